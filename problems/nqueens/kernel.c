@@ -1,0 +1,302 @@
+/* Counts the ways to put one queen in each row of a board, given each row's allowed columns.
+ *
+ * `search` places queens one by one until few rows are open. `meet` counts the rest without
+ * walking the tree: it lists the placements of the upper rows and of the lower rows, grouped by
+ * the columns they use, and counts the pairs that have complementary columns and no diagonal in
+ * common. Nearly all the time goes to two loops over flat lists, which each path in
+ * kernel_paths.h supplies. docs/counting.md has the longer story. */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "kernel_paths.h"
+
+enum {
+    MAX_N = 32,         /* a row is a 32-bit mask */
+    MEET_ROWS = 15,   /* the most open rows that `meet` takes */
+    LEVEL_KEYS = 1 << 19, /* room for all placements of the first few rows of a half */
+    LIST_KEYS = 1 << 13 /* room for the placements of a whole half on one set of columns */
+};
+
+typedef struct {
+    uint32_t open;           /* the rows without a queen */
+    uint32_t allowed[MAX_N]; /* for each open row, the columns that no queen attacks */
+} Board;
+
+/* What a queen in one open row does to a key. Columns are renumbered: 0 is the first free one. */
+typedef struct {
+    uint32_t allowed;
+    Key diagonals[MEET_ROWS]; /* by column */
+    Key above, below;         /* the bits of the diagonals that go on above and below this row */
+} Row;
+
+typedef struct {
+    uint32_t start, length;
+} Span;
+
+/* The placements of the first rows of a half. Those of k rows lie in keys[k % 2]. */
+typedef struct {
+    Span by_columns[1 << MEET_ROWS];
+    Key keys[2][LEVEL_KEYS + LANES];
+    Key list[LIST_KEYS + LANES];
+} Half;
+
+typedef struct Job Job;
+typedef bool Meet(Job *job, const Row *rows, int size);
+
+struct Job {
+    Meet *meet;
+    const volatile char *stop;
+    uint64_t low, high; /* the count: 32! is below 2^128 */
+    Half upper, lower;
+};
+
+static void add(Job *job, uint64_t count) {
+    job->low += count;
+    job->high += job->low < count;
+}
+
+#define EACH_BIT(bit, mask) \
+    for (uint32_t rest_ = (mask), bit; rest_ && (bit = __builtin_ctz(rest_), 1); rest_ &= rest_ - 1)
+
+/* The next larger set with as many members (Gosper's hack). The empty set has none. */
+INLINE uint32_t next_set(uint32_t set) {
+    if (!set) return UINT32_MAX;
+    uint32_t carried = set + (set & -set);
+    return carried | (set ^ carried) >> 2 >> __builtin_ctz(set);
+}
+
+/* Writes at `out` the placements on exactly `columns` that end in `row`, from those in `shorter`.
+ * Returns the end of what it wrote, or NULL if that might pass `limit`. */
+INLINE Key *gather(Extend extend, const Half *half, const Key *shorter, uint32_t columns,
+                   const Row *row, Key onward, Key *out, const Key *limit) {
+    EACH_BIT(column, columns & row->allowed) {
+        Span span = half->by_columns[columns ^ 1u << column];
+        if (span.length > limit - out) return NULL;
+        out = extend(shorter + span.start, span.length, row->diagonals[column], onward, out);
+    }
+    return out;
+}
+
+/* Lists the placements of `depth` rows, from `row` in direction `step`. False if out of room. */
+INLINE bool grow(Extend extend, Half *half, const Row *row, int step, int depth, int size) {
+    half->by_columns[0] = (Span){0, 1};
+    half->keys[0][0] = 0;
+    for (int k = 1; k <= depth; k++, row += step) {
+        const Key *shorter = half->keys[(k - 1) % 2];
+        Key *keys = half->keys[k % 2], *out = keys;
+        Key onward = step > 0 ? row->below : row->above;
+        for (uint32_t columns = (1u << k) - 1; columns < 1u << size; columns = next_set(columns)) {
+            Key *end = gather(extend, half, shorter, columns, row, onward, out, keys + LEVEL_KEYS);
+            if (!end) return false;
+            half->by_columns[columns] = (Span){out - keys, end - out};
+            out = end;
+        }
+    }
+    return true;
+}
+
+/* Adds the placements of `size` rows, at least 2. False, with nothing added, if out of room. */
+INLINE bool meet(Extend extend, Pairs pairs, Job *job, const Row *rows, int size) {
+    int ups = size / 2, lows = size - ups;
+    Half *upper = &job->upper, *lower = &job->lower;
+    if (!grow(extend, upper, rows, 1, ups - 1, size)) return false;
+    if (!grow(extend, lower, rows + size - 1, -1, lows - 1, size)) return false;
+
+    /* The halves' last rows make the longest lists, so those are used at once and never kept. */
+    const Row *up = rows + ups - 1, *low = up + 1;
+    uint32_t all = (1u << size) - 1;
+    uint64_t count = 0;
+    for (uint32_t columns = (1u << ups) - 1; columns < all; columns = next_set(columns)) {
+        Key *a = upper->list, *b = lower->list;
+        Key *a_end = gather(extend, upper, upper->keys[(ups - 1) % 2], columns, up, up->below, a,
+                            a + LIST_KEYS);
+        if (a_end == a) continue;
+        Key *b_end = gather(extend, lower, lower->keys[(lows - 1) % 2], all ^ columns, low,
+                            low->above, b, b + LIST_KEYS);
+        if (!a_end || !b_end) return false;
+        count += pairs(a, a_end - a, b, b_end - b);
+        if (*job->stop) break;
+    }
+    add(job, count);
+    return true;
+}
+
+/* Gives each diagonal a bit of the key, from its first allowed square to its last, after which
+ * the bit is free for another. False if some row needs more bits than a key has. */
+static bool encode(const Board *board, uint32_t columns, Row *rows) {
+    int last[2][2 * MAX_N];
+    EACH_BIT(r, board->open) {
+        EACH_BIT(c, board->allowed[r]) last[0][r + c] = last[1][MAX_N + r - c] = r;
+    }
+    Key bits[2][2 * MAX_N] = {{0}}, live = 0;
+    Row *row = rows;
+    EACH_BIT(r, board->open) {
+        *row = (Row){.above = live};
+        Key ended = 0;
+        EACH_BIT(c, board->allowed[r]) {
+            int column = __builtin_popcount(columns & ((1u << c) - 1));
+            row->allowed |= 1u << column;
+            for (int way = 0; way < 2; way++) {
+                int diagonal = way ? MAX_N + r - c : r + c;
+                Key *bit = &bits[way][diagonal];
+                if (last[way][diagonal] == (int)r) {
+                    ended |= *bit;
+                } else if (!*bit) {
+                    if (!(*bit = ~live & (live + 1))) return false;
+                    live |= *bit;
+                }
+                row->diagonals[column] |= *bit;
+            }
+        }
+        row++->below = live &= ~ended;
+    }
+    return true;
+}
+
+static Board place(const Board *board, int row, uint32_t queen) {
+    Board next = {.open = board->open ^ 1u << row};
+    EACH_BIT(r, next.open) {
+        int gap = abs((int)r - row);
+        next.allowed[r] = board->allowed[r] & ~(queen | queen << gap | queen >> gap);
+    }
+    return next;
+}
+
+static void search(Job *job, const Board *board) {
+    int size = __builtin_popcount(board->open), tightest = 0, fewest = MAX_N + 1;
+    uint32_t columns = 0;
+    EACH_BIT(r, board->open) {
+        int squares = __builtin_popcount(board->allowed[r]);
+        if (squares < fewest) fewest = squares, tightest = r;
+        columns |= board->allowed[r];
+    }
+    if (*job->stop || __builtin_popcount(columns) < size) return;
+    if (!size) return add(job, 1);
+
+    Row rows[MEET_ROWS];
+    if (fewest > 1 && size <= MEET_ROWS && encode(board, columns, rows) && job->meet(job, rows, size))
+        return;
+    EACH_BIT(c, board->allowed[tightest]) {
+        Board next = place(board, tightest, 1u << c);
+        search(job, &next);
+    }
+}
+
+/* One copy of `meet` for each path, with that path's two loops compiled into it. */
+static bool meet_portable(Job *job, const Row *rows, int size) {
+    return meet(extend_portable, pairs_portable, job, rows, size);
+}
+#ifdef X86_PATHS
+AVX2 static bool meet_avx2(Job *job, const Row *rows, int size) {
+    return meet(extend_avx2, pairs_avx2, job, rows, size);
+}
+AVX512 static bool meet_avx512(Job *job, const Row *rows, int size) {
+    return meet(extend_avx512, pairs_avx512, job, rows, size);
+}
+#endif
+
+/* The paths that this CPU can run, fastest first. */
+static struct {
+    const char *name;
+    Meet *meet;
+} paths[3];
+static int path_count;
+
+static void offer(const char *name, Meet *meet) {
+    paths[path_count].name = name;
+    paths[path_count++].meet = meet;
+}
+
+static void find_paths(void) {
+#ifdef X86_PATHS
+    if (has_avx512()) offer("avx512", meet_avx512);
+    if (has_avx2()) prepare_avx2(), offer("avx2", meet_avx2);
+#endif
+    offer("portable", meet_portable);
+}
+
+static Meet *read_path(const char *name) {
+    for (int i = 0; i < path_count; i++)
+        if (!name || !strcmp(name, paths[i].name)) return paths[i].meet;
+    PyErr_Format(PyExc_ValueError, "this CPU has no path called '%s'", name);
+    return NULL;
+}
+
+static bool read_board(PyObject *rows, Board *board) {
+    Py_ssize_t n = PyTuple_GET_SIZE(rows);
+    if (n > MAX_N) {
+        PyErr_Format(PyExc_ValueError, "a board has at most %d rows, not %zd", MAX_N, n);
+        return false;
+    }
+    board->open = (1ull << n) - 1;
+    for (Py_ssize_t r = 0; r < n; r++) {
+        int overflow; /* then the mask is -1 */
+        long long mask = PyLong_AsLongLongAndOverflow(PyTuple_GET_ITEM(rows, r), &overflow);
+        if (mask == -1 && PyErr_Occurred()) return false;
+        if (mask < 0 || mask > board->open) {
+            PyErr_Format(PyExc_ValueError, "row %zd is not a mask of %zd columns", r, n);
+            return false;
+        }
+        board->allowed[r] = mask;
+    }
+    return true;
+}
+
+static PyObject *run(const Board *board, Meet *meet, const volatile char *stop) {
+    Job *job = malloc(sizeof *job);
+    if (!job) return PyErr_NoMemory();
+    job->meet = meet;
+    job->stop = stop;
+    job->low = job->high = 0;
+    Py_BEGIN_ALLOW_THREADS
+    search(job, board);
+    Py_END_ALLOW_THREADS
+    char hex[33];
+    snprintf(hex, sizeof hex, "%016" PRIx64 "%016" PRIx64, job->high, job->low);
+    free(job);
+    if (*stop) return PyErr_Format(PyExc_InterruptedError, "the count was stopped");
+    return PyLong_FromString(hex, NULL, 16);
+}
+
+static PyObject *count(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs) {
+    static char *names[] = {"rows", "stop", "path", NULL};
+    PyObject *rows, *result = NULL;
+    const char *path = NULL;
+    Py_buffer stop = {.buf = "", .len = 1};
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O!|$w*z:count", names, &PyTuple_Type, &rows,
+                                     &stop, &path))
+        return NULL;
+    Board board;
+    Meet *meet;
+    if (stop.len != 1)
+        PyErr_SetString(PyExc_ValueError, "stop must be one byte long");
+    else if (read_board(rows, &board) && (meet = read_path(path)))
+        result = run(&board, meet, stop.buf);
+    PyBuffer_Release(&stop);
+    return result;
+}
+
+static PyObject *list_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyObject *names = PyTuple_New(path_count);
+    for (int i = 0; names && i < path_count; i++) {
+        PyObject *name = PyUnicode_FromString(paths[i].name);
+        if (name) PyTuple_SET_ITEM(names, i, name);
+        else Py_CLEAR(names);
+    }
+    return names;
+}
+
+static PyMethodDef methods[] = {
+    {"count", (PyCFunction)(void (*)(void))count, METH_VARARGS | METH_KEYWORDS,
+     "Count the solutions whose queens stand on allowed squares, given as a mask for each row."},
+    {"paths", list_paths, METH_NOARGS, "Name the paths that this CPU can run, fastest first."},
+    {0},
+};
+
+static struct PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT, .m_name = "problems.nqueens._kernel", .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__kernel(void) {
+    if (!path_count) find_paths();
+    return PyModule_Create(&definition);
+}

@@ -1,0 +1,100 @@
+"""Cuts the counting of a board into independent units, using the board's eight symmetries."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+Rows = tuple[int, ...]  # for each row, a mask of the columns where its queen may stand
+Square = tuple[int, int]
+Symmetry = tuple[bool, bool, bool]  # flip the rows, flip the columns, then swap the two
+
+_SYMMETRIES = [(bool(bits & 1), bool(bits & 2), bool(bits & 4)) for bits in range(8)]
+
+
+class Unit(NamedTuple):
+    """Each solution that `rows` allows stands for `weight` solutions of the whole board."""
+
+    rows: Rows
+    weight: int
+
+    @property
+    def open_rows(self) -> int:
+        """How many rows still have a choice, or 0 if some row has no square left."""
+        return sum(mask.bit_count() > 1 for mask in self.rows) if all(self.rows) else 0
+
+    def split(self) -> list["Unit"]:
+        """Return one unit for each square of the open row that has the fewest."""
+        rows = self.rows
+        _, row = min((mask.bit_count(), r) for r, mask in enumerate(rows) if mask.bit_count() > 1)
+        columns = [column for column in range(len(rows)) if rows[row] >> column & 1]
+        return [Unit(_place(rows, row, column), self.weight) for column in columns]
+
+
+def make_units(n: int, *, open_rows: int, enough: int) -> list[Unit]:
+    """Return units whose weighted counts add up to the count for an n by n board.
+
+    They are split until none has more than `open_rows` open rows, or there are `enough` of them.
+    The same arguments always give the same list.
+    """
+    # A queen near the centre attacks the most squares, so the row above the centre is settled
+    # first, from the inside out. Squares on a mirror line come last: they break less symmetry.
+    row = max(n // 2 - 1, 0)
+    squares = [(row, column) for column in [*reversed(range(row)), *range(row, n)]]
+    waiting = deque(_break_symmetry(((1 << n) - 1,) * n, _SYMMETRIES, squares))
+    ready: list[Unit] = []
+    while waiting and len(ready) + len(waiting) < enough:
+        unit = waiting.popleft()
+        if unit.open_rows > open_rows:
+            waiting += unit.split()
+        else:
+            ready.append(unit)
+    return [*ready, *waiting]
+
+
+def _break_symmetry(rows: Rows, group: list[Symmetry], squares: list[Square]) -> Iterator[Unit]:
+    """Decide `squares` and their images until no symmetry in `group` maps `rows` to itself.
+
+    Fillings of a square's images that are symmetric to each other have equally many completions,
+    so one stands for all. It goes on with the symmetries that leave it unchanged.
+    """
+    squares = [(row, column) for row, column in squares if rows[row] >> column & 1]
+    if len(group) == 1 or not squares or not all(rows):
+        yield Unit(rows, len(_SYMMETRIES) // len(group))
+        return
+    n = len(rows)
+    orbit = sorted({_image(squares[0], symmetry, n) for symmetry in group})
+    seen: set[frozenset[Square]] = set()
+    for queens, filled in _fillings(rows, orbit):
+        if queens not in seen:
+            images = {s: frozenset(_image(queen, s, n) for queen in queens) for s in group}
+            seen.update(images.values())
+            yield from _break_symmetry(
+                filled, [s for s in group if images[s] == queens], squares[1:]
+            )
+
+
+def _fillings(rows: Rows, squares: Sequence[Square]) -> Iterator[tuple[frozenset[Square], Rows]]:
+    """Yield each way to put queens on some of `squares` and to block the others."""
+    if not squares:
+        yield frozenset(), rows
+        return
+    row, column = squares[0]
+    for queens, filled in _fillings(rows, squares[1:]):
+        if filled[row] >> column & 1:
+            yield queens | {(row, column)}, _place(filled, row, column)
+        yield queens, (*filled[:row], filled[row] & ~(1 << column), *filled[row + 1 :])
+
+
+def _image(square: Square, symmetry: Symmetry, n: int) -> Square:
+    flip_rows, flip_columns, swap = symmetry
+    row = n - 1 - square[0] if flip_rows else square[0]
+    column = n - 1 - square[1] if flip_columns else square[1]
+    return (column, row) if swap else (row, column)
+
+
+def _place(rows: Rows, row: int, column: int) -> Rows:
+    queen = 1 << column
+    return tuple(
+        queen if r == row else mask & ~(queen | queen << abs(r - row) | queen >> abs(r - row))
+        for r, mask in enumerate(rows)
+    )
