@@ -1,0 +1,1 @@
+"""Problems defined against the `csp` engine."""

@@ -1,0 +1,1 @@
+"""Variables, domains, atoms, the trail and propagation. Everything here is an integer."""

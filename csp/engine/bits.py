@@ -1,0 +1,27 @@
+"""Bitset words. They stay below 2**62, where compiled and interpreted integers agree."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+WORD: Final[i64] = 62
+ONE: Final[i64] = 1
+
+
+def highest(word: i64) -> i64:
+    """The position of the highest set bit."""
+    return i64(int(word).bit_length()) - 1
+
+
+def lowest(word: i64) -> i64:
+    """The position of the lowest set bit."""
+    return highest(word & -word)
+
+
+def popcount(word: i64) -> i64:
+    word -= (word >> 1) & 0x1555555555555555
+    word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333)
+    word = (word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F
+    word += word >> 8
+    word += word >> 16
+    return (word + (word >> 32)) & 0x7F

@@ -1,0 +1,52 @@
+"""State of a propagator's own that un-choosing restores."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Final, final
+
+if TYPE_CHECKING:
+    from csp.engine.store import Store
+
+
+@final
+class Cell:
+    """A reversible integer of any size. Read `value`; write with `store.set(cell, value)`."""
+
+    def __init__(self, value: int = 0) -> None:
+        self.value = value
+
+    def __repr__(self) -> str:
+        return f"Cell({self.value})"
+
+
+@final
+class ReversibleSet:
+    """A set that grows on the way down the tree and shrinks by itself on the way back."""
+
+    def __init__(self) -> None:
+        # The members are the first `_size` items, so restoring one number removes the rest.
+        self._size: Final = Cell(0)
+        self._items: Final[list[Hashable]] = []
+        self._places: Final[dict[Hashable, int]] = {}
+
+    def __repr__(self) -> str:
+        return f"ReversibleSet({self.members()})"
+
+    def __len__(self) -> int:
+        return self._size.value
+
+    def __contains__(self, item: Hashable) -> bool:
+        place = self._places.get(item)
+        return place is not None and place < self._size.value
+
+    def members(self) -> list[Hashable]:
+        """The members, oldest first."""
+        return self._items[: self._size.value]
+
+    def add(self, store: "Store", item: Hashable) -> None:
+        size = self._size.value
+        while len(self._items) > size:
+            del self._places[self._items.pop()]
+        if item not in self._places:
+            self._places[item] = size
+            self._items.append(item)
+            store.set(self._size, size + 1)

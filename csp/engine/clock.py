@@ -1,0 +1,25 @@
+"""The deadline. Never compiled: only interpreted code sees Ctrl-C and lets other threads run."""
+
+import time
+
+from csp.engine.errors import LimitReached
+
+
+class Clock:
+    """Starts when it is made, and raises `LimitReached` when checked after `time_limit` seconds."""
+
+    def __init__(self, time_limit: float | None = None) -> None:
+        if time_limit is not None:
+            if isinstance(time_limit, bool) or not hasattr(time_limit, "__float__"):
+                raise TypeError(f"time_limit must be a number of seconds, not {time_limit!r}")
+            if not time_limit >= 0:
+                raise ValueError(f"time_limit must be at least 0 seconds, not {time_limit}")
+        self.time_limit = time_limit
+        self.started = time.monotonic()
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self.started
+
+    def check(self) -> None:
+        if self.time_limit is not None and self.elapsed() >= self.time_limit:
+            raise LimitReached(f"the time limit of {self.time_limit} s was reached")

@@ -1,0 +1,9 @@
+"""The exceptions that callers catch."""
+
+
+class ModelError(ValueError):
+    """The model, or an extension that it uses, is faulty."""
+
+
+class LimitReached(Exception):
+    """Time ran out before the answer was complete."""

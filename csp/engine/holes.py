@@ -1,0 +1,117 @@
+"""The values that are missing between the bounds of a domain too wide for one bitset word."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.bits import ONE, highest, lowest, popcount
+from csp.engine.clock import Clock
+from csp.engine.domain import Domain
+from csp.engine.errors import ModelError
+
+DENSE_SPAN: Final[i64] = 1 << 14
+FULL: Final[i64] = (1 << 32) - 1
+
+
+class Holes:
+    """No holes. The subclasses record some."""
+
+    def allows(self, value: i64) -> bool:
+        return True
+
+    def ceiling(self, value: i64, stop: i64) -> i64:
+        """The first allowed value from `value` up to `stop`, which is taken to be allowed."""
+        return value
+
+    def floor(self, value: i64, stop: i64) -> i64:
+        """The first allowed value from `value` down to `stop`, which is taken to be allowed."""
+        return value
+
+    def count(self, low: i64, high: i64) -> i64:
+        """How many values of `low..high` are allowed, at most."""
+        return high - low + 1
+
+    def toggle(self, value: i64) -> None:
+        """Make a hole at an allowed value, or fill one that was made."""
+        raise NotImplementedError
+
+
+@final
+class DenseHoles(Holes):
+    """A bit for each value, 32 to a word, set while the value is allowed."""
+
+    def __init__(self, low: i64, high: i64, allowed: bool) -> None:
+        self.base: Final = low
+        self.words: Final = vec[i64]([FULL if allowed else 0] * (((high - low) >> 5) + 1))
+
+    def allows(self, value: i64) -> bool:
+        bit = value - self.base
+        return (self.words[bit >> 5] >> (bit & 31)) & 1 != 0
+
+    def ceiling(self, value: i64, stop: i64) -> i64:
+        while True:
+            bit = value - self.base
+            above = self.words[bit >> 5] >> (bit & 31)
+            if above:
+                return value + lowest(above)
+            value += 32 - (bit & 31)
+
+    def floor(self, value: i64, stop: i64) -> i64:
+        while True:
+            bit = value - self.base
+            below = self.words[bit >> 5] & (FULL >> (31 - (bit & 31)))
+            if below:
+                return value - (bit & 31) + highest(below)
+            value -= (bit & 31) + 1
+
+    def count(self, low: i64, high: i64) -> i64:
+        first, last = low - self.base, high - self.base
+        total = -popcount(self.words[first >> 5] & ((ONE << (first & 31)) - 1))
+        for index in range(first >> 5, last >> 5):
+            total += popcount(self.words[index])
+        return total + popcount(self.words[last >> 5] & (FULL >> (31 - (last & 31))))
+
+    def toggle(self, value: i64) -> None:
+        bit = value - self.base
+        self.words[bit >> 5] ^= ONE << (bit & 31)
+
+
+@final
+class SparseHoles(Holes):
+    """A set of removed values, on top of a `Domain` if there is one."""
+
+    def __init__(self, domain: Domain | None, clock: Clock) -> None:
+        self.domain: Final = domain
+        self.clock: Final = clock
+        self.removed: Final[set[int]] = set()
+
+    def allows(self, value: i64) -> bool:
+        return value not in self.removed and (self.domain is None or value in self.domain)
+
+    def ceiling(self, value: i64, stop: i64) -> i64:
+        while value < stop and not self.allows(value):
+            self.clock.check()
+            following = int(value) + 1 if self.domain is None else self.domain.after(value)
+            if following <= value:
+                raise ModelError(f"{type(self.domain).__name__}.after({value}) must be larger")
+            value = min(following, int(stop))
+        return value
+
+    def floor(self, value: i64, stop: i64) -> i64:
+        while value > stop and not self.allows(value):
+            self.clock.check()
+            preceding = int(value) - 1 if self.domain is None else self.domain.before(value)
+            if preceding >= value:
+                raise ModelError(f"{type(self.domain).__name__}.before({value}) must be smaller")
+            value = max(preceding, int(stop))
+        return value
+
+    def count(self, low: i64, high: i64) -> i64:
+        return high - low + 1 if self.domain is None else self.domain.size_between(low, high)
+
+    def toggle(self, value: i64) -> None:
+        if value in self.removed:
+            self.removed.remove(value)
+        else:
+            self.removed.add(value)

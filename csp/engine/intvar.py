@@ -1,0 +1,97 @@
+"""The engine's variable: a set of integers that the store narrows and the trail restores."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.bits import ONE, WORD, highest, lowest, popcount
+from csp.engine.holes import Holes
+from csp.engine.propagator import Event, Slot
+
+INTEGER_LIMIT: Final = 1 << 60
+
+
+@final
+class IntVar:
+    """Read it freely; change it only through the `Store`.
+
+    `min` and `max` are always members. A domain that spans at most 62 values is the word `bits`,
+    whose bit k stands for `base + k`. A wider one has `bits == 0`, and `holes` once it has any.
+    """
+
+    def __init__(self, index: i64, low: i64, high: i64) -> None:
+        self.min = low
+        self.max = high
+        self.bits: i64 = (ONE << (high - low + 1)) - 1 if high - low < WORD else 0
+        self.base: Final = low
+        self.top: Final = high
+        self.index: Final = index
+        self.holes: Holes | None = None
+        self.watched: i64 = 0
+        self.on_fix = vec[Slot]()
+        self.on_min = vec[Slot]()
+        self.on_max = vec[Slot]()
+        self.on_hole = vec[Slot]()
+
+    def __repr__(self) -> str:
+        return f"IntVar#{self.index}({self.min}..{self.max})"
+
+    def is_fixed(self) -> bool:
+        return self.min == self.max
+
+    def contains(self, value: i64) -> bool:
+        if value < self.min or value > self.max:
+            return False
+        if self.bits:
+            return (self.bits >> (value - self.base)) & 1 != 0
+        return self.holes is None or self.holes.allows(value)
+
+    def size(self) -> i64:
+        """How many values are left. For a huge or lazy domain it may count too many."""
+        if self.bits:
+            return popcount(self.bits)
+        if self.holes is None or self.min == self.max:
+            return self.max - self.min + 1
+        return self.holes.count(self.min, self.max)
+
+    def after(self, value: i64) -> i64:
+        """The smallest member above `value`; `value + 1` if there is none."""
+        if value >= self.max:
+            return value + 1
+        if value < self.min:
+            return self.min
+        if self.bits:
+            return value + 1 + lowest(self.bits >> (value + 1 - self.base))
+        return value + 1 if self.holes is None else self.holes.ceiling(value + 1, self.max)
+
+    def before(self, value: i64) -> i64:
+        """The largest member below `value`; `value - 1` if there is none."""
+        if value <= self.min:
+            return value - 1
+        if value > self.max:
+            return self.max
+        if self.bits:
+            return self.base + highest(self.bits & ((ONE << (value - self.base)) - 1))
+        return value - 1 if self.holes is None else self.holes.floor(value - 1, self.min)
+
+    def values(self) -> list[int]:
+        """The members, ascending. Look at `size()` first if the domain may be huge."""
+        members: list[int] = []
+        value = self.min
+        while value <= self.max:
+            members.append(value)
+            value = self.after(value)
+        return members
+
+    def subscribe(self, slot: Slot, events: i64) -> None:
+        self.watched |= events
+        if events & Event.MIN:
+            self.on_min = append(self.on_min, slot)
+        if events & Event.MAX:
+            self.on_max = append(self.on_max, slot)
+        if events & Event.HOLE:
+            self.on_hole = append(self.on_hole, slot)
+        # Fixing a variable always moves one of its bounds.
+        if events & Event.FIX and events & Event.BOUNDS != Event.BOUNDS:
+            self.on_fix = append(self.on_fix, slot)

@@ -1,0 +1,83 @@
+"""The base class of propagators, and the engine's record of each one."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+if TYPE_CHECKING:
+    from csp.engine.intvar import IntVar
+    from csp.engine.store import Store
+
+
+@final
+class Event:
+    """What can happen to a domain. Combine events with `|`."""
+
+    MIN: Final[i64] = 1
+    MAX: Final[i64] = 2
+    HOLE: Final[i64] = 4
+    FIX: Final[i64] = 8
+    BOUNDS: Final[i64] = 3
+    DOMAIN: Final[i64] = 7
+
+
+@final
+class Priority:
+    """Cheaper propagators run first. An `IMMEDIATE` one skips the queue."""
+
+    IMMEDIATE: Final[i64] = 0
+    FAST: Final[i64] = 1
+    NORMAL: Final[i64] = 2
+    SLOW: Final[i64] = 3
+
+
+@final
+class Slot:
+    """What the engine keeps about a propagator, out of the way of a subclass's own attributes."""
+
+    def __init__(self, propagator: "Propagator", priority: i64, idempotent: bool) -> None:
+        self.awake = True  # queued, retired or not yet posted: there is no point in waking it
+        self.idempotent: Final = idempotent
+        self.priority: Final = priority
+        self.index: i64 = -1
+        self.cost: i64 = 1
+        self.propagator = propagator
+        self.scope: Final[list[IntVar]] = []
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Propagator:
+    """Removes values that cannot be part of a solution.
+
+    It runs once at the start, and again after each `wake_on` event of a variable in its scope.
+    Its own prunings wake it too, unless it is `idempotent`.
+    """
+
+    def __init__(
+        self,
+        scope: Iterable["IntVar"],
+        *,
+        wake_on: i64 = Event.DOMAIN,
+        priority: i64 = Priority.NORMAL,
+        idempotent: bool = False,
+    ) -> None:
+        if not Priority.IMMEDIATE <= priority <= Priority.SLOW:
+            raise ValueError(f"priority must be one of csp.Priority, not {priority}")
+        self._engine_slot: Final = Slot(self, priority, idempotent)
+        for x in scope:
+            self.subscribe(x, wake_on)
+
+    def subscribe(self, x: "IntVar", events: i64) -> None:
+        """Add `x` to the scope, with events of its own. Call it only from the constructor."""
+        self._engine_slot.scope.append(x)
+        self._engine_slot.cost += 1
+        x.subscribe(self._engine_slot, events)
+
+    def propagate(self, store: "Store") -> bool:
+        """Prune through `store`. Return False if the constraint cannot hold any more."""
+        raise NotImplementedError(f"{type(self).__name__} must define propagate()")
+
+    def is_refuted(self) -> bool:
+        """Whether the constraint plainly cannot hold. It lets a condition on it be set false."""
+        return False

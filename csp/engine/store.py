@@ -1,0 +1,255 @@
+"""The store: every variable and propagator of one search, and the only way to change them."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Atom, Relation
+from csp.engine.bits import ONE, WORD, highest, lowest
+from csp.engine.cells import Cell
+from csp.engine.clock import Clock
+from csp.engine.domain import Domain, Listed
+from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Propagator, Slot
+from csp.engine.queue import Queue
+from csp.engine.trail import DECISION, Change, Trail
+
+WORK_BETWEEN_CHECKS: Final[i64] = 20_000
+LONG_LEVEL: Final[i64] = 1 << 18
+
+
+@final
+class Store:
+    """Each pruning method returns False, and changes nothing, if it would leave no value."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock: Final = clock
+        self.trail: Final = Trail()
+        self.queue: Final = Queue()
+        self.vars = vec[IntVar]()
+        self.slots = vec[Slot]()
+        self.cause: i64 = DECISION  # who is pruning; after a failure, who failed
+        self.refused: i64 = -1  # the index of the last variable that would have been emptied
+        self.announced: i64 = 0  # the changes before this one have woken their propagators
+        self.propagations: i64 = 0
+        self.work_left: i64 = 0
+        self.long_level: i64 = LONG_LEVEL
+
+    def depth(self) -> i64:
+        """How many choices are open."""
+        return self.trail.depth
+
+    # Building
+
+    def new_var(self, low: i64, high: i64) -> IntVar:
+        x = IntVar(len(self.vars), low, high)
+        self.vars = append(self.vars, x)
+        return x
+
+    def new_listed_var(self, ascending: list[int]) -> IntVar:
+        x = self.new_var(ascending[0], ascending[-1])
+        if x.max - x.min + 1 == len(ascending):
+            return x
+        if x.bits:
+            x.bits = 0
+            for value in ascending:
+                x.bits |= ONE << (value - x.base)
+        elif x.max - x.min < DENSE_SPAN:
+            x.holes = holes = DenseHoles(x.min, x.max, False)
+            for value in ascending:
+                holes.toggle(value)
+        else:
+            x.holes = SparseHoles(Listed(ascending), self.clock)
+        return x
+
+    def new_lazy_var(self, domain: Domain) -> IntVar | None:
+        """A variable over `domain`, or None if it has no member."""
+        low, high = domain.bounds()
+        holes = SparseHoles(domain, self.clock)
+        first = holes.ceiling(low, high + 1)
+        if first > high:
+            return None
+        last = holes.floor(high, first)
+        if last - first < WORD:
+            return self.new_listed_var([v for v in range(int(first), int(last) + 1) if v in domain])
+        x = self.new_var(first, last)
+        x.holes = holes
+        return x
+
+    def post(self, propagator: Propagator) -> None:
+        slot = propagator._engine_slot
+        slot.index = len(self.slots)
+        self.slots = append(self.slots, slot)
+        self.queue.make_room()
+        self.queue.push(slot.index, slot.priority)
+
+    # Pruning
+
+    def set_min(self, x: IntVar, value: i64) -> bool:
+        return value <= x.min or self._raise_min(x, Relation.GE, value, value)
+
+    def set_max(self, x: IntVar, value: i64) -> bool:
+        return value >= x.max or self._lower_max(x, Relation.LE, value, value)
+
+    def remove(self, x: IntVar, value: i64) -> bool:
+        return not x.contains(value) or self._remove_member(x, value)
+
+    def assign(self, x: IntVar, value: i64) -> bool:
+        if not x.contains(value):
+            return self._refuse(x)
+        if x.min != x.max:
+            change = self.trail.record(x, Relation.EQ, value, self.cause)
+            x.min = x.max = value
+            if x.bits:
+                x.bits = ONE << (value - x.base)
+            change.events = _events(change, x)
+        return True
+
+    def enforce(self, atom: Atom) -> bool:
+        return self.apply(atom.var, atom.relation, atom.value)
+
+    def apply(self, x: IntVar, relation: i64, value: i64) -> bool:
+        """Enforce an atom that is given by its parts."""
+        if relation == Relation.EQ:
+            return self.assign(x, value)
+        if relation == Relation.NE:
+            return self.remove(x, value)
+        return self.set_max(x, value) if relation == Relation.LE else self.set_min(x, value)
+
+    def set(self, cell: Cell, value: int) -> None:
+        """Write to a cell, until the current choice is undone."""
+        self.trail.record_cell(cell)
+        cell.value = value
+
+    def retire(self) -> bool:
+        """Let the running propagator sleep until the current choice is undone. Returns True."""
+        slot = self.slots[self.cause]
+        if not slot.awake:
+            slot.awake = True
+            self.trail.record_retirement(slot)
+        return True
+
+    def spend(self, work: i64) -> None:
+        """Account for about `work` simple steps. A long loop calls it, so that it can be stopped."""
+        self.work_left -= work
+        if self.work_left < 0:
+            self.work_left = WORK_BETWEEN_CHECKS
+            self.clock.check()
+
+    def _raise_min(self, x: IntVar, relation: i64, value: i64, least: i64) -> bool:
+        if least > x.max:
+            return self._refuse(x)
+        least = x.after(least - 1)
+        change = self.trail.record(x, relation, value, self.cause)
+        change.events = Event.MIN | Event.FIX if least == x.max else Event.MIN
+        x.min = least
+        if x.bits:
+            x.bits &= -(ONE << (least - x.base))
+        return True
+
+    def _lower_max(self, x: IntVar, relation: i64, value: i64, most: i64) -> bool:
+        if most < x.min:
+            return self._refuse(x)
+        most = x.before(most + 1)
+        change = self.trail.record(x, relation, value, self.cause)
+        change.events = Event.MAX | Event.FIX if most == x.min else Event.MAX
+        x.max = most
+        if x.bits:
+            x.bits &= (ONE << (most + 1 - x.base)) - 1
+        return True
+
+    def _remove_member(self, x: IntVar, value: i64) -> bool:
+        if x.bits:
+            return self._set_bits(x, x.bits ^ (ONE << (value - x.base)), Relation.NE, value)
+        if value == x.min:
+            return self._raise_min(x, Relation.NE, value, value + 1)
+        if value == x.max:
+            return self._lower_max(x, Relation.NE, value, value - 1)
+        if x.holes is None:
+            is_dense = x.top - x.base < DENSE_SPAN
+            x.holes = DenseHoles(x.base, x.top, True) if is_dense else SparseHoles(None, self.clock)
+        self.trail.record(x, Relation.NE, value, self.cause).events = Event.HOLE
+        x.holes.toggle(value)
+        return True
+
+    def _set_bits(self, x: IntVar, bits: i64, relation: i64, value: i64) -> bool:
+        if not bits:
+            return self._refuse(x)
+        change = self.trail.record(x, relation, value, self.cause)
+        x.bits = bits
+        x.min = x.base + lowest(bits)
+        x.max = x.base + highest(bits)
+        change.events = _events(change, x)
+        return True
+
+    def _refuse(self, x: IntVar) -> bool:
+        self.refused = x.index
+        return False
+
+    # Propagation
+
+    def propagate(self) -> bool:
+        """Run propagators until nothing changes, or one fails."""
+        trail = self.trail
+        while True:
+            if self.announced < trail.size:
+                if self.announced > self.long_level:
+                    self._shorten_level()
+                change = trail.changes[self.announced]
+                self.announced += 1
+                if change.events & change.var.watched and not self._announce(change):
+                    return False
+            elif self.queue.occupied:
+                slot = self.slots[self.queue.pop()]
+                slot.awake = False
+                if not self._run(slot):
+                    return False
+            else:
+                return True
+
+    def undo(self) -> None:
+        """Return to the state before the matching `trail.push()`."""
+        while self.queue.occupied:
+            self.slots[self.queue.pop()].awake = False
+        self.trail.pop()
+        self.announced = self.trail.size
+
+    def _announce(self, change: Change) -> bool:
+        x, events, cause = change.var, change.events & change.var.watched, change.cause
+        if events & Event.FIX and not self._wake(x.on_fix, cause):
+            return False
+        if events & Event.MIN and not self._wake(x.on_min, cause):
+            return False
+        if events & Event.MAX and not self._wake(x.on_max, cause):
+            return False
+        return not events & Event.HOLE or self._wake(x.on_hole, cause)
+
+    def _wake(self, slots: vec[Slot], cause: i64) -> bool:
+        for slot in slots:
+            if slot.awake or (slot.index == cause and slot.idempotent):
+                continue
+            if slot.priority:
+                slot.awake = True
+                self.queue.push(slot.index, slot.priority)
+            elif not self._run(slot):
+                return False
+        return True
+
+    def _run(self, slot: Slot) -> bool:
+        self.cause = slot.index
+        self.propagations += 1
+        self.spend(slot.cost)
+        return slot.propagator.propagate(self)
+
+    def _shorten_level(self) -> None:
+        if self.announced - self.trail.level_start() > LONG_LEVEL + 4 * len(self.vars):
+            self.announced = self.trail.compact(self.announced)
+        self.long_level = max(self.long_level, self.announced + self.announced // 2)
+
+
+def _events(change: Change, x: IntVar) -> i64:
+    """What happened to `x` in a change that may have moved either bound."""
+    events = i64(x.min != change.old_min) * Event.MIN | i64(x.max != change.old_max) * Event.MAX
+    return events | i64(x.min == x.max) * Event.FIX | i64(events == 0) * Event.HOLE

@@ -1,0 +1,160 @@
+"""The log of everything that changed, from which all undoing is done."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.cells import Cell
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Slot
+
+# Causes other than a propagator, which is known by its slot's index.
+DECISION: Final[i64] = -1
+BOUND: Final[i64] = -2
+
+
+@final
+class Change:
+    """One narrowing of a domain: the atom that was asked for, its cause and the state before."""
+
+    def __init__(self, var: IntVar) -> None:
+        self.var = var
+        self.relation: i64 = 0
+        self.value: i64 = 0
+        self.cause: i64 = 0
+        self.events: i64 = 0
+        self.old_min: i64 = 0
+        self.old_max: i64 = 0
+        self.old_bits: i64 = 0
+
+
+@final
+class Overwrite:
+    """The value that a cell had before a write."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell = cell
+        self.old_value = 0
+
+
+@final
+class Level:
+    """How long each log was when a choice was made."""
+
+    def __init__(self) -> None:
+        self.changes: i64 = 0
+        self.overwrites: i64 = 0
+        self.retirements: i64 = 0
+
+
+@final
+class Trail:
+    """Domain changes in order of time, with cell writes and retired propagators beside them.
+
+    Entries are reused, so a search in its stride allocates nothing.
+    """
+
+    def __init__(self) -> None:
+        self.depth: i64 = 0
+        self.size: i64 = 0
+        self.overwritten: i64 = 0
+        self.retired: i64 = 0
+        self.levels = vec[Level]()
+        self.changes = vec[Change]()
+        self.overwrites = vec[Overwrite]()
+        self.retirements = vec[Slot]()
+
+    def record(self, x: IntVar, relation: i64, value: i64, cause: i64) -> Change:
+        """Log the state of `x`, which is about to change."""
+        if self.size == len(self.changes):
+            self._grow_changes(x)
+        change = self.changes[self.size]
+        self.size += 1
+        change.relation = relation
+        change.value = value
+        change.cause = cause
+        change.old_min = x.min
+        change.old_max = x.max
+        change.old_bits = x.bits
+        change.var = x
+        return change
+
+    def record_cell(self, cell: Cell) -> None:
+        if self.overwritten == len(self.overwrites):
+            self._grow_overwrites(cell)
+        overwrite = self.overwrites[self.overwritten]
+        self.overwritten += 1
+        overwrite.cell = cell
+        overwrite.old_value = cell.value
+
+    def record_retirement(self, slot: Slot) -> None:
+        if self.retired == len(self.retirements):
+            self.retirements = append(self.retirements, slot)
+        self.retirements[self.retired] = slot
+        self.retired += 1
+
+    def push(self) -> None:
+        """Open a level."""
+        if self.depth == len(self.levels):
+            self._grow_levels()
+        level = self.levels[self.depth]
+        self.depth += 1
+        level.changes = self.size
+        level.overwrites = self.overwritten
+        level.retirements = self.retired
+
+    def pop(self) -> None:
+        """Undo the newest level, newest entry first."""
+        self.depth -= 1
+        level = self.levels[self.depth]
+        for index in range(self.size - 1, level.changes - 1, -1):
+            change = self.changes[index]
+            x = change.var
+            x.min = change.old_min
+            x.max = change.old_max
+            x.bits = change.old_bits
+            if not x.bits and change.events == Event.HOLE and x.holes is not None:
+                x.holes.toggle(change.value)
+        for index in range(self.overwritten - 1, level.overwrites - 1, -1):
+            overwrite = self.overwrites[index]
+            overwrite.cell.value = overwrite.old_value
+        for index in range(level.retirements, self.retired):
+            self.retirements[index].awake = False
+        self.size = level.changes
+        self.overwritten = level.overwrites
+        self.retired = level.retirements
+
+    def level_start(self) -> i64:
+        """The index of the newest level's first change."""
+        return self.levels[self.depth - 1].changes if self.depth else 0
+
+    def compact(self, end: i64) -> i64:
+        """Drop the newest level's changes before `end` that undoing can do without.
+
+        Bounds that creep by one across a huge domain would otherwise fill the memory.
+        Returns the index to which the change at `end` has moved.
+        """
+        seen: set[IntVar] = set()
+        kept = self.level_start()
+        following = self.size - end
+        for index in range(kept, self.size):
+            change = self.changes[index]
+            if index >= end or change.events == Event.HOLE or change.var not in seen:
+                seen.add(change.var)
+                self.changes[index] = self.changes[kept]
+                self.changes[kept] = change
+                kept += 1
+        self.size = kept
+        return kept - following
+
+    # Growing stands apart, so that the C compiler inlines the usual path.
+
+    def _grow_changes(self, x: IntVar) -> None:
+        self.changes = append(self.changes, Change(x))
+
+    def _grow_overwrites(self, cell: Cell) -> None:
+        self.overwrites = append(self.overwrites, Overwrite(cell))
+
+    def _grow_levels(self) -> None:
+        self.levels = append(self.levels, Level())

@@ -1,0 +1,259 @@
+"""Translates a model's expressions and constraints into one store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from types import FunctionType
+from typing import Any
+
+from csp.engine.atom import Atom, Relation
+from csp.engine.clock import Clock
+from csp.engine.domain import Domain, Listed
+from csp.engine.errors import ModelError
+from csp.engine.holes import DENSE_SPAN
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.engine.propagator import Propagator
+from csp.engine.store import Store
+from csp.model.codes import Codes
+from csp.model.constraint import Constraint, Part
+from csp.model.expression import Constant, Expression, as_expression, flatten
+from csp.model.linear import Linear
+from csp.model.sums import Sum
+from csp.model.variables import Var, Variable
+from csp.propagators.all_different import Shifted
+from csp.propagators.logic import Guard, Implication, clause
+from csp.propagators.meaning import FILTER_LIMIT, Meaning, Supervisor
+
+
+class Builder:
+    """Gives a constraint or a brancher the engine's variables for the model's expressions.
+
+    Extensions use `var`, `vars`, `code`, `new_var` and `literal`.
+    """
+
+    def __init__(self, variables: Sequence[Var], clock: Clock, *, watched: bool = False) -> None:
+        self.store = Store(clock)
+        self.codes = Codes(variables)
+        self.variables = variables
+        self.watched = watched  # with hooks, every pruning needs a propagator to be its cause
+        self.lowered: dict[Expression, IntVar] = {}
+        self._literals: dict[Constraint, Atom] = {}
+        self._indicators: dict[tuple[IntVar, int, int], IntVar] = {}
+        self._constants: dict[int, IntVar] = {}
+        self.declared = [self._declare(variable) for variable in variables]
+
+    # Variables
+
+    def var(self, expression: Any) -> IntVar:
+        """The engine variable that holds an expression's value, or a label's code."""
+        if isinstance(expression, Var):
+            return expression._lower(self)
+        expression = as_expression(expression)
+        if expression not in self.lowered:
+            self.lowered[expression] = expression._lower(self)
+        return self.lowered[expression]
+
+    def vars(self, expressions: Any) -> list[IntVar]:
+        """`var` of each expression, in a flat list."""
+        return [self.var(expression) for expression in flatten(expressions)]
+
+    def code(self, value: Hashable) -> int:
+        """The integer that stands for a value inside the engine. An integer stands for itself."""
+        return self.codes.encode(value)
+
+    def new_var(self, low: int, high: int) -> IntVar:
+        """A helper variable over `low..high`. Solutions that differ only in helpers count once."""
+        if not -INTEGER_LIMIT <= low <= high <= 2 * INTEGER_LIMIT:
+            raise ModelError(f"a helper variable cannot range over {low}..{high}")
+        return self.store.new_var(low, high)
+
+    def constant(self, code: int) -> IntVar:
+        if code not in self._constants:
+            self._constants[code] = self.store.new_var(code, code)
+        return self._constants[code]
+
+    def number(self, expression: Expression) -> IntVar:
+        """`var`, for use in arithmetic. Only now is it known what a user's `Variable` can be."""
+        x = self.var(expression)
+        if x.max > INTEGER_LIMIT:
+            raise ModelError(f"{expression} is not an integer, so it cannot be used as a number")
+        return x
+
+    def linear(self, expression: Expression, *, by_code: bool = False) -> Linear:
+        if isinstance(expression, Constant):
+            value = expression.value
+            return Linear({}, self.code(value) if expression._labels else int(value))
+        if not isinstance(expression, Sum):
+            form = Linear({})
+            form.add_term(1, self.var(expression) if by_code else self.number(expression))
+            return form
+        form = Linear({}, expression.constant)
+        for weight, term in expression.terms:
+            form.add_term(weight, self.number(term))
+        return form
+
+    def shifted(self, expression: Expression) -> Shifted:
+        if isinstance(expression, Sum):
+            form = self.linear(expression)
+            if list(form.weights.values()) == [1] and max(map(abs, form.bounds())) <= INTEGER_LIMIT:
+                return Shifted(next(iter(form.weights)), form.constant)
+        return Shifted(self.var(expression), 0)
+
+    def _declare(self, variable: Var) -> IntVar:
+        self.store.spend(10)
+        members = variable.domain.members
+        x: IntVar | None
+        if isinstance(members, Domain):
+            x = self.store.new_lazy_var(members)
+        elif not members:
+            x = None
+        elif isinstance(members, range) and members.step == 1:
+            x = self.store.new_var(members[0], members[-1])
+        elif isinstance(members, range) and len(members) > DENSE_SPAN:
+            x = self.store.new_lazy_var(Listed(members))
+        else:
+            x = self.store.new_listed_var(sorted(map(self.code, members)))
+        if x is None:
+            # The engine has no empty variable: a stand-in, and a clause that cannot hold.
+            self.store.post(clause([]))
+            first = self.code(None) if variable.domain.labels else 0
+            x = self.store.new_var(first, first)
+        return x
+
+    # Atoms
+
+    def literal(self, constraint: Constraint) -> Atom:
+        """An atom that is true exactly when the constraint holds."""
+        if constraint not in self._literals:
+            required = [self.literal(requirement) for requirement in requirements(constraint)]
+            self._literals[constraint] = self.conjunction([*required, constraint._literal(self)])
+        return self._literals[constraint]
+
+    def new_literal(self) -> Atom:
+        return Atom(self.store.new_var(0, 1), Relation.GE, 1)
+
+    def truth(self, value: bool) -> Atom:
+        return Atom(self.constant(int(value)), Relation.GE, 1)
+
+    def conjunction(self, atoms: Iterable[Atom]) -> Atom:
+        undecided = [atom for atom in atoms if not atom.is_true()]
+        if len(undecided) <= 1:
+            return undecided[0] if undecided else self.truth(True)
+        literal = self.new_literal()
+        for atom in undecided:
+            self.add_clause([~literal, atom])
+        self.add_clause([literal, *(~atom for atom in undecided)])
+        return literal
+
+    def indicator(self, atom: Atom) -> IntVar:
+        """A variable that is 1 when the atom is true, and 0 otherwise."""
+        x = atom.var
+        if atom.is_true() or atom.is_false():
+            return self.constant(int(atom.is_true()))
+        if (x.min, x.max) == (0, 1) and (atom.value == 1) != (atom.relation == Relation.NE):
+            return x
+        key = (x, atom.relation, atom.value)
+        if key not in self._indicators:
+            literal = self.new_literal()
+            self.store.post(Implication(atom, literal))
+            self.store.post(Implication(literal, atom))
+            self._indicators[key] = literal.var
+        return self._indicators[key]
+
+    # Constraints
+
+    def require(self, constraint: Constraint, condition: Atom | None = None) -> None:
+        """Make the constraint hold: always, or whenever `condition` is true."""
+        self.store.spend(200)
+        for requirement in requirements(constraint):
+            self.require(requirement, condition)
+        self.post_parts(constraint, condition)
+        if not constraint.trusted and type(constraint).propagators is not Constraint.propagators:
+            self.post(self.meaning(constraint, filter_limit=0), condition)
+
+    def post_parts(self, constraint: Constraint, condition: Atom | None) -> None:
+        parts = constraint.propagators(self)
+        if not isinstance(parts, Iterable):
+            name = type(constraint).__name__
+            raise ModelError(f"{name}.propagators() must yield its parts, or return a list of them")
+        for part in parts:
+            self.post(part, condition)
+
+    def post(self, part: Part, condition: Atom | None = None) -> None:
+        if isinstance(part, Atom):
+            self.add_clause([part] if condition is None else [~condition, part])
+        elif isinstance(part, Constraint):
+            self.require(part, condition)
+        elif isinstance(part, Propagator):
+            if not type(part).__module__.startswith("csp."):
+                supervise(part)
+            if condition is not None:
+                Guard(condition, part)
+            self.store.post(part)
+        else:
+            raise ModelError(f"expected a propagator, an atom or a constraint, not {part!r}")
+
+    def add_clause(self, atoms: list[Atom]) -> None:
+        """Make at least one of the atoms true."""
+        if any(atom.is_true() for atom in atoms):
+            return
+        undecided = [atom for atom in atoms if not atom.is_false()]
+        if len(undecided) == 1 and not self.watched:
+            self.store.enforce(undecided[0])
+        else:
+            self.store.post(clause(undecided))
+
+    def meaning(
+        self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT
+    ) -> Propagator:
+        """A propagator that asks `constraint.holds`, and wants this answer."""
+        variables: list[IntVar] = []
+        read = self._reader(constraint._operands, variables)
+        return Meaning(variables, lambda codes: constraint.holds(read(codes)), wanted, filter_limit)
+
+    def _reader(
+        self, scope: Sequence[Expression], variables: list[IntVar]
+    ) -> Callable[[list[int]], list[Any]]:
+        """Add the scope's engine variables to `variables`; return what decodes their values."""
+        if not variables and all(map(self.codes.is_plain, scope)):
+            variables.extend(map(self.var, scope))
+            return lambda codes: codes[: len(scope)]
+        readers = [self._one_reader(expression, variables) for expression in scope]
+        return lambda codes: [read(codes) for read in readers]
+
+    def _one_reader(
+        self, expression: Expression, variables: list[IntVar]
+    ) -> Callable[[list[int]], Any]:
+        if isinstance(expression, Constant):
+            return lambda codes: expression.value
+        if isinstance(expression, Variable) and not isinstance(expression, Var):
+            read_parts = self._reader(expression._operands, variables)
+            return lambda codes: expression.decode(read_parts(codes))
+        place, decode = len(variables), self.codes.decode
+        variables.append(self.var(expression))
+        return lambda codes: decode(codes[place], expression)
+
+
+def requirements(root: Expression) -> Iterator[Constraint]:
+    """What must hold for an expression, or for a constraint's scope, to be defined."""
+    pending = list(root._operands) if isinstance(root, Constraint) else [root]
+    seen: set[Expression] = set()
+    while pending:
+        expression = pending.pop()
+        # An inner constraint is never undefined: it is false instead.
+        if not isinstance(expression, Var | Constant | Constraint) and expression not in seen:
+            seen.add(expression)
+            yield from expression._requirements()
+            pending.extend(expression._operands)
+
+
+def supervise(propagator: Propagator) -> None:
+    """Catch the slips that a compiled base class would let pass in silence."""
+    kind = type(propagator)
+    if not hasattr(propagator, "_engine_slot"):
+        raise ModelError(f"{kind.__name__} must call super().__init__(scope)")
+    for option in ("priority", "wake_on", "idempotent"):
+        if isinstance(getattr(kind, option, None), int):
+            raise ModelError(f"{kind.__name__} must pass {option}= to super().__init__()")
+    if isinstance(kind.propagate, FunctionType):
+        Supervisor(propagator)

@@ -1,0 +1,79 @@
+"""Comparisons between expressions."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.engine.atom import Atom, Relation
+from csp.model.constraint import Constraint, Part
+from csp.model.expression import Constant, Expression, as_expression, as_number, operand_text
+from csp.model.values import check_label
+
+if TYPE_CHECKING:
+    from csp.model.builder import Builder
+    from csp.model.linear import Linear
+
+MEANINGS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+OPPOSITES = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", "<": ">=", ">=": "<"}
+
+
+class Comparison(Constraint):
+    __slots__ = ("symbol",)
+    trusted = True
+    _binding = 1
+
+    def __init__(self, left: Expression, symbol: str, right: Any) -> None:
+        self.symbol = symbol
+        if symbol in ("==", "!="):
+            self.scope = (left, as_expression(right))
+            check_comparable([left], self.scope[1])
+        else:
+            self.scope = (as_number(left), as_number(right))
+
+    def __repr__(self) -> str:
+        left, right = self.scope
+        return f"{operand_text(left, 2)} {self.symbol} {operand_text(right, 2)}"
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        return bool(MEANINGS[self.symbol](*values))
+
+    def propagators(self, builder: Builder) -> Iterable[Part]:
+        yield self._as(self.symbol, builder)
+
+    def _literal(self, builder: Builder) -> Atom:
+        positive = self._as(self.symbol, builder)
+        if isinstance(positive, Atom):
+            return positive
+        literal = builder.new_literal()
+        builder.post(positive, literal)
+        builder.post(self._as(OPPOSITES[self.symbol], builder), ~literal)
+        return literal
+
+    def _as(self, symbol: str, builder: Builder) -> Part:
+        left, right = self.scope if symbol[0] != ">" else self.scope[::-1]
+        by_code = symbol in ("==", "!=")
+        difference: Linear = builder.linear(left, by_code=by_code)
+        if by_code and left._labels != frozenset() and isinstance(right, Constant):
+            builder.code(right.value)  # an integer too large would be taken for a label's code
+        difference.add(builder.linear(right, by_code=by_code), -1)
+        difference.constant += symbol in ("<", ">")
+        relation = {"==": Relation.EQ, "!=": Relation.NE}.get(symbol, Relation.LE)
+        return difference.compared_with_zero(relation, builder, self)
+
+
+def check_comparable(subjects: Sequence[Expression], value: Expression) -> None:
+    """Refuse a constant label that none of the subjects can take."""
+    if isinstance(value, Constant) and value._labels and subjects:
+        known = [subject._labels for subject in subjects]
+        if None not in known:
+            name = subjects[0] if len(subjects) == 1 else f"{subjects[0]} or those beside it"
+            check_label(value.value, frozenset().union(*filter(None, set(known))), name)

@@ -1,0 +1,202 @@
+"""Expressions: immutable trees over variables, built with Python's operators."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from csp.engine.errors import ModelError
+from csp.model.values import NO_LABELS, as_integer, plain
+
+if TYPE_CHECKING:
+    from csp.engine.intvar import IntVar
+    from csp.model.builder import Builder
+    from csp.model.constraint import Constraint
+    from csp.model.variables import Var
+
+Item = TypeVar("Item")
+Lookup = Callable[["Var"], Any]
+
+
+class Undefined(Exception):
+    """An expression has no value: a division by zero, say."""
+
+
+class Expression:
+    """Anything that has a value in a solution: a variable, a formula or a constraint.
+
+    Internal names start with an underscore, to keep clear of those of users' subclasses.
+    """
+
+    __slots__ = ()
+    __array_ufunc__ = None  # so that `numpy_integer <= x` comes here
+    __hash__ = object.__hash__
+
+    _binding = 9  # operator precedence, for printing
+
+    @property
+    def _operands(self) -> tuple[Expression, ...]:
+        return ()
+
+    @property
+    def _labels(self) -> frozenset[Hashable] | None:
+        """The non-integer values that it can take; None if that is not known."""
+        return NO_LABELS
+
+    def _requirements(self) -> Iterable[Constraint]:
+        """What must hold for it to be defined, given that its operands are."""
+        return ()
+
+    def _evaluate(self, lookup: Lookup) -> Any:
+        raise NotImplementedError
+
+    def _lower(self, builder: Builder) -> IntVar:
+        """An engine variable that has its value wherever it is defined, and some value elsewhere."""
+        raise NotImplementedError
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "
+            "`a | b` for `a or b`, `~a` for `not a`, `(1 <= x) & (x <= 3)` for `1 <= x <= 3`, "
+            "`csp.implies(a, b)` for `if a: b`, `x.is_in(values)` for `x in values`, and "
+            "`csp.maximum(xs)` for `max(xs)`. Put each comparison in parentheses."
+        )
+
+    def __add__(self, other: Any) -> Expression:
+        return sums.add(self, other)
+
+    def __radd__(self, other: Any) -> Expression:
+        return sums.add(self, other)
+
+    def __sub__(self, other: Any) -> Expression:
+        return sums.add(self, sums.scale(other, -1))
+
+    def __rsub__(self, other: Any) -> Expression:
+        return sums.add(other, -self)
+
+    def __neg__(self) -> Expression:
+        return sums.scale(self, -1)
+
+    def __pos__(self) -> Expression:
+        return sums.scale(self, 1)
+
+    def __mul__(self, other: Any) -> Expression:
+        return sums.multiply(self, other)
+
+    def __rmul__(self, other: Any) -> Expression:
+        return sums.multiply(other, self)
+
+    def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return comparison.Comparison(self, "==", other)
+
+    def __ne__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return comparison.Comparison(self, "!=", other)
+
+    def __le__(self, other: Any) -> Constraint:
+        return comparison.Comparison(self, "<=", other)
+
+    def __lt__(self, other: Any) -> Constraint:
+        return comparison.Comparison(self, "<", other)
+
+    def __ge__(self, other: Any) -> Constraint:
+        return comparison.Comparison(self, ">=", other)
+
+    def __gt__(self, other: Any) -> Constraint:
+        return comparison.Comparison(self, ">", other)
+
+
+class Constant(Expression):
+    """An integer or a label among expressions."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @property
+    def _labels(self) -> frozenset[Hashable]:
+        return NO_LABELS if as_integer(self.value) is not None else frozenset([self.value])
+
+    def _evaluate(self, lookup: Lookup) -> Any:
+        return self.value
+
+    def _lower(self, builder: Builder) -> IntVar:
+        return builder.constant(builder.code(self.value))
+
+
+def as_expression(thing: Any) -> Expression:
+    if isinstance(thing, Expression):
+        return thing
+    if type(thing) is not int:
+        thing = plain(thing)
+        if not isinstance(thing, Hashable) or isinstance(thing, Iterator) or is_nested(thing):
+            raise TypeError(f"expected one expression or hashable value, not {thing!r}")
+    return Constant(thing)
+
+
+def as_number(thing: Any) -> Expression:
+    """An expression for use in arithmetic or in an ordering."""
+    expression = as_expression(thing)
+    if expression._labels:
+        label = min(expression._labels, key=repr)
+        subject = repr(label) if isinstance(expression, Constant) else f"{expression} ({label!r})"
+        raise ModelError(
+            f"{subject} is not an integer, so it cannot be ordered or used in arithmetic; "
+            "scale fractions to integers, or use csp.predicate"
+        )
+    return expression
+
+
+def is_nested(thing: Any) -> bool:
+    """Whether `thing` is a collection of operands. A tuple of constants is one label."""
+    if isinstance(thing, Expression | int | str | bytes | frozenset):
+        return False
+    if isinstance(thing, tuple):
+        return any(isinstance(item, Expression) or is_nested(item) for item in thing)
+    if isinstance(thing, Hashable) and not isinstance(thing, range | Iterator):
+        return type(thing).__name__ == "dict_values"
+    return isinstance(thing, Iterable)
+
+
+def flatten(things: Any) -> Iterator[Any]:
+    """The items of nested lists, tuples, generators, arrays and dictionaries' values."""
+    if not isinstance(things, tuple) and not is_nested(things):
+        yield things
+        return
+    for thing in things.values() if isinstance(things, Mapping) else things:
+        if is_nested(thing):
+            yield from flatten(thing)
+        else:
+            yield thing
+
+
+def expressions(things: Any) -> tuple[Expression, ...]:
+    return tuple(map(as_expression, flatten(things)))
+
+
+def numbers(things: Any) -> tuple[Expression, ...]:
+    return tuple(map(as_number, flatten(things)))
+
+
+def extended(items: list[Item], count: int, more: list[Item]) -> list[Item]:
+    """A list that starts with `items[:count] + more`: `items` itself, if nobody extended it yet.
+
+    A sum that owns only a prefix of its list is immutable, and still takes one more term in
+    constant time. That is what keeps Python's `sum` linear.
+    """
+    if len(items) == count:
+        items.extend(more)
+        if len(items) == count + len(more):  # or else another thread did the same
+            return items
+    return items[:count] + more
+
+
+def operand_text(operand: Expression, binding: int) -> str:
+    """An operand for printing, in parentheses unless it binds at least this tightly."""
+    return repr(operand) if operand._binding >= binding else f"({operand!r})"
+
+
+from csp.model import comparison, sums  # noqa: E402

@@ -1,0 +1,104 @@
+"""Linear forms over engine variables, and the choice of a propagator for each."""
+
+from __future__ import annotations
+
+from math import gcd
+from typing import TYPE_CHECKING
+
+from csp.engine.atom import Atom, Relation
+from csp.engine.errors import ModelError
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.engine.propagator import Propagator
+from csp.model.values import check_range
+from csp.propagators.binary import Equal, LessEqual, NotEqual
+from csp.propagators.linear import SumAtMost, SumDiffers, SumEquals, Term
+
+if TYPE_CHECKING:
+    from csp.model.builder import Builder
+
+MAGNITUDE_LIMIT = 1 << 62
+# A sum of more terms than this becomes a tree of partial sums, so one change costs little.
+LONG_SUM = 256
+BRANCHES = 32
+
+BINARY = {Relation.EQ: Equal, Relation.NE: NotEqual, Relation.LE: LessEqual}
+GENERAL = {Relation.EQ: SumEquals, Relation.NE: SumDiffers, Relation.LE: SumAtMost}
+
+
+class Linear:
+    """`constant` plus each variable times its weight, in Python's exact integers."""
+
+    __slots__ = ("constant", "weights")
+
+    def __init__(self, weights: dict[IntVar, int], constant: int = 0) -> None:
+        self.weights = weights
+        self.constant = constant
+
+    def add_term(self, weight: int, x: IntVar) -> None:
+        if x.min == x.max:
+            self.constant += weight * x.min
+        elif total := self.weights.get(x, 0) + weight:
+            self.weights[x] = total
+        else:
+            self.weights.pop(x, None)
+
+    def add(self, other: Linear, factor: int) -> None:
+        self.constant += factor * other.constant
+        for x, weight in other.weights.items():
+            self.add_term(factor * weight, x)
+
+    def bounds(self) -> tuple[int, int]:
+        low = high = self.constant
+        for x, weight in self.weights.items():
+            low += weight * (x.min if weight > 0 else x.max)
+            high += weight * (x.max if weight > 0 else x.min)
+        return low, high
+
+    def magnitude(self) -> int:
+        """A bound on every partial sum of the terms."""
+        return sum(abs(weight) * max(-x.min, x.max, 1) for x, weight in self.weights.items())
+
+    def as_var(self, builder: Builder, subject: object) -> IntVar:
+        """A variable that equals it."""
+        if not self.constant and list(self.weights.values()) == [1]:
+            return next(iter(self.weights))
+        low, high = self.bounds()
+        check_range(low, high, subject)
+        if low == high:
+            return builder.constant(low)
+        total = builder.new_var(low, high)
+        equation = Linear({**self.weights, total: -1}, self.constant)
+        builder.post(equation.compared_with_zero(Relation.EQ, builder, subject))
+        return total
+
+    def compared_with_zero(
+        self, relation: int, builder: Builder, subject: object
+    ) -> Atom | Propagator:
+        """What enforces `self == 0`, `self != 0` or `self <= 0`."""
+        low, high = self.bounds()
+        divisor = gcd(*self.weights.values()) or 1
+        target, remainder = divmod(-self.constant, divisor)
+        if relation == Relation.LE:
+            if high <= 0 or low > 0:
+                return builder.truth(high <= 0)
+        elif remainder or low > 0 or high < 0:
+            return builder.truth(relation == Relation.NE)
+        elif low == high:
+            return builder.truth(relation == Relation.EQ)
+
+        terms = [(weight // divisor, x) for x, weight in self.weights.items()]
+        if len(terms) == 1:
+            sign, x = terms[0]
+            flipped = sign < 0 and relation == Relation.LE
+            return Atom(x, Relation.GE if flipped else relation, sign * target)
+        if len(terms) == 2 and terms[0][0] == -terms[1][0]:
+            (_, x), (_, y) = terms if terms[0][0] > 0 else terms[::-1]
+            return BINARY[relation](x, y, -target)
+
+        magnitude = self.magnitude() // divisor
+        if magnitude >= MAGNITUDE_LIMIT:
+            raise ModelError(f"the terms of {subject} can add up to 2**62 or more in size")
+        while len(terms) > LONG_SUM and magnitude <= INTEGER_LIMIT:
+            groups = [terms[start : start + BRANCHES] for start in range(0, len(terms), BRANCHES)]
+            terms = [(1, Linear({x: w for w, x in g}).as_var(builder, subject)) for g in groups]
+        return GENERAL[relation]([Term(weight, x) for weight, x in terms], target)

@@ -1,0 +1,142 @@
+"""Turns the loop's steps and the trail's entries into calls of the user's hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from csp.engine.atom import SYMBOLS, Atom, Relation
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event
+from csp.engine.trail import BOUND, DECISION, Change
+from csp.model.expression import Expression
+from csp.model.hooks import Cause, Choice, Hooks, Pruning
+from csp.model.variables import Variable
+from csp.model.view import unwrapped
+
+if TYPE_CHECKING:
+    from csp.model.run import Run
+
+LISTED_SPAN = 1024
+State = tuple[int, int, int]  # a domain's min, max and bits
+
+
+class HookObserver:
+    def __init__(self, run: Run, hooks: Sequence[Hooks]) -> None:
+        self.run = run
+        self.hooks = hooks
+        self.pruning_hooks = [hook for hook in hooks if _overrides_on_prune(hook)]
+        self.open: list[tuple[Choice, list[Hooks]]] = []  # each with the hooks that were told of it
+        self.reported_at_root = run.store.trail.size
+        self.subjects: dict[IntVar, Expression] = {}
+
+    def choosing(self, atom: Atom) -> None:
+        x = atom.var
+        subject = self._subject(x)
+        relation, value = SYMBOLS[atom.relation], self.run.codes.decode(atom.value, subject)
+        if subject._labels and atom.relation in (Relation.LE, Relation.GE):
+            kept = [
+                v for v in x.values() if v == atom.value or (v < atom.value) == (relation == "<=")
+            ]
+            relation, value = "in", self._decoded(kept, subject)
+        choice = Choice(subject, relation, value, self.run.store.trail.depth)
+        told: list[Hooks] = []
+        self.open.append((choice, told))
+        for hook in self.hooks:
+            told.append(hook)
+            hook.on_choose(choice)
+
+    def propagated(self, survived: bool) -> None:
+        if self.pruning_hooks:
+            for pruning, cause in reversed(list(self._prunings_newest_first())):
+                for hook in self.pruning_hooks:
+                    hook.on_prune(pruning, cause)
+        if not self.open:
+            self.reported_at_root = self.run.store.trail.size
+            return
+        choice = self.open[-1][0]
+        for hook in self.hooks:
+            if survived:
+                hook.on_explore(choice)
+            else:
+                hook.on_fail(choice, self._cause(self.run.store.cause))
+
+    def unchosen(self) -> None:
+        # Ctrl-C may have come between opening a level and announcing its choice.
+        if len(self.open) > self.run.store.trail.depth:
+            choice, told = self.open.pop()
+            if len(told) == 1:
+                return told[0].on_unchoose(choice)
+            with ExitStack() as each:  # one hook's exception does not rob the others
+                for hook in told:
+                    each.callback(hook.on_unchoose, choice)
+
+    def _subject(self, x: IntVar) -> Expression:
+        variables = self.run.problem.variables
+        if x.index < len(variables):
+            return variables[x.index]
+        if not self.subjects:
+            self.subjects = {var: source for source, var in self.run.builder.lowered.items()}
+        if x not in self.subjects:
+            self.subjects[x] = Variable((), f"helper{x.index}")
+        return self.subjects[x]
+
+    def _cause(self, cause: int) -> Cause:
+        if cause < 0:
+            return Cause("the objective's bound" if cause == BOUND else "the choice itself")
+        rule = self.run.rule_of(cause)
+        propagator = unwrapped(self.run.store.slots[cause].propagator)
+        if rule is None:
+            return Cause("the definition of an expression", None, propagator)
+        return Cause(rule.name, rule.constraint, propagator)
+
+    def _prunings_newest_first(self) -> Iterator[tuple[Pruning, Cause]]:
+        trail = self.run.store.trail
+        start = trail.level_start() if trail.depth else self.reported_at_root
+        later: dict[IntVar, State] = {}
+        for index in range(trail.size - 1, start - 1, -1):
+            change = trail.changes[index]
+            x = change.var
+            after = later.get(x, (x.min, x.max, x.bits))
+            later[x] = (change.old_min, change.old_max, change.old_bits)
+            if change.cause != DECISION and x.index < len(self.run.problem.variables):
+                yield self._pruning(change, after), self._cause(change.cause)
+
+    def _pruning(self, change: Change, after: State) -> Pruning:
+        subject = self._subject(change.var)
+        codes = _removed(change, after)
+        removed = None if codes is None else self._decoded(codes, subject)
+        low, high, _ = after
+        if removed is not None and len(removed) == 1 and change.relation != Relation.EQ:
+            return Pruning(subject, "!=", removed[0], removed)
+        if low == high:
+            return Pruning(subject, "==", self.run.codes.decode(low, subject), removed)
+        if removed is not None and (subject._labels or change.relation < Relation.LE):
+            return Pruning(subject, "not in", removed, removed)
+        relation, bound = (">=", low) if low != change.old_min else ("<=", high)
+        return Pruning(subject, relation, self.run.codes.decode(bound, subject), removed)
+
+    def _decoded(self, codes: list[int], subject: Expression) -> tuple[Any, ...]:
+        return tuple(self.run.codes.decode(code, subject) for code in codes)
+
+
+def _overrides_on_prune(hook: Hooks) -> bool:
+    return getattr(hook.on_prune, "__func__", None) is not Hooks.on_prune
+
+
+def _removed(change: Change, after: State) -> list[int] | None:
+    x = change.var
+    low, high, bits = after
+    if bits:
+        gone = int(change.old_bits) & ~bits
+        return [x.base + bit for bit in range(gone.bit_length()) if gone >> bit & 1]
+    if change.events == Event.HOLE:
+        return [change.value]
+    below, above = range(change.old_min, low), range(high + 1, change.old_max + 1)
+    if change.relation == Relation.NE:
+        return [change.value]
+    if len(below) + len(above) > LISTED_SPAN:
+        return None
+    # Holes are made only between the bounds, so those outside are as they were at the time.
+    return [value for value in (*below, *above) if x.holes is None or x.holes.allows(value)]

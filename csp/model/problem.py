@@ -1,0 +1,23 @@
+"""A frozen, picklable snapshot of a model."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from csp.model.constraint import Constraint
+from csp.model.variables import Var
+
+
+class Rule(NamedTuple):
+    """A constraint of a model, with the name under which it was added."""
+
+    name: str | None
+    constraint: Constraint
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {self.constraint}" if self.name else repr(self.constraint)
+
+
+class Problem(NamedTuple):
+    variables: tuple[Var, ...]
+    rules: tuple[Rule, ...]

@@ -1,0 +1,95 @@
+"""What a search gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any, NamedTuple
+
+from csp.engine.errors import ModelError
+from csp.model.codes import Codes
+from csp.model.expression import Expression, Undefined, is_nested
+from csp.model.values import abridged
+from csp.model.variables import Var
+
+
+class Status(Enum):
+    SATISFIED = "satisfied"  # there is a solution; with an objective, it is not proved the best
+    OPTIMAL = "optimal"
+    UNSATISFIABLE = "unsatisfiable"
+    UNKNOWN = "unknown"  # time ran out before any solution
+
+
+class Statistics(NamedTuple):
+    choices: int = 0
+    failures: int = 0
+    solutions: int = 0
+    propagations: int = 0
+    restarts: int = 0
+    max_depth: int = 0
+    seconds: float = 0.0
+
+
+class Solution:
+    """`solution[x]` is the value of a variable or expression, or of each one in a collection."""
+
+    __slots__ = ("_assignment", "_codes")
+
+    def __init__(self, codes: Codes, assignment: tuple[int, ...]) -> None:
+        self._codes = codes
+        self._assignment = assignment
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """The values of all the model's variables, in the order in which those were made."""
+        codes = self._codes
+        if codes.all_plain:
+            return self._assignment
+        return tuple(map(codes.decode, self._assignment, codes.variables))
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, Expression):
+            try:
+                return key._evaluate(self._value_of)
+            except Undefined:
+                raise ModelError(f"{key} is undefined in this solution") from None
+        if isinstance(key, str):
+            raise TypeError(f"a solution is indexed by variables, not by names such as {key!r}")
+        return self._each(key)
+
+    def _each(self, key: Any) -> Any:
+        if isinstance(key, Expression):
+            return self[key]
+        if isinstance(key, Mapping):
+            return {name: self._each(item) for name, item in key.items()}
+        if isinstance(key, tuple) and is_nested(key):
+            return tuple(map(self._each, key))
+        return [self._each(item) for item in key] if is_nested(key) else key
+
+    def _value_of(self, variable: Var) -> Any:
+        codes = self._codes
+        return codes.decode(self._assignment[variable.place_in(codes.variables)], variable)
+
+    __iter__ = None  # or Python would iterate by asking for solution[0], solution[1], ...
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Solution) and self.values == other.values
+
+    def __hash__(self) -> int:
+        return hash(self.values)
+
+    def __repr__(self) -> str:
+        pairs = zip(self._codes.variables, self.values, strict=True)
+        return f"Solution({abridged([f'{x}={value!r}' for x, value in pairs], limit=40)})"
+
+
+class Result(NamedTuple):
+    """The outcome of `Model.solve`. Without a solution, `solution` and `objective` are None."""
+
+    status: Status
+    solution: Solution | None
+    objective: int | None
+    stats: Statistics
+
+    def __bool__(self) -> bool:
+        return self.solution is not None

@@ -1,0 +1,93 @@
+"""Linear expressions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from csp.engine.errors import ModelError
+from csp.model.expression import Constant, Expression, Lookup, as_number, extended, operand_text
+from csp.model.values import abridged
+
+if TYPE_CHECKING:
+    from csp.engine.intvar import IntVar
+    from csp.model.builder import Builder
+
+Terms = list[tuple[int, Expression]]
+SHORT = 16
+
+
+class Sum(Expression):
+    """`constant` plus weighted terms, none of which is a sum or a constant itself."""
+
+    __slots__ = ("constant", "count", "shared")
+    _binding = 5
+
+    def __init__(self, shared: Terms, count: int, constant: int) -> None:
+        self.shared = shared  # see `extended`
+        self.count = count
+        self.constant = constant
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sum, (self.terms, self.count, self.constant)
+
+    def __repr__(self) -> str:
+        pieces = []
+        for weight, term in self.terms:
+            factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
+            binding = 7 if factor or weight < 0 else 6
+            pieces.append(f"{'-' if weight < 0 else '+'} {factor}{operand_text(term, binding)}")
+        if self.constant or not pieces:
+            pieces.append(f"{'-' if self.constant < 0 else '+'} {abs(self.constant)}")
+        text = abridged(pieces, " ")
+        return text[2:] if text[0] == "+" else "-" + text[2:]
+
+    @property
+    def terms(self) -> Terms:
+        return self.shared[: self.count]
+
+    @property
+    def _operands(self) -> tuple[Expression, ...]:
+        return tuple(term for _, term in self.terms)
+
+    def _evaluate(self, lookup: Lookup) -> int:
+        return self.constant + sum(w * int(term._evaluate(lookup)) for w, term in self.terms)
+
+    def _lower(self, builder: Builder) -> IntVar:
+        return builder.linear(self).as_var(builder, self)
+
+
+def as_sum(thing: Any) -> Sum:
+    if isinstance(thing, Sum):
+        return thing
+    number = as_number(thing)
+    if isinstance(number, Constant):
+        return Sum([], 0, int(number.value))
+    return Sum([(1, number)], 1, 0)
+
+
+def add(first: Any, second: Any) -> Sum:
+    left, right = as_sum(first), as_sum(second)
+    constant = left.constant + right.constant
+    if right.count > max(left.count, SHORT):
+        left, right = right, left
+    if right.count > SHORT and 4 * right.count > left.count:
+        # Adding sums to themselves over and over would otherwise double the list each time.
+        weights: dict[Expression, int] = {}
+        for weight, term in left.terms + right.terms:
+            weights[term] = weights.get(term, 0) + weight
+        return Sum([(w, term) for term, w in weights.items()], len(weights), constant)
+    return Sum(extended(left.shared, left.count, right.terms), left.count + right.count, constant)
+
+
+def scale(thing: Any, factor: int) -> Sum:
+    old = as_sum(thing)
+    return Sum([(w * factor, term) for w, term in old.terms], old.count, old.constant * factor)
+
+
+def multiply(first: Any, second: Any) -> Expression:
+    left, right = as_number(first), as_number(second)
+    if isinstance(left, Constant):
+        return scale(right, int(left.value))
+    if isinstance(right, Constant):
+        return scale(left, int(right.value))
+    raise ModelError(f"{left} * {right} is not linear")

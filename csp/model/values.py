@@ -1,0 +1,123 @@
+"""The values that a variable may take: integers, or any hashable labels."""
+
+import operator
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from csp.engine.domain import Domain
+from csp.engine.errors import ModelError
+from csp.engine.intvar import INTEGER_LIMIT
+
+NO_LABELS: frozenset[Hashable] = frozenset()
+
+
+def as_integer(value: Any) -> int | None:
+    """The integer that `value` equals (True, 2.0 and NumPy's numbers included), if there is one."""
+    if type(value) is int:
+        return value
+    if not hasattr(value, "__int__") or getattr(value, "ndim", False):
+        return None
+    try:
+        whole = int(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return whole if whole == value else None
+
+
+def whole(value: Any, name: str, *, least: int | None = None) -> int:
+    """An argument that has to be an integer."""
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    number = operator.index(value)
+    if least is not None and number < least:
+        raise ValueError(f"{name} must be at least {least}, not {number}")
+    return number
+
+
+def plain(value: Any) -> Any:
+    """A NumPy scalar as the Python value that it holds; anything else as it is."""
+    return value.item() if type(value).__module__ == "numpy" and value.ndim == 0 else value
+
+
+def check_range(low: int, high: int, subject: object) -> None:
+    if low < -INTEGER_LIMIT or high > INTEGER_LIMIT:
+        extreme = low if low < -INTEGER_LIMIT else high
+        size = extreme if extreme.bit_length() < 200 else f"2**{extreme.bit_length() - 1}"
+        raise ModelError(f"{subject} can reach {size}, but integers are limited to 2**60 in size")
+
+
+def check_label(label: Hashable, known: Iterable[Hashable], subject: object) -> None:
+    """Refuse a label that `subject` can never take: it is nearly always a slip of the pen."""
+    if label not in known:
+        import difflib
+
+        spelled = {str(other).casefold(): other for other in sorted(known, key=repr)}
+        nearest = difflib.get_close_matches(str(label).casefold(), spelled, n=1, cutoff=0)
+        advice = f"did you mean {spelled[nearest[0]]!r}?" if nearest else "it takes only integers"
+        raise ModelError(f"{label!r} is not a value of {subject}; {advice}")
+
+
+def abridged(items: Sequence[object], separator: str = ", ", limit: int = 12) -> str:
+    """Items joined for printing, with the middle of a long sequence left out."""
+    if len(items) <= limit:
+        return separator.join(map(str, items))
+    return separator.join([*map(str, items[: limit - 2]), "...", str(items[-1])])
+
+
+class ValueSet:
+    """A declared domain, checked once and shared by the variables that were declared with it."""
+
+    __slots__ = ("labels", "members", "originals")
+
+    def __init__(self, given: Iterable[Hashable] | Domain) -> None:
+        self.members: range | Domain | tuple[Hashable, ...]
+        self.labels = NO_LABELS
+        self.originals: dict[int, Hashable] = {}  # values such as True, by the integer they equal
+        if isinstance(given, Domain):
+            low, high = (whole(bound, "a Domain's bound") for bound in given.bounds())
+            check_range(low, high, f"the domain {type(given).__name__}")
+            self.members = given
+        elif isinstance(given, range):
+            self.members = given if given.step > 0 else given[::-1]
+            if given:
+                check_range(self.members[0], self.members[-1], f"the domain {given}")
+        else:
+            self.members = self._listed(given)
+
+    def _listed(self, given: Iterable[Hashable]) -> tuple[Hashable, ...]:
+        if not isinstance(given, Iterable):
+            raise TypeError(
+                f"a domain is a range, an iterable of values or a Domain, not {given!r}"
+            )
+        if isinstance(given, set | frozenset):
+            given = sorted(given, key=repr)  # a set's own order differs from run to run
+        values = [plain(value) for value in given]
+        try:
+            members = tuple(dict.fromkeys(values))
+        except TypeError as error:
+            raise TypeError(f"the values of a domain must be hashable: {error}") from None
+        labels = []
+        for value in members:
+            number = as_integer(value)
+            if number is not None:
+                check_range(number, number, "the domain")
+                if type(value) is not int:
+                    self.originals[number] = value
+            elif hasattr(value, "_lower"):
+                raise TypeError(f"a domain holds constants, not the expression {value}")
+            else:
+                labels.append(value)
+        self.labels = frozenset(labels) or NO_LABELS
+        return members
+
+    def __repr__(self) -> str:
+        members = self.members
+        if isinstance(members, Domain):
+            return type(members).__name__
+        if isinstance(members, range):
+            return f"{members[0]}..{members[-1]}" if members and members.step == 1 else str(members)
+        return "{" + abridged([repr(value) for value in members]) + "}"
+
+    def is_boolean(self) -> bool:
+        members = self.members
+        return not isinstance(members, Domain) and all(value in (0, 1) for value in members)

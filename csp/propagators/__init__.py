@@ -1,0 +1,1 @@
+"""The built-in propagators, one family a file."""

@@ -1,0 +1,70 @@
+"""Listing and counting solutions, each once."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+from csp.search.loop import Search
+from csp.search.selection import InputOrder, SmallestOrSplit
+from csp.search.strategy import Node, Strategy
+
+
+@final
+class Enumeration(Strategy):
+    """Visits each assignment of the `shown` variables that extends to a solution, once.
+
+    The other variables are decided only after these, and their first success is enough.
+    """
+
+    def __init__(self, search: Search, preferred: Strategy, shown: list[IntVar]) -> None:
+        everything = list(search.store.vars)
+        self.search: Final = search
+        self.preferred: Final = preferred
+        self.over_shown: Final = InputOrder(shown, SmallestOrSplit())
+        self.over_all: Final = InputOrder(everything, SmallestOrSplit())
+        self.is_shown: Final = vec[bool]([False] * len(everything))
+        for x in shown:
+            self.is_shown[x.index] = True
+        self.spare: Final = Node()
+        search.start(self)
+
+    def branch(self, store: Store, node: Node) -> bool:
+        offered = self.preferred.branch(store, node)
+        if offered and (not node.offered or self.is_shown[node.var]):
+            return True
+        self.spare.clear()
+        if offered and not self.over_shown.branch(store, self.spare):
+            return True
+        node.clear()
+        return self.over_shown.branch(store, node) or self.over_all.branch(store, node)
+
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        self.preferred.note_failure(store, x)
+
+    def advance(self) -> bool:
+        """Go on to the next solution, if there is one."""
+        search = self.search
+        if not search.next_solution():
+            return False
+        for depth in range(search.store.trail.depth - 1, -1, -1):
+            node = search.path[depth]
+            if self.is_shown[node.var]:
+                break
+            node.offered = node.tried
+        return True
+
+    def count(self) -> int:
+        while self.advance():
+            pass
+        return self.search.solutions
+
+
+def assignment(store: Store, count: i64) -> tuple[int, ...]:
+    """The values of the store's first `count` variables, which are fixed."""
+    values = [0] * count
+    for index in range(count):
+        values[index] = store.vars[index].min
+    return tuple(values)

@@ -1,0 +1,134 @@
+"""The one search loop: choose, explore, un-choose."""
+
+from typing import Final, Protocol, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Atom
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+from csp.engine.trail import BOUND, DECISION
+from csp.search.strategy import Node, Strategy
+
+UNLIMITED: Final[i64] = 1 << 62
+
+
+class Observer(Protocol):
+    """Is told of each step. It reads the prunings from the trail."""
+
+    def choosing(self, atom: Atom) -> None: ...
+    def propagated(self, survived: bool) -> None: ...
+    def unchosen(self) -> None: ...
+
+
+@final
+class Search:
+    """A depth-first search that can be paused at each solution, and started over."""
+
+    def __init__(self, store: Store, observer: Observer | None) -> None:
+        self.store: Final = store
+        self.observer: Final = observer
+        self.strategy = Strategy()
+        self.path = vec[Node]([Node()])  # the node at each depth, reused from branch to branch
+        self.at_root = False
+        self.objective: IntVar | None = None
+        self.bound: i64 = UNLIMITED  # the objective may not exceed it
+        self.failure_limit: i64 = UNLIMITED
+        self.choices: i64 = 0
+        self.failures: i64 = 0
+        self.solutions: i64 = 0
+        self.max_depth: i64 = 0
+
+    def start(self, strategy: Strategy) -> None:
+        """Go back to the root, to search from there with `strategy`."""
+        self.close()
+        self.strategy = strategy
+        self.at_root = True
+
+    def next_solution(self) -> bool:
+        """Go on until the store holds a solution. False: no choice is left, or no failure."""
+        store = self.store
+        if self.at_root:
+            self.at_root = False
+            if self.settle(True) and self.explore():
+                return True
+        while self.failures < self.failure_limit:
+            node = self.path[store.trail.depth]
+            if node.tried < node.offered:
+                if not self.choose(node):
+                    self.unchoose()
+                elif self.explore():
+                    return True
+            elif store.trail.depth:
+                self.unchoose()
+            else:
+                break
+        return False
+
+    def choose(self, node: Node) -> bool:
+        """Make the node's next choice. Returns whether it survives propagation."""
+        store = self.store
+        x, relation, value = (
+            store.vars[node.var],
+            node.relations[node.tried],
+            node.values[node.tried],
+        )
+        node.tried += 1
+        self.choices += 1
+        store.trail.push()
+        if self.observer is not None:
+            self.observer.choosing(Atom(x, relation, value))
+        store.cause = DECISION
+        if self.settle(store.apply(x, relation, value)):
+            return True
+        self.failures += 1
+        self.strategy.note_failure(store, x)
+        return False
+
+    def explore(self) -> bool:
+        """Ask for the choices below the current one. Returns True at a solution: there are none."""
+        depth = self.store.trail.depth
+        if depth > self.max_depth:
+            self.max_depth = depth
+            self.path = append(self.path, Node())
+        node = self.path[depth]
+        node.clear()
+        if self.strategy.branch(self.store, node):
+            return False
+        self.solutions += 1
+        return True
+
+    def unchoose(self) -> None:
+        """Undo the newest choice and all that followed from it."""
+        self.store.undo()
+        if self.observer is not None:
+            self.observer.unchosen()
+
+    def settle(self, survived: bool) -> bool:
+        """Demand a better objective than the best so far, and propagate."""
+        store = self.store
+        store.spend(20)
+        if survived and self.objective is not None:
+            store.cause = BOUND
+            survived = store.set_max(self.objective, self.bound)
+        survived = survived and store.propagate()
+        if self.observer is not None:
+            self.observer.propagated(survived)
+        return survived
+
+    def is_exhausted(self) -> bool:
+        """After `next_solution` gave False: whether that was for want of choices."""
+        return self.failures < self.failure_limit
+
+    def close(self) -> None:
+        """Un-choose every open choice, even if the observer raises on the way."""
+        first_error: BaseException | None = None
+        self.path[0].clear()
+        while self.store.trail.depth:
+            try:
+                self.unchoose()
+            except BaseException as error:
+                first_error = first_error or error
+        if first_error is not None:
+            raise first_error

@@ -1,0 +1,63 @@
+"""How the loop asks what to try next."""
+
+from typing import final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
+from csp.engine.atom import Relation
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+
+
+@final
+class Node:
+    """The choices at one depth of the tree: atoms that divide one variable's values among them."""
+
+    def __init__(self) -> None:
+        self.var: i64 = -1  # its index in the store
+        self.offered: i64 = 0
+        self.tried: i64 = 0
+        self.relations = vec[i64]()
+        self.values = vec[i64]()
+
+    def offer(self, x: IntVar, relation: i64, value: i64) -> None:
+        """Add a choice, to be tried after those already offered."""
+        if self.offered == len(self.values):
+            self._grow()
+        self.var = x.index
+        self.relations[self.offered] = relation
+        self.values[self.offered] = value
+        self.offered += 1
+
+    def offer_both(self, x: IntVar, relation: i64, value: i64) -> None:
+        """Add a choice and then its opposite."""
+        self.offer(x, relation, value)
+        if relation == Relation.LE:
+            self.offer(x, Relation.GE, value + 1)
+        elif relation == Relation.GE:
+            self.offer(x, Relation.LE, value - 1)
+        else:
+            self.offer(x, relation ^ 1, value)
+
+    def clear(self) -> None:
+        self.offered = self.tried = 0
+
+    def _grow(self) -> None:
+        self.relations = append(self.relations, 0)
+        self.values = append(self.values, 0)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Strategy:
+    """A brancher at work in one search, in the engine's own terms."""
+
+    def branch(self, store: Store, node: Node) -> bool:
+        """Offer choices to `node`, or return False if there is nothing left to decide.
+
+        Returning True without an offer declares a dead end.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define branch()")
+
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        """A choice on `x` has just failed."""

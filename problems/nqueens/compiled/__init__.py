@@ -1,0 +1,1 @@
+"""The parts of N-Queens that mypyc compiles together with the engine."""

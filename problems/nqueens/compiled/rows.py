@@ -1,0 +1,34 @@
+"""The textbook order of search: one choice for each queen, from the top row down."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+
+from csp import IntVar, Node, Relation, Store, Strategy
+from problems.nqueens.compiled.attacks import Bitmask
+
+
+@final
+class RowByRow(Strategy):
+    """Offers every column of the next row, or with `masks` only those that are not attacked."""
+
+    def __init__(self, rows: list[IntVar], masks: Bitmask | None) -> None:
+        self.rows: Final = vec[IntVar](rows)
+        self.masks: Final = masks
+
+    def branch(self, store: Store, node: Node) -> bool:
+        if store.depth() == len(self.rows):
+            return False
+        row = self.rows[store.depth()]
+        if self.masks is None or row.is_fixed():
+            for value in row.values():
+                node.offer(row, Relation.EQ, value)
+            return True
+        free = self.masks.free()
+        while free:
+            queen = free & -free
+            free ^= queen
+            column = queen.bit_length() - 1
+            if row.contains(column):
+                node.offer(row, Relation.EQ, column)
+        return True
