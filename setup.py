@@ -17,6 +17,8 @@ COMPILED = [
     for path in sorted(Path(package).glob("*.py"))
     if path.name not in INTERPRETED
 ]
+# mypyc's error paths make small functions look too large to inline. Clang ignores these.
+INLINING = ["--param=max-inline-insns-auto=120", "--param=inline-unit-growth=100"]
 
 
 class AllOrNothing(build_ext):
@@ -37,7 +39,8 @@ def extensions() -> list[Extension]:
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     engine = mypycify([*flags, *COMPILED], group_name="csp._native", debug_level="0")
     for extension in engine:
-        extension.extra_compile_args = [a for a in extension.extra_compile_args if a != "-Werror"]
+        kept = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+        extension.extra_compile_args = kept if os.name == "nt" else kept + INLINING
     kernel = Extension(
         "problems.nqueens._kernel",
         ["problems/nqueens/kernel.c"],

@@ -6,11 +6,14 @@ from mypy_extensions import i64
 
 WORD: Final[i64] = 62
 ONE: Final[i64] = 1
+FULL: Final[i64] = (1 << 62) - 1
 
 
 def highest(word: i64) -> i64:
     """The position of the highest set bit."""
-    return i64(int(word).bit_length()) - 1
+    number: int = word  # `int(word)` would allocate
+    length: i64 = number.bit_length()
+    return length - 1
 
 
 def lowest(word: i64) -> i64:
@@ -25,3 +28,10 @@ def popcount(word: i64) -> i64:
     word += word >> 8
     word += word >> 16
     return (word + (word >> 32)) & 0x7F
+
+
+def shifted(word: i64, places: i64) -> i64:
+    """The word moved up by `places`, which may be negative. Bits that leave it are lost."""
+    if places >= WORD or places <= -WORD:
+        return 0
+    return word >> -places if places < 0 else (word & (FULL >> places)) << places

@@ -14,7 +14,7 @@ from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Propagator, Slot
 from csp.engine.queue import Queue
-from csp.engine.trail import DECISION, Change, Trail
+from csp.engine.trail import DECISION, SEVERAL, Change, Trail
 
 WORK_BETWEEN_CHECKS: Final[i64] = 20_000
 LONG_LEVEL: Final[i64] = 1 << 18
@@ -106,6 +106,10 @@ class Store:
                 x.bits = ONE << (value - x.base)
             change.events = _events(change, x)
         return True
+
+    def keep_bits(self, x: IntVar, mask: i64) -> bool:
+        """Remove, as one change, the values whose bits are not in `mask`. `x.bits` is not 0."""
+        return not x.bits & ~mask or self._set_bits(x, x.bits & mask, SEVERAL, mask)
 
     def enforce(self, atom: Atom) -> bool:
         return self.apply(atom.var, atom.relation, atom.value)

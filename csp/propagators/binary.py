@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp.engine.bits import shifted
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.store import Store
@@ -76,6 +77,8 @@ class Equal(Propagator):
 
 def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:
     """Leave `y` only the values of `x + gap`."""
+    if x.bits and y.bits:
+        return store.keep_bits(y, shifted(x.bits, x.base + gap - y.base))
     if not (store.set_min(y, x.min + gap) and store.set_max(y, x.max + gap)):
         return False
     if x.size() > x.max - x.min or y.size() > SCAN_LIMIT:

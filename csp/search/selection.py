@@ -59,7 +59,7 @@ class InputOrder(Strategy):
         self.settled: Final = Cell(0)  # how many variables at the front are known to be fixed
 
     def branch(self, store: Store, node: Node) -> bool:
-        first = i64(self.settled.value)
+        first: i64 = self.settled.value
         while first < len(self.variables) and self.variables[first].is_fixed():
             first += 1
         if first == len(self.variables):

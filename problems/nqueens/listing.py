@@ -26,7 +26,7 @@ def solve(
             f"the boards for n = {size} would not fit in memory: solve() goes up to "
             f"n = {LARGEST_LISTED}; use solutions() to get them one at a time, or count()"
         )
-    model, rows, brancher = formulate(size, method)
+    model, rows, brancher = formulate(size, method, watched=bool(hooks))
     if hooks or not size:
         lines = row_texts(size)
         with closing(_columns(model.solutions(brancher=brancher, hooks=hooks))) as found:
@@ -39,7 +39,7 @@ def solutions(
     n: SupportsIndex, *, method: str = DEFAULT_METHOD, hooks: Iterable[csp.Hooks] = ()
 ) -> Generator[tuple[int, ...], None, None]:
     """Each board as a tuple of columns, lazily, in the order of `solve`."""
-    model, _, brancher = formulate(whole_number(n, "n"), method)
+    model, _, brancher = formulate(whole_number(n, "n"), method, watched=bool(hooks))
     return _columns(model.solutions(brancher=brancher, hooks=hooks))
 
 

@@ -34,15 +34,18 @@ class NoAttacks(csp.Constraint):
 
 
 class OneQueenAtATime(csp.Brancher):
-    def __init__(self, rows: Sequence[csp.Var]) -> None:
+    def __init__(self, rows: Sequence[csp.Var], look_ahead: bool) -> None:
         self.rows = rows
+        self.look_ahead = look_ahead
 
     def strategy(self, builder: csp.Builder, view: csp.View) -> csp.Strategy:
         masks = next((each for each in view.propagators if isinstance(each, Bitmask)), None)
-        return RowByRow(builder.vars(self.rows), masks)
+        return RowByRow(builder.vars(self.rows), masks, self.look_ahead)
 
 
-def formulate(n: int, method: str) -> tuple[csp.Model, list[csp.Var], csp.Brancher]:
+def formulate(
+    n: int, method: str, *, watched: bool
+) -> tuple[csp.Model, list[csp.Var], csp.Brancher]:
     """The model, its rows, and a brancher that meets the boards in ascending order."""
     if method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
@@ -50,7 +53,7 @@ def formulate(n: int, method: str) -> tuple[csp.Model, list[csp.Var], csp.Branch
     rows = model.vars(n, range(n), "q")
     if method != "global":
         model.add(NoAttacks(rows, method))
-        return model, rows, OneQueenAtATime(rows)
+        return model, rows, OneQueenAtATime(rows, look_ahead=not watched)
     model.add(csp.all_different(rows), name="columns")
     model.add(csp.all_different(q - row for row, q in enumerate(rows)), name="falling diagonals")
     model.add(csp.all_different(q + row for row, q in enumerate(rows)), name="rising diagonals")

@@ -17,7 +17,7 @@ class Attacks(Propagator):
         self.placed: Final = Cell(0)
 
     def propagate(self, store: Store) -> bool:
-        row = i64(self.placed.value)
+        row: i64 = self.placed.value
         while row < len(self.rows) and self.rows[row].is_fixed():
             if not self.place(store, row, self.rows[row].min):
                 return False
@@ -74,8 +74,22 @@ class Bitmask(Attacks):
     def free(self) -> int:
         return self.board & ~(self.columns.value | self.falling.value | self.rising.value)
 
+    def leaves_room(self, queen: int, rows: i64) -> bool:
+        """Whether, after this queen, each of the next `rows` rows would have a free square."""
+        open_columns = self.board & ~(self.columns.value | queen)
+        falling, rising = self.falling.value | queen, self.rising.value | queen
+        reached = 0
+        for _ in range(rows):
+            falling, rising = falling << 1 & self.board, rising >> 1
+            free = open_columns & ~(falling | rising)
+            if not free:
+                return False
+            reached |= free
+        return not rows or reached == open_columns
+
     def place(self, store: Store, row: i64, column: i64) -> bool:
-        queen = 1 << int(column)
+        shift: int = column
+        queen = 1 << shift
         if not queen & self.free():
             return False
         store.set(self.columns, self.columns.value | queen)

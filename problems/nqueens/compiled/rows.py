@@ -10,11 +10,15 @@ from problems.nqueens.compiled.attacks import Bitmask
 
 @final
 class RowByRow(Strategy):
-    """Offers every column of the next row, or with `masks` only those that are not attacked."""
+    """Offers every column of the next row, or with `masks` only those that are not attacked.
 
-    def __init__(self, rows: list[IntVar], masks: Bitmask | None) -> None:
+    With `look_ahead` it also leaves out a square whose queen would leave a later row no room.
+    """
+
+    def __init__(self, rows: list[IntVar], masks: Bitmask | None, look_ahead: bool) -> None:
         self.rows: Final = vec[IntVar](rows)
         self.masks: Final = masks
+        self.look_ahead: Final = look_ahead
 
     def branch(self, store: Store, node: Node) -> bool:
         if store.depth() == len(self.rows):
@@ -25,10 +29,11 @@ class RowByRow(Strategy):
                 node.offer(row, Relation.EQ, value)
             return True
         free = self.masks.free()
+        ahead = len(self.rows) - store.depth() - 1 if self.look_ahead else 0
         while free:
             queen = free & -free
             free ^= queen
             column = queen.bit_length() - 1
-            if row.contains(column):
+            if self.masks.leaves_room(queen, ahead) and row.contains(column):
                 node.offer(row, Relation.EQ, column)
         return True
