@@ -10,7 +10,7 @@ from problems.nqueens.units import Rows, Unit, make_units
 
 MAX_N = 32  # the kernel keeps a row in 32 bits
 
-_OPEN_ROWS = 16  # a unit of this size takes the kernel some hundredths of a second
+_OPEN_ROWS = 16  # the most that the kernel counts in one go; smaller units would share less work
 _SHUFFLED_UNITS = 5_000  # made at the start; what is still too big is split when its turn comes
 _WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
 
@@ -58,7 +58,8 @@ def count_with(
     import random
     import threading
 
-    units = make_units(n, open_rows=_OPEN_ROWS, enough=_SHUFFLED_UNITS)
+    # One row fewer while units are scarce, so that boards of 17 or 18 keep every thread busy.
+    units = make_units(n, open_rows=_OPEN_ROWS - 1, enough=_SHUFFLED_UNITS)
     random.Random(0).shuffle(units)  # so that the units done are a fair sample of those to come
     share = n ** max(n - _OPEN_ROWS, 0)
     pieces = (piece for unit in units for piece in _pieces(unit, share))

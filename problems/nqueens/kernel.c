@@ -11,22 +11,24 @@
 #include "kernel_paths.h"
 
 enum {
-    MAX_N = 32,         /* a row is a 32-bit mask */
-    MEET_ROWS = 15,   /* the most open rows that `meet` takes */
-    LEVEL_KEYS = 1 << 19, /* room for all placements of the first few rows of a half */
-    LIST_KEYS = 1 << 13 /* room for the placements of a whole half on one set of columns */
+    MAX_N = 32,           /* a row is a 32-bit mask */
+    MEET_ROWS = 16,       /* the most open rows that `meet` takes */
+    LEVEL_KEYS = 1 << 20, /* room for all placements of the first few rows of a half */
+    LIST_KEYS = 1 << 13,  /* room for the placements of a whole half on one set of columns */
 };
+enum { UP, DOWN };
 
 typedef struct {
+    int n;
     uint32_t open;           /* the rows without a queen */
     uint32_t allowed[MAX_N]; /* for each open row, the columns that no queen attacks */
 } Board;
 
-/* What a queen in one open row does to a key. Columns are renumbered: 0 is the first free one. */
+/* An open row in terms of keys. Its columns are renumbered: 0 is the first free one. */
 typedef struct {
     uint32_t allowed;
-    Key diagonals[MEET_ROWS]; /* by column */
-    Key above, below;         /* the bits of the diagonals that go on above and below this row */
+    Key through;               /* the diagonals that go on both UP and DOWN from this row */
+    Key attacks[MEET_ROWS][2]; /* by column: the square's diagonals that go on UP, and DOWN */
 } Row;
 
 typedef struct {
@@ -65,28 +67,29 @@ INLINE uint32_t next_set(uint32_t set) {
     return carried | (set ^ carried) >> 2 >> __builtin_ctz(set);
 }
 
-/* Writes at `out` the placements on exactly `columns` that end in `row`, from those in `shorter`.
- * Returns the end of what it wrote, or NULL if that might pass `limit`. */
-INLINE Key *gather(Extend extend, const Half *half, const Key *shorter, uint32_t columns,
-                   const Row *row, Key onward, Key *out, const Key *limit) {
+/* Writes at `out` the placements on exactly `columns` that end in `row`, the half's row number
+ * `depth` from 0. Returns the end of what it wrote, or NULL if that might pass `limit`. */
+INLINE Key *gather(Extend extend, const Half *half, int way, const Row *row, int depth,
+                   uint32_t columns, Key *out, const Key *limit) {
+    const Key *shorter = half->keys[depth % 2];
+    Key through = row->through;
     EACH_BIT(column, columns & row->allowed) {
         Span span = half->by_columns[columns ^ 1u << column];
         if (span.length > limit - out) return NULL;
-        out = extend(shorter + span.start, span.length, row->diagonals[column], onward, out);
+        const Key *attacks = row->attacks[column];
+        out = extend(shorter + span.start, span.length, attacks[!way], through, attacks[way], out);
     }
     return out;
 }
 
-/* Lists the placements of `depth` rows, from `row` in direction `step`. False if out of room. */
-INLINE bool grow(Extend extend, Half *half, const Row *row, int step, int depth, int size) {
+/* Lists the placements of `depth` rows, going UP or DOWN from `row`. False if out of room. */
+INLINE bool grow(Extend extend, Half *half, int way, const Row *row, int depth, int size) {
     half->by_columns[0] = (Span){0, 1};
     half->keys[0][0] = 0;
-    for (int k = 1; k <= depth; k++, row += step) {
-        const Key *shorter = half->keys[(k - 1) % 2];
+    for (int k = 1; k <= depth; k++, row += way == DOWN ? 1 : -1) {
         Key *keys = half->keys[k % 2], *out = keys;
-        Key onward = step > 0 ? row->below : row->above;
         for (uint32_t columns = (1u << k) - 1; columns < 1u << size; columns = next_set(columns)) {
-            Key *end = gather(extend, half, shorter, columns, row, onward, out, keys + LEVEL_KEYS);
+            Key *end = gather(extend, half, way, row, k - 1, columns, out, keys + LEVEL_KEYS);
             if (!end) return false;
             half->by_columns[columns] = (Span){out - keys, end - out};
             out = end;
@@ -95,66 +98,75 @@ INLINE bool grow(Extend extend, Half *half, const Row *row, int step, int depth,
     return true;
 }
 
+/* How many rows the upper half gets. An odd one out goes to the half with less choice. */
+static int upper_rows(const Row *rows, int size) {
+    uint64_t upper = 1, lower = 1;
+    for (int i = 0; i < size / 2; i++) {
+        upper *= __builtin_popcount(rows[i].allowed);
+        lower *= __builtin_popcount(rows[size - 1 - i].allowed);
+    }
+    return (size + (upper < lower)) / 2;
+}
+
 /* Adds the placements of `size` rows, at least 2. False, with nothing added, if out of room. */
 INLINE bool meet(Extend extend, Pairs pairs, Job *job, const Row *rows, int size) {
-    int ups = size / 2, lows = size - ups;
+    int ups = upper_rows(rows, size), lows = size - ups;
     Half *upper = &job->upper, *lower = &job->lower;
-    if (!grow(extend, upper, rows, 1, ups - 1, size)) return false;
-    if (!grow(extend, lower, rows + size - 1, -1, lows - 1, size)) return false;
+    if (!grow(extend, upper, DOWN, rows, ups - 1, size)) return false;
+    if (!grow(extend, lower, UP, rows + size - 1, lows - 1, size)) return false;
 
     /* The halves' last rows make the longest lists, so those are used at once and never kept. */
-    const Row *up = rows + ups - 1, *low = up + 1;
+    const Row *middle = rows + ups;
     uint32_t all = (1u << size) - 1;
     uint64_t count = 0;
     for (uint32_t columns = (1u << ups) - 1; columns < all; columns = next_set(columns)) {
         Key *a = upper->list, *b = lower->list;
-        Key *a_end = gather(extend, upper, upper->keys[(ups - 1) % 2], columns, up, up->below, a,
-                            a + LIST_KEYS);
+        Key *a_end = gather(extend, upper, DOWN, middle - 1, ups - 1, columns, a, a + LIST_KEYS);
         if (a_end == a) continue;
-        Key *b_end = gather(extend, lower, lower->keys[(lows - 1) % 2], all ^ columns, low,
-                            low->above, b, b + LIST_KEYS);
+        Key *b_end = gather(extend, lower, UP, middle, lows - 1, all ^ columns, b, b + LIST_KEYS);
         if (!a_end || !b_end) return false;
-        count += pairs(a, a_end - a, b, b_end - b);
+        size_t as = a_end - a, bs = b_end - b;
+        count += as > bs ? pairs(a, as, b, bs) : pairs(b, bs, a, as);
         if (*job->stop) break;
     }
     add(job, count);
     return true;
 }
 
-/* Gives each diagonal a bit of the key, from its first allowed square to its last, after which
- * the bit is free for another. False if some row needs more bits than a key has. */
-static bool encode(const Board *board, uint32_t columns, Row *rows) {
-    int last[2][2 * MAX_N];
+static int diagonal(int slope, int row, int column) {
+    return slope ? 3 * MAX_N + row - column : row + column;
+}
+
+/* Lends each diagonal a bit of the key from its first allowed square to its last. False if more
+ * diagonals pass between two rows than a key has bits. */
+static bool encode(const Board *board, uint32_t columns, Row *row) {
+    uint32_t last[4 * MAX_N];
     EACH_BIT(r, board->open) {
-        EACH_BIT(c, board->allowed[r]) last[0][r + c] = last[1][MAX_N + r - c] = r;
+        EACH_BIT(c, board->allowed[r]) last[diagonal(0, r, c)] = last[diagonal(1, r, c)] = r;
     }
-    Key bits[2][2 * MAX_N] = {{0}}, live = 0;
-    Row *row = rows;
+    Key bits[4 * MAX_N] = {0}, lent = 0;
     EACH_BIT(r, board->open) {
-        *row = (Row){.above = live};
-        Key ended = 0;
-        EACH_BIT(c, board->allowed[r]) {
-            int column = __builtin_popcount(columns & ((1u << c) - 1));
-            row->allowed |= 1u << column;
-            for (int way = 0; way < 2; way++) {
-                int diagonal = way ? MAX_N + r - c : r + c;
-                Key *bit = &bits[way][diagonal];
-                if (last[way][diagonal] == (int)r) {
-                    ended |= *bit;
-                } else if (!*bit) {
-                    if (!(*bit = ~live & (live + 1))) return false;
-                    live |= *bit;
-                }
-                row->diagonals[column] |= *bit;
-            }
+        *row = (Row){0};
+        EACH_BIT(c, board->allowed[r]) for (int slope = 0; slope < 2; slope++) {
+            if (last[diagonal(slope, r, c)] == r) lent &= ~bits[diagonal(slope, r, c)];
         }
-        row++->below = live &= ~ended;
+        row->through = lent;
+        EACH_BIT(c, board->allowed[r]) for (int slope = 0; slope < 2; slope++) {
+            int column = __builtin_popcount(columns & ((1u << c) - 1)), d = diagonal(slope, r, c);
+            row->allowed |= 1u << column;
+            row->attacks[column][UP] |= bits[d];
+            if (last[d] == r) continue;
+            if (!bits[d]) lent |= bits[d] = ~lent & (lent + 1);
+            if (!bits[d]) return false;
+            row->attacks[column][DOWN] |= bits[d];
+        }
+        row++;
     }
     return true;
 }
 
 static Board place(const Board *board, int row, uint32_t queen) {
-    Board next = {.open = board->open ^ 1u << row};
+    Board next = {.n = board->n, .open = board->open ^ 1u << row};
     EACH_BIT(r, next.open) {
         int gap = abs((int)r - row);
         next.allowed[r] = board->allowed[r] & ~(queen | queen << gap | queen >> gap);
@@ -162,22 +174,31 @@ static Board place(const Board *board, int row, uint32_t queen) {
     return next;
 }
 
-static void search(Job *job, const Board *board) {
-    int size = __builtin_popcount(board->open), tightest = 0, fewest = MAX_N + 1;
-    uint32_t columns = 0;
+/* The open row with the fewest squares and, among those, the nearest to the centre. */
+static int tightest_row(const Board *board) {
+    int row = 0, best = INT_MAX;
     EACH_BIT(r, board->open) {
-        int squares = __builtin_popcount(board->allowed[r]);
-        if (squares < fewest) fewest = squares, tightest = r;
-        columns |= board->allowed[r];
+        int off_centre = abs(2 * (int)r + 1 - board->n);
+        int rank = __builtin_popcount(board->allowed[r]) * MAX_N + off_centre;
+        if (rank < best) best = rank, row = r;
     }
+    return row;
+}
+
+static void search(Job *job, const Board *board) {
+    int size = __builtin_popcount(board->open);
+    uint32_t columns = 0;
+    EACH_BIT(r, board->open) columns |= board->allowed[r];
     if (*job->stop || __builtin_popcount(columns) < size) return;
     if (!size) return add(job, 1);
 
-    Row rows[MEET_ROWS];
-    if (fewest > 1 && size <= MEET_ROWS && encode(board, columns, rows) && job->meet(job, rows, size))
-        return;
-    EACH_BIT(c, board->allowed[tightest]) {
-        Board next = place(board, tightest, 1u << c);
+    int row = tightest_row(board);
+    if (__builtin_popcount(board->allowed[row]) > 1 && size <= MEET_ROWS) {
+        Row rows[MEET_ROWS];
+        if (encode(board, columns, rows) && job->meet(job, rows, size)) return;
+    }
+    EACH_BIT(c, board->allowed[row]) {
+        Board next = place(board, row, 1u << c);
         search(job, &next);
     }
 }
@@ -228,6 +249,7 @@ static bool read_board(PyObject *rows, Board *board) {
         PyErr_Format(PyExc_ValueError, "a board has at most %d rows, not %zd", MAX_N, n);
         return false;
     }
+    board->n = n;
     board->open = (1ull << n) - 1;
     for (Py_ssize_t r = 0; r < n; r++) {
         int overflow; /* then the mask is -1 */

@@ -23,10 +23,11 @@ class Unit(NamedTuple):
         return sum(mask.bit_count() > 1 for mask in self.rows) if all(self.rows) else 0
 
     def split(self) -> list["Unit"]:
-        """Return one unit for each square of the open row that has the fewest."""
-        rows = self.rows
-        _, row = min((mask.bit_count(), r) for r, mask in enumerate(rows) if mask.bit_count() > 1)
-        columns = [column for column in range(len(rows)) if rows[row] >> column & 1]
+        """Return one unit for each square of the open row with the fewest, the most central."""
+        rows, n = self.rows, len(self.rows)
+        candidates = [r for r in range(n) if rows[r].bit_count() > 1]
+        row = min(candidates, key=lambda r: (rows[r].bit_count(), abs(2 * r + 1 - n)))
+        columns = [column for column in range(n) if rows[row] >> column & 1]
         return [Unit(_place(rows, row, column), self.weight) for column in columns]
 
 
@@ -62,15 +63,14 @@ def _break_symmetry(rows: Rows, group: list[Symmetry], squares: list[Square]) ->
         yield Unit(rows, len(_SYMMETRIES) // len(group))
         return
     n = len(rows)
-    orbit = sorted({_image(squares[0], symmetry, n) for symmetry in group})
+    orbit = list(dict.fromkeys(_image(squares[0], symmetry, n) for symmetry in group))
     seen: set[frozenset[Square]] = set()
     for queens, filled in _fillings(rows, orbit):
         if queens not in seen:
             images = {s: frozenset(_image(queen, s, n) for queen in queens) for s in group}
             seen.update(images.values())
-            yield from _break_symmetry(
-                filled, [s for s in group if images[s] == queens], squares[1:]
-            )
+            unbroken = [s for s in group if images[s] == queens]
+            yield from _break_symmetry(filled, unbroken, squares[1:])
 
 
 def _fillings(rows: Rows, squares: Sequence[Square]) -> Iterator[tuple[frozenset[Square], Rows]]:
@@ -79,10 +79,10 @@ def _fillings(rows: Rows, squares: Sequence[Square]) -> Iterator[tuple[frozenset
         yield frozenset(), rows
         return
     row, column = squares[0]
-    for queens, filled in _fillings(rows, squares[1:]):
-        if filled[row] >> column & 1:
-            yield queens | {(row, column)}, _place(filled, row, column)
-        yield queens, (*filled[:row], filled[row] & ~(1 << column), *filled[row + 1 :])
+    if rows[row] >> column & 1:
+        for queens, filled in _fillings(_place(rows, row, column), squares[1:]):
+            yield queens | {(row, column)}, filled
+    yield from _fillings((*rows[:row], rows[row] & ~(1 << column), *rows[row + 1 :]), squares[1:])
 
 
 def _image(square: Square, symmetry: Symmetry, n: int) -> Square:

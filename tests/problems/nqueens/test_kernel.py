@@ -92,7 +92,9 @@ def test_completions_of_wide_boards_match_backtracking(n):
 
 @pytest.mark.parametrize("path", _kernel.paths())
 def test_a_board_too_rich_for_the_lists_is_split(path):
-    assert _kernel.count(((1 << 15) - 1,) * 15, path=path) == 2_279_184
+    rows = [0xFFFF] * 16
+    rows[7] = 0x00FF  # by mirror symmetry, half of the solutions
+    assert _kernel.count(tuple(rows), path=path) == 14_772_512 // 2
 
 
 @pytest.mark.parametrize("name", KERNELS)
