@@ -1,0 +1,33 @@
+"""`nqueens.count` on each path against queens_baseline.c, and two threads against one.
+
+Run: python -m benchmarks.queens_count [--n 18 --runs 1 --path avx512]
+"""
+
+import argparse
+import time
+from functools import partial
+
+from benchmarks.timing import built, race, self_timed, timed
+from problems.nqueens import _kernel
+from problems.nqueens.counting import count, count_with
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--n", type=int, default=16, help="the baseline takes minutes from 18 on")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--path", choices=_kernel.paths(), help="by default, each in turn")
+    options = parser.parse_args()
+
+    with built("cc", "queens_baseline.c", "-march=native") as program:
+        baseline = self_timed(program, str(options.n))
+        for path in [options.path] if options.path else _kernel.paths():
+            ours = partial(count_with, partial(_kernel.count, path=path), options.n, threads=1)
+            race(f"count({options.n}), {path}, against C", timed(ours), baseline, options.runs)
+
+    two, one = (timed(partial(count, 17, workers=k), time.perf_counter) for k in (2, 1))
+    race("count(17), two threads against one", two, one, options.runs)
+
+
+if __name__ == "__main__":
+    main()
