@@ -8,17 +8,20 @@ WORD: Final[i64] = 62
 ONE: Final[i64] = 1
 FULL: Final[i64] = (1 << 62) - 1
 
+# Powers of two leave different remainders by 67, so a remainder names a position.
+POSITIONS: Final = bytes({pow(2, k, 67): k for k in range(63)}.get(r, 0) for r in range(67))
+
+
+def lowest(word: i64) -> i64:
+    """The position of the lowest set bit."""
+    return POSITIONS[(word & -word) % 67]
+
 
 def highest(word: i64) -> i64:
     """The position of the highest set bit."""
     number: int = word  # `int(word)` would allocate
     length: i64 = number.bit_length()
     return length - 1
-
-
-def lowest(word: i64) -> i64:
-    """The position of the lowest set bit."""
-    return highest(word & -word)
 
 
 def popcount(word: i64) -> i64:

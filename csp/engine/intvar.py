@@ -41,11 +41,10 @@ class IntVar:
         return self.min == self.max
 
     def contains(self, value: i64) -> bool:
-        if value < self.min or value > self.max:
-            return False
         if self.bits:
-            return (self.bits >> (value - self.base)) & 1 != 0
-        return self.holes is None or self.holes.allows(value)
+            bit = value - self.base  # one test, not three: the CPU cannot predict any of them
+            return (self.bits >> (bit & 63)) & i64(bit & ~63 == 0) != 0
+        return self.min <= value <= self.max and (self.holes is None or self.holes.allows(value))
 
     def size(self) -> i64:
         """How many values are left. For a huge or lazy domain it may count too many."""

@@ -93,6 +93,12 @@ class Store:
     def set_max(self, x: IntVar, value: i64) -> bool:
         return value >= x.max or self._lower_max(x, Relation.LE, value, value)
 
+    def clamp(self, x: IntVar, low: i64, high: i64) -> bool:
+        """`set_min` and `set_max`. If the second fails, the first stands until it is undone."""
+        if low == high:
+            return self.assign(x, low)
+        return self.set_min(x, low) and self.set_max(x, high)
+
     def remove(self, x: IntVar, value: i64) -> bool:
         return not x.contains(value) or self._remove_member(x, value)
 
@@ -136,7 +142,7 @@ class Store:
         return True
 
     def spend(self, work: i64) -> None:
-        """Account for about `work` simple steps. A long loop calls it, so that it can be stopped."""
+        """Account for about `work` simple steps. A long loop calls it, so that it can stop."""
         self.work_left -= work
         if self.work_left < 0:
             self.work_left = WORK_BETWEEN_CHECKS

@@ -129,7 +129,7 @@ class Trail:
 
     def level_start(self) -> i64:
         """The index of the newest level's first change."""
-        return self.levels[self.depth - 1].changes if self.depth else 0
+        return self.levels[self.depth - 1].changes if self.depth else i64(0)
 
     def compact(self, end: i64) -> i64:
         """Drop the newest level's changes before `end` that undoing can do without.

@@ -51,7 +51,7 @@ class Expression:
         raise NotImplementedError
 
     def _lower(self, builder: Builder) -> IntVar:
-        """An engine variable that has its value wherever it is defined, and some value elsewhere."""
+        """An engine variable with its value wherever it is defined, and some value elsewhere."""
         raise NotImplementedError
 
     def __bool__(self) -> bool:

@@ -11,7 +11,7 @@ from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.propagator import Propagator
 from csp.model.values import check_range
 from csp.propagators.binary import Equal, LessEqual, NotEqual
-from csp.propagators.linear import SumAtMost, SumDiffers, SumEquals, Term
+from csp.propagators.linear import Plus, SumAtMost, SumDiffers, SumEquals, Term
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder
@@ -98,6 +98,11 @@ class Linear:
         magnitude = self.magnitude() // divisor
         if magnitude >= MAGNITUDE_LIMIT:
             raise ModelError(f"the terms of {subject} can add up to 2**62 or more in size")
+        if relation == Relation.EQ and len(terms) == 3:
+            for sign in (1, -1):
+                (a, z), (b, x), (c, y) = sorted(terms, key=lambda term: sign * term[0])
+                if (a, b, c) == (-sign, sign, sign):
+                    return Plus(x, y, z, -sign * target)
         while len(terms) > LONG_SUM and magnitude <= INTEGER_LIMIT:
             groups = [terms[start : start + BRANCHES] for start in range(0, len(terms), BRANCHES)]
             terms = [(1, Linear({x: w for w, x in g}).as_var(builder, subject)) for g in groups]

@@ -47,7 +47,7 @@ class Model:
     @overload
     def vars(self, shape: Sequence[int], values: Values, name: str | None = None) -> list[Any]: ...
     def vars(self, shape: Any, values: Values, name: str | None = None) -> list[Any]:
-        """A list of `shape` variables over the same values; nested lists for a shape like (9, 9)."""
+        """A list of `shape` variables over the same values; nested for a shape like (9, 9)."""
         sizes = [whole(size, "a shape's size", least=0) for size in flatten(shape)]
         if not sizes:
             raise ValueError("a shape needs at least one size")

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.bits import lowest
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.store import Store
@@ -17,6 +18,9 @@ class Shifted:
     def __init__(self, var: IntVar, offset: i64) -> None:
         self.var: Final = var
         self.offset: Final = offset
+
+    def contains(self, value: i64) -> bool:
+        return self.var.contains(value - self.offset)
 
 
 @final
@@ -33,10 +37,17 @@ class ValueTaken(Propagator):
         if not own.var.is_fixed():
             return True
         taken = own.var.min + own.offset
-        store.spend(len(self.group))
-        for other in self.group:
-            if other is not own and not store.remove(other.var, taken - other.offset):
-                return False
+        group = self.group
+        store.spend(len(group))
+        for start in range(0, len(group), 32):
+            holders: i64 = 0  # gathered in a word first, which spares the CPU its wrong guesses
+            for index in range(start, min(start + 32, len(group))):
+                holders |= i64(group[index].contains(taken)) << (index & 31)
+            while holders:
+                other = group[start + lowest(holders)]
+                holders &= holders - 1
+                if other is not own and not store.remove(other.var, taken - other.offset):
+                    return False
         return True
 
 

@@ -79,7 +79,7 @@ def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:
     """Leave `y` only the values of `x + gap`."""
     if x.bits and y.bits:
         return store.keep_bits(y, shifted(x.bits, x.base + gap - y.base))
-    if not (store.set_min(y, x.min + gap) and store.set_max(y, x.max + gap)):
+    if not store.clamp(y, x.min + gap, x.max + gap):
         return False
     if x.size() > x.max - x.min or y.size() > SCAN_LIMIT:
         return True

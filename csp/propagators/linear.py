@@ -16,27 +16,28 @@ class Term:
 
     def __init__(self, weight: i64, var: IntVar) -> None:
         self.weight: Final = weight
+        self.magnitude: Final = max(weight, -weight)
         self.var: Final = var
 
     def least(self) -> i64:
-        return self.weight * (self.var.min if self.weight > 0 else self.var.max)
+        return min(self.weight * self.var.min, self.weight * self.var.max)
 
-    def most(self) -> i64:
-        return self.weight * (self.var.max if self.weight > 0 else self.var.min)
+    def span(self) -> i64:
+        return self.magnitude * (self.var.max - self.var.min)
 
     def limit_rise(self, store: Store, slack: i64) -> bool:
         """Keep the term within `slack` of its least value."""
-        x, weight = self.var, self.weight
-        if weight > 0:
-            return store.set_max(x, x.min + (slack if weight == 1 else slack // weight))
-        return store.set_min(x, x.max - (slack if weight == -1 else slack // -weight))
+        x, steps = self.var, slack if self.magnitude == 1 else slack // self.magnitude
+        return (
+            store.set_max(x, x.min + steps) if self.weight > 0 else store.set_min(x, x.max - steps)
+        )
 
     def limit_fall(self, store: Store, slack: i64) -> bool:
         """Keep the term within `slack` of its greatest value."""
-        x, weight = self.var, self.weight
-        if weight > 0:
-            return store.set_min(x, x.max - (slack if weight == 1 else slack // weight))
-        return store.set_max(x, x.min + (slack if weight == -1 else slack // -weight))
+        x, steps = self.var, slack if self.magnitude == 1 else slack // self.magnitude
+        return (
+            store.set_min(x, x.max - steps) if self.weight > 0 else store.set_max(x, x.min + steps)
+        )
 
 
 @final
@@ -54,15 +55,14 @@ class SumAtMost(Propagator):
         slack = self.limit
         widest: i64 = 0
         for term in self.terms:
-            least = term.least()
-            slack -= least
-            widest = max(widest, term.most() - least)
+            slack -= term.least()
+            widest = max(widest, term.span())
         if slack >= widest:
             return True
         if slack < 0:
             return False
         for term in self.terms:
-            if term.most() - term.least() > slack:
+            if term.span() > slack:
                 term.limit_rise(store, slack)
         return True
 
@@ -88,34 +88,70 @@ class SumEquals(Propagator):
         self.total: Final = total
 
     def propagate(self, store: Store) -> bool:
-        rise = self.total  # how far the sum must rise above its least value
-        fall = -self.total  # and fall below its greatest
-        for term in self.terms:
-            rise -= term.least()
-            fall += term.most()
-        changed = True
-        while changed:
-            changed = False
+        while True:
+            rise = self.total  # how far the sum must rise above its least value
+            spans: i64 = 0
+            widest: i64 = 0
             for term in self.terms:
-                least, most = term.least(), term.most()
-                if most - least > min(rise, fall):
-                    if rise < 0 or fall < 0 or not term.limit_rise(store, rise):
+                rise -= term.least()
+                spans += term.span()
+                widest = max(widest, term.span())
+            fall = spans - rise  # and fall below its greatest
+            if widest <= min(rise, fall):
+                return True
+            if min(rise, fall) < 0:
+                return False
+            for term in self.terms:
+                if term.span() > min(rise, fall):
+                    least, span = term.least(), term.span()
+                    term.limit_rise(store, rise)
+                    fall -= span - term.span()
+                    if fall < 0:
                         return False
-                    fall -= most - term.most()
-                    if not term.limit_fall(store, fall):
-                        return False
+                    term.limit_fall(store, fall)
                     rise -= term.least() - least
-                    changed = True
+                    if rise < 0:
+                        return False
             store.spend(len(self.terms))
-        return True
 
     def is_refuted(self) -> bool:
         least: i64 = 0
         most: i64 = 0
         for term in self.terms:
             least += term.least()
-            most += term.most()
+            most += term.least() + term.span()
         return least > self.total or most < self.total
+
+
+@final
+class Plus(Propagator):
+    """x + y + gap == z, the commonest sum. Bounds consistent."""
+
+    def __init__(self, x: IntVar, y: IntVar, z: IntVar, gap: i64) -> None:
+        super().__init__([x, y, z], wake_on=Event.BOUNDS, priority=Priority.FAST, idempotent=True)
+        self.x: Final = x
+        self.y: Final = y
+        self.z: Final = z
+        self.gap: Final = gap
+
+    def propagate(self, store: Store) -> bool:
+        x, y, z, gap = self.x, self.y, self.z, self.gap
+        while True:
+            if not store.clamp(z, x.min + y.min + gap, x.max + y.max + gap):
+                return False
+            changes = store.trail.size
+            if not (
+                store.clamp(x, z.min - y.max - gap, z.max - y.min - gap)
+                and store.clamp(y, z.min - x.max - gap, z.max - x.min - gap)
+            ):
+                return False
+            if store.trail.size == changes:
+                return True
+            store.spend(3)
+
+    def is_refuted(self) -> bool:
+        x, y, z, gap = self.x, self.y, self.z, self.gap
+        return x.min + y.min + gap > z.max or x.max + y.max + gap < z.min
 
 
 @final

@@ -36,7 +36,7 @@ class Clause(Propagator):
     def replace(self, front: i64) -> bool:
         """Swap a false atom at the front for one that is not; False if the rest are all false."""
         atoms, place = self.atoms, self.resume
-        for _ in range(len(atoms) - 2):
+        for _step in range(len(atoms) - 2):
             if not atoms[place].is_false():
                 atoms[front], atoms[place] = atoms[place], atoms[front]
                 self.resume = place

@@ -79,7 +79,7 @@ class Bitmask(Attacks):
         open_columns = self.board & ~(self.columns.value | queen)
         falling, rising = self.falling.value | queen, self.rising.value | queen
         reached = 0
-        for _ in range(rows):
+        for _row in range(rows):
             falling, rising = falling << 1 & self.board, rising >> 1
             free = open_columns & ~(falling | rising)
             if not free:

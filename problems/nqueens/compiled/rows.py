@@ -3,6 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
+from mypy_extensions import i64
 
 from csp import IntVar, Node, Relation, Store, Strategy
 from problems.nqueens.compiled.attacks import Bitmask
@@ -29,7 +30,7 @@ class RowByRow(Strategy):
                 node.offer(row, Relation.EQ, value)
             return True
         free = self.masks.free()
-        ahead = len(self.rows) - store.depth() - 1 if self.look_ahead else 0
+        ahead: i64 = len(self.rows) - store.depth() - 1 if self.look_ahead else i64(0)
         while free:
             queen = free & -free
             free ^= queen
