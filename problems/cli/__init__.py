@@ -1,0 +1,25 @@
+"""The `unchoose` command. It parses, calls the library and prints; it solves nothing itself."""
+
+import os
+import sys
+
+__all__ = ["main"]
+
+INTERRUPTED = 130  # what shells report for SIGINT
+PIPE_CLOSED = 141  # and for SIGPIPE
+
+
+def main() -> int:
+    """Run the command in `sys.argv`, and return its exit status."""
+    try:
+        from problems.cli.app import run  # here, so that Ctrl-C during start-up is caught too
+
+        return run(sys.argv[1:])
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    finally:
+        # Commands flush what they print. Whatever is left could not be written, and Python's
+        # last flush would block on it or complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
