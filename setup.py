@@ -4,7 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-from mypyc.build import mypycify
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
@@ -19,35 +18,46 @@ COMPILED = [
 ]
 # mypyc's error paths make small functions look too large to inline. Clang ignores these.
 INLINING = ["--param=max-inline-insns-auto=120", "--param=inline-unit-growth=100"]
+BUILDING_COMMANDS = {"bdist_wheel", "build", "build_ext", "editable_wheel", "install"}
 
 
 class AllOrNothing(build_ext):
-    """Leaves a plain Python install if any extension fails: half of them could not be imported."""
+    """Leaves a plain Python install if the engine fails: a part of it could not be imported."""
 
     def run(self) -> None:
+        # An earlier build in place goes too, or it would hide the newer source.
+        folders = [self.build_lib, "."] if self.inplace else [self.build_lib]
         try:
             super().run()
         except (BaseError, CCompilerError, OSError) as error:
             print(f"unchoose is not compiled, and will be slow: {error}", file=sys.stderr)
             for extension in self.extensions:
-                built = self.get_ext_filename(extension.name)
-                Path(self.build_lib, built).unlink(missing_ok=True)
+                for folder in folders:
+                    Path(folder, self.get_ext_filename(extension.name)).unlink(missing_ok=True)
             self.extensions = []
 
 
-def extensions() -> list[Extension]:
+def engine() -> list[Extension]:
+    if BUILDING_COMMANDS.isdisjoint(sys.argv):
+        return []  # pip also runs this file twice for its metadata, and mypyc is slow
+    from mypyc.build import mypycify
+
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-    engine = mypycify([*flags, *COMPILED], group_name="csp._native", debug_level="0")
-    for extension in engine:
+    extensions = mypycify([*flags, *COMPILED], group_name="csp._native", debug_level="0")
+    for extension in extensions:
         kept = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
         extension.extra_compile_args = kept if os.name == "nt" else kept + INLINING
-    kernel = Extension(
+    return extensions
+
+
+def kernel() -> Extension:
+    return Extension(
         "problems.nqueens._kernel",
         ["problems/nqueens/kernel.c"],
         depends=[path.as_posix() for path in Path("problems/nqueens").glob("*.h")],
         extra_compile_args=[] if os.name == "nt" else ["-O3"],
+        optional=True,  # it stands alone, so a compiler that rejects it still builds the engine
     )
-    return [*engine, kernel]
 
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})
+setup(ext_modules=[*engine(), kernel()], cmdclass={"build_ext": AllOrNothing})

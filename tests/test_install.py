@@ -1,0 +1,125 @@
+"""Which engine is loaded, and what each way of installing leaves behind.
+
+The tests marked `install` are slow and run only on request: `pytest -m install`.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+import pytest
+
+import csp
+
+ROOT = Path(__file__).parents[1]
+LOADED = """
+import sys, csp, problems.nqueens
+names = ["csp.engine.store", "csp.search.loop", "problems.nqueens.compiled.attacks"]
+print(csp.COMPILED, *{"source" if sys.modules[n].__file__.endswith(".py") else "native"
+                      for n in names})
+"""
+MAIN_JOB = "from problems import nqueens; print(len(nqueens.solve(8)), nqueens.count(9))"
+# Pretends to compile everything but one of the last modules.
+FLAKY_COMPILER = """#!/bin/sh
+case "$*" in *compiled/rows*) exit 1;; esac
+while [ $# -gt 1 ]; do [ "$1" = -o ] && : > "$2"; shift; done
+exit 0
+"""
+
+
+def run(*command, cwd, **variables):
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("UNCHOOSE_INTERPRETED", "PYTHONPATH", "PYTHONWARNINGS")
+    }
+    done = subprocess.run(
+        command, cwd=cwd, env=inherited | variables, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def test_compiled_tells_which_engine_is_running():
+    assert sys.modules["csp.engine.store"].__file__.endswith(".py") != csp.COMPILED
+
+
+def test_the_source_runs_on_request_without_a_warning():
+    done = run(sys.executable, "-c", LOADED, cwd=ROOT, UNCHOOSE_INTERPRETED="1")
+    assert (done.stdout, done.stderr) == ("False source\n", "")
+
+
+def test_a_checkout_that_was_not_built_says_so_in_one_line(tmp_path):
+    for package in ("csp", "problems"):
+        unbuilt = shutil.ignore_patterns("*.so", "*.pyd")
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=unbuilt)
+    done = run(sys.executable, "-m", "problems.cli", "queens", "solve", "1", cwd=tmp_path)
+    assert done.stdout == "Q\n"
+    assert re.fullmatch(r"unchoose: warning: .*slow.*C compiler.*\n", done.stderr)
+
+
+def test_the_readme_example_runs():
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    exec(example, {})
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """The files that git tracks, as a clone would have them."""
+    for name in run("git", "ls-files", "-z", cwd=ROOT).stdout.split("\0")[:-1]:
+        copy = tmp_path / "checkout" / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, copy)
+    return tmp_path / "checkout"
+
+
+@pytest.fixture
+def scripts(tmp_path):
+    """The `bin` folder of a new virtual environment."""
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    return tmp_path / "venv" / "bin"
+
+
+@pytest.mark.install
+def test_a_wheel_built_from_the_sdist_runs_compiled(checkout, scripts, tmp_path):
+    run(sys.executable, "-m", "build", "--outdir", "dist", checkout, cwd=tmp_path)
+    shutil.rmtree(checkout)
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+    assert {"csp/py.typed", "problems/py.typed"} <= set(names)
+    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"csp", "problems"}
+
+    run(scripts / "pip", "install", wheel, cwd=tmp_path)
+    python = scripts / "python"
+    assert run(python, "-c", LOADED, cwd=tmp_path).stdout == "True native\n"
+    assert run(python, "-W", "error", "-c", MAIN_JOB, cwd=tmp_path).stdout == "92 352\n"
+    done = run(scripts / "unchoose", "queens", "count", "8", cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("92\n", "")
+
+
+@pytest.mark.install
+@pytest.mark.parametrize(
+    ("compiler", "options"),
+    [("missing", []), ("missing", ["-e"]), ("flaky", [])],
+    ids=["no compiler", "no compiler, editable", "partial failure"],
+)
+def test_a_failed_compile_leaves_a_working_install(compiler, options, checkout, scripts, tmp_path):
+    (tmp_path / "flaky").write_text(FLAKY_COMPILER)
+    (tmp_path / "flaky").chmod(0o755)
+    if options:  # what an earlier build left in place
+        (checkout / f"csp/engine/store{EXTENSION_SUFFIXES[0]}").touch()
+    run(scripts / "pip", "install", *options, checkout, cwd=tmp_path, CC=str(tmp_path / compiler))
+
+    assert list(tmp_path.glob("**/csp/**/*.so")) == []
+    assert list(tmp_path.glob("**/problems/**/*.so")) == []
+    assert run(scripts / "python", "-c", LOADED, cwd=tmp_path).stdout == "False source\n"
+    done = run(scripts / "python", "-c", MAIN_JOB, cwd=tmp_path)
+    assert done.stdout == "92 352\n"
+    assert re.search("slow.*C compiler", done.stderr)
+    assert run(scripts / "unchoose", "queens", "count", "8", cwd=tmp_path).stdout == "92\n"
