@@ -3,8 +3,11 @@
 import os
 import sys
 
+from problems.cli.streams import complain
+
 __all__ = ["main"]
 
+FAILED = 1
 INTERRUPTED = 130  # what shells report for SIGINT
 PIPE_CLOSED = 141  # and for SIGPIPE
 
@@ -16,10 +19,13 @@ def main() -> int:
 
         return run(sys.argv[1:])
     except KeyboardInterrupt:
-        return INTERRUPTED
+        status = INTERRUPTED
     except BrokenPipeError:
-        return PIPE_CLOSED
-    finally:
-        # Commands flush what they print. Whatever is left could not be written, and Python's
-        # last flush would block on it or complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = PIPE_CLOSED
+    except (OSError, MemoryError) as error:
+        complain("error", str(error) or "out of memory")
+        status = FAILED
+    # Commands flush what they print. Whatever is left could not be written, and Python's last
+    # flush would block on it or complain.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    return status

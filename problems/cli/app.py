@@ -1,4 +1,4 @@
-"""Gathers the command groups, and turns what goes wrong in them into one line and a status."""
+"""Gathers the command groups, and turns bad input and warnings into one line each."""
 
 import warnings
 
@@ -7,7 +7,6 @@ import typer
 from problems.cli import queens
 from problems.cli.streams import complain, prepare_streams
 
-FAILED = 1
 BAD_INPUT = 2
 
 app = typer.Typer(
@@ -36,9 +35,4 @@ def run(arguments: list[str]) -> int:
     except ValueError as error:
         complain("error", str(error))
         return BAD_INPUT
-    except BrokenPipeError:
-        raise
-    except (OSError, MemoryError) as error:
-        complain("error", str(error) or "out of memory")
-        return FAILED
     return 0

@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -27,6 +29,11 @@ ENVIRONMENT = {
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals and signals")
 
 
+def accept_ctrl_c():
+    """A test run that a script put in the background would pass on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def started(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **variables):
     with subprocess.Popen(
@@ -36,6 +43,7 @@ def started(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **variabl
         stdout=stdout,
         stderr=stderr,
         text=True,
+        preexec_fn=accept_ctrl_c if os.name == "posix" else None,
     ) as process:
         try:
             yield process
@@ -53,10 +61,15 @@ def on_terminal(arguments, interrupt_at=None, **variables):
     """The status and all that was shown. Ctrl-C is sent once `interrupt_at` matches."""
     screen, terminal = os.openpty()
     shown = b""
+    give_up = time.monotonic() + 60
     with started(arguments, terminal, terminal, **variables) as process:
         os.close(terminal)
         with suppress(OSError):  # how Linux reports that the other side has closed
-            while chunk := os.read(screen, 4096):
+            while True:
+                assert select.select([screen], [], [], 60)[0], shown
+                assert time.monotonic() < give_up, shown
+                if not (chunk := os.read(screen, 4096)):
+                    break
                 shown += chunk
                 if interrupt_at and re.search(interrupt_at, shown):
                     process.send_signal(signal.SIGINT)
