@@ -1,0 +1,19 @@
+"""Settings shared by all tests.
+
+No folder under tests/ has an `__init__.py`, and pytest imports by path, so tests/csp is known as
+`tests.csp` and cannot hide the real package.
+"""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
