@@ -54,7 +54,9 @@ def main() -> None:
     for method in nqueens.METHODS:
         ours = timed(partial(nqueens.solve, 12, method=method))
         race(f"solve(12), {method}, against plain Python", ours, plain)
-    ours, peer = (timed(partial(new_process, p), time.perf_counter) for p in (OURS, PYTHON_CONSTRAINT))
+    ours, peer = (
+        timed(partial(new_process, p), time.perf_counter) for p in (OURS, PYTHON_CONSTRAINT)
+    )
     race("new process, solve(8), python-constraint2", ours, peer, runs=15)
 
 
