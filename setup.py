@@ -1,5 +1,6 @@
 """Compiles the engine with mypyc and the counting kernel with the C compiler, if there is one."""
 
+import compileall
 import os
 import sys
 from pathlib import Path

@@ -20,7 +20,8 @@ problem.addConstraint(AllDifferentConstraint())
 for a in range(8):
     for b in range(a):
         problem.addConstraint(lambda x, y, gap=a - b: abs(x - y) != gap, (a, b))
-print(len([["." * s[r] + "Q" + "." * (7 - s[r]) for r in range(8)] for s in problem.getSolutions()]))
+found = problem.getSolutions()
+print(len([["." * s[r] + "Q" + "." * (7 - s[r]) for r in range(8)] for s in found]))
 """
 
 

@@ -20,6 +20,9 @@ class Clock:
     def elapsed(self) -> float:
         return time.monotonic() - self.started
 
+    def has_expired(self) -> bool:
+        return self.time_limit is not None and self.elapsed() >= self.time_limit
+
     def check(self) -> None:
-        if self.time_limit is not None and self.elapsed() >= self.time_limit:
+        if self.has_expired():
             raise LimitReached(f"the time limit of {self.time_limit} s was reached")

@@ -1,6 +1,7 @@
 """The values that are missing between the bounds of a domain too wide for one bitset word."""
 
-from typing import Final, final
+from operator import index
+from typing import Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -68,8 +69,8 @@ class DenseHoles(Holes):
     def count(self, low: i64, high: i64) -> i64:
         first, last = low - self.base, high - self.base
         total = -popcount(self.words[first >> 5] & ((ONE << (first & 31)) - 1))
-        for index in range(first >> 5, last >> 5):
-            total += popcount(self.words[index])
+        for place in range(first >> 5, last >> 5):
+            total += popcount(self.words[place])
         return total + popcount(self.words[last >> 5] & (FULL >> (31 - (last & 31))))
 
     def toggle(self, value: i64) -> None:
@@ -82,7 +83,7 @@ class SparseHoles(Holes):
     """A set of removed values, on top of a `Domain` if there is one."""
 
     def __init__(self, domain: Domain | None, clock: Clock) -> None:
-        self.domain: Final = domain
+        self.domain: Final[Any] = domain  # untyped, as it may answer in NumPy's integers
         self.clock: Final = clock
         self.removed: Final[set[int]] = set()
 
@@ -92,7 +93,7 @@ class SparseHoles(Holes):
     def ceiling(self, value: i64, stop: i64) -> i64:
         while value < stop and not self.allows(value):
             self.clock.check()
-            following = int(value) + 1 if self.domain is None else self.domain.after(value)
+            following = int(value) + 1 if self.domain is None else index(self.domain.after(value))
             if following <= value:
                 raise ModelError(f"{type(self.domain).__name__}.after({value}) must be larger")
             value = min(following, int(stop))
@@ -101,14 +102,16 @@ class SparseHoles(Holes):
     def floor(self, value: i64, stop: i64) -> i64:
         while value > stop and not self.allows(value):
             self.clock.check()
-            preceding = int(value) - 1 if self.domain is None else self.domain.before(value)
+            preceding = int(value) - 1 if self.domain is None else index(self.domain.before(value))
             if preceding >= value:
                 raise ModelError(f"{type(self.domain).__name__}.before({value}) must be smaller")
             value = max(preceding, int(stop))
         return value
 
     def count(self, low: i64, high: i64) -> i64:
-        return high - low + 1 if self.domain is None else self.domain.size_between(low, high)
+        if self.domain is None:
+            return high - low + 1
+        return index(self.domain.size_between(low, high))
 
     def toggle(self, value: i64) -> None:
         if value in self.removed:

@@ -1,7 +1,7 @@
 """The base class of propagators, and the engine's record of each one."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final, final
+from typing import TYPE_CHECKING, Any, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -65,7 +65,10 @@ class Propagator:
         if not Priority.IMMEDIATE <= priority <= Priority.SLOW:
             raise ValueError(f"priority must be one of csp.Priority, not {priority}")
         self._engine_slot: Final = Slot(self, priority, idempotent)
-        for x in scope:
+        given: Iterable[Any] = scope
+        for x in given:
+            if not hasattr(x, "on_fix"):
+                raise TypeError(f"a propagator's scope holds what builder.var() returns, not {x}")
             self.subscribe(x, wake_on)
 
     def subscribe(self, x: "IntVar", events: i64) -> None:

@@ -1,5 +1,6 @@
 """The store: every variable and propagator of one search, and the only way to change them."""
 
+from operator import index
 from typing import Final, final
 
 from librt.vecs import append, vec
@@ -66,8 +67,8 @@ class Store:
 
     def new_lazy_var(self, domain: Domain) -> IntVar | None:
         """A variable over `domain`, or None if it has no member."""
-        low, high = domain.bounds()
         holes = SparseHoles(domain, self.clock)
+        low, high = (index(bound) for bound in holes.domain.bounds())
         first = holes.ceiling(low, high + 1)
         if first > high:
             return None
@@ -139,6 +140,14 @@ class Store:
         if not slot.awake:
             slot.awake = True
             self.trail.record_retirement(slot)
+        return True
+
+    def run_again(self) -> bool:
+        """Queue the running propagator once more. Returns True."""
+        slot = self.slots[self.cause]
+        if not slot.awake:
+            slot.awake = True
+            self.queue.push(slot.index, slot.priority)
         return True
 
     def spend(self, work: i64) -> None:

@@ -11,7 +11,7 @@ from csp.engine.store import WORK_BETWEEN_CHECKS, Store
 from csp.model.comparison import Comparison
 from csp.model.constraint import Constraint
 from csp.model.expression import Constant, expressions
-from csp.model.variables import Var
+from csp.model.variables import Var, leaves
 from csp.search.selection import EachValue, InputOrder, ValueRule
 from csp.search.strategy import Node, Strategy
 
@@ -117,7 +117,7 @@ class Builtin(Brancher):
     def __init__(self, variables: Any, value: str) -> None:
         if value not in VALUE_RULES:
             raise ValueError(f"value must be one of {', '.join(VALUE_RULES)}, not {value!r}")
-        self.variables = expressions(variables)
+        self.variables = list(leaves(expressions(variables)))
         self.value = value
 
     def strategy(self, builder: Builder, view: View) -> Strategy:

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 from csp.engine.atom import Atom, Relation
 from csp.model.constraint import Constraint, Part
 from csp.model.expression import Constant, Expression, as_expression, as_number, operand_text
-from csp.model.values import check_label
+from csp.model.values import NO_LABELS, check_label, check_range
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder
-    from csp.model.linear import Linear
 
 MEANINGS = {
     "==": operator.eq,
@@ -61,10 +60,12 @@ class Comparison(Constraint):
     def _as(self, symbol: str, builder: Builder) -> Part:
         left, right = self.scope if symbol[0] != ">" else self.scope[::-1]
         by_code = symbol in ("==", "!=")
-        difference: Linear = builder.linear(left, by_code=by_code)
-        if by_code and left._labels != frozenset() and isinstance(right, Constant):
-            builder.code(right.value)  # an integer too large would be taken for a label's code
-        difference.add(builder.linear(right, by_code=by_code), -1)
+        difference, subtracted = (builder.linear(side, by_code=by_code) for side in (left, right))
+        for form, side, other in ((difference, left, right), (subtracted, right, left)):
+            # A number that is too large would be taken for the code of a label.
+            if by_code and side._labels == NO_LABELS and other._labels != NO_LABELS:
+                check_range(*form.bounds(), side)
+        difference.add(subtracted, -1)
         difference.constant += symbol in ("<", ">")
         relation = {"==": Relation.EQ, "!=": Relation.NE}.get(symbol, Relation.LE)
         return difference.compared_with_zero(relation, builder, self)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Statement:
-    """`variable relation value`: `==`, `!=`, `<=` or `>=` a value, or `in` a tuple of them."""
+    """`variable relation value`: `==`, `!=`, `<=`, `>=` a value; `in`, `not in` a tuple."""
 
     __slots__ = ("relation", "value", "variable")
 
@@ -38,7 +38,7 @@ class Choice(Statement):
 
 
 class Pruning(Statement):
-    """A deduction. `removed` lists the values that went, or is None if they span over 1,024."""
+    """A deduction. `removed` lists the values that went, or is None if they are over 1,024."""
 
     __slots__ = ("removed",)
 

@@ -84,7 +84,8 @@ class Model:
         hooks: Iterable[Hooks] = (),
         time_limit: float | None = None,
     ) -> Generator[Solution, None, None]:
-        """Each solution once, lazily. Raises `LimitReached` when time runs out."""
+        """Each solution once, lazily. Raises `LimitReached` once `time_limit` seconds have passed
+        since this call, the caller's own time included."""
         most = None if limit is None else whole(limit, "limit", least=0)
         return run.solutions(self._snapshot(), run.Options(brancher, hooks, time_limit), most)
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from csp.engine.atom import SYMBOLS, Atom, Relation
+from csp.engine.holes import Holes
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
 from csp.engine.trail import BOUND, DECISION, Change
@@ -18,7 +18,7 @@ from csp.model.view import unwrapped
 if TYPE_CHECKING:
     from csp.model.run import Run
 
-LISTED_SPAN = 1024
+LISTED_VALUES = 1024
 State = tuple[int, int, int]  # a domain's min, max and bits
 
 
@@ -50,6 +50,7 @@ class HookObserver:
     def propagated(self, survived: bool) -> None:
         if self.pruning_hooks:
             for pruning, cause in reversed(list(self._prunings_newest_first())):
+                self.run.options.clock.check()
                 for hook in self.pruning_hooks:
                     hook.on_prune(pruning, cause)
         if not self.open:
@@ -63,14 +64,12 @@ class HookObserver:
                 hook.on_fail(choice, self._cause(self.run.store.cause))
 
     def unchosen(self) -> None:
-        # Ctrl-C may have come between opening a level and announcing its choice.
-        if len(self.open) > self.run.store.trail.depth:
-            choice, told = self.open.pop()
-            if len(told) == 1:
-                return told[0].on_unchoose(choice)
-            with ExitStack() as each:  # one hook's exception does not rob the others
-                for hook in told:
-                    each.callback(hook.on_unchoose, choice)
+        # Ctrl-C can come between any two steps, so this goes by depth instead of counting calls.
+        while len(self.open) > self.run.store.trail.depth:
+            choice, told = self.open[-1]
+            while told:
+                told.pop().on_unchoose(choice)
+            self.open.pop()
 
     def _subject(self, x: IntVar) -> Expression:
         variables = self.run.problem.variables
@@ -98,6 +97,7 @@ class HookObserver:
         for index in range(trail.size - 1, start - 1, -1):
             change = trail.changes[index]
             x = change.var
+            self.run.store.spend(100)
             after = later.get(x, (x.min, x.max, x.bits))
             later[x] = (change.old_min, change.old_max, change.old_bits)
             if change.cause != DECISION and x.index < len(self.run.problem.variables):
@@ -133,10 +133,14 @@ def _removed(change: Change, after: State) -> list[int] | None:
         return [x.base + bit for bit in range(gone.bit_length()) if gone >> bit & 1]
     if change.events == Event.HOLE:
         return [change.value]
-    below, above = range(change.old_min, low), range(high + 1, change.old_max + 1)
     if change.relation == Relation.NE:
         return [change.value]
-    if len(below) + len(above) > LISTED_SPAN:
-        return None
     # Holes are made only between the bounds, so those outside are as they were at the time.
-    return [value for value in (*below, *above) if x.holes is None or x.holes.allows(value)]
+    holes, removed = x.holes or Holes(), list[int]()
+    for first, last in ((change.old_min, low - 1), (high + 1, change.old_max)):
+        if first <= last and holes.count(first, last) > LISTED_VALUES:
+            return None
+        while first <= last and (first := holes.ceiling(first, last + 1)) <= last:
+            removed.append(first)
+            first += 1
+    return removed

@@ -76,7 +76,10 @@ class Run:
         return self.options.brancher.strategy(self.builder, View(self))
 
     def enumeration(self) -> Enumeration:
-        enumeration = Enumeration(self.search, self.preferred_strategy(), self.builder.declared)
+        strategy = self.preferred_strategy()
+        # An expression's value follows from the variables', so a choice on it repeats nothing.
+        shown = [*self.builder.declared, *self.builder.lowered.values()]
+        enumeration = Enumeration(self.search, strategy, shown)
         for hook in self.options.hooks:
             hook.on_start(View(self))
         return enumeration
@@ -115,6 +118,8 @@ def solve(problem: Problem, options: Options) -> Result:
         run = Run(problem, options)
         solution = run.solution() if run.enumeration().advance() else None
     except LimitReached:
+        if not options.clock.has_expired():
+            raise  # it came from a search inside the user's own code
         return Result(Status.UNKNOWN, None, None, run.statistics() if run else Statistics())
     finally:
         if run:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp.engine.errors import ModelError
@@ -84,3 +84,12 @@ class Var(Variable):
                 f"{self} belongs to another model, or was made after this search began"
             )
         return self.index
+
+
+def leaves(given: Iterable[Expression]) -> Iterator[Expression]:
+    """The same expressions, with each variable that is made of others replaced by its parts."""
+    for expression in given:
+        if isinstance(expression, Variable) and not isinstance(expression, Var):
+            yield from leaves(expression._operands)
+        else:
+            yield expression

@@ -9,6 +9,8 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.store import Store
 
+PASSES: Final[i64] = 4  # towards its own fixpoint, before a propagator lets others have a turn
+
 
 @final
 class Term:
@@ -88,7 +90,7 @@ class SumEquals(Propagator):
         self.total: Final = total
 
     def propagate(self, store: Store) -> bool:
-        while True:
+        for _pass in range(PASSES):
             rise = self.total  # how far the sum must rise above its least value
             spans: i64 = 0
             widest: i64 = 0
@@ -112,7 +114,7 @@ class SumEquals(Propagator):
                     rise -= term.least() - least
                     if rise < 0:
                         return False
-            store.spend(len(self.terms))
+        return store.run_again()
 
     def is_refuted(self) -> bool:
         least: i64 = 0
@@ -136,7 +138,7 @@ class Plus(Propagator):
 
     def propagate(self, store: Store) -> bool:
         x, y, z, gap = self.x, self.y, self.z, self.gap
-        while True:
+        for _pass in range(PASSES):
             if not store.clamp(z, x.min + y.min + gap, x.max + y.max + gap):
                 return False
             changes = store.trail.size
@@ -147,7 +149,7 @@ class Plus(Propagator):
                 return False
             if store.trail.size == changes:
                 return True
-            store.spend(3)
+        return store.run_again()
 
     def is_refuted(self) -> bool:
         x, y, z, gap = self.x, self.y, self.z, self.gap

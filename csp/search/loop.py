@@ -125,9 +125,13 @@ class Search:
         """Un-choose every open choice, even if the observer raises on the way."""
         first_error: BaseException | None = None
         self.path[0].clear()
-        while self.store.trail.depth:
+        while True:
             try:
-                self.unchoose()
+                while self.store.trail.depth:
+                    self.unchoose()
+                if self.observer is not None:
+                    self.observer.unchosen()  # for any hook that an exception passed over
+                break
             except BaseException as error:
                 first_error = first_error or error
         if first_error is not None:

@@ -1,4 +1,4 @@
-"""Three classic ways to keep queens apart. Each takes in the rows from the top as they are fixed."""
+"""Three classic ways to keep queens apart. Each takes in fixed rows from the top down."""
 
 from typing import Final, final
 

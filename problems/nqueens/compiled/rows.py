@@ -34,6 +34,7 @@ class RowByRow(Strategy):
         while free:
             queen = free & -free
             free ^= queen
+            store.spend(ahead * (1 + (len(self.rows) >> 4)))
             column = queen.bit_length() - 1
             if self.masks.leaves_room(queen, ahead) and row.contains(column):
                 node.offer(row, Relation.EQ, column)
