@@ -28,6 +28,8 @@ class IntVar:
         self.top: Final = high
         self.index: Final = index
         self.holes: Holes | None = None
+        self.weight = 1.0  # for branchers: how much it has had to do with failures,
+        self.favourite = low  # and the value to stay near, such as that in the best solution
         self.watched: i64 = 0
         self.on_fix = vec[Slot]()
         self.on_min = vec[Slot]()
@@ -85,6 +87,7 @@ class IntVar:
 
     def subscribe(self, slot: Slot, events: i64) -> None:
         self.watched |= events
+        self.weight += 1.0
         if events & Event.MIN:
             self.on_min = append(self.on_min, slot)
         if events & Event.MAX:

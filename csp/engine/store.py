@@ -235,6 +235,15 @@ class Store:
         self.trail.pop()
         self.announced = self.trail.size
 
+    def blame(self) -> None:
+        """After a failure, add to the weights of the variables that had a part in it."""
+        if self.refused >= 0:
+            self.vars[self.refused].weight += 1.0
+            self.refused = -1
+        if self.cause >= 0:
+            for x in self.slots[self.cause].scope:
+                x.weight += 1.0
+
     def _announce(self, change: Change) -> bool:
         x, events, cause = change.var, change.events & change.var.watched, change.cause
         if events & Event.FIX and not self._wake(x.on_fix, cause):

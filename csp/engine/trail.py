@@ -12,6 +12,7 @@ from csp.engine.propagator import Event, Slot
 # Causes other than a propagator, which is known by its slot's index.
 DECISION: Final[i64] = -1
 BOUND: Final[i64] = -2
+PROOF: Final[i64] = -3
 # In place of a relation, where one change stands for `!=` of several values.
 SEVERAL: Final[i64] = -1
 

@@ -1,0 +1,174 @@
+"""Non-linear arithmetic. An operation says what it does to ranges; one propagator does the rest.
+
+It works in Python's exact integers, so nothing can wrap. Where a result is undefined it is 0 here:
+the model adds the condition under which it counts.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp.engine.bits import ONE
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Propagator
+from csp.engine.store import Store
+
+FEW_VALUES: Final[i64] = 64
+
+
+class Operation:
+    def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        """Bounds on the result for operands in `a..b` and `c..d`, exact when both are single."""
+        raise NotImplementedError
+
+
+@final
+class Multiply(Operation):
+    def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        if a >= 0 and c >= 0:
+            return a * c, b * d
+        return hull(a * c, a * d, b * c, b * d)
+
+
+class Division(Operation):
+    """Handles the divisor's signs apart, since the result is monotonic only within one."""
+
+    def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        if c > 0:
+            return self.by_positive(a, b, c, d)
+        if d < 0:
+            return self.by_negative(a, b, c, d)
+        above = self.by_positive(a, b, 1, d) if d else (0, 0)
+        below = self.by_negative(a, b, c, -1) if c else (0, 0)
+        return min(min(above[0], below[0]), 0), max(max(above[1], below[1]), 0)
+
+    def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        raise NotImplementedError
+
+    def by_negative(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        return self.by_positive(-b, -a, -d, -c)
+
+
+@final
+class FloorDivide(Division):
+    def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        return min(a // c, a // d), max(b // c, b // d)
+
+
+@final
+class Modulo(Division):
+    def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        quotient = min(a // c, a // d)
+        if quotient != max(b // c, b // d):
+            return 0, min(b, d - 1) if a >= 0 else d - 1
+        return hull(a - quotient * c, a - quotient * d, b - quotient * c, b - quotient * d)
+
+    def by_negative(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        low, high = self.by_positive(-b, -a, -d, -c)
+        return -high, -low
+
+
+@final
+class Exponentiate(Operation):
+    def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        if d < 0:
+            return 0, 0
+        first = max(c, 0)
+        results = [0] if c < 0 else []
+        for base in (a, b, min(max(a, 0), b)):
+            for exponent in (first, min(first + 1, d), max(d - 1, first), d):
+                results.append(base**exponent)
+        return min(results), max(results)
+
+
+@final
+class Magnitude(Operation):
+    """`abs` of the first operand."""
+
+    def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        return max(max(a, -b), 0), max(-a, b)
+
+
+def hull(p: int, q: int, r: int, s: int) -> tuple[int, int]:
+    return min(min(p, q), min(r, s)), max(max(p, q), max(r, s))
+
+
+@final
+class Arithmetic(Propagator):
+    """operation(x, y) == z.
+
+    Each bound of an operand moves, by bisection, until the image of what it cuts off would meet z.
+    Once one operand is fixed and the other has few values, these are tried one by one.
+    """
+
+    def __init__(self, operation: Operation, x: IntVar, y: IntVar, z: IntVar) -> None:
+        super().__init__([x, y, z])
+        self.operation: Final = operation
+        self.x: Final = x
+        self.y: Final = y
+        self.z: Final = z
+
+    def propagate(self, store: Store) -> bool:
+        x, y, z = self.x, self.y, self.z
+        low, high = self.operation.image(x.min, x.max, y.min, y.max)
+        if low > z.max or high < z.min:
+            return False
+        least: int = z.min
+        most: int = z.max
+        if not store.clamp(z, max(low, least), min(high, most)):
+            return False
+        if low == high:
+            return store.retire()
+        if y.is_fixed() and x.size() <= FEW_VALUES:
+            return self.try_each(store, x, True)
+        if x.is_fixed() and y.size() <= FEW_VALUES:
+            return self.try_each(store, y, False)
+        return self.shave(store, x, True) and self.shave(store, y, False)
+
+    def image(self, is_first: bool, low: i64, high: i64) -> tuple[int, int]:
+        if is_first:
+            return self.operation.image(low, high, self.y.min, self.y.max)
+        return self.operation.image(self.x.min, self.x.max, low, high)
+
+    def reaches(self, is_first: bool, low: i64, high: i64) -> bool:
+        least, most = self.image(is_first, low, high)
+        z_min: int = self.z.min
+        z_max: int = self.z.max
+        return least <= z_max and most >= z_min
+
+    def try_each(self, store: Store, operand: IntVar, is_first: bool) -> bool:
+        z = self.z
+        reached: i64 = 0
+        value = operand.min
+        while value <= operand.max:
+            result: i64 = self.image(is_first, value, value)[0]
+            if not z.contains(result):
+                if not store.remove(operand, value):
+                    return False
+            elif z.bits:
+                reached |= ONE << (result - z.base)
+            value = operand.after(value)
+        return not z.bits or store.keep_bits(z, reached)
+
+    def shave(self, store: Store, operand: IntVar, is_first: bool) -> bool:
+        low, high = operand.min, operand.max
+        if not self.reaches(is_first, low, low):
+            refuted, limit = low, high + 1
+            while limit - refuted > 1:
+                middle = (refuted + limit) >> 1
+                if self.reaches(is_first, refuted + 1, middle):
+                    limit = middle
+                else:
+                    refuted = middle
+            low = refuted + 1
+        if low < high and not self.reaches(is_first, high, high):
+            refuted, limit = high, low - 1
+            while refuted - limit > 1:
+                middle = (refuted + limit) >> 1
+                if self.reaches(is_first, middle, refuted - 1):
+                    limit = middle
+                else:
+                    refuted = middle
+            high = refuted - 1
+        store.spend(50)
+        return store.clamp(operand, low, high)

@@ -1,0 +1,49 @@
+"""Minimum and maximum."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.store import Store
+
+
+@final
+class Extremum(Propagator):
+    """z is the largest of xs, or with `sign` -1 the smallest. Bounds consistent."""
+
+    def __init__(self, xs: list[IntVar], z: IntVar, sign: i64) -> None:
+        super().__init__([*xs, z], wake_on=Event.BOUNDS, priority=Priority.FAST)
+        self.xs: Final = vec[IntVar](xs)
+        self.z: Final = z
+        self.sign: Final = sign
+
+    def propagate(self, store: Store) -> bool:
+        xs, z = self.xs, self.z
+        low, high = self.low(xs[0]), self.high(xs[0])
+        for x in xs:
+            low, high = max(low, self.low(x)), max(high, self.high(x))
+        if not self.clamp(store, z, low, high):
+            return False
+        candidates: i64 = 0
+        candidate = z
+        for x in xs:
+            if self.high(x) >= self.low(z):
+                candidates += 1
+                candidate = x
+                if not self.clamp(store, x, self.low(x), self.high(z)):
+                    return False
+        return candidates != 1 or self.clamp(store, candidate, self.low(z), self.high(z))
+
+    # These three see each variable multiplied by the sign.
+
+    def low(self, x: IntVar) -> i64:
+        return x.min if self.sign > 0 else -x.max
+
+    def high(self, x: IntVar) -> i64:
+        return x.max if self.sign > 0 else -x.min
+
+    def clamp(self, store: Store, x: IntVar, low: i64, high: i64) -> bool:
+        return store.clamp(x, low, high) if self.sign > 0 else store.clamp(x, -high, -low)

@@ -1,0 +1,42 @@
+"""Lexicographic order."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.store import Store
+
+
+@final
+class Lexicographic(Propagator):
+    """xs come before ys, of the same length, or equal them unless `strict`. Domain consistent."""
+
+    def __init__(self, xs: list[IntVar], ys: list[IntVar], strict: bool) -> None:
+        super().__init__([*xs, *ys], wake_on=Event.BOUNDS, priority=Priority.FAST)
+        self.xs: Final = vec[IntVar](xs)
+        self.ys: Final = vec[IntVar](ys)
+        self.strict: Final = strict
+
+    def propagate(self, store: Store) -> bool:
+        for place in range(len(self.xs)):
+            x, y = self.xs[place], self.ys[place]
+            if not (store.set_max(x, y.max) and store.set_min(y, x.min)):
+                return False
+            if x is not y and x.min < y.max:
+                if self.may_hold_from(place + 1):
+                    return True
+                return store.set_max(x, y.max - 1) and store.set_min(y, x.min + 1)
+        return not self.strict
+
+    def may_hold_from(self, first: i64) -> bool:
+        for place in range(first, len(self.xs)):
+            x, y = self.xs[place], self.ys[place]
+            if x is not y and x.min != y.max:
+                return x.min < y.max
+        return not self.strict
+
+    def is_refuted(self) -> bool:
+        return not self.may_hold_from(0)

@@ -1,0 +1,98 @@
+"""Tasks that share one machine."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.store import Store
+from csp.propagators.activities import Activity, sort_by_key, variables_of
+
+LONG_AGO: Final[i64] = -(1 << 62)
+
+
+@final
+class Disjunction(Propagator):
+    """x + x_gap <= y if `order` is 1, and y + y_gap <= x if it is 0. Bounds consistent."""
+
+    def __init__(self, order: IntVar, x: IntVar, x_gap: i64, y: IntVar, y_gap: i64) -> None:
+        super().__init__([order, x, y], wake_on=Event.BOUNDS, priority=Priority.FAST)
+        self.order: Final = order
+        self.x: Final = x
+        self.y: Final = y
+        self.x_gap: Final = x_gap
+        self.y_gap: Final = y_gap
+
+    def propagate(self, store: Store) -> bool:
+        order, x, y = self.order, self.x, self.y
+        if order.min or y.min + self.y_gap > x.max:
+            return store.set_min(order, 1) and precede(store, x, self.x_gap, y)
+        if not order.max or x.min + self.x_gap > y.max:
+            return store.set_max(order, 0) and precede(store, y, self.y_gap, x)
+        return True
+
+
+def precede(store: Store, x: IntVar, gap: i64, y: IntVar) -> bool:
+    if x.max + gap <= y.min:
+        return store.retire()
+    return store.set_min(y, x.min + gap) and store.set_max(x, y.max - gap)
+
+
+@final
+class EdgeFinding(Propagator):
+    """Overload checking and edge finding, by Nuijten's quadratic algorithm (1994).
+
+    A task that cannot fit in with a set of tasks before their deadline must follow them all.
+    """
+
+    def __init__(self, activities: list[Activity]) -> None:
+        super().__init__(variables_of(activities), wake_on=Event.BOUNDS, priority=Priority.SLOW)
+        self.forwards: Final = vec[Activity](activities)
+        self.backwards: Final = vec[Activity](activities)
+        self.completion: Final = vec[i64]([0] * len(activities))
+
+    def propagate(self, store: Store) -> bool:
+        return self.sweep(store, self.forwards, True) and self.sweep(store, self.backwards, False)
+
+    def sweep(self, store: Store, tasks: vec[Activity], forwards: bool) -> bool:
+        for task in tasks:
+            task.look(forwards)
+            task.key = task.earliest
+        sort_by_key(tasks)
+        for last in tasks:
+            store.spend(2 * len(tasks))
+            if last.length and not self.push_beyond(store, tasks, last.latest, forwards):
+                return False
+        return True
+
+    def push_beyond(
+        self, store: Store, tasks: vec[Activity], deadline: i64, forwards: bool
+    ) -> bool:
+        work: i64 = 0
+        completion = LONG_AGO  # of the tasks that are due, from `place` on
+        for place in range(len(tasks) - 1, -1, -1):
+            task = tasks[place]
+            if task.latest <= deadline and task.length:
+                work += task.length
+                completion = max(completion, task.earliest + work)
+            self.completion[place] = completion
+        if completion > deadline:
+            return False
+        earlier = LONG_AGO  # the same for sets that start before `place`
+        for place in range(len(tasks)):
+            task = tasks[place]
+            if not task.length:
+                continue
+            if task.latest <= deadline:
+                earlier = max(earlier, task.earliest + work)
+                work -= task.length
+            elif earlier + task.length > deadline:
+                if not task.delay(store, forwards, completion):
+                    return False
+            elif task.earliest + work + task.length > deadline and not task.delay(
+                store, forwards, self.completion[place]
+            ):
+                return False
+        return True
