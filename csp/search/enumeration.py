@@ -8,8 +8,9 @@ from mypy_extensions import i64
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.loop import Search
-from csp.search.selection import InputOrder, SmallestOrSplit
+from csp.search.selection import InputOrder
 from csp.search.strategy import Node, Strategy
+from csp.search.values import NearOrSplit
 
 
 @final
@@ -23,8 +24,8 @@ class Enumeration(Strategy):
         everything = list(search.store.vars)
         self.search: Final = search
         self.preferred: Final = preferred
-        self.over_shown: Final = InputOrder(shown, SmallestOrSplit())
-        self.over_all: Final = InputOrder(everything, SmallestOrSplit())
+        self.over_shown: Final = InputOrder(shown, NearOrSplit())
+        self.over_all: Final = InputOrder(everything, NearOrSplit())
         self.is_shown: Final = vec[bool]([False] * len(everything))
         for x in shown:
             self.is_shown[x.index] = True

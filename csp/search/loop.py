@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from csp.engine.atom import Atom
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.engine.trail import BOUND, DECISION
+from csp.engine.trail import BOUND, DECISION, PROOF
 from csp.search.strategy import Node, Strategy
 
 UNLIMITED: Final[i64] = 1 << 62
@@ -32,9 +32,12 @@ class Search:
         self.strategy = Strategy()
         self.path = vec[Node]([Node()])  # the node at each depth, reused from branch to branch
         self.at_root = False
+        self.is_impossible = False
+        self.facts: list[Atom] = []  # proved by earlier rounds, and applied at the next start
         self.objective: IntVar | None = None
         self.bound: i64 = UNLIMITED  # the objective may not exceed it
         self.failure_limit: i64 = UNLIMITED
+        self.starts: i64 = 0
         self.choices: i64 = 0
         self.failures: i64 = 0
         self.solutions: i64 = 0
@@ -45,13 +48,14 @@ class Search:
         self.close()
         self.strategy = strategy
         self.at_root = True
+        self.starts += 1
 
     def next_solution(self) -> bool:
         """Go on until the store holds a solution. False: no choice is left, or no failure."""
         store = self.store
         if self.at_root:
             self.at_root = False
-            if self.settle(True) and self.explore():
+            if self.settle_root() and self.explore():
                 return True
         while self.failures < self.failure_limit:
             node = self.path[store.trail.depth]
@@ -83,6 +87,7 @@ class Search:
         if self.settle(store.apply(x, relation, value)):
             return True
         self.failures += 1
+        store.blame()
         self.strategy.note_failure(store, x)
         return False
 
@@ -116,6 +121,14 @@ class Search:
         if self.observer is not None:
             self.observer.propagated(survived)
         return survived
+
+    def settle_root(self) -> bool:
+        facts, self.facts = self.facts, []
+        self.store.cause = PROOF
+        # A failure at the root cannot be undone, so it is remembered.
+        if not self.is_impossible:
+            self.is_impossible = not self.settle(all(self.store.enforce(fact) for fact in facts))
+        return not self.is_impossible
 
     def is_exhausted(self) -> bool:
         """After `next_solution` gave False: whether that was for want of choices."""

@@ -1,53 +1,16 @@
-"""The built-in strategies: a rule that picks a variable, and a rule that divides its values."""
+"""The built-in strategies. Each picks a variable, and has a rule divide its values."""
 
 from typing import Final, final
 
+from librt.random import Random
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from csp.engine.atom import Relation
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.strategy import Node, Strategy
-
-HUGE: Final[i64] = 256
-
-
-class ValueRule:
-    """The smallest value, or else any other."""
-
-    def divide(self, x: IntVar, node: Node) -> None:
-        node.offer_both(x, Relation.EQ, x.min)
-
-
-@final
-class EachValue(ValueRule):
-    """One choice for each value, ascending."""
-
-    def divide(self, x: IntVar, node: Node) -> None:
-        if x.size() > HUGE * HUGE:
-            node.offer_both(x, Relation.LE, middle(x))
-            return
-        value = x.min
-        while value <= x.max:
-            node.offer(x, Relation.EQ, value)
-            value = x.after(value)
-
-
-@final
-class SmallestOrSplit(ValueRule):
-    """Ascending values, but a huge domain is halved first."""
-
-    def divide(self, x: IntVar, node: Node) -> None:
-        if x.size() > HUGE:
-            node.offer_both(x, Relation.LE, middle(x))
-        else:
-            node.offer_both(x, Relation.EQ, x.min)
-
-
-def middle(x: IntVar) -> i64:
-    return x.min + ((x.max - x.min) >> 1)
+from csp.search.values import ValueRule
 
 
 class InputOrder(Strategy):
@@ -62,12 +25,62 @@ class InputOrder(Strategy):
         first: i64 = self.settled.value
         while first < len(self.variables) and self.variables[first].is_fixed():
             first += 1
-        if first == len(self.variables):
-            return False
         if first != self.settled.value:
             store.set(self.settled, first)
-        self.rule.divide(self.pick(store, first), node)
+        if first == len(self.variables):
+            return False
+        self.divide(self.pick(store, first), node)
         return True
 
     def pick(self, store: Store, first: i64) -> IntVar:
         return self.variables[first]
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        self.rule.divide(x, node)
+
+
+class LowestScore(InputOrder):
+    """Branches on the first of the open variables with the lowest `score`."""
+
+    def pick(self, store: Store, first: i64) -> IntVar:
+        best = self.variables[first]
+        lowest = self.score(best)
+        store.spend(len(self.variables) - first)
+        for place in range(first + 1, len(self.variables)):
+            x = self.variables[place]
+            if not x.is_fixed():
+                score = self.score(x)
+                if score < lowest:
+                    best, lowest = x, score
+        return best
+
+    def score(self, x: IntVar) -> i64:
+        raise NotImplementedError
+
+
+@final
+class SmallestDomain(LowestScore):
+    def score(self, x: IntVar) -> i64:
+        return x.size()
+
+
+@final
+class SmallestBound(LowestScore):
+    def score(self, x: IntVar) -> i64:
+        return x.min
+
+
+@final
+class LargestBound(LowestScore):
+    def score(self, x: IntVar) -> i64:
+        return -x.max
+
+
+@final
+class RandomOrder(LowestScore):
+    def __init__(self, variables: list[IntVar], rule: ValueRule, random: Random) -> None:
+        super().__init__(variables, rule)
+        self.random: Final = random
+
+    def score(self, x: IntVar) -> i64:
+        return self.random.randrange(1 << 30)

@@ -1,6 +1,6 @@
 """How the loop asks what to try next."""
 
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
@@ -61,3 +61,21 @@ class Strategy:
 
     def note_failure(self, store: Store, x: IntVar) -> None:
         """A choice on `x` has just failed."""
+
+
+@final
+class InSequence(Strategy):
+    """Asks each strategy only when those before it have nothing left to decide."""
+
+    def __init__(self, strategies: list[Strategy]) -> None:
+        self.strategies: Final = vec[Strategy](strategies)
+
+    def branch(self, store: Store, node: Node) -> bool:
+        for strategy in self.strategies:  # noqa: SIM110 (a generator would allocate)
+            if strategy.branch(store, node):
+                return True
+        return False
+
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        for strategy in self.strategies:
+            strategy.note_failure(store, x)

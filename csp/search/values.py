@@ -1,0 +1,101 @@
+"""Rules that divide a variable's values into choices."""
+
+from typing import Final, final
+
+from librt.random import Random
+from mypy_extensions import i64
+
+from csp.engine.atom import Relation
+from csp.engine.intvar import IntVar
+from csp.search.strategy import Node
+
+MANY_VALUES: Final[i64] = 256
+TOO_MANY_TO_LIST: Final[i64] = 1 << 16
+
+
+class ValueRule:
+    """The smallest value, or else any other."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        node.offer_both(x, Relation.EQ, x.min)
+
+
+@final
+class Largest(ValueRule):
+    def divide(self, x: IntVar, node: Node) -> None:
+        node.offer_both(x, Relation.EQ, x.max)
+
+
+@final
+class Split(ValueRule):
+    """The lower half, then the upper."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        node.offer_both(x, Relation.LE, middle(x))
+
+
+@final
+class EachValue(ValueRule):
+    """One choice for each value, ascending."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        if x.size() > TOO_MANY_TO_LIST:
+            node.offer_both(x, Relation.LE, middle(x))
+            return
+        value = x.min
+        while value <= x.max:
+            node.offer(x, Relation.EQ, value)
+            value = x.after(value)
+
+
+@final
+class RandomValue(ValueRule):
+    def __init__(self, random: Random) -> None:
+        self.random: Final = random
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        node.offer_both(x, Relation.EQ, random_member(x, self.random))
+
+
+@final
+class BestKnown(ValueRule):
+    """The value of the best solution or of the hint, or the nearest to it."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        node.offer_both(x, Relation.EQ, nearest_favourite(x))
+
+
+@final
+class NearOrSplit(ValueRule):
+    """As `BestKnown`, but a domain of many values is halved first."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        if x.bits or x.size() <= MANY_VALUES:
+            node.offer_both(x, Relation.EQ, nearest_favourite(x))
+        else:
+            split_towards_favourite(x, node)
+
+
+def middle(x: IntVar) -> i64:
+    return x.min + ((x.max - x.min) >> 1)
+
+
+def split_towards_favourite(x: IntVar, node: Node) -> None:
+    if x.favourite <= middle(x):
+        node.offer_both(x, Relation.LE, middle(x))
+    else:
+        node.offer_both(x, Relation.GE, middle(x) + 1)
+
+
+def nearest_favourite(x: IntVar) -> i64:
+    return x.max if x.favourite >= x.max else x.after(x.favourite - 1)
+
+
+def random_member(x: IntVar, random: Random) -> i64:
+    """Each value is as likely as another, except in a huge domain with holes."""
+    if x.size() > MANY_VALUES:
+        return x.after(random.randint(x.min, x.max) - 1)
+    value = x.min
+    for _step in range(random.randrange(x.size())):
+        value = x.after(value)
+    return min(value, x.max)
