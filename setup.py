@@ -36,6 +36,9 @@ class AllOrNothing(build_ext):
                 for folder in folders:
                     Path(folder, self.get_ext_filename(extension.name)).unlink(missing_ok=True)
             self.extensions = []
+        if self.editable_mode:  # pip does this for other installs; it halves the time to import
+            for package in ("csp", "problems"):
+                compileall.compile_dir(package, quiet=1)
 
 
 def engine() -> list[Extension]:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError
 from csp.engine.store import WORK_BETWEEN_CHECKS, Store
 from csp.model.comparison import Comparison
 from csp.model.constraint import Constraint
-from csp.model.expression import Constant, expressions
-from csp.model.variables import Var, leaves
-from csp.search.selection import EachValue, InputOrder, ValueRule
+from csp.model.expression import Constant
+from csp.model.variables import Var
 from csp.search.strategy import Node, Strategy
 
 if TYPE_CHECKING:
@@ -108,22 +107,3 @@ def _is_partition(atoms: list[Atom]) -> bool:
                 return False
             uncovered = x.after(high)
     return uncovered > x.max
-
-
-VALUE_RULES = {"min": ValueRule, "each": EachValue}
-
-
-class Builtin(Brancher):
-    def __init__(self, variables: Any, value: str) -> None:
-        if value not in VALUE_RULES:
-            raise ValueError(f"value must be one of {', '.join(VALUE_RULES)}, not {value!r}")
-        self.variables = list(leaves(expressions(variables)))
-        self.value = value
-
-    def strategy(self, builder: Builder, view: View) -> Strategy:
-        return InputOrder(builder.vars(self.variables), VALUE_RULES[self.value]())
-
-
-def in_order(variables: Any, *, value: str = "min") -> Brancher:
-    """The first open variable; by default its smallest value first."""
-    return Builtin(variables, value)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from types import FunctionType
 from typing import Any
+
+from librt.random import Random
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
@@ -19,19 +21,24 @@ from csp.model.constraint import Constraint, Part
 from csp.model.expression import Constant, Expression, as_expression, flatten
 from csp.model.linear import Linear
 from csp.model.sums import Sum
-from csp.model.variables import Var, Variable
-from csp.propagators.all_different import Shifted
+from csp.model.values import NO_LABELS
+from csp.model.variables import Helper, Var, Variable
+from csp.propagators.binary import Equal, NotEqual
 from csp.propagators.logic import Guard, Implication, clause
 from csp.propagators.meaning import FILTER_LIMIT, Meaning, Supervisor
+from csp.propagators.shifted import Shifted
+from csp.search.adaptive import Ordering
 
 
 class Builder:
     """Gives a constraint or a brancher the engine's variables for the model's expressions.
 
-    Extensions use `var`, `vars`, `code`, `new_var` and `literal`.
+    Extensions use `var`, `vars`, `code`, `new_var`, `helper` and `literal`.
     """
 
-    def __init__(self, variables: Sequence[Var], clock: Clock, *, watched: bool = False) -> None:
+    def __init__(
+        self, variables: Sequence[Var], clock: Clock, *, watched: bool = False, seed: int = 0
+    ) -> None:
         self.store = Store(clock)
         self.codes = Codes(variables)
         self.variables = variables
@@ -40,13 +47,17 @@ class Builder:
         self._literals: dict[Constraint, Atom] = {}
         self._indicators: dict[tuple[IntVar, int, int], IntVar] = {}
         self._constants: dict[int, IntVar] = {}
+        self.starts: set[IntVar] = set()  # of tasks; the search tries them early
+        self.orderings: list[Ordering] = []
+        self.random = Random(seed)
+        self.empty: list[Var] = []
         self.declared = [self._declare(variable) for variable in variables]
 
     # Variables
 
     def var(self, expression: Any) -> IntVar:
         """The engine variable that holds an expression's value, or a label's code."""
-        if isinstance(expression, Var):
+        if isinstance(expression, Var | Helper):
             return expression._lower(self)
         expression = as_expression(expression)
         if expression not in self.lowered:
@@ -67,6 +78,10 @@ class Builder:
             raise ModelError(f"a helper variable cannot range over {low}..{high}")
         return self.store.new_var(low, high)
 
+    def helper(self, x: IntVar) -> Expression:
+        """An engine variable as an expression, for the constraints that `propagators` yields."""
+        return Helper(x)
+
     def constant(self, code: int) -> IntVar:
         if code not in self._constants:
             self._constants[code] = self.store.new_var(code, code)
@@ -79,18 +94,19 @@ class Builder:
             raise ModelError(f"{expression} is not an integer, so it cannot be used as a number")
         return x
 
+    def term(self, expression: Expression, *, by_code: bool = False) -> Linear:
+        """An expression's own variable, as a sum of one term."""
+        form = Linear({})
+        form.add_term(1, self.var(expression) if by_code else self.number(expression))
+        return form
+
     def linear(self, expression: Expression, *, by_code: bool = False) -> Linear:
         if isinstance(expression, Constant):
             value = expression.value
             return Linear({}, self.code(value) if expression._labels else int(value))
-        if not isinstance(expression, Sum):
-            form = Linear({})
-            form.add_term(1, self.var(expression) if by_code else self.number(expression))
-            return form
-        form = Linear({}, expression.constant)
-        for weight, term in expression.terms:
-            form.add_term(weight, self.number(term))
-        return form
+        if by_code and expression._labels != NO_LABELS:
+            return self.term(expression, by_code=True)
+        return expression._linear(self)
 
     def shifted(self, expression: Expression) -> Shifted:
         if isinstance(expression, Sum):
@@ -116,6 +132,7 @@ class Builder:
         if x is None:
             # The engine has no empty variable: a stand-in, and a clause that cannot hold.
             self.store.post(clause([]))
+            self.empty.append(variable)
             first = self.code(None) if variable.domain.labels else 0
             x = self.store.new_var(first, first)
         return x
@@ -125,9 +142,41 @@ class Builder:
     def literal(self, constraint: Constraint) -> Atom:
         """An atom that is true exactly when the constraint holds."""
         if constraint not in self._literals:
-            required = [self.literal(requirement) for requirement in requirements(constraint)]
+            required = [requirement._literal(self) for requirement in requirements(constraint)]
             self._literals[constraint] = self.conjunction([*required, constraint._literal(self)])
         return self._literals[constraint]
+
+    def implying(self, constraint: Constraint) -> Atom:
+        """An atom that makes the constraint hold when it is true. It costs less than `literal`."""
+        if type(constraint)._literal is not Constraint._literal:
+            return self.literal(constraint)
+        literal = self.new_literal()
+        self.require(constraint, literal)
+        self.post(self.meaning(constraint, filter_limit=0), literal)
+        return literal
+
+    def either(self, constraint: Constraint, opposite: Constraint) -> Atom:
+        """An atom that enforces the one when it is true, and the other when it is false."""
+        literal = self.new_literal()
+        self.post_parts(constraint, literal)
+        self.post_parts(opposite, ~literal)
+        return literal
+
+    def is_total(self, constraint: Constraint) -> bool:
+        """Whether the constraint's scope is always defined."""
+        return not requirements(constraint)
+
+    def equality(self, x: IntVar, y: IntVar) -> Atom:
+        if x.is_fixed() or y.is_fixed():
+            return Atom(x, Relation.EQ, y.min) if y.is_fixed() else Atom(y, Relation.EQ, x.min)
+        literal = self.new_literal()
+        self.post(Equal(x, y, 0), literal)
+        self.post(NotEqual(x, y, 0), ~literal)
+        return literal
+
+    def equate(self, first: Atom, second: Atom) -> None:
+        self.store.post(Implication(first, second))
+        self.store.post(Implication(second, first))
 
     def new_literal(self) -> Atom:
         return Atom(self.store.new_var(0, 1), Relation.GE, 1)
@@ -155,8 +204,7 @@ class Builder:
         key = (x, atom.relation, atom.value)
         if key not in self._indicators:
             literal = self.new_literal()
-            self.store.post(Implication(atom, literal))
-            self.store.post(Implication(literal, atom))
+            self.equate(atom, literal)
             self._indicators[key] = literal.var
         return self._indicators[key]
 
@@ -165,8 +213,10 @@ class Builder:
     def require(self, constraint: Constraint, condition: Atom | None = None) -> None:
         """Make the constraint hold: always, or whenever `condition` is true."""
         self.store.spend(200)
+        if condition is not None and condition.is_true():
+            condition = None
         for requirement in requirements(constraint):
-            self.require(requirement, condition)
+            self.post_parts(requirement, condition)
         self.post_parts(constraint, condition)
         if not constraint.trusted and type(constraint).propagators is not Constraint.propagators:
             self.post(self.meaning(constraint, filter_limit=0), condition)
@@ -180,8 +230,9 @@ class Builder:
             self.post(part, condition)
 
     def post(self, part: Part, condition: Atom | None = None) -> None:
-        if isinstance(part, Atom):
-            self.add_clause([part] if condition is None else [~condition, part])
+        if isinstance(part, Atom | list):
+            atoms = [part] if isinstance(part, Atom) else part
+            self.add_clause(atoms if condition is None else [~condition, *atoms])
         elif isinstance(part, Constraint):
             self.require(part, condition)
         elif isinstance(part, Propagator):
@@ -208,10 +259,10 @@ class Builder:
     ) -> Propagator:
         """A propagator that asks `constraint.holds`, and wants this answer."""
         variables: list[IntVar] = []
-        read = self._reader(constraint._operands, variables)
+        read = self.reader(constraint._operands, variables)
         return Meaning(variables, lambda codes: constraint.holds(read(codes)), wanted, filter_limit)
 
-    def _reader(
+    def reader(
         self, scope: Sequence[Expression], variables: list[IntVar]
     ) -> Callable[[list[int]], list[Any]]:
         """Add the scope's engine variables to `variables`; return what decodes their values."""
@@ -227,15 +278,16 @@ class Builder:
         if isinstance(expression, Constant):
             return lambda codes: expression.value
         if isinstance(expression, Variable) and not isinstance(expression, Var):
-            read_parts = self._reader(expression._operands, variables)
+            read_parts = self.reader(expression._operands, variables)
             return lambda codes: expression.decode(read_parts(codes))
         place, decode = len(variables), self.codes.decode
         variables.append(self.var(expression))
         return lambda codes: decode(codes[place], expression)
 
 
-def requirements(root: Expression) -> Iterator[Constraint]:
-    """What must hold for an expression, or for a constraint's scope, to be defined."""
+def requirements(root: Expression) -> list[Constraint]:
+    """What must hold for an expression, or for a constraint's scope, to be defined: inside out."""
+    found: list[Constraint] = []
     pending = list(root._operands) if isinstance(root, Constraint) else [root]
     seen: set[Expression] = set()
     while pending:
@@ -243,8 +295,9 @@ def requirements(root: Expression) -> Iterator[Constraint]:
         # An inner constraint is never undefined: it is false instead.
         if not isinstance(expression, Var | Constant | Constraint) and expression not in seen:
             seen.add(expression)
-            yield from expression._requirements()
+            found += expression._requirements()
             pending.extend(expression._operands)
+    return found[::-1]
 
 
 def supervise(propagator: Propagator) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp.engine.atom import Atom, Relation
+from csp.engine.propagator import Propagator
 from csp.model.constraint import Constraint, Part
 from csp.model.expression import Constant, Expression, as_expression, as_number, operand_text
 from csp.model.values import NO_LABELS, check_label, check_range
@@ -34,7 +35,8 @@ class Comparison(Constraint):
         self.symbol = symbol
         if symbol in ("==", "!="):
             self.scope = (left, as_expression(right))
-            check_comparable([left], self.scope[1])
+            if not isinstance(left, Constant):
+                check_comparable([left], self.scope[1])
         else:
             self.scope = (as_number(left), as_number(right))
 
@@ -48,6 +50,9 @@ class Comparison(Constraint):
     def propagators(self, builder: Builder) -> Iterable[Part]:
         yield self._as(self.symbol, builder)
 
+    def _opposite(self) -> Constraint:
+        return Comparison(self.scope[0], OPPOSITES[self.symbol], self.scope[1])
+
     def _literal(self, builder: Builder) -> Atom:
         positive = self._as(self.symbol, builder)
         if isinstance(positive, Atom):
@@ -57,7 +62,7 @@ class Comparison(Constraint):
         builder.post(self._as(OPPOSITES[self.symbol], builder), ~literal)
         return literal
 
-    def _as(self, symbol: str, builder: Builder) -> Part:
+    def _as(self, symbol: str, builder: Builder) -> Atom | Propagator:
         left, right = self.scope if symbol[0] != ">" else self.scope[::-1]
         by_code = symbol in ("==", "!=")
         difference, subtracted = (builder.linear(side, by_code=by_code) for side in (left, right))
@@ -75,6 +80,6 @@ def check_comparable(subjects: Sequence[Expression], value: Expression) -> None:
     """Refuse a constant label that none of the subjects can take."""
     if isinstance(value, Constant) and value._labels and subjects:
         known = [subject._labels for subject in subjects]
-        if None not in known:
+        if None not in known and not all(isinstance(each, Constant) for each in subjects):
             name = subjects[0] if len(subjects) == 1 else f"{subjects[0]} or those beside it"
-            check_label(value.value, frozenset().union(*filter(None, set(known))), name)
+            check_label(value.value, NO_LABELS.union(*filter(None, set(known))), name)

@@ -9,13 +9,14 @@ from csp.engine.atom import Atom
 from csp.engine.errors import ModelError
 from csp.engine.propagator import Propagator
 from csp.model.expression import Expression, Lookup, Undefined, expressions
+from csp.model.linear import Linear
 from csp.model.values import abridged
 
 if TYPE_CHECKING:
     from csp.engine.intvar import IntVar
     from csp.model.builder import Builder
 
-Part: TypeAlias = "Propagator | Constraint | Atom"
+Part: TypeAlias = "Propagator | Constraint | Atom | list[Atom]"
 
 
 class Constraint(Expression):
@@ -36,7 +37,7 @@ class Constraint(Expression):
         raise NotImplementedError(f"{type(self).__name__} must define holds()")
 
     def propagators(self, builder: Builder) -> Iterable[Part]:
-        """Propagators, atoms and simpler constraints that together enforce it."""
+        """What enforces it: propagators, atoms, clauses (lists of atoms), simpler constraints."""
         yield builder.meaning(self)
 
     def __repr__(self) -> str:
@@ -59,13 +60,40 @@ class Constraint(Expression):
     def _lower(self, builder: Builder) -> IntVar:
         return builder.indicator(builder.literal(self))
 
+    def _linear(self, builder: Builder) -> Linear:
+        form = Linear({})
+        form.add_atom(1, builder.literal(self), builder)
+        return form
+
+    def _opposite(self) -> Constraint | None:
+        """The constraint that holds where this one is defined and false, if there is a good one."""
+        return None
+
     def _literal(self, builder: Builder) -> Atom:
         """An atom that is true exactly when it holds, given that its scope is defined."""
         literal = builder.new_literal()
-        builder.post_parts(self, literal)
+        if type(self).propagators is not Constraint.propagators:
+            builder.post_parts(self, literal)
+        if (opposite := self._opposite()) is not None:
+            builder.post_parts(opposite, ~literal)
         builder.post(builder.meaning(self), literal)
         builder.post(builder.meaning(self, False), ~literal)
         return literal
+
+
+class Global(Constraint):
+    """A built-in constraint, which prints as the call that made it."""
+
+    trusted = True
+
+    def __init__(self, scope: Sequence[Expression], name: str, *arguments: object) -> None:
+        self.scope = tuple(scope)
+        self._call = (name, arguments or (self.scope,))
+
+    def __repr__(self) -> str:
+        name, arguments = self._call
+        texts = (f"[{abridged(a)}]" if isinstance(a, list | tuple) else str(a) for a in arguments)
+        return f"{name}({', '.join(texts)})"
 
 
 class Predicate(Constraint):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from csp.engine.intvar import IntVar
     from csp.model.builder import Builder
     from csp.model.constraint import Constraint
+    from csp.model.linear import Linear
     from csp.model.variables import Var
 
 Item = TypeVar("Item")
@@ -54,6 +55,16 @@ class Expression:
         """An engine variable with its value wherever it is defined, and some value elsewhere."""
         raise NotImplementedError
 
+    def _linear(self, builder: Builder) -> Linear:
+        """It as a weighted sum of engine variables."""
+        return builder.term(self)
+
+    def is_in(self, values: Any) -> Constraint:
+        """The constraint that its value is among `values`."""
+        from csp.model.membership import is_in
+
+        return is_in(self, values)
+
     def __bool__(self) -> bool:
         raise TypeError(
             f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "
@@ -86,6 +97,58 @@ class Expression:
     def __rmul__(self, other: Any) -> Expression:
         return sums.multiply(other, self)
 
+    def __floordiv__(self, other: Any) -> Expression:
+        return arithmetic.Formula(self, "//", other)
+
+    def __rfloordiv__(self, other: Any) -> Expression:
+        return arithmetic.Formula(other, "//", self)
+
+    def __mod__(self, other: Any) -> Expression:
+        return arithmetic.Formula(self, "%", other)
+
+    def __rmod__(self, other: Any) -> Expression:
+        return arithmetic.Formula(other, "%", self)
+
+    def __pow__(self, other: Any) -> Expression:
+        return arithmetic.Formula(self, "**", other)
+
+    def __rpow__(self, other: Any) -> Expression:
+        return arithmetic.Formula(other, "**", self)
+
+    def __truediv__(self, other: Any) -> Expression:
+        raise TypeError(
+            "expressions are integers: write `//` to divide, or multiply the other side"
+        )
+
+    __rtruediv__ = __truediv__
+
+    def __abs__(self) -> Expression:
+        return arithmetic.Formula(self, "abs", 0)
+
+    def __index__(self) -> int:
+        raise TypeError(f"`{self}` has no value yet; for `array[x]`, write `csp.element(array, x)`")
+
+    def __invert__(self) -> Constraint:
+        return logic.Not(constraint.as_constraint(self))
+
+    def __and__(self, other: Any) -> Constraint:
+        return logic.And.joining(self, other)
+
+    def __rand__(self, other: Any) -> Constraint:
+        return logic.And.joining(other, self)
+
+    def __or__(self, other: Any) -> Constraint:
+        return logic.Or.joining(self, other)
+
+    def __ror__(self, other: Any) -> Constraint:
+        return logic.Or.joining(other, self)
+
+    def __xor__(self, other: Any) -> Constraint:
+        return logic.Xor.joining(self, other)
+
+    def __rxor__(self, other: Any) -> Constraint:
+        return logic.Xor.joining(other, self)
+
     def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
         return comparison.Comparison(self, "==", other)
 
@@ -115,6 +178,10 @@ class Constant(Expression):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+    @property
+    def _binding(self) -> int:  # type: ignore[override]
+        return 8 if repr(self.value).startswith("-") else 9
 
     @property
     def _labels(self) -> frozenset[Hashable]:
@@ -199,4 +266,4 @@ def operand_text(operand: Expression, binding: int) -> str:
     return repr(operand) if operand._binding >= binding else f"({operand!r})"
 
 
-from csp.model import comparison, sums  # noqa: E402
+from csp.model import arithmetic, comparison, constraint, logic, sums  # noqa: E402

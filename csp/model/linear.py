@@ -42,6 +42,13 @@ class Linear:
         else:
             self.weights.pop(x, None)
 
+    def add_atom(self, weight: int, atom: Atom, builder: Builder) -> None:
+        """Add `weight` if the atom is true."""
+        if atom.relation in (Relation.NE, Relation.LE):  # so both sides share one indicator
+            self.constant += weight
+            weight, atom = -weight, ~atom
+        self.add_term(weight, builder.indicator(atom))
+
     def add(self, other: Linear, factor: int) -> None:
         self.constant += factor * other.constant
         for x, weight in other.weights.items():

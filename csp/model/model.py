@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Hashable, Iterable, Sequence
-from typing import Any, overload
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, overload
 
 from csp.engine.domain import Domain
-from csp.model import run
+from csp.engine.errors import ModelError
+from csp.model import listing
 from csp.model.branching import Brancher
-from csp.model.constraint import as_constraint
-from csp.model.expression import flatten
+from csp.model.constraint import Constraint, as_constraint
+from csp.model.expression import Expression, as_number, expressions, flatten
 from csp.model.hooks import Hooks
+from csp.model.options import Options
 from csp.model.problem import Problem, Rule
 from csp.model.results import Result, Solution
-from csp.model.values import ValueSet, whole
-from csp.model.variables import Var
+from csp.model.values import ValueSet, as_integer, check_label, plain, whole
+from csp.model.variables import Var, leaves
+
+if TYPE_CHECKING:
+    from csp.model.sets import SetVar
+    from csp.model.tasks import Task
 
 Values = Iterable[Hashable] | Domain
 BOOLEAN = ValueSet([False, True])
@@ -26,13 +32,21 @@ class Model:
     def __init__(self) -> None:
         self._variables: list[Var] = []
         self._rules: list[Rule] = []
+        self._goal: Expression | None = None
+        self._sign = 1
+        self._wishes: list[tuple[int, Constraint]] = []
+        self._hints: dict[Var, Hashable] = {}
 
     def __repr__(self) -> str:
         return f"<Model: {len(self._variables)} variables, {len(self._rules)} constraints>"
 
     def __str__(self) -> str:
         lines = [f"{x} in {x.domain}" for x in self._variables]
-        return "\n".join([*lines, *map(repr, self._rules)]) or "an empty model"
+        lines += map(repr, self._rules)
+        lines += (f"prefer {wish} (weight {weight})" for weight, wish in self._wishes)
+        if self._goal is not None:
+            lines.append(f"{'minimize' if self._sign > 0 else 'maximize'} {self._goal}")
+        return "\n".join(lines) or "an empty model"
 
     def var(self, values: Values, name: str | None = None) -> Var:
         """A variable over a range, any iterable of hashable values, or a `Domain`."""
@@ -60,11 +74,62 @@ class Model:
 
         return list(block(0, name))
 
+    def set_var(self, universe: Iterable[Hashable], name: str | None = None) -> SetVar:
+        """A variable whose value is any subset of `universe`."""
+        from csp.model.sets import SetVar
+
+        members = ValueSet(universe).members
+        if isinstance(members, Domain):
+            raise TypeError("the universe of a set must be listed, so it cannot be a Domain")
+        return SetVar({v: self.bool_var(name and f"{name}[{v!r}]") for v in members}, name)
+
+    def task(
+        self, starts: Values, duration: Any, name: str | None = None, *, optional: bool = False
+    ) -> Task:
+        """A task that begins at one of `starts`. `duration` is a number, an expression or a range.
+
+        An optional task has a Boolean, `task.present`.
+        """
+        from csp.model.tasks import Task
+
+        start = self.var(starts, name and f"{name}.start")
+        if isinstance(duration, Iterable | Domain):
+            duration = self.var(duration, name and f"{name}.duration")
+        present = self.bool_var(name and f"{name}.present") if optional else True
+        return Task(start, duration, name, present=present)
+
     def add(self, *constraints: Any, name: str | None = None) -> None:
         """Require constraints, given one by one or in lists and generators, nested at will."""
         self._rules += [
             Rule(name, as_constraint(constraint)) for constraint in flatten(constraints)
         ]
+
+    def minimize(self, objective: Any) -> None:
+        """Have `solve` find the smallest value of `objective`. It replaces any earlier one."""
+        self._goal, self._sign = as_number(objective), 1
+
+    def maximize(self, objective: Any) -> None:
+        """Have `solve` find the largest value of `objective`. It replaces any earlier one."""
+        self._goal, self._sign = as_number(objective), -1
+
+    def prefer(self, *constraints: Any, weight: int = 1) -> None:
+        """Wishes. Each that is broken makes the objective worse by `weight`."""
+        penalty = whole(weight, "weight", least=0)
+        self._wishes += [(penalty, as_constraint(wish)) for wish in flatten(constraints)]
+
+    def hint(self, values: Mapping[Var, Hashable] | Solution) -> None:
+        """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing."""
+        if isinstance(values, Solution):
+            values = {x: values[x] for x in self._variables[: len(values.values)]}
+        if not isinstance(values, Mapping):
+            raise TypeError(f"hint takes a dictionary or a solution, not {values!r}")
+        for x, value in values.items():
+            if not isinstance(x, Var):
+                raise ModelError(f"only a plain variable can have a hint, not {x}")
+            x.place_in(self._variables)
+            if as_integer(value) is None:
+                check_label(plain(value), x._labels, x)
+        self._hints.update(values)
 
     def solve(
         self,
@@ -72,32 +137,64 @@ class Model:
         brancher: Brancher | None = None,
         hooks: Iterable[Hooks] = (),
         time_limit: float | None = None,
+        seed: int | None = None,
+        on_solution: Callable[[Solution], object] | None = None,
+        restarts: bool | int | None = None,
+        lns: bool | None = None,
     ) -> Result:
-        """Find a solution. When `time_limit` seconds run out first, the status is `UNKNOWN`."""
-        return run.solve(self._snapshot(), run.Options(brancher, hooks, time_limit))
+        """Find a solution, or with an objective the best. After `time_limit` seconds, give up.
+
+        `on_solution` gets each better solution. A `seed` makes the solution a random one.
+        Restarts and large-neighbourhood search (`lns`) are on unless a `brancher` is given; a
+        number for `restarts` is the unit, in failures, of a Luby sequence.
+        """
+        from csp.model.solving import solve
+
+        if on_solution is not None and not callable(on_solution):
+            raise TypeError(f"on_solution must be a function, not {on_solution!r}")
+        options = Options(brancher, hooks, time_limit, seed)
+        return solve(self._snapshot(), options, on_solution, restarts, lns)
 
     def solutions(
         self,
         *,
+        over: Any = None,
         limit: int | None = None,
         brancher: Brancher | None = None,
         hooks: Iterable[Hooks] = (),
         time_limit: float | None = None,
+        seed: int | None = None,
     ) -> Generator[Solution, None, None]:
-        """Each solution once, lazily. Raises `LimitReached` once `time_limit` seconds have passed
-        since this call, the caller's own time included."""
+        """Each solution once, lazily; with `over`, one for each assignment of those expressions.
+
+        The objective is ignored. Raises `LimitReached` once `time_limit` seconds have passed since
+        this call, the caller's own time included.
+        """
         most = None if limit is None else whole(limit, "limit", least=0)
-        return run.solutions(self._snapshot(), run.Options(brancher, hooks, time_limit), most)
+        options = Options(brancher, hooks, time_limit, seed)
+        return listing.solutions(self._snapshot(), options, _projection(over), most)
 
     def count(
         self,
         *,
+        over: Any = None,
         brancher: Brancher | None = None,
         hooks: Iterable[Hooks] = (),
         time_limit: float | None = None,
+        seed: int | None = None,
     ) -> int:
-        """The number of solutions. Raises `LimitReached` when time runs out."""
-        return run.count(self._snapshot(), run.Options(brancher, hooks, time_limit))
+        """How many `solutions` there are. Raises `LimitReached` when time runs out."""
+        options = Options(brancher, hooks, time_limit, seed)
+        return listing.count(self._snapshot(), options, _projection(over))
+
+    def conflict(self, *, time_limit: float | None = None) -> list[Rule]:
+        """Constraints that cannot all hold, though all but any one can. `[]` if none clash.
+
+        Each item has the `name` under which it was added, and its `constraint`.
+        """
+        from csp.model.conflicts import conflict
+
+        return conflict(self._snapshot(), Options(time_limit=time_limit))
 
     def _new(self, domain: ValueSet, name: str | None) -> Var:
         if name is not None and not isinstance(name, str):
@@ -106,4 +203,18 @@ class Model:
         return self._variables[-1]
 
     def _snapshot(self) -> Problem:
-        return Problem(tuple(self._variables), tuple(self._rules))
+        costs = [weight * ~wish for weight, wish in self._wishes]
+        if self._goal is not None:
+            costs.append(self._sign * self._goal)
+        cost = sum(costs[1:], costs[0]) if costs else None
+        hints = tuple(self._hints.items())
+        return Problem(tuple(self._variables), tuple(self._rules), cost, self._sign, hints)
+
+
+def _projection(over: Any) -> listing.Projection:
+    if over is None:
+        return None
+    given = list(flatten(over))
+    if any(isinstance(x, str) for x in given):
+        raise TypeError("over= takes variables, not their names")
+    return list(leaves(expressions(given)))

@@ -9,16 +9,21 @@ from csp.engine.atom import SYMBOLS, Atom, Relation
 from csp.engine.holes import Holes
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
-from csp.engine.trail import BOUND, DECISION, Change
+from csp.engine.trail import BOUND, DECISION, PROOF, Change
 from csp.model.expression import Expression
 from csp.model.hooks import Cause, Choice, Hooks, Pruning
-from csp.model.variables import Variable
+from csp.model.variables import Helper
 from csp.model.view import unwrapped
 
 if TYPE_CHECKING:
     from csp.model.run import Run
 
 LISTED_VALUES = 1024
+SEARCH_CAUSES = {
+    DECISION: "the choice itself",
+    BOUND: "the objective's bound",
+    PROOF: "an earlier round",
+}
 State = tuple[int, int, int]  # a domain's min, max and bits
 
 
@@ -77,13 +82,11 @@ class HookObserver:
             return variables[x.index]
         if not self.subjects:
             self.subjects = {var: source for source, var in self.run.builder.lowered.items()}
-        if x not in self.subjects:
-            self.subjects[x] = Variable((), f"helper{x.index}")
-        return self.subjects[x]
+        return self.subjects.setdefault(x, Helper(x))
 
     def _cause(self, cause: int) -> Cause:
         if cause < 0:
-            return Cause("the objective's bound" if cause == BOUND else "the choice itself")
+            return Cause(SEARCH_CAUSES[cause])
         rule = self.run.rule_of(cause)
         propagator = unwrapped(self.run.store.slots[cause].propagator)
         if rule is None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from csp.model.constraint import Constraint
+from csp.model.expression import Expression
 from csp.model.variables import Var
 
 
@@ -21,3 +23,6 @@ class Rule(NamedTuple):
 class Problem(NamedTuple):
     variables: tuple[Var, ...]
     rules: tuple[Rule, ...]
+    cost: Expression | None = None  # what is minimised
+    sign: int = 1  # the objective that users see is `sign * cost`
+    hints: tuple[tuple[Var, Hashable], ...] = ()

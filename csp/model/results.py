@@ -33,9 +33,10 @@ class Statistics(NamedTuple):
 class Solution:
     """`solution[x]` is the value of a variable or expression, or of each one in a collection."""
 
-    __slots__ = ("_assignment", "_codes")
+    __slots__ = ("_assignment", "_codes", "objective")
 
-    def __init__(self, codes: Codes, assignment: tuple[int, ...]) -> None:
+    def __init__(self, codes: Codes, assignment: tuple[int, ...], objective: int | None) -> None:
+        self.objective = objective  # None unless the search was optimising
         self._codes = codes
         self._assignment = assignment
 

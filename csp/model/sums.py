@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from csp.engine.errors import ModelError
+from csp.model import arithmetic
 from csp.model.expression import Constant, Expression, Lookup, as_number, extended, operand_text
+from csp.model.linear import Linear
 from csp.model.values import abridged
 
 if TYPE_CHECKING:
@@ -53,7 +54,13 @@ class Sum(Expression):
         return self.constant + sum(w * int(term._evaluate(lookup)) for w, term in self.terms)
 
     def _lower(self, builder: Builder) -> IntVar:
-        return builder.linear(self).as_var(builder, self)
+        return self._linear(builder).as_var(builder, self)
+
+    def _linear(self, builder: Builder) -> Linear:
+        form = Linear({}, self.constant)
+        for weight, term in self.terms:
+            form.add(term._linear(builder), weight)
+        return form
 
 
 def as_sum(thing: Any) -> Sum:
@@ -90,4 +97,4 @@ def multiply(first: Any, second: Any) -> Expression:
         return scale(right, int(left.value))
     if isinstance(right, Constant):
         return scale(left, int(right.value))
-    raise ModelError(f"{left} * {right} is not linear")
+    return arithmetic.Formula(left, "*", right)

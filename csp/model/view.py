@@ -9,7 +9,7 @@ from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.model.expression import Expression
-from csp.model.variables import Var
+from csp.model.variables import Helper, Var
 from csp.propagators.logic import Wrapper
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class View:
 
     def _var(self, x: Expression) -> IntVar:
         builder = self._run.builder
-        if not isinstance(x, Var) and x not in builder.lowered:
+        if not isinstance(x, Var | Helper) and x not in builder.lowered:
             raise ModelError(f"the search has no domain for {x}; ask about its variables")
         return builder.var(x)
 

@@ -54,7 +54,7 @@ def formulate(
     if method != "global":
         model.add(NoAttacks(rows, method))
         return model, rows, OneQueenAtATime(rows, look_ahead=not watched)
-    model.add(csp.all_different(rows), name="columns")
-    model.add(csp.all_different(q - row for row, q in enumerate(rows)), name="falling diagonals")
-    model.add(csp.all_different(q + row for row, q in enumerate(rows)), name="rising diagonals")
+    for slope, name in ((0, "columns"), (-1, "falling diagonals"), (1, "rising diagonals")):
+        lines = [q + slope * row for row, q in enumerate(rows)] if slope else rows
+        model.add(csp.all_different(lines, strength="value"), name=name)
     return model, rows, csp.in_order(rows, value="each")

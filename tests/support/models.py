@@ -14,7 +14,7 @@ def queens(n):
 def pigeons(holes):
     """No solution, and about `holes` factorial choices to find that out."""
     model = csp.Model()
-    model.add(csp.all_different(model.vars(holes + 1, range(holes))))
+    model.add(csp.all_different(model.vars(holes + 1, range(holes)), strength="value"))
     return model
 
 

@@ -13,7 +13,8 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals a
 NEW = "model = csp.Model()\n"
 WIDE = NEW + "x, y = model.vars(2, range(10**9 + 1))\n"
 ENDLESS = {
-    "many choices": NEW + "model.add(csp.all_different(model.vars(21, range(20))))",
+    "many choices": NEW
+    + "model.add(csp.all_different(model.vars(21, range(20)), strength='value'))",
     "many solutions": NEW + "model.vars(60, range(2))",
     "one propagation": WIDE + "model.add(x < y, y < x)",
     "one propagator": WIDE + "z = model.var([0, 2]); model.add(2 * x - 2 * y + z == 1, z < x + y)",

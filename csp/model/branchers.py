@@ -1,0 +1,98 @@
+"""The built-in branchers. Each takes `value=`, which says how a variable's values are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from csp.model.branching import Brancher
+from csp.model.expression import expressions
+from csp.model.variables import leaves
+from csp.search import selection, values
+from csp.search.adaptive import DomWdeg
+from csp.search.strategy import InSequence, Strategy
+
+if TYPE_CHECKING:
+    from csp.model.builder import Builder
+    from csp.model.view import View
+
+VALUE_RULES: dict[str, Callable[..., values.ValueRule]] = {
+    "min": values.ValueRule,
+    "max": values.Largest,
+    "split": values.Split,
+    "each": values.EachValue,
+    "best": values.BestKnown,
+    "random": values.RandomValue,
+}
+SELECTIONS: dict[str, Callable[..., Strategy]] = {
+    "in_order": selection.InputOrder,
+    "smallest_domain": selection.SmallestDomain,
+    "smallest_bound": selection.SmallestBound,
+    "largest_bound": selection.LargestBound,
+    "dom_wdeg": DomWdeg,
+    "random_order": selection.RandomOrder,
+}
+
+
+class Builtin(Brancher):
+    def __init__(self, name: str, variables: Any, value: str) -> None:
+        if value not in VALUE_RULES:
+            raise ValueError(f"value must be one of {', '.join(VALUE_RULES)}, not {value!r}")
+        self.name = name
+        self.variables = list(leaves(expressions(variables)))
+        self.value = value
+
+    def strategy(self, builder: Builder, view: View) -> Strategy:
+        rule = VALUE_RULES[self.value](*[builder.random] * (self.value == "random"))
+        chance = [builder.random] * (self.name == "random_order")
+        return SELECTIONS[self.name](builder.vars(self.variables), rule, *chance)
+
+
+def in_order(variables: Any, *, value: str = "min") -> Brancher:
+    """The first open variable.
+
+    `value` is "min", "max", "random" or "best" (that of the best solution or the hint) for one
+    value and then all others; "split" for the lower half first; "each" for one choice a value.
+    """
+    return Builtin("in_order", variables, value)
+
+
+def smallest_domain(variables: Any, *, value: str = "min") -> Brancher:
+    """The variable with the fewest values left."""
+    return Builtin("smallest_domain", variables, value)
+
+
+def smallest_bound(variables: Any, *, value: str = "min") -> Brancher:
+    """The open variable with the smallest lower bound."""
+    return Builtin("smallest_bound", variables, value)
+
+
+def largest_bound(variables: Any, *, value: str = "min") -> Brancher:
+    """The open variable with the largest upper bound."""
+    return Builtin("largest_bound", variables, value)
+
+
+def dom_wdeg(variables: Any, *, value: str = "min") -> Brancher:
+    """The variable whose choice failed last; else the one with the fewest values per failure."""
+    return Builtin("dom_wdeg", variables, value)
+
+
+def random_order(variables: Any, *, value: str = "min") -> Brancher:
+    """An open variable drawn by the search's `seed`."""
+    return Builtin("random_order", variables, value)
+
+
+class Sequential(Brancher):
+    def __init__(self, branchers: tuple[Brancher, ...]) -> None:
+        self.branchers = branchers
+
+    def strategy(self, builder: Builder, view: View) -> Strategy:
+        return InSequence([brancher.strategy(builder, view) for brancher in self.branchers])
+
+
+def in_sequence(*branchers: Brancher) -> Brancher:
+    """Each brancher takes over when those before it have nothing left to decide."""
+    for brancher in branchers:
+        if not isinstance(brancher, Brancher):
+            raise TypeError(f"in_sequence takes branchers as separate arguments, not {brancher!r}")
+    return Sequential(branchers)

@@ -1,0 +1,55 @@
+"""Listing and counting a problem's solutions."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+
+from csp.engine.errors import ModelError
+from csp.model.builder import requirements
+from csp.model.constraint import Constraint
+from csp.model.expression import Expression
+from csp.model.options import Options
+from csp.model.problem import Problem
+from csp.model.results import Solution
+from csp.model.run import Run, depth_limited
+from csp.search.adaptive import DomWdeg
+from csp.search.enumeration import Enumeration
+from csp.search.values import NearOrSplit
+
+Projection = Sequence[Expression] | None
+
+
+def enumeration(run: Run, over: Projection) -> Enumeration:
+    builder = run.builder
+    for x in over or ():
+        if not isinstance(x, Constraint) and requirements(x):
+            raise ModelError(f"cannot project onto {x}, which may be undefined; give it a variable")
+    with depth_limited():
+        shown = builder.declared if over is None else [builder.var(x) for x in over]
+        chosen = run.chosen_strategy()
+    # An expression's value follows from the variables', so a choice on it repeats nothing.
+    derived = list(builder.lowered.values()) if over is None and chosen is not None else []
+    usual = DomWdeg(shown, NearOrSplit())
+    enumeration = Enumeration(run.search, chosen or usual, shown + derived)
+    run.announce_start()
+    return enumeration
+
+
+def solutions(
+    problem: Problem, options: Options, over: Projection, limit: int | None
+) -> Generator[Solution, None, None]:
+    run = Run(problem, options)
+    each = enumeration(run, over)
+    found = 0
+    try:
+        while found != limit and each.advance():
+            found += 1
+            yield run.announce(run.solution())
+    finally:
+        run.search.close()
+
+
+def count(problem: Problem, options: Options, over: Projection) -> int:
+    if options.hooks:
+        return sum(1 for _ in solutions(problem, options, over, None))
+    return enumeration(Run(problem, options), over).count()

@@ -1,0 +1,101 @@
+"""Set variables: one Boolean for each possible member."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+from csp.model.constraint import Constraint, Truth, as_constraint
+from csp.model.expression import Constant, Expression, as_expression
+from csp.model.logic import Not, all_of, any_of
+from csp.model.membership import Membership
+from csp.model.values import check_label
+from csp.model.variables import Variable
+
+NEVER = Truth(False)
+
+
+class SetVar(Variable):
+    """A set whose value is a `frozenset`. `Model.set_var` makes one.
+
+    `|`, `&`, `-` and `^` give new sets, and comparisons mean what they do for Python's sets. The
+    other side may be a constant set.
+    """
+
+    __hash__ = Variable.__hash__
+
+    def __init__(self, members: Mapping[Hashable, Any], name: str | None = None) -> None:
+        self.members = {value: as_constraint(is_in) for value, is_in in members.items()}
+        super().__init__(list(members.values()), name)
+
+    def decode(self, values: Sequence[Any]) -> frozenset[Hashable]:
+        return frozenset(value for value, is_in in zip(self.members, values, strict=True) if is_in)
+
+    @property
+    def size(self) -> Expression:
+        """How many members it has."""
+        return sum(self.parts, Constant(0))
+
+    def contains(self, item: Any) -> Constraint:
+        """`item`, a value or an expression, is a member."""
+        x = as_expression(item)
+        if not isinstance(x, Constant):
+            return any_of(Membership(x, {v: None}) & is_in for v, is_in in self.members.items())
+        if x._labels:
+            check_label(x.value, self.members, self)
+        return self.members.get(x.value, NEVER)
+
+    def is_disjoint(self, other: Any) -> Constraint:
+        return all_of(self._pairwise(other, lambda a, b: ~(a & b)).values())
+
+    def __contains__(self, item: Any) -> bool:
+        raise TypeError(f"for `{item!r} in {self}`, write `{self}.contains({item!r})`")
+
+    def _pairwise(
+        self, other: Any, combine: Callable[[Constraint, Constraint], Constraint]
+    ) -> dict[Hashable, Constraint]:
+        if isinstance(other, SetVar):
+            theirs = other.members
+        elif isinstance(other, Iterable) and not isinstance(other, str):
+            theirs = dict.fromkeys(sorted(other, key=repr), Truth(True))
+        else:
+            raise TypeError(f"{self} is a set, and cannot be combined with {other!r}")
+        return {
+            value: combine(self.members.get(value, NEVER), theirs.get(value, NEVER))
+            for value in self.members | theirs
+        }
+
+    def __or__(self, other: Any) -> SetVar:  # type: ignore[override]
+        return SetVar(self._pairwise(other, lambda a, b: a | b), f"({self} | {other})")
+
+    def __and__(self, other: Any) -> SetVar:  # type: ignore[override]
+        return SetVar(self._pairwise(other, lambda a, b: a & b), f"({self} & {other})")
+
+    def __xor__(self, other: Any) -> SetVar:  # type: ignore[override]
+        return SetVar(self._pairwise(other, lambda a, b: a ^ b), f"({self} ^ {other})")
+
+    def __sub__(self, other: Any) -> SetVar:
+        return SetVar(self._pairwise(other, lambda a, b: a & ~b), f"({self} - {other})")
+
+    def __rsub__(self, other: Any) -> SetVar:
+        return SetVar(self._pairwise(other, lambda a, b: b & ~a), f"({other} - {self})")
+
+    __ror__, __rand__, __rxor__ = __or__, __and__, __xor__  # type: ignore[assignment]
+
+    def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return all_of([self <= other, self >= other])
+
+    def __ne__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return Not(self.__eq__(other))
+
+    def __le__(self, other: Any) -> Constraint:
+        return all_of(self._pairwise(other, lambda a, b: ~a | b).values())
+
+    def __ge__(self, other: Any) -> Constraint:
+        return all_of(self._pairwise(other, lambda a, b: a | ~b).values())
+
+    def __lt__(self, other: Any) -> Constraint:
+        return all_of([self <= other, ~(self >= other)])
+
+    def __gt__(self, other: Any) -> Constraint:
+        return all_of([self >= other, ~(self <= other)])

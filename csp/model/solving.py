@@ -1,0 +1,107 @@
+"""Finding one solution of a problem, or the best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from csp.engine.atom import Atom, Relation
+from csp.engine.errors import LimitReached
+from csp.engine.intvar import IntVar
+from csp.model.builder import requirements
+from csp.model.options import Options
+from csp.model.problem import Problem
+from csp.model.results import Result, Solution, Statistics, Status
+from csp.model.run import Run, depth_limited
+from csp.model.values import whole
+from csp.search.adaptive import Adaptive, OrderTasks
+from csp.search.neighbourhoods import Neighbourhoods
+from csp.search.solver import ROUND_FAILURES, Geometric, Luby, Schedule, Solver
+from csp.search.strategy import InSequence, Strategy
+
+Callback = Callable[[Solution], object]
+
+
+def solve(
+    problem: Problem,
+    options: Options,
+    on_solution: Callback | None = None,
+    restarts: bool | int | None = None,
+    lns: bool | None = None,
+) -> Result:
+    is_default = options.brancher is None
+    lns = is_default if lns is None else bool(lns)
+    schedule = _schedule((is_default or lns) if restarts is None else restarts, problem)
+    run, best, status = None, None, Status.UNKNOWN
+    try:
+        run = Run(problem, options)
+        solver = _solver(run, schedule, lns)
+        objective = run.search.objective
+        run.announce_start()
+        while (best is None or objective is not None) and solver.improve():
+            best = run.solution(None if objective is None else problem.sign * objective.min)
+            status = Status.SATISFIED
+            if on_solution is not None:
+                on_solution(best)
+            run.announce(best)
+        if best is None or objective is not None:
+            status = Status.UNSATISFIABLE if best is None else Status.OPTIMAL
+    except LimitReached:
+        if not options.clock.has_expired():
+            raise  # it came from a search inside the user's own code
+    finally:
+        if run is not None:
+            run.search.close()
+    stats = Statistics(seconds=options.clock.elapsed()) if run is None else run.statistics()
+    return Result(status, best, None if best is None else best.objective, stats)
+
+
+def _schedule(restarts: bool | int, problem: Problem) -> Schedule:
+    if restarts is True:  # a larger problem takes longer to get back to where it was
+        return Geometric(ROUND_FAILURES + len(problem.variables) // 10)
+    if restarts is False:
+        return Schedule()
+    return Luby(min(whole(restarts, "restarts", least=1), 1 << 30))
+
+
+def _solver(run: Run, schedule: Schedule, lns: bool) -> Solver:
+    builder, problem = run.builder, run.problem
+    with depth_limited():
+        terms = _set_objective(run)
+        chosen = run.chosen_strategy()
+    for x in builder.starts:
+        x.favourite = x.min
+    for ordering in builder.orderings:
+        ordering.decision.favourite = -1
+    hints = [Atom(builder.var(x), Relation.EQ, builder.code(value)) for x, value in problem.hints]
+    for hint in hints:
+        hint.var.favourite = hint.value
+
+    decisions = list(dict.fromkeys([*builder.declared, *(x for x in terms if x.max - x.min == 1)]))
+    usual: list[Strategy] = [Adaptive(decisions), Adaptive(list(run.store.vars))]
+    if builder.orderings:
+        usual.insert(0, OrderTasks(builder.orderings))
+    solver = Solver(run.search, InSequence(usual if chosen is None else [chosen, *usual]), schedule)
+    solver.hints = hints
+    solver.earliest = builder.starts
+    solver.leaps = chosen is None
+    if chosen is None and problem.cost is None and not hints:
+        solver.random = builder.random
+    if lns and builder.declared:
+        solver.neighbourhoods = Neighbourhoods(
+            run.store, builder.declared, builder.starts, builder.orderings, builder.random
+        )
+    return solver
+
+
+def _set_objective(run: Run) -> list[IntVar]:
+    """Returns the objective's terms, each now inclined towards its cheaper end."""
+    builder, cost = run.builder, run.problem.cost
+    if cost is None:
+        return []
+    for requirement in requirements(cost):
+        builder.post_parts(requirement, None)
+    form = builder.linear(cost)
+    run.search.objective = builder.lowered[cost] = form.as_var(builder, f"the objective {cost}")
+    for x, weight in form.weights.items():
+        x.favourite = x.min if weight > 0 else x.max
+    return list(form.weights)
