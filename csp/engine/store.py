@@ -218,7 +218,9 @@ class Store:
                     self._shorten_level()
                 change = trail.changes[self.announced]
                 self.announced += 1
-                if change.events & change.var.watched and not self._announce(change):
+                x = self.vars[change.var]
+                events = change.events & x.watched
+                if events and not self._announce(x, events, change.cause):
                     return False
             elif self.queue.occupied:
                 slot = self.slots[self.queue.pop()]
@@ -232,7 +234,7 @@ class Store:
         """Return to the state before the matching `trail.push()`."""
         while self.queue.occupied:
             self.slots[self.queue.pop()].awake = False
-        self.trail.pop()
+        self.trail.pop(self.vars)
         self.announced = self.trail.size
 
     def blame(self) -> None:
@@ -244,8 +246,7 @@ class Store:
             for x in self.slots[self.cause].scope:
                 x.weight += 1.0
 
-    def _announce(self, change: Change) -> bool:
-        x, events, cause = change.var, change.events & change.var.watched, change.cause
+    def _announce(self, x: IntVar, events: i64, cause: i64) -> bool:
         if events & Event.FIX and not self._wake(x.on_fix, cause):
             return False
         if events & Event.MIN and not self._wake(x.on_min, cause):

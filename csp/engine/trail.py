@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
@@ -18,11 +18,12 @@ SEVERAL: Final[i64] = -1
 
 
 @final
+@mypyc_attr(acyclic=True)  # it holds only numbers, so the garbage collector need not visit millions
 class Change:
     """One narrowing of a domain: the atom that was asked for, its cause and the state before."""
 
-    def __init__(self, var: IntVar) -> None:
-        self.var = var
+    def __init__(self) -> None:
+        self.var: i64 = 0  # its index in the store
         self.relation: i64 = 0
         self.value: i64 = 0
         self.cause: i64 = 0
@@ -42,6 +43,7 @@ class Overwrite:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Level:
     """How long each log was when a choice was made."""
 
@@ -71,7 +73,7 @@ class Trail:
     def record(self, x: IntVar, relation: i64, value: i64, cause: i64) -> Change:
         """Log the state of `x`, which is about to change."""
         if self.size == len(self.changes):
-            self._grow_changes(x)
+            self._grow_changes()
         change = self.changes[self.size]
         self.size += 1
         change.relation = relation
@@ -80,7 +82,7 @@ class Trail:
         change.old_min = x.min
         change.old_max = x.max
         change.old_bits = x.bits
-        change.var = x
+        change.var = x.index
         return change
 
     def record_cell(self, cell: Cell) -> None:
@@ -107,13 +109,13 @@ class Trail:
         level.overwrites = self.overwritten
         level.retirements = self.retired
 
-    def pop(self) -> None:
+    def pop(self, variables: vec[IntVar]) -> None:
         """Undo the newest level, newest entry first."""
         self.depth -= 1
         level = self.levels[self.depth]
         for index in range(self.size - 1, level.changes - 1, -1):
             change = self.changes[index]
-            x = change.var
+            x = variables[change.var]
             x.min = change.old_min
             x.max = change.old_max
             x.bits = change.old_bits
@@ -138,7 +140,7 @@ class Trail:
         Bounds that creep by one across a huge domain would otherwise fill the memory.
         Returns the index to which the change at `end` has moved.
         """
-        seen: set[IntVar] = set()
+        seen: set[int] = set()
         kept = self.level_start()
         following = self.size - end
         for index in range(kept, self.size):
@@ -153,8 +155,8 @@ class Trail:
 
     # Growing stands apart, so that the C compiler inlines the usual path.
 
-    def _grow_changes(self, x: IntVar) -> None:
-        self.changes = append(self.changes, Change(x))
+    def _grow_changes(self) -> None:
+        self.changes = append(self.changes, Change())
 
     def _grow_overwrites(self, cell: Cell) -> None:
         self.overwrites = append(self.overwrites, Overwrite(cell))

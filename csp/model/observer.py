@@ -99,7 +99,7 @@ class HookObserver:
         later: dict[IntVar, State] = {}
         for index in range(trail.size - 1, start - 1, -1):
             change = trail.changes[index]
-            x = change.var
+            x = self.run.store.vars[change.var]
             self.run.store.spend(100)
             after = later.get(x, (x.min, x.max, x.bits))
             later[x] = (change.old_min, change.old_max, change.old_bits)
@@ -107,8 +107,9 @@ class HookObserver:
                 yield self._pruning(change, after), self._cause(change.cause)
 
     def _pruning(self, change: Change, after: State) -> Pruning:
-        subject = self._subject(change.var)
-        codes = _removed(change, after)
+        x = self.run.store.vars[change.var]
+        subject = self._subject(x)
+        codes = _removed(x, change, after)
         removed = None if codes is None else self._decoded(codes, subject)
         low, high, _ = after
         if removed is not None and len(removed) == 1 and change.relation != Relation.EQ:
@@ -128,8 +129,7 @@ def _overrides_on_prune(hook: Hooks) -> bool:
     return getattr(hook.on_prune, "__func__", None) is not Hooks.on_prune
 
 
-def _removed(change: Change, after: State) -> list[int] | None:
-    x = change.var
+def _removed(x: IntVar, change: Change, after: State) -> list[int] | None:
     low, high, bits = after
     if bits:
         gone = int(change.old_bits) & ~bits

@@ -11,6 +11,7 @@ from csp.engine.store import Store
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Node:
     """The choices at one depth of the tree: atoms that divide one variable's values among them."""
 
