@@ -1,0 +1,65 @@
+"""The graph colouring model."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import csp
+from problems.coloring.graph import Graph, greedy_colors, large_clique
+from problems.deadline import Deadline
+
+
+class Coloring(NamedTuple):
+    """`assignment[v]` is the colour of vertex v, from 0 to `colors - 1`."""
+
+    colors: int
+    assignment: list[int]
+    optimal: bool
+
+
+def model(graph: Graph) -> tuple[csp.Model, list[csp.Var]]:
+    """The model, and its variable for each vertex."""
+    clique = large_clique(graph)
+    return _model(graph, clique, greedy_colors(graph, clique))
+
+
+def _model(
+    graph: Graph, clique: Sequence[int], guess: Sequence[int]
+) -> tuple[csp.Model, list[csp.Var]]:
+    coloring = csp.Model()
+    color = coloring.vars(graph.size, range(len(set(guess))), "color")
+    coloring.add(color[a] != color[b] for a, b in graph.edges)
+    # Colours can be swapped, so we may choose the clique's. That is a lower bound as well.
+    coloring.add(color[vertex] == place for place, vertex in enumerate(clique))
+    coloring.minimize(csp.maximum([-1, *color]) + 1)
+    coloring.hint(dict(zip(color, guess, strict=True)))
+    return coloring, color
+
+
+def solve(
+    graph: Graph,
+    *,
+    time_limit: float | None = None,
+    on_solution: Callable[[Coloring], object] | None = None,
+) -> Coloring:
+    """A colouring with the fewest colours, or the best at `time_limit`: there always is one.
+
+    `on_solution` gets each better colouring.
+    """
+    deadline = Deadline(time_limit)
+    found: list[Coloring] = []
+
+    def keep(colors: Sequence[int]) -> None:
+        renamed = {color: place for place, color in enumerate(dict.fromkeys(colors))}
+        if not found or len(renamed) < found[-1].colors:
+            found.append(Coloring(len(renamed), [renamed[c] for c in colors], optimal=False))
+            if on_solution is not None:
+                on_solution(found[-1])
+
+    clique = large_clique(graph)
+    keep(guess := greedy_colors(graph, clique))
+    proved = found[-1].colors == len(clique)
+    if not proved and not deadline.has_passed():
+        coloring, color = _model(graph, clique, guess)
+        result = coloring.solve(time_limit=deadline.left(), on_solution=lambda s: keep(s[color]))
+        proved = result.status is csp.Status.OPTIMAL
+    return found[-1]._replace(optimal=proved)

@@ -1,0 +1,18 @@
+"""One time limit for several steps: a first guess, building a model, searching."""
+
+import math
+import time
+
+
+class Deadline:
+    def __init__(self, time_limit: float | None) -> None:
+        if time_limit is not None and not time_limit >= 0:  # also true of NaN
+            raise ValueError(f"the time limit must be at least 0 seconds, not {time_limit}")
+        self._end = time.monotonic() + (math.inf if time_limit is None else time_limit)
+
+    def left(self) -> float | None:
+        """Seconds, to pass on as a `time_limit`."""
+        return None if self._end == math.inf else max(0.0, self._end - time.monotonic())
+
+    def has_passed(self) -> bool:
+        return self.left() == 0

@@ -1,0 +1,104 @@
+"""Turns a text file, saved in whatever way, into numbered lines. Every reader starts here."""
+
+import codecs
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+__all__ = ["FileError", "Source", "fields", "integer", "lines", "quoted", "read"]
+
+MOST_BYTES = 16 << 20
+LONGEST_QUOTE = 30
+MARKS = {  # UTF-32 comes first, since its mark begins like UTF-16's
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+BINARY = re.compile("[\x00-\x08\x0e-\x1f]")
+INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060]")  # left by pasting, or by joining files
+FIELD = re.compile(r'[^\s,;|"]+')
+INTEGER = re.compile(r"([+-]?[0-9]{1,18})(?:\.0{1,2})?")  # 3.0 is 3, but 3.000 may be 3000
+
+Source = str | os.PathLike[str]
+T = TypeVar("T")
+
+
+class FileError(ValueError):
+    """A file cannot be used. `line` counts from 1, and is None if no one line is at fault."""
+
+    def __init__(self, cause: str, line: int | None = None, name: str | None = None) -> None:
+        super().__init__(cause, line, name)
+        self.cause, self.line, self.name = cause, line, name
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.name, self.line and f"line {self.line}", self.cause]))
+
+
+def read(source: Source, parse: Callable[[str], T]) -> T:
+    """What `parse` makes of a file's text. The name `-` stands for standard input."""
+    name = "standard input" if source == "-" else os.fspath(source)
+    try:
+        return parse(_decode(_load(source)))
+    except OSError as error:
+        raise FileError(error.strerror or str(error), None, name) from error
+    except FileError as error:
+        raise FileError(error.cause, error.line, name) from None
+
+
+def lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line's number, as an editor shows it, and its text without the space around it."""
+    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
+    for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
+        yield number, line.strip()
+
+
+def fields(line: str) -> list[str]:
+    """What stands between spaces, tabs, commas, semicolons, bars and quotation marks."""
+    return FIELD.findall(line)
+
+
+def integer(field: str, meaning: str, least: int, most: int, line: int) -> int:
+    """The number in a field, or an error that says what it should have been."""
+    match = INTEGER.fullmatch(field)
+    if match is None or not least <= int(match[1]) <= most:
+        wanted = f"a whole number from {least:,} to {most:,}"
+        raise FileError(f"{meaning} must be {wanted}, not {quoted(field)}", line)
+    return int(match[1])
+
+
+def quoted(text: str) -> str:
+    """A piece of a file, short and safe enough for a message."""
+    return repr(text[:LONGEST_QUOTE]) + ("..." if len(text) > LONGEST_QUOTE else "")
+
+
+def _load(source: Source) -> bytes:
+    # Pipes and devices do not know their size, so read just enough to see that it is too much.
+    if source != "-":
+        with open(source, "rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    else:
+        data = sys.stdin.buffer.read(MOST_BYTES + 1) if sys.stdin else b""
+    if len(data) > MOST_BYTES:
+        raise FileError(f"the file is larger than the limit of {MOST_BYTES >> 20} MiB")
+    return data
+
+
+def _decode(data: bytes) -> str:
+    encoding = next((name for mark, name in MARKS.items() if data.startswith(mark)), None)
+    if encoding is None and data.count(0) > len(data) // 4:  # in UTF-16, half of ASCII is zeros
+        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        if encoding not in (None, "utf-8"):
+            raise FileError("this is not a text file, or it is cut short") from None
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")  # Latin-1 and more
+    text = text.rstrip().removesuffix("\x1a")  # DOS ends a file so
+    if BINARY.search(text):
+        raise FileError("this is not a text file")
+    return text
