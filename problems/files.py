@@ -4,7 +4,6 @@ import codecs
 import os
 import re
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -20,7 +19,13 @@ MARKS = {  # UTF-32 comes first, since its mark begins like UTF-16's
     codecs.BOM_UTF8: "utf-8",
 }
 BINARY = re.compile("[\x00-\x08\x0e-\x1f]")
-INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060]")  # left by pasting, or by joining files
+LINE_END = re.compile(r"\r{0,2}\n|\r")
+FENCE = re.compile(r"^```\w*", re.MULTILINE)
+PLAINER = {  # what pasting, joining files and other keyboards leave behind
+    **dict.fromkeys([0xFEFF, 0x2060, *range(0x200B, 0x2010)], ""),
+    **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
+    ord("\N{HORIZONTAL ELLIPSIS}"): "...",
+}
 FIELD = re.compile(r'[^\s,;|"]+')
 INTEGER = re.compile(r"([+-]?[0-9]{1,18})(?:\.0{1,2})?")  # 3.0 is 3, but 3.000 may be 3000
 
@@ -36,7 +41,8 @@ class FileError(ValueError):
         self.cause, self.line, self.name = cause, line, name
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, [self.name, self.line and f"line {self.line}", self.cause]))
+        place = f"line {self.line}" if self.line else None
+        return ": ".join(filter(None, [self.name, place, self.cause]))
 
 
 def read(source: Source, parse: Callable[[str], T]) -> T:
@@ -51,10 +57,8 @@ def read(source: Source, parse: Callable[[str], T]) -> T:
 
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line's number, as an editor shows it, and its text without the space around it."""
-    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
-    for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
-        yield number, line.strip()
+    """Each line's number, as an editor shows it, and its text."""
+    return enumerate(LINE_END.split(FENCE.sub("", text.translate(PLAINER))), start=1)
 
 
 def fields(line: str) -> list[str]:
@@ -73,6 +77,7 @@ def integer(field: str, meaning: str, least: int, most: int, line: int) -> int:
 
 def quoted(text: str) -> str:
     """A piece of a file, short and safe enough for a message."""
+    text = text.strip()
     return repr(text[:LONGEST_QUOTE]) + ("..." if len(text) > LONGEST_QUOTE else "")
 
 
@@ -98,7 +103,8 @@ def _decode(data: bytes) -> str:
         if encoding not in (None, "utf-8"):
             raise FileError("this is not a text file, or it is cut short") from None
         text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")  # Latin-1 and more
-    text = text.rstrip().removesuffix("\x1a")  # DOS ends a file so
-    if BINARY.search(text):
-        raise FileError("this is not a text file")
+    text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
+    if control := BINARY.search(text):
+        line = len(LINE_END.findall(text, 0, control.start())) + 1
+        raise FileError(f"this is not a text file: it holds the character {control[0]!r}", line)
     return text

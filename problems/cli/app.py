@@ -4,7 +4,7 @@ import warnings
 
 import typer
 
-from problems.cli import queens
+from problems.cli import coloring, jobshop, queens, sudoku
 from problems.cli.streams import complain, prepare_streams
 
 BAD_INPUT = 2
@@ -16,6 +16,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(queens.app, name="queens")
+app.command("sudoku")(sudoku.command)
+app.command("color")(coloring.command)
+app.command("jobshop")(jobshop.command)
 
 
 def run(arguments: list[str]) -> int:

@@ -14,6 +14,13 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+FileArgument = Annotated[
+    str, typer.Argument(metavar="FILE", help="The file to read, or - for standard input.")
+]
+TimeLimitOption = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Stop then, and print the best found so far."),
+]
 
 
 class NumericCommand(TyperCommand):

@@ -54,7 +54,7 @@ def parse(text: str) -> Graph:
         listed = len(edges) + len(loops)
         raise FileError(f"{declared:,} edges are declared, but {listed:,} follow", header)
     if loops:
-        others = f", like {len(loops) - 1:,} more" if len(loops) > 1 else ""
+        others = f" ({len(loops):,} in all)" if len(loops) > 1 else ""
         message = f"line {loops[0]}: an edge from a vertex to itself is ignored{others}"
         warnings.warn(message, stacklevel=2)
     return graph

@@ -2,28 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 
 Jobs = Sequence[Sequence[tuple[int, int]]]  # each job's (machine, duration) steps, in order
 Starts = list[list[int]]  # when each of those begins
 
+ARRIVAL, CHOICE = 0, 1
+
 
 def dispatch(jobs: Jobs) -> Starts:
-    """Run whichever step can begin first; in a tie, that of the job with the most work left."""
+    """Whenever a machine is free, it takes the waiting job that has the most work left."""
+    for job in jobs:
+        for _, duration in job:
+            if duration < 0:
+                raise ValueError(f"a duration must be at least 0, not {duration}")
     starts: Starts = [[] for _ in jobs]
+    work = [sum(duration for _, duration in job) for job in jobs]
     free: defaultdict[int, int] = defaultdict(int)  # from when on each machine is
-    waiting = [(0, -sum(time for _, time in job), j) for j, job in enumerate(jobs) if job]
-    heapify(waiting)
-    while waiting:
-        now, rank, j = heappop(waiting)
-        machine, duration = jobs[j][len(starts[j])]
-        if free[machine] > now:
-            heappush(waiting, (free[machine], rank, j))
-            continue
-        starts[j].append(now)
-        free[machine] = now + duration
-        if len(starts[j]) < len(jobs[j]):
-            heappush(waiting, (now + duration, rank + duration, j))
+    queues: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    # At one moment, jobs join a machine's queue before it chooses among them.
+    events = [(0, ARRIVAL, j) for j in range(len(jobs))]
+    while events:
+        now, kind, who = heappop(events)
+        if kind == ARRIVAL and len(starts[who]) < len(jobs[who]):
+            machine = jobs[who][len(starts[who])][0]
+            heappush(queues[machine], (-work[who], who))
+            heappush(events, (now, CHOICE, machine))
+        elif kind == CHOICE and free[who] <= now and queues[who]:
+            j = heappop(queues[who])[1]
+            duration = jobs[j][len(starts[j])][1]
+            starts[j].append(now)
+            work[j] -= duration
+            free[who] = now + duration
+            heappush(events, (now + duration, ARRIVAL, j))
+            heappush(events, (now + duration, CHOICE, who))
     return starts
 
 

@@ -20,7 +20,7 @@ def read(source: files.Source) -> list[list[tuple[int, int]]]:
 def parse(text: str) -> list[list[tuple[int, int]]]:
     """Like `read`, for the text itself."""
     count = machines = header = 0
-    jobs = []
+    jobs: list[list[tuple[int, int]]] = []
     for number, line in files.lines(text):
         line = line.partition("#")[0]
         if RULE.fullmatch(line):

@@ -60,9 +60,10 @@ def solve(
             if on_solution is not None:
                 on_solution(found[-1])
 
-    guess = dispatch(jobs)
+    keep(guess := dispatch(jobs))
+    if deadline.has_passed():
+        return found[-1]
     shop, tasks = _model(jobs, guess)
-    keep(guess)
     starts = [[task.start for task in steps] for steps in tasks]
     result = shop.solve(time_limit=deadline.left(), on_solution=lambda s: keep(s[starts]))
     return found[-1]._replace(optimal=result.status is csp.Status.OPTIMAL)

@@ -5,6 +5,7 @@ from math import isqrt
 from typing import NamedTuple
 
 import csp
+from problems.deadline import Deadline
 
 Grid = Sequence[Sequence[int]]  # rows of numbers, with 0 for a blank
 
@@ -48,10 +49,11 @@ def model(puzzle: Grid) -> tuple[csp.Model, list[list[csp.Var]]]:
 
 def solve(puzzle: Grid, *, time_limit: float | None = None) -> Answer:
     """Fill in the puzzle, and look for a second way to do so."""
+    deadline = Deadline(time_limit)
     sudoku, cells = model(puzzle)
     grid = None
     try:
-        for solution in sudoku.solutions(time_limit=time_limit):
+        for solution in sudoku.solutions(time_limit=deadline.left()):
             if grid is not None:
                 return Answer(grid, unique=False)
             grid = solution[cells]

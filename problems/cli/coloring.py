@@ -1,0 +1,33 @@
+"""`unchoose color`."""
+
+import json
+from typing import TYPE_CHECKING
+
+from problems.cli.best import printing_last, verdict
+from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
+
+if TYPE_CHECKING:
+    from problems.coloring import Coloring
+
+
+def command(
+    file: FileArgument, time_limit: TimeLimitOption = None, output: FormatOption = Format.TEXT
+) -> None:
+    """Colour a graph (DIMACS .col) with the fewest colours."""
+    from problems import coloring
+
+    graph = coloring.read(file)
+    with printing_last(print_json if output is Format.JSON else print_text) as keep:
+        keep(coloring.solve(graph, time_limit=time_limit, on_solution=keep))
+
+
+def print_json(best: "Coloring") -> None:
+    print(json.dumps(best._asdict()), flush=True)
+
+
+def print_text(best: "Coloring") -> None:
+    lines = [[f"colour {color}:"] for color in range(best.colors)]
+    for vertex, color in enumerate(best.assignment, start=1):
+        lines[color].append(str(vertex))
+    summary = f"{best.colors} {'colour' if best.colors == 1 else 'colours'}"
+    print(f"{summary}, {verdict(best.optimal)}", *map(" ".join, lines), sep="\n", flush=True)

@@ -1,0 +1,92 @@
+"""Tells the lines of a Sudoku file that hold cells from its titles, comments and rules."""
+
+import re
+from collections.abc import Iterator
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from problems import files
+from problems.files import FileError
+from problems.sudoku.solving import SIZES, box_shape
+
+BLANKS = frozenset(["", ".", "_", "..", "__", "\u00b7"])  # and, nearly always, 0
+SQUARES = {size * size: size for size in SIZES}
+LONGEST_LINE = 10_000
+
+BAR = re.compile("[|+\u2500-\u257f]")
+RULE = re.compile(r"[-=+|*:,;\"\s\u2013\u2014\u2500-\u257f]*|[\s.'+]*--[-\s.'+|:]*")
+COMMENT = re.compile(r"#.*|^\s*(//|%).*")
+PUNCTUATION = re.compile(r"[][()']")
+SEPARATOR = re.compile("[,;\t]")
+CELL = re.compile(r"[0-9]{1,2}(\.0)?|\.\.|__|.")
+PADDING = re.compile(r"^0(?=[0-9])|\.0$")  # as in 07 and 7.0
+WORD = re.compile(r"[^\W\d_]{3}")
+MANY_CELLS = re.compile(r"(\s?[._]){4}|[0-9._]{16}|[\w.]{36}|(\b[0-9][\s,;|]+){4}")
+
+
+class Row(NamedTuple):
+    """The cells on one line. A title before it starts a new `section`, a blank line a `block`."""
+
+    line: int
+    cells: list[str]
+    section: int
+    block: int
+
+
+def rows(text: str) -> list[Row]:
+    found = list(_rows(text))
+    if any(cell == "0" or (cell and cell in BLANKS) for row in found for cell in row.cells):
+        # Blanks are written out in this file, so an empty field is only padding.
+        return [row._replace(cells=list(filter(None, row.cells))) for row in found]
+    return found
+
+
+def _rows(text: str) -> Iterator[Row]:
+    section = block = 0
+    for number, whole in files.lines(text):
+        if len(whole) > LONGEST_LINE:
+            raise FileError(f"longer than the limit of {LONGEST_LINE:,} characters", number)
+        line = PUNCTUATION.sub(" ", COMMENT.sub("", whole))
+        if not whole.strip():
+            block += 1
+        elif not RULE.fullmatch(line):
+            cells = _cells(line)
+            if _is_title(line, cells):
+                section += 1
+            else:
+                _check_bars(line, len(cells), number)
+                yield Row(number, [cell.upper() for cell in cells], section, block)
+
+
+def _cells(line: str) -> list[str]:
+    fields = files.fields(BAR.sub(" ", line))
+    puzzle, *others = [field for field in fields if len(field) >= 81] or [""]
+    if len(puzzle) in SQUARES and set("._0").isdisjoint("".join(others)):
+        return list(puzzle)  # beside it may stand a name, a rating or its solution
+    if all(map(CELL.fullmatch, fields)):
+        columns = [files.fields(column) for column in SEPARATOR.split(line)]
+        if len(columns) >= SIZES[0] and all(len(column) <= 1 for column in columns):
+            fields = ["".join(column) for column in columns]  # a spreadsheet's, maybe empty
+        if len(fields) >= SIZES[0]:
+            return [PADDING.sub("", field) for field in fields]
+    return list("".join(fields))
+
+
+def _is_title(line: str, cells: list[str]) -> bool:
+    """Words, unless they could be cells. A row with a slip in it must not pass for a title."""
+    if not WORD.search(line) or MANY_CELLS.search(line):
+        return False
+    size = SQUARES.get(len(cells), len(cells)) if len(cells) > SIZES[-1] else len(cells)
+    allowed = BLANKS.union("0123456789", ascii_uppercase[:size])
+    is_one_case = line.isupper() or line.islower()
+    return not (size in SIZES and is_one_case and allowed.issuperset(map(str.upper, cells)))
+
+
+def _check_bars(line: str, size: int, number: int) -> None:
+    """Boxes drawn in another shape than ours would be another puzzle."""
+    parts = [part for part in BAR.split(line) if files.fields(part)]
+    if size in SIZES and 1 < len(parts) < size:
+        height, width = box_shape(size)
+        if len(parts) != height:
+            cause = f"the boxes of a {size}x{size} grid must be {width} wide and {height} tall"
+            raise FileError(f"{cause}, but the bars here show another shape", number)
