@@ -43,6 +43,7 @@ def model(puzzle: Grid) -> tuple[csp.Model, list[list[csp.Var]]]:
         for r in range(0, size, height)
         for c in range(0, size, width)
     ]
+    # Matching costs more at each node than "value" does, but on hard puzzles saves far more.
     sudoku.add(csp.all_different(unit, strength="domain") for unit in rows + columns + boxes)
     return sudoku, rows
 

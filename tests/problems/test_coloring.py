@@ -1,0 +1,106 @@
+"""Graph colouring: the model against brute force and known answers, and the reader."""
+
+import random
+from itertools import combinations, count, product
+
+import pytest
+
+import csp
+from problems import coloring
+from problems.files import FileError
+from tests.support.known import known
+
+PENTAGON = coloring.Graph(5, [(v, (v + 1) % 5) for v in range(5)])
+
+
+def check(graph, found):
+    assert len(found.assignment) == graph.size
+    assert set(found.assignment) == set(range(found.colors))
+    assert all(found.assignment[a] != found.assignment[b] for a, b in graph.edges)
+
+
+def is_colorable(graph, k, colors=()):
+    vertex = len(colors)
+    return vertex == graph.size or any(
+        is_colorable(graph, k, (*colors, color))
+        for color in range(min(k, len(set(colors)) + 1))
+        if all(colors[a] != color for a, b in graph.edges if b == vertex)
+    )
+
+
+def test_against_brute_force():
+    rng, improved = random.Random(1), 0
+    for size, density in product(range(15), [0.2, 0.4, 0.5, 0.5, 0.6, 0.6, 0.7]):
+        edges = [edge for edge in combinations(range(size), 2) if rng.random() < density]
+        graph, steps = coloring.Graph(size, edges), []
+        found = coloring.solve(graph, on_solution=steps.append)
+        fewest = next(k for k in count() if is_colorable(graph, k))
+        assert (found.colors, found.optimal) == (fewest, True)
+        assert coloring.model(graph)[0].solve().objective == fewest
+        for each in [*steps, found]:
+            check(graph, each)
+        improved += len(steps) > 1
+    assert improved  # or only the greedy guess was tested
+
+
+def test_without_time_there_is_an_answer_but_no_claim():
+    found = coloring.solve(PENTAGON, time_limit=0)
+    check(PENTAGON, found)
+    assert not found.optimal
+
+
+@pytest.mark.parametrize("edge", [(0, 0), (0, 2), (-1, 0)])
+def test_what_is_no_edge(edge):
+    with pytest.raises(ValueError, match="two vertices from 0 to 1"):
+        coloring.Graph(2, [edge])
+
+
+@pytest.mark.filterwarnings("ignore:.*vertex to itself")
+def test_known_answers():
+    quick = {"myciel3", "queen5_5", "anna", "games120", "1-FullIns_3"}
+    quick |= {"myciel4", "queen6_6", "miles500", "homer"} if csp.COMPILED else set()
+    for row in known("coloring"):
+        graph, fewest = coloring.read(row["path"]), int(row["chromatic_number"])
+        is_quick = row["path"].stem in quick
+        found = coloring.solve(graph, time_limit=None if is_quick else 0.01)
+        check(graph, found)
+        assert found.colors == fewest if found.optimal else found.colors >= fewest and not is_quick
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c a path\np edge 4 2\ne 1 2\ne 2 3",
+        "P is for path\n\nP\tCOL\t4\t2\n n 1 7\nE 2 1 # first\ncomment\ne,3,2,,",
+        "p edge 4 4\ne 1 2\ne 2 1\ne 2 3\ne 3 2\ne 1 2",
+        "p edge 4 4\ne 1 2\ne 2 3",
+    ],
+)
+def test_ways_to_write_a_graph(text):
+    graph = coloring.parse(text)
+    assert (graph.size, graph.edges) == (4, [(0, 1), (1, 2)])
+
+
+def test_a_loop_is_ignored_with_a_warning():
+    with pytest.warns(UserWarning, match="line 3: an edge from a vertex to itself"):
+        assert coloring.parse("p edge 2 2\ne 1 2\ne 2 2").edges == [(0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("c nothing", "no line 'p edge"),
+        ("e 1 2\np edge 2 1", "line 1: an edge comes before"),
+        ("p cnf 2 1", "line 1: expected 'p edge"),
+        ("p edge 2 0\np edge 3 0", "line 2: a second"),
+        ("p edge 1000000000 1", "line 1: the number of vertices .* 100,000"),
+        ("p edge 9 1000000000", "line 1: the number of edges"),
+        ("p edge 2 1\ne 0 1", "line 2: a vertex .* 1 to 2, not '0'"),
+        ("p edge 2 1\ne 1", "line 2: an edge has two vertices"),
+        ("p edge 2 1\n1 2", "line 2: expected 'e VERTEX"),
+        ("p edge 3 3\ne 1 2", "line 1: 3 edges are declared, but"),
+    ],
+)
+def test_broken_files(text, cause):
+    with pytest.raises(FileError, match=cause):
+        coloring.parse(text)

@@ -1,0 +1,106 @@
+"""The job shop: the model against brute force and known answers, and the reader."""
+
+import random
+from itertools import combinations
+
+import pytest
+
+import csp
+from problems import jobshop
+from problems.files import FileError
+from tests.support.known import known
+
+TWO = [[(0, 3), (1, 2)], [(1, 4), (0, 1)]]
+
+
+def check(jobs, found):
+    busy, ends = [], []
+    for job, starts in zip(jobs, found.starts, strict=True):
+        ready = 0
+        for (machine, duration), start in zip(job, starts, strict=True):
+            assert start >= ready
+            ready = start + duration
+            busy.append((machine, start, ready))
+        ends.append(ready)
+    for (m, a, b), (n, c, d) in combinations(busy, 2):
+        assert m != n or min(b, d) <= max(a, c)
+    assert found.makespan == max(ends, default=0)
+
+
+def shortest(jobs, ready, free):
+    """Try every order in which the steps could be handed out."""
+    options = []
+    for j, job in enumerate(jobs):
+        if job:
+            machine, duration = job[0]
+            end = max(ready[j], free.get(machine, 0)) + duration if duration else ready[j]
+            rest = [*jobs[:j], job[1:], *jobs[j + 1 :]]
+            taken = {machine: end} if duration else {}
+            options.append(shortest(rest, [*ready[:j], end, *ready[j + 1 :]], free | taken))
+    return min(options, default=max(ready, default=0))
+
+
+def test_against_brute_force():
+    rng, improved = random.Random(1), 0
+    for count in [0, 1, 2] + [3] * 40:
+        jobs = [
+            [(rng.randrange(3), rng.randrange(9)) for _ in range(rng.choice([0, 2, 3, 3]))]
+            for _ in range(count)
+        ]
+        steps = []
+        found = jobshop.solve(jobs, on_solution=steps.append)
+        assert (found.makespan, found.optimal) == (shortest(jobs, [0] * count, {}), True)
+        assert jobshop.model(jobs)[0].solve().objective == found.makespan
+        for each in [*steps, found]:
+            check(jobs, each)
+        improved += len(steps) > 1
+    assert improved  # or only the greedy guess was tested
+
+
+def test_bad_arguments():
+    with pytest.raises(ValueError, match="duration must be at least 0, not -1"):
+        jobshop.solve([[(0, -1)]], time_limit=0)
+    with pytest.raises(ValueError, match="time limit"):
+        jobshop.solve(TWO, time_limit=float("nan"))
+
+
+def test_known_answers():
+    quick = {"ft06", "la01", "la02", "la03", "la04", "la05"} if csp.COMPILED else {"ft06"}
+    for row in known("jobshop"):
+        jobs, is_quick = jobshop.read(row["path"]), row["path"].stem in quick
+        found = jobshop.solve(jobs, time_limit=None if is_quick else 0)
+        check(jobs, found)
+        assert found.optimal == is_quick
+        best = int(row["optimal_makespan"])
+        assert found.makespan == best if is_quick else found.makespan >= best
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# two jobs\n2 2\n0 3 1 2\n1 4 0 1",
+        " +++++\n instance 2\n a 2x2 (Table 3)\n 2\t2\n\n0,3, 1,2,\n1;4;0;1.0 # last\n+++\nEOF",
+    ],
+)
+def test_ways_to_write_a_shop(text):
+    assert jobshop.parse(text) == TWO
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("# nothing", "no line 'JOBS MACHINES'"),
+        ("0 3 1 2", "line 1: expected 'JOBS MACHINES'"),
+        ("1000000000 2", "line 1: the number of jobs"),
+        ("1000 1000", "line 1: 1,000,000 steps"),
+        ("2 1\n0 3", "line 1: 2 jobs are declared, but"),
+        ("1 1\n0 3\n0 4", "line 3: more jobs"),
+        ("1 2\n0 3 1", "line 2: a job has 4 numbers"),
+        ("1 2\n1 3 2 3", "line 2: a machine .* 0 to 1, not '2'"),
+        ("1 1\n0 -3", "line 2: a duration"),
+        ("1 1\n0 2.5", "line 2: a duration"),
+    ],
+)
+def test_broken_files(text, cause):
+    with pytest.raises(FileError, match=cause):
+        jobshop.parse(text)
