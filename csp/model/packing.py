@@ -41,6 +41,7 @@ class BinPacking(Global):
         yield from (Membership(x, self.names) for x in bins)
         loads = []
         for name, limit in zip(self.names, limits, strict=True):
+            builder.store.spend(100 * len(bins))
             load = Linear({})
             for size, x in zip(self.sizes, builder.vars(bins), strict=True):
                 load.add_atom(size, Atom(x, Relation.EQ, builder.code(name)), builder)

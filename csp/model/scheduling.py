@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError
-from csp.engine.intvar import IntVar
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.model.constraint import Constraint, Global, Part
 from csp.model.expression import Constant, Expression, as_number, flatten, numbers
 from csp.model.logic import any_of
@@ -190,7 +190,10 @@ class NoOverlap2D(Global):
                     sides[i].start.min() for i in solid
                 )
                 heights = tuple(across[i].duration for i in solid)
-                yield Cumulative(tuple(along[i] for i in solid), heights, Constant(max(extent, 0)))
+                if extent <= INTEGER_LIMIT:
+                    yield Cumulative(
+                        tuple(along[i] for i in solid), heights, Constant(max(extent, 0))
+                    )
 
 
 def no_overlap_2d(xs: Any, ys: Any) -> Constraint:

@@ -44,7 +44,7 @@ class Activity:
         return store.set_max(self.end.var, -earliest - self.end.offset)
 
 
-def sort_by_key(activities: vec[Activity]) -> None:
+def sort_by_key(store: Store, activities: vec[Activity]) -> None:
     """Insertion sort, as the order changes little from one run to the next."""
     for index in range(1, len(activities)):
         moved, place = activities[index], index
@@ -52,6 +52,7 @@ def sort_by_key(activities: vec[Activity]) -> None:
             activities[place] = activities[place - 1]
             place -= 1
         activities[place] = moved
+        store.spend(index - place)
 
 
 def variables_of(activities: list[Activity]) -> list[IntVar]:

@@ -44,6 +44,7 @@ class DistinctCount(Propagator):
                 barred = [v for v in x.values() if v not in used] if x.size() <= SCAN_LIMIT else []
             else:
                 barred = list(used) if self.count.min == len(used) + len(undecided) else []
+            store.spend(10 * (len(used) + len(barred)))
             if not all(store.remove(x, each) for each in barred):
                 return False
         return True

@@ -116,7 +116,7 @@ class Overload(Propagator):
         for task in self.tasks:
             task.look(True)
             task.key = task.latest
-        sort_by_key(self.tasks)
+        sort_by_key(store, self.tasks)
         capacity: int = max(self.capacity.max, 0)
         for first in self.tasks:
             store.spend(len(self.tasks))

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.store import Store
 from csp.propagators.shifted import Shifted
+from csp.propagators.sizes import size_up_to
 
 UNMATCHED: Final[i64] = -(1 << 61) - 1
 
@@ -47,10 +48,11 @@ class Matching(Propagator):
         for i in range(size):
             store.spend(3 * size)
             self.has_spare[i] = self.can_spare(i)
-        self.find_components()
+        self.find_components(store)
         for i in range(len(members)):
             member = members[i]
             if i < size or not member.var.is_fixed():
+                store.spend(size)
                 own = self.component[min(i, size)]
                 for j in range(size):
                     value = matched[j] - member.offset
@@ -73,7 +75,7 @@ class Matching(Propagator):
 
     def can_spare(self, i: i64) -> bool:
         member = self.members[i]
-        spare = member.var.size()
+        spare = size_up_to(member.var, self.size)
         for j in range(self.size):
             spare -= i64(member.contains(self.matched[j]))
         return spare > 0
@@ -119,7 +121,7 @@ class Matching(Propagator):
             return True
         return self.has_spare[i] if j == self.size else self.members[i].contains(self.matched[j])
 
-    def find_components(self) -> None:
+    def find_components(self, store: Store) -> None:
         """Tarjan's algorithm without recursion, from the extra node, which reaches all."""
         size, visited, lowest, component = self.size, self.visited, self.lowest, self.component
         for j in range(size + 1):
@@ -131,6 +133,7 @@ class Matching(Propagator):
         self.parent[size] = -1
         while i >= 0:
             if not visited[i]:
+                store.spend(size)
                 clock += 1
                 visited[i] = lowest[i] = clock
                 self.pending[stacked] = i

@@ -30,6 +30,7 @@ class InIntervals(Propagator):
             return False
         if x.size() > SCAN_LIMIT:
             return True
+        store.spend(10 * x.size())
         value = x.min
         while value <= x.max:
             if self.lows[self.reaching(value)] > value and not store.remove(x, value):

@@ -60,7 +60,7 @@ class EdgeFinding(Propagator):
         for task in tasks:
             task.look(forwards)
             task.key = task.earliest
-        sort_by_key(tasks)
+        sort_by_key(store, tasks)
         for last in tasks:
             store.spend(2 * len(tasks))
             if last.length and not self.push_beyond(store, tasks, last.latest, forwards):

@@ -11,6 +11,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
+from csp.propagators.sizes import size_up_to
 
 
 @final
@@ -40,6 +41,10 @@ class Column:
         self.listed: Final = frozenset(rows)
         self.supports: Final = vec[Support]([Support(v, places) for v, places in rows.items()])
         self.size: Final = Cell(len(rows))
+
+    def choices(self) -> i64:
+        """How many values the variable has; exact whenever each of them is in some row."""
+        return size_up_to(self.var, self.size.value)
 
     def drop(self, place: i64, size: i64) -> None:
         """Move a support to the end of the first `size`."""
@@ -116,9 +121,12 @@ class AllowedRows(Table):
             before: i64 = column.size.value
             size = before
             if column is not skipped:
+                store.spend(before)
                 for place in range(before - 1, -1, -1):
                     support = column.supports[place]
-                    if not self.live_in(support, support.residue) and not self.relocate(support):
+                    if not self.live_in(support, support.residue) and not self.relocate(
+                        store, support
+                    ):
                         if not store.remove(column.var, support.value):
                             return False
                         column.drop(place, size)
@@ -129,7 +137,8 @@ class AllowedRows(Table):
                 store.set(column.size, size)
         return True
 
-    def relocate(self, support: Support) -> bool:
+    def relocate(self, store: Store, support: Support) -> bool:
+        store.spend(len(support.places))
         for index in range(len(support.places)):
             if self.live_in(support, index):
                 support.residue = index
@@ -147,6 +156,7 @@ class AllowedRows(Table):
             if x.size() > SCAN_LIMIT + 2 * len(kept):
                 complete = False
                 continue
+            store.spend(10 * x.size())
             for value in x.values():
                 if value not in column.listed:
                     store.remove(x, value)
@@ -170,15 +180,16 @@ class ForbiddenRows(Table):
         assignments = 1
         for column in self.columns:
             self.update(store, column)
-            size: int = column.var.size()
+            size: int = column.choices()
             assignments *= size
         for column in self.columns:
-            size = column.var.size()
+            size = column.choices()
             others = assignments // size
             if others > self.rows:
                 continue
             for place in range(column.size.value):
                 support = column.supports[place]
+                store.spend(len(support.places))
                 forbidden: i64 = 0
                 for index in range(len(support.places)):
                     forbidden += popcount(self.live_in(support, index))
