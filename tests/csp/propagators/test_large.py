@@ -1,0 +1,66 @@
+"""Sizes at which a constraint changes its method, or a propagation becomes long."""
+
+import itertools
+
+import pytest
+from librt.vecs import vec
+
+import csp
+from csp.engine.clock import Clock
+from csp.propagators.activities import Activity, sort_by_key
+from csp.propagators.shifted import Shifted
+from csp.testing import check_constraint
+
+WALL = [csp.Task(start, 1) for start in [*range(-30, 0), 3, *range(7, 37)]]
+
+
+def test_no_overlap_of_many_tasks_agrees_with_its_meaning():
+    def build(x, y, z, d, p):
+        return csp.no_overlap(
+            [*WALL, csp.Task(x, 2), csp.Task(y, d), csp.Task(z, 1, present=p > 0)]
+        )
+
+    values = {"x": range(6), "y": range(7), "z": range(7), "d": range(3), "p": range(2)}
+    check_constraint(build, values=values, examples=6)
+
+
+def test_no_overlap_of_many_tasks_counts_right():
+    model = csp.Model()
+    model.add(csp.no_overlap([*WALL, *(model.task(range(-5, 9), d) for d in (2, 2, 1))]))
+    assert model.count() == sum(
+        len({x, x + 1, y, y + 1, z} - {3}) == 5
+        for x, y, z in itertools.product(range(6), range(6), range(7))
+    )
+
+
+@pytest.mark.parametrize(("starts", "status"), [(62, "SATISFIED"), (61, "UNSATISFIABLE")])
+def test_no_overlap_of_many_tasks_fills_a_machine_exactly(starts, status):
+    model = csp.Model()
+    tasks = [model.task(range(starts), 1) for _ in range(62)]
+    model.add(csp.no_overlap(tasks))
+    result = model.solve(brancher=csp.in_order([task.start for task in tasks]))
+    assert result.status is csp.Status[status]
+
+
+def test_all_different_of_many_sees_too_few_values():
+    model = csp.Model()
+    model.add(csp.all_different(model.vars(400, range(399))))
+    assert model.solve().stats.choices == 0
+
+
+def test_rectangles_may_lie_as_far_apart_as_integers_can():
+    model = csp.Model()
+    xs, ys = ([model.task([-(2**60), 2**60 - 1], 1) for _ in range(2)] for _ in range(2))
+    model.add(csp.no_overlap_2d(xs, ys))
+    assert model.count() == 4 * 3
+
+
+def test_sorting_tasks_looks_at_the_clock():
+    builder = csp.Builder([], Clock(0))
+    one = builder.constant(1)
+    tasks = [
+        Activity(Shifted(one, 0), one, Shifted(one, 1), builder.truth(True), one) for _ in "ab"
+    ]
+    tasks[0].key = 1
+    with pytest.raises(csp.LimitReached):
+        sort_by_key(builder.store, vec[Activity](tasks))

@@ -1,0 +1,190 @@
+"""Every built-in constraint and expression goes through `check_constraint`.
+
+Set UNCHOOSE_EXAMPLES for a longer run.
+"""
+
+import itertools
+import os
+from random import Random
+
+import pytest
+
+import csp
+from csp import Task
+from csp.testing import check_constraint
+
+EXAMPLES = int(os.environ.get("UNCHOOSE_EXAMPLES", "12"))
+SMALL, BIT, TIMES, LENGTHS = range(-3, 5), range(2), range(-1, 6), range(-1, 4)
+WIDE = [0, 1, 2, -70, 61, 62, 63]
+SPARSE = [0, 1, 2, -20_000, 20_000, 20_001]
+HUGE = [0, 1, 2**60, 2**60 - 1, -(2**60), 1 - 2**60]
+LARGE = [0, 1, 2**58, 2**58 - 1, -(2**58)]
+LABELS = ["a", "b", None, 0, 1]
+FAR = {"wide": WIDE, "sparse": SPARSE, "huge": HUGE, "span": range(-20_000, 20_000)}
+
+
+def rows(values, width, count):
+    return Random(count).sample(list(itertools.product(values, repeat=width)), count)
+
+
+def halves(xs):
+    return xs[: len(xs) // 2], xs[len(xs) // 2 : len(xs) // 2 * 2]
+
+
+def by_name(**pools):
+    """`by_name(xy=...)` gives those values to the parameters x and y."""
+    return {name: pool for names, pool in pools.items() for name in names}
+
+
+def tasks(starts, durations, present=()):
+    flags = [flag == 1 for flag in present] + [True] * len(starts)
+    return [Task(s, d, present=p) for s, d, p in zip(starts, durations, flags, strict=False)]
+
+
+def different(strength, **options):
+    return lambda *xs: csp.all_different(xs, strength=strength, **options)
+
+
+AUTOMATON = [(0, 0, 0), (0, 1, 1), (1, 1, 2), (1, 0, 0), (2, 0, 0), (0, 1, 2), (2, 2, 2)]
+TABLE, LONG_TABLE = rows(range(-1, 3), 3, 20), rows(range(-2, 4), 3, 130)
+FAR_TABLE = rows(sorted({*WIDE, *SPARSE, *HUGE}), 2, 124)
+
+# Each of these is tried on small values, and on all the kinds of far-apart ones.
+ANY_SIZE = {
+    **{f"all_different {s}": different(s) for s in ("auto", "value", "bounds", "domain")},
+    "less": lambda x, y: x < y,
+    "equal": lambda x, y: x == y,
+    "unequal": lambda x, y: x != y,
+    "plus": lambda x, y, z: x + y == z,
+    "floor division": lambda x, y, z: x // y == z,
+    "modulo": lambda x, y, z: x % y == z,
+    "abs": lambda x, z: abs(x) == z,
+    "maximum": lambda z, x, *xs: csp.maximum(x, *xs) == z,
+    "minimum": lambda z, x, *xs: csp.minimum(x, *xs) == z,
+    "element": lambda i, z, a, b, c: csp.element([a, b, c], i) == z,
+    "constant element": lambda i, z: csp.element([2, -(2**60), 63, 2, 20_000], i) == z,
+    "count_distinct": lambda *xs: csp.count_distinct(xs) == 2,
+    "is_in": lambda x: x.is_in([-70, -2, 0, 1, 3, 62, 20_000, 2**60, 2**70]),
+    "table": lambda x, y: csp.table([x, y], FAR_TABLE),
+    "lex_less": lambda *xs: csp.lex_less(*halves(xs)),
+    "inverse": lambda a, b, c, d: csp.inverse([a, b], [c, d]),
+    "circuit": lambda a, b, c: csp.circuit([a, b, c]),
+}
+
+CASES = {
+    **{name: (build, SMALL) for name, build in ANY_SIZE.items()},
+    **{
+        f"{name}, {kind}": (build, pool)
+        for name, build in ANY_SIZE.items()
+        for kind, pool in FAR.items()
+    },
+    **{
+        f"all_different {s}, {kind}": (different(s, **options), pool)
+        for s in ("auto", "bounds", "domain")
+        for kind, options, pool in [("exempt", {"exempt": 0}, range(-1, 3)), ("labels", {}, LABELS)]
+    },
+    "sum at most": (lambda x, y, z: 2 * x - 3 * y <= z, SMALL),
+    "sum equals": (lambda w, x, y, z: 2 * x - 3 * y + w == z, SMALL),
+    "sum differs": (lambda x, y, z: 2 * x - 3 * y != z, SMALL),
+    "sum, large": (lambda x, y, z: 2 * x - 3 * y >= z, LARGE),
+    "product": (lambda x, y, z: x * y == z, SMALL),
+    "product, wide": (lambda x, y, z: x * y >= z, range(-300, 300)),
+    "product, large": (lambda x, y, z: x * y == z, {"x": LARGE, "y": range(-2, 3), "z": LARGE}),
+    "power": (lambda x, y, z: x**y == z, SMALL),
+    "power, wide": (lambda x, y, z: x**y <= z, by_name(xz=range(-200, 200))),
+    "clause": (lambda *xs: csp.any_of(x > 0 for x in xs), SMALL),
+    "conjunction": (lambda *xs: csp.all_of(x != 0 for x in xs), SMALL),
+    "xor": (lambda x, y, z: (x > 0) ^ (y == z) ^ (z != 1), SMALL),
+    "implies": (lambda x, y, z: csp.implies(x < y, csp.all_different([x, y, z])), SMALL),
+    "predicate": (lambda *xs: csp.predicate(lambda *v: sum(v) % 3 == 1, xs), SMALL),
+    "is_in range": (lambda x, y: x.is_in(range(-1, 2)) | y.is_in(range(0, 9, 2)), SMALL),
+    "is_in long range": (lambda x: x.is_in(range(-3, 10**9, 3)), range(-9, 200)),
+    "is_in expressions": (lambda x, *xs: x.is_in(xs), SMALL),
+    "is_in labels": (lambda x: x.is_in(["a", 0]), LABELS),
+    "equal labels": (lambda x, y: x == y, LABELS),
+    "element of few": (lambda i, z, *xs: csp.element(xs, i) == z, range(-1, 3)),
+    "element labels": (lambda i, x, y, z: csp.element([x, y], i) == z, by_name(xyz=LABELS)),
+    "element by key": (lambda k, x, z: csp.element({"a": x, 0: 2}, k) == z, {"k": LABELS}),
+    "element matrix": (lambda i, j, z: csp.element([[1, z], [0, 2]], (i, j)) == z, range(-1, 3)),
+    "count": (lambda v, n, *xs: csp.count(xs, v) == n, range(4)),
+    "count labels": (lambda v, *xs: csp.count(xs, v) == 1, LABELS),
+    "count_distinct open": (lambda n, *xs: csp.count_distinct(xs) == n, range(5)),
+    "count_distinct labels": (lambda *xs: csp.count_distinct(xs) <= 2, LABELS),
+    "cardinality": (lambda n, *xs: csp.cardinality(xs, {0: n, 1: range(1, 3)}), range(3)),
+    "cardinality labels": (lambda *xs: csp.cardinality(xs, {"a": 1, 0: range(2)}), LABELS),
+    "table short": (lambda x, y, z: csp.table([x, y, z], TABLE), range(-1, 3)),
+    "table long": (lambda x, y, z: csp.table([x, y, z], LONG_TABLE), SMALL),
+    "table forbidden": (lambda x, y, z: csp.table([x, y, z], LONG_TABLE, forbidden=True), SMALL),
+    "table any width": (lambda *xs: csp.table(xs, [[1] * len(xs)]), range(3)),
+    "table no rows": (lambda *xs: csp.table(xs, []), SMALL),
+    "table labels": (lambda x, y: csp.table([x, y], [("a", 0), (1, "a"), (1, 1)]), LABELS),
+    "regular": (lambda *xs: csp.regular(xs, AUTOMATON, 0, [0, 2]), range(-1, 3)),
+    "regular labels": (lambda *xs: csp.regular(xs, {0: {"a": 1}, 1: {0: 0}}, 0, [1]), ["a", 0]),
+    "increasing": (lambda *xs: csp.increasing(xs), SMALL),
+    "increasing strict": (lambda *xs: csp.increasing(xs, strict=True), HUGE),
+    "lex_less_equal": (lambda *xs: csp.lex_less_equal(xs[:2], xs[2:]), range(3)),
+    "lex_less long": (lambda a, b, c, x, y, z: csp.lex_less([a, b, c], [x, y, z]), range(3)),
+    "inverse any": (lambda *xs: csp.inverse(*halves(xs)), range(-1, 3)),
+    "inverse of three": (lambda a, b, c, x, y, z: csp.inverse([a, b, c], [x, y, z]), range(3)),
+    "inverse of itself": (lambda *xs: csp.inverse(xs, xs), range(4)),
+    "circuit any": (lambda *xs: csp.circuit(xs), range(5)),
+    "bin_packing": (lambda c, *xs: csp.bin_packing(xs, [2, 1, 0, 3, 2][: len(xs)], [c, 3]), SMALL),
+    "bin_packing labels": (lambda x, y: csp.bin_packing([x, y], [2, 1], {"a": 2, 0: 1}), LABELS),
+    "before": (lambda x, y, d, p: Task(x, d, present=p == 1).before(Task(y, 1), gap=1), SMALL),
+    "task as a value": (lambda x, y, p: Task(x, 1, present=p == 1) == Task(y, 1), range(3)),
+    "sets": (
+        lambda a, b, c, x: (
+            (s := csp.SetVar({1: a == 1, 2: b == 1}) ^ csp.SetVar({2: c == 1})).contains(x)
+            | (s < {1, 2})
+        ),
+        by_name(abc=BIT),
+    ),
+    "no_overlap": (lambda *xs: csp.no_overlap(tasks(xs, [2, 1, 3, 0, 2])), range(-1, 8)),
+    "no_overlap, large": (lambda *xs: csp.no_overlap(tasks(xs, [1, 2**58, 2])), LARGE),
+    "no_overlap, durations": (
+        lambda x, y, z, d, e, f: csp.no_overlap(tasks([x, y, z], [d, e, f])),
+        by_name(xyz=TIMES, de=range(4), f=LENGTHS),
+    ),
+    "no_overlap, optional": (
+        lambda w, x, y, z, d, p, q: csp.no_overlap(tasks([w, x, y, z], [d, 2, 1, 2], [p, q])),
+        by_name(wxyz=TIMES, d=LENGTHS, pq=BIT),
+    ),
+    "cumulative": (
+        lambda *xs: csp.cumulative(tasks(xs, [2, 1, 3, 0, 2]), [1, 2, 2, 9, 1][: len(xs)], 3),
+        TIMES,
+    ),
+    "cumulative, large": (
+        lambda x, y, z, c: csp.cumulative(tasks([x, y, z], [2**58, 2**58, 1]), [2**58, 1, 1], c),
+        LARGE,
+    ),
+    "cumulative, demands": (
+        lambda x, y, z, a, b, c: csp.cumulative(tasks([x, y, z], [2, 3, 1]), [a, b, 1], c),
+        by_name(xyz=range(4), ab=range(-1, 3), c=LENGTHS),
+    ),
+    "cumulative, optional": (
+        lambda x, y, z, d, e, p, a: csp.cumulative(tasks([x, y, z], [d, e, 2], [p]), [a, 1, 2], 2),
+        by_name(xyz=range(4), de=LENGTHS, p=BIT, a=range(4)),
+    ),
+    "no_overlap_2d": (
+        lambda a, b, c, x, y, z: csp.no_overlap_2d(
+            tasks([a, b, c], [2, 1, 2]), tasks([x, y, z], [1, 2, 2])
+        ),
+        range(3),
+    ),
+    "no_overlap_2d, any": (
+        lambda *xs: csp.no_overlap_2d(*(tasks(side, [2, 1]) for side in halves(xs))),
+        [0, 1, 2**60 - 2, -(2**60)],
+    ),
+    "no_overlap_2d, optional": (
+        lambda a, b, x, y, w, h, p, q: csp.no_overlap_2d(
+            tasks([a, b], [w, 2], [p]), tasks([x, y], [2, h], [1, q])
+        ),
+        by_name(abxy=range(3), wh=range(-1, 3), pq=BIT),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_propagators_agree_with_the_meaning(name):
+    build, values = CASES[name]
+    check_constraint(build, values=values, examples=EXAMPLES, seed=list(CASES).index(name))
