@@ -35,7 +35,8 @@ if TYPE_CHECKING:
         smallest_domain,
     )
     from csp.model.distinct import all_different, cardinality, circuit, inverse
-    from csp.model.functions import count, count_distinct, element, maximum, minimum
+    from csp.model.functions import count, count_distinct, maximum, minimum
+    from csp.model.lookup import element
     from csp.model.ordering import increasing, lex_less, lex_less_equal
     from csp.model.packing import bin_packing
     from csp.model.scheduling import cumulative, no_overlap, no_overlap_2d
@@ -47,6 +48,7 @@ else:
         "branchers",
         "distinct",
         "functions",
+        "lookup",
         "tables",
         "ordering",
         "tasks",

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from csp.engine.errors import ModelError
+from csp.engine.intvar import INTEGER_LIMIT
 from csp.model.constraint import Constraint
-from csp.model.expression import Constant, Expression, Lookup, Undefined, as_number, operand_text
+from csp.model.expression import Constant, Expression, Undefined, as_number, operand_text
 from csp.model.values import check_range
 from csp.propagators import arithmetic as ranges
 
@@ -31,7 +32,7 @@ class Formula(Expression):
     def __init__(self, left: Any, symbol: str, right: Any) -> None:
         self.left, self.symbol, self.right = as_number(left), symbol, as_number(right)
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         if self.symbol == "abs":
             return f"abs({self.left})"
         left = operand_text(self.left, 9 if self.symbol == "**" else 6)
@@ -55,13 +56,16 @@ class Formula(Expression):
         if self._is_defined_for(right.value if isinstance(right, Constant) else right) is not True:
             yield self._is_defined_for(right)
 
-    def _evaluate(self, lookup: Lookup) -> Any:
-        left, right = int(self.left._evaluate(lookup)), int(self.right._evaluate(lookup))
+    def _apply(self, values: list[Any]) -> Any:
+        left, right = map(int, values)
         if not self._is_defined_for(right):
             raise Undefined
         return OPERATIONS[self.symbol][0](left, right)
 
     def _lower(self, builder: Builder) -> IntVar:
+        for operand in self._operands:
+            if isinstance(operand, Constant) and abs(operand.value) > INTEGER_LIMIT:
+                raise ModelError(f"{self} has a constant past 2**60, the limit of integers")
         x, y = builder.number(self.left), builder.number(self.right)
         operation = OPERATIONS[self.symbol][1]()
         if self.symbol == "*" and x is y:

@@ -18,7 +18,7 @@ from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.model.codes import Codes
 from csp.model.constraint import Constraint, Part
-from csp.model.expression import Constant, Expression, as_expression, flatten
+from csp.model.expression import Constant, Expression, as_expression, flatten, inside_out
 from csp.model.linear import Linear
 from csp.model.sums import Sum
 from csp.model.values import NO_LABELS
@@ -28,6 +28,8 @@ from csp.propagators.logic import Guard, Implication, clause
 from csp.propagators.meaning import FILTER_LIMIT, Meaning, Supervisor
 from csp.propagators.shifted import Shifted
 from csp.search.adaptive import Ordering
+
+DEEP = 16
 
 
 class Builder:
@@ -50,6 +52,7 @@ class Builder:
         self.starts: set[IntVar] = set()  # of tasks; the search tries them early
         self.orderings: list[Ordering] = []
         self.random = Random(seed)
+        self._depth = 0  # of expressions that are being translated, one inside the other
         self.empty: list[Var] = []
         self.declared = [self._declare(variable) for variable in variables]
 
@@ -61,7 +64,9 @@ class Builder:
             return expression._lower(self)
         expression = as_expression(expression)
         if expression not in self.lowered:
+            self._enter(expression)
             self.lowered[expression] = expression._lower(self)
+            self._depth -= 1
         return self.lowered[expression]
 
     def vars(self, expressions: Any) -> list[IntVar]:
@@ -115,6 +120,20 @@ class Builder:
                 return Shifted(next(iter(form.weights)), form.constant)
         return Shifted(self.var(expression), 0)
 
+    def _enter(self, expression: Expression) -> None:
+        """Translate the parts of a deep expression innermost first, to spare Python's stack."""
+        self._depth += 1
+        if self._depth < DEEP:
+            return
+        for part in inside_out(expression, lambda it: it in self.lowered or it in self._literals):
+            self.store.spend(200)
+            if part is expression or isinstance(part, Sum | Variable | Constant):
+                continue
+            if isinstance(part, Constraint):
+                self.literal(part)
+            else:
+                self.var(part)
+
     def _declare(self, variable: Var) -> IntVar:
         self.store.spend(10)
         members = variable.domain.members
@@ -142,9 +161,15 @@ class Builder:
     def literal(self, constraint: Constraint) -> Atom:
         """An atom that is true exactly when the constraint holds."""
         if constraint not in self._literals:
-            required = [requirement._literal(self) for requirement in requirements(constraint)]
-            self._literals[constraint] = self.conjunction([*required, constraint._literal(self)])
+            self._enter(constraint)
+            sides = [self.definedness(constraint), constraint._literal(self)]
+            self._literals[constraint] = self.conjunction(sides)
+            self._depth -= 1
         return self._literals[constraint]
+
+    def definedness(self, root: Expression) -> Atom:
+        """An atom that is true exactly when an expression, or a constraint's scope, is defined."""
+        return self.conjunction(each._literal(self) for each in requirements(root))
 
     def implying(self, constraint: Constraint) -> Atom:
         """An atom that makes the constraint hold when it is true. It costs less than `literal`."""

@@ -24,6 +24,7 @@ MEANINGS = {
     ">": operator.gt,
 }
 OPPOSITES = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", "<": ">=", ">=": "<"}
+ONE = Constant(1)
 
 
 class Comparison(Constraint):
@@ -40,9 +41,9 @@ class Comparison(Constraint):
         else:
             self.scope = (as_number(left), as_number(right))
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         left, right = self.scope
-        return f"{operand_text(left, 2)} {self.symbol} {operand_text(right, 2)}"
+        return f"{operand_text(left, 5)} {self.symbol} {operand_text(right, 5)}"
 
     def holds(self, values: Sequence[Any]) -> bool:
         return bool(MEANINGS[self.symbol](*values))
@@ -74,6 +75,19 @@ class Comparison(Constraint):
         difference.constant += symbol in ("<", ">")
         relation = {"==": Relation.EQ, "!=": Relation.NE}.get(symbol, Relation.LE)
         return difference.compared_with_zero(relation, builder, self)
+
+
+class IsTrue(Comparison):
+    """A Boolean variable as a constraint."""
+
+    __slots__ = ()
+    _binding = 9
+
+    def __init__(self, variable: Expression) -> None:
+        self.symbol, self.scope = "==", (variable, ONE)
+
+    def _text(self) -> str:
+        return repr(self.scope[0])
 
 
 def check_comparable(subjects: Sequence[Expression], value: Expression) -> None:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from csp.engine.atom import Atom
 from csp.engine.errors import ModelError
 from csp.engine.propagator import Propagator
-from csp.model.expression import Expression, Lookup, Undefined, expressions
+from csp.model.expression import Expression, expressions, flatten
 from csp.model.linear import Linear
-from csp.model.values import abridged
+from csp.model.values import ValueSet, abridged
 
 if TYPE_CHECKING:
     from csp.engine.intvar import IntVar
@@ -40,9 +40,6 @@ class Constraint(Expression):
         """What enforces it: propagators, atoms, clauses (lists of atoms), simpler constraints."""
         yield builder.meaning(self)
 
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({abridged(self._operands)})"
-
     @property
     def _operands(self) -> tuple[Expression, ...]:
         try:
@@ -50,11 +47,7 @@ class Constraint(Expression):
         except AttributeError:
             raise ModelError(f"{type(self).__name__} must call super().__init__(scope)") from None
 
-    def _evaluate(self, lookup: Lookup) -> bool:
-        try:
-            values = [operand._evaluate(lookup) for operand in self._operands]
-        except Undefined:
-            return False
+    def _apply(self, values: list[Any]) -> bool:
         return bool(self.holds(values))
 
     def _lower(self, builder: Builder) -> IntVar:
@@ -71,13 +64,16 @@ class Constraint(Expression):
 
     def _literal(self, builder: Builder) -> Atom:
         """An atom that is true exactly when it holds, given that its scope is defined."""
-        literal = builder.new_literal()
+        # Where the scope is undefined its variables hold arbitrary values, so neither side applies.
+        literal, defined = builder.new_literal(), builder.definedness(self)
+        builder.add_clause([~literal, defined])
+        denied = builder.conjunction([defined, ~literal])
         if type(self).propagators is not Constraint.propagators:
             builder.post_parts(self, literal)
         if (opposite := self._opposite()) is not None:
-            builder.post_parts(opposite, ~literal)
+            builder.post_parts(opposite, denied)
         builder.post(builder.meaning(self), literal)
-        builder.post(builder.meaning(self, False), ~literal)
+        builder.post(builder.meaning(self, False), denied)
         return literal
 
 
@@ -90,7 +86,7 @@ class Global(Constraint):
         self.scope = tuple(scope)
         self._call = (name, arguments or (self.scope,))
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         name, arguments = self._call
         texts = (f"[{abridged(a)}]" if isinstance(a, list | tuple) else str(a) for a in arguments)
         return f"{name}({', '.join(texts)})"
@@ -105,7 +101,7 @@ class Predicate(Constraint):
         super().__init__(scope)
         self.function = function
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         name = getattr(self.function, "__name__", type(self.function).__name__)
         return f"predicate({name}, [{abridged(self.scope)}])"
 
@@ -114,7 +110,10 @@ class Predicate(Constraint):
 
 
 def predicate(function: Callable[..., object], scope: Any) -> Constraint:
-    """`function` is true of the values of `scope`, which it gets as separate arguments."""
+    """`function` is true of the values of `scope`, which it gets as separate arguments.
+
+    For a formula in `scope`, it may be asked about any integer between that formula's bounds.
+    """
     return Predicate(function, scope)
 
 
@@ -128,7 +127,7 @@ class Truth(Constraint):
         self.scope = ()
         self.value = value
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         return str(self.value)
 
     def holds(self, values: Sequence[Any]) -> bool:
@@ -141,6 +140,10 @@ class Truth(Constraint):
         return builder.truth(self.value)
 
 
+def as_constraints(things: Any) -> Iterator[Constraint]:
+    return map(as_constraint, flatten(things, labels=False))
+
+
 def as_constraint(thing: Any) -> Constraint:
     """A constraint, a truth value or a variable over 0 and 1, as a constraint."""
     if isinstance(thing, Constraint):
@@ -148,11 +151,15 @@ def as_constraint(thing: Any) -> Constraint:
         return thing
     if isinstance(thing, Expression):
         domain = getattr(thing, "domain", None)
-        if domain is not None and domain.is_boolean():
-            return thing == 1
+        if isinstance(domain, ValueSet) and domain.is_boolean():
+            return comparison.IsTrue(thing)
     elif type(thing).__name__ in ("bool", "bool_"):
         return Truth(bool(thing))
     raise TypeError(
-        f"`{thing!r}` is not a constraint or a Boolean variable. If it stands beside `&`, `|` or "
-        "`^`, put each comparison in parentheses: `(x == 1) | (y == 2)`."
+        f"`{thing!r}` is not a constraint or a Boolean variable; compare it with something. If it "
+        "stands beside `&`, `|` or `^`, put each comparison in parentheses: "
+        "`(x == 1) | (y == 2)`."
     )
+
+
+from csp.model import comparison  # noqa: E402

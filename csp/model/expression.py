@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from csp.engine.errors import ModelError
-from csp.model.values import NO_LABELS, as_integer, plain
+from csp.model.values import NO_LABELS, abridged, as_integer, plain
 
 if TYPE_CHECKING:
     from csp.engine.intvar import IntVar
@@ -17,6 +19,11 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Lookup = Callable[["Var"], Any]
+
+# Printing gives up past these, since a tree that reuses its parts can be exponentially large.
+PRINTED_DEPTH = 12
+PRINTED_PARTS = 200
+_printing: ContextVar[tuple[int, Iterator[int]] | None] = ContextVar("printing", default=None)
 
 
 class Undefined(Exception):
@@ -35,6 +42,19 @@ class Expression:
 
     _binding = 9  # operator precedence, for printing
 
+    def __repr__(self) -> str:
+        depth, allowance = _printing.get() or (0, iter(range(PRINTED_PARTS)))
+        if depth == PRINTED_DEPTH or next(allowance, None) is None:
+            return "..."
+        token = _printing.set((depth + 1, allowance))
+        try:
+            return self._text()
+        finally:
+            _printing.reset(token)
+
+    def _text(self) -> str:
+        return f"{type(self).__name__}({abridged(self._operands)})"
+
     @property
     def _operands(self) -> tuple[Expression, ...]:
         return ()
@@ -48,8 +68,29 @@ class Expression:
         """What must hold for it to be defined, given that its operands are."""
         return ()
 
-    def _evaluate(self, lookup: Lookup) -> Any:
+    def _apply(self, values: list[Any]) -> Any:
+        """Its value, given those of its operands. Raises `Undefined` if it has none."""
         raise NotImplementedError
+
+    def _evaluate(self, lookup: Lookup) -> Any:
+        """Its value, given those of the variables. Raises `Undefined` if it has none."""
+        known: dict[Expression, Any] = {}
+        for part in inside_out(self):
+            try:
+                values = [known[operand] for operand in part._operands]
+            except KeyError:
+                if isinstance(part, constraint.Constraint):
+                    known[part] = False
+                continue
+            with suppress(Undefined):
+                known[part] = part._apply(values) if values else part._alone(lookup)
+        if self not in known:
+            raise Undefined
+        return known[self]
+
+    def _alone(self, lookup: Lookup) -> Any:
+        """The value of an expression without operands."""
+        return self._apply([])
 
     def _lower(self, builder: Builder) -> IntVar:
         """An engine variable with its value wherever it is defined, and some value elsewhere."""
@@ -69,7 +110,8 @@ class Expression:
         raise TypeError(
             f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "
             "`a | b` for `a or b`, `~a` for `not a`, `(1 <= x) & (x <= 3)` for `1 <= x <= 3`, "
-            "`csp.implies(a, b)` for `if a: b`, `x.is_in(values)` for `x in values`, and "
+            "`csp.implies(a, b)` for `if a: b`, `x.is_in(values)` for `x in values`, "
+            "`csp.all_of(cs)` for `all(cs)`, `csp.any_of(cs)` for `any(cs)`, and "
             "`csp.maximum(xs)` for `max(xs)`. Put each comparison in parentheses."
         )
 
@@ -187,11 +229,27 @@ class Constant(Expression):
     def _labels(self) -> frozenset[Hashable]:
         return NO_LABELS if as_integer(self.value) is not None else frozenset([self.value])
 
-    def _evaluate(self, lookup: Lookup) -> Any:
+    def _apply(self, values: list[Any]) -> Any:
         return self.value
 
     def _lower(self, builder: Builder) -> IntVar:
         return builder.constant(builder.code(self.value))
+
+
+def inside_out(
+    root: Expression, is_done: Callable[[Expression], bool] = lambda part: False
+) -> Iterator[Expression]:
+    """Each part of `root` once, after its operands, without recursion. The last is `root`."""
+    seen = {root}
+    path = [(root, iter(root._operands))]
+    while path:
+        for operand in path[-1][1]:
+            if operand not in seen and not is_done(operand):
+                seen.add(operand)
+                path.append((operand, iter(operand._operands)))
+                break
+        else:
+            yield path.pop()[0]
 
 
 def as_expression(thing: Any) -> Expression:
@@ -219,25 +277,32 @@ def as_number(thing: Any) -> Expression:
 
 def is_nested(thing: Any) -> bool:
     """Whether `thing` is a collection of operands. A tuple of constants is one label."""
-    if isinstance(thing, Expression | int | str | bytes | frozenset):
+    if isinstance(thing, Expression | int | str | bytes):
         return False
-    if isinstance(thing, tuple):
+    if isinstance(thing, tuple | frozenset):
         return any(isinstance(item, Expression) or is_nested(item) for item in thing)
     if isinstance(thing, Hashable) and not isinstance(thing, range | Iterator):
         return type(thing).__name__ == "dict_values"
-    return isinstance(thing, Iterable)
+    return isinstance(plain(thing), Iterable)
 
 
-def flatten(things: Any) -> Iterator[Any]:
-    """The items of nested lists, tuples, generators, arrays and dictionaries' values."""
-    if not isinstance(things, tuple) and not is_nested(things):
+def flatten(things: Any, *, labels: bool = True) -> Iterator[Any]:
+    """The items of nested lists, tuples, generators, arrays and dictionaries' values.
+
+    Where there may be `labels`, an inner tuple of constants is one item.
+    """
+    if isinstance(things, Expression | str | bytes) or not _is_collection(things):
         yield things
         return
     for thing in things.values() if isinstance(things, Mapping) else things:
-        if is_nested(thing):
-            yield from flatten(thing)
+        if is_nested(thing) or (not labels and isinstance(thing, tuple)):
+            yield from flatten(thing, labels=labels)
         else:
             yield thing
+
+
+def _is_collection(thing: Any) -> bool:
+    return type(thing) in (tuple, list) or isinstance(plain(thing), Iterable)
 
 
 def expressions(things: Any) -> tuple[Expression, ...]:
@@ -245,7 +310,7 @@ def expressions(things: Any) -> tuple[Expression, ...]:
 
 
 def numbers(things: Any) -> tuple[Expression, ...]:
-    return tuple(map(as_number, flatten(things)))
+    return tuple(map(as_number, flatten(things, labels=False)))
 
 
 def extended(items: list[Item], count: int, more: list[Item]) -> list[Item]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 
 from csp.engine.errors import ModelError
-from csp.model.builder import requirements
 from csp.model.constraint import Constraint
 from csp.model.expression import Expression
 from csp.model.options import Options
@@ -21,10 +20,12 @@ Projection = Sequence[Expression] | None
 
 def enumeration(run: Run, over: Projection) -> Enumeration:
     builder = run.builder
-    for x in over or ():
-        if not isinstance(x, Constraint) and requirements(x):
-            raise ModelError(f"cannot project onto {x}, which may be undefined; give it a variable")
     with depth_limited():
+        for x in over or ():
+            if not isinstance(x, Constraint) and not builder.definedness(x).is_true():
+                raise ModelError(
+                    f"cannot project onto {x}: it may be undefined; give it a variable"
+                )
         shown = builder.declared if over is None else [builder.var(x) for x in over]
         chosen = run.chosen_strategy()
     # An expression's value follows from the variables', so a choice on it repeats nothing.

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from csp.engine.atom import Atom
-from csp.model.constraint import Constraint, Part, as_constraint
-from csp.model.expression import extended, flatten, operand_text
+from csp.model.constraint import Constraint, Part, as_constraint, as_constraints
+from csp.model.expression import extended, is_nested, operand_text
 from csp.model.values import abridged
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Not(Constraint):
         self.inner = inner
         self.scope = (inner,)
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         return "~" + operand_text(self.inner, 8)
 
     def __invert__(self) -> Constraint:
@@ -53,7 +53,7 @@ class Chain(Constraint):
 
     @classmethod
     def of(cls, things: Any) -> Self:
-        members = [as_constraint(thing) for thing in flatten(things)]
+        members = list(as_constraints(things))
         return cls(members, len(members))
 
     @classmethod
@@ -68,9 +68,9 @@ class Chain(Constraint):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.members, self.count)
 
-    def __repr__(self) -> str:
-        texts = [operand_text(member, 5) for member in self.members]
-        return abridged(texts, f" {self.symbol} ") or str(self.holds([]))
+    def _text(self) -> str:
+        text = abridged(self.members, f" {self.symbol} ", show=lambda each: operand_text(each, 5))
+        return text or str(self.holds([]))
 
     @property
     def members(self) -> list[Constraint]:
@@ -140,7 +140,7 @@ class Implies(Constraint):
     def __init__(self, premise: Constraint, conclusion: Constraint) -> None:
         self.premise, self.conclusion = self.scope = (premise, conclusion)
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         return f"implies({self.premise}, {self.conclusion})"
 
     def holds(self, values: Sequence[Any]) -> bool:
@@ -155,15 +155,16 @@ class Implies(Constraint):
 
 
 def implies(premise: Any, conclusion: Any) -> Constraint:
-    """If the premise holds, so does the conclusion."""
-    return Implies(as_constraint(premise), as_constraint(conclusion))
+    """If the premise holds, so does the conclusion. A list stands for all of its members."""
+    first, second = (And.of(x) if is_nested(x) else as_constraint(x) for x in (premise, conclusion))
+    return Implies(first, second)
 
 
-def all_of(constraints: Any) -> Constraint:
+def all_of(*constraints: Any) -> Constraint:
     """Every one of the constraints holds: `a & b & ...`."""
     return And.of(constraints)
 
 
-def any_of(constraints: Any) -> Constraint:
+def any_of(*constraints: Any) -> Constraint:
     """At least one of the constraints holds: `a | b | ...`."""
     return Or.of(constraints)

@@ -31,9 +31,9 @@ class Membership(Constraint):
         self.values = values
         self.inside = inside
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         values = self.values
-        text = values if isinstance(values, range) else f"[{abridged(list(map(repr, values)))}]"
+        text = values if isinstance(values, range) else f"[{abridged(list(values), show=repr)}]"
         return f"{'' if self.inside else '~'}{operand_text(self.scope[0], 9)}.is_in({text})"
 
     def holds(self, values: Sequence[Any]) -> bool:

@@ -9,7 +9,7 @@ from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
 from csp.model import listing
 from csp.model.branching import Brancher
-from csp.model.constraint import Constraint, as_constraint
+from csp.model.constraint import Constraint, as_constraints
 from csp.model.expression import Expression, as_number, expressions, flatten
 from csp.model.hooks import Hooks
 from csp.model.options import Options
@@ -100,9 +100,7 @@ class Model:
 
     def add(self, *constraints: Any, name: str | None = None) -> None:
         """Require constraints, given one by one or in lists and generators, nested at will."""
-        self._rules += [
-            Rule(name, as_constraint(constraint)) for constraint in flatten(constraints)
-        ]
+        self._rules += [Rule(name, each) for each in as_constraints(constraints)]
 
     def minimize(self, objective: Any) -> None:
         """Have `solve` find the smallest value of `objective`. It replaces any earlier one."""
@@ -115,7 +113,7 @@ class Model:
     def prefer(self, *constraints: Any, weight: int = 1) -> None:
         """Wishes. Each that is broken makes the objective worse by `weight`."""
         penalty = whole(weight, "weight", least=0)
-        self._wishes += [(penalty, as_constraint(wish)) for wish in flatten(constraints)]
+        self._wishes += [(penalty, wish) for wish in as_constraints(constraints)]
 
     def hint(self, values: Mapping[Var, Hashable] | Solution) -> None:
         """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing."""
@@ -125,7 +123,7 @@ class Model:
             raise TypeError(f"hint takes a dictionary or a solution, not {values!r}")
         for x, value in values.items():
             if not isinstance(x, Var):
-                raise ModelError(f"only a plain variable can have a hint, not {x}")
+                raise ModelError(f"only a plain variable can have a hint, not {x}; hint its parts")
             x.place_in(self._variables)
             if as_integer(value) is None:
                 check_label(plain(value), x._labels, x)

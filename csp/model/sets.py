@@ -9,7 +9,7 @@ from csp.model.constraint import Constraint, Truth, as_constraint
 from csp.model.expression import Constant, Expression, as_expression
 from csp.model.logic import Not, all_of, any_of
 from csp.model.membership import Membership
-from csp.model.values import check_label
+from csp.model.values import check_label, plain
 from csp.model.variables import Variable
 
 NEVER = Truth(False)
@@ -57,7 +57,9 @@ class SetVar(Variable):
         if isinstance(other, SetVar):
             theirs = other.members
         elif isinstance(other, Iterable) and not isinstance(other, str):
-            theirs = dict.fromkeys(sorted(other, key=repr), Truth(True))
+            theirs = dict.fromkeys(sorted(map(plain, other), key=repr), Truth(True))
+            if any(isinstance(value, Expression) for value in theirs):
+                raise TypeError(f"a constant set holds no expressions; write `{self}.contains(x)`")
         else:
             raise TypeError(f"{self} is a set, and cannot be combined with {other!r}")
         return {

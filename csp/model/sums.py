@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from csp.model import arithmetic
-from csp.model.expression import Constant, Expression, Lookup, as_number, extended, operand_text
+from csp.model.expression import Constant, Expression, as_number, extended, operand_text
 from csp.model.linear import Linear
 from csp.model.values import abridged
 
@@ -31,15 +31,9 @@ class Sum(Expression):
     def __reduce__(self) -> tuple[Any, ...]:
         return Sum, (self.terms, self.count, self.constant)
 
-    def __repr__(self) -> str:
-        pieces = []
-        for weight, term in self.terms:
-            factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
-            binding = 7 if factor or weight < 0 else 6
-            pieces.append(f"{'-' if weight < 0 else '+'} {factor}{operand_text(term, binding)}")
-        if self.constant or not pieces:
-            pieces.append(f"{'-' if self.constant < 0 else '+'} {abs(self.constant)}")
-        text = abridged(pieces, " ")
+    def _text(self) -> str:
+        last = [(self.constant, None)] if self.constant or not self.count else []
+        text = abridged([*self.terms, *last], " ", show=_signed)
         return text[2:] if text[0] == "+" else "-" + text[2:]
 
     @property
@@ -50,8 +44,8 @@ class Sum(Expression):
     def _operands(self) -> tuple[Expression, ...]:
         return tuple(term for _, term in self.terms)
 
-    def _evaluate(self, lookup: Lookup) -> int:
-        return self.constant + sum(w * int(term._evaluate(lookup)) for w, term in self.terms)
+    def _apply(self, values: list[Any]) -> int:
+        return self.constant + sum(w * int(v) for (w, _), v in zip(self.terms, values, strict=True))
 
     def _lower(self, builder: Builder) -> IntVar:
         return self._linear(builder).as_var(builder, self)
@@ -61,6 +55,15 @@ class Sum(Expression):
         for weight, term in self.terms:
             form.add(term._linear(builder), weight)
         return form
+
+
+def _signed(piece: tuple[int, Expression | None]) -> str:
+    weight, term = piece
+    sign = "-" if weight < 0 else "+"
+    if term is None:
+        return f"{sign} {abs(weight)}"
+    factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
+    return f"{sign} {factor}{operand_text(term, 6 if weight == 1 else 7)}"
 
 
 def as_sum(thing: Any) -> Sum:

@@ -1,7 +1,7 @@
 """The values that a variable may take: integers, or any hashable labels."""
 
 import operator
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from csp.engine.domain import Domain
@@ -36,7 +36,11 @@ def whole(value: Any, name: str, *, least: int | None = None) -> int:
 
 def plain(value: Any) -> Any:
     """A NumPy scalar as the Python value that it holds; anything else as it is."""
-    return value.item() if type(value).__module__ == "numpy" and value.ndim == 0 else value
+    return (
+        value.item()
+        if type(value).__module__ == "numpy" and not getattr(value, "ndim", 1)
+        else value
+    )
 
 
 def check_range(low: int, high: int, subject: object) -> None:
@@ -57,11 +61,13 @@ def check_label(label: Hashable, known: Iterable[Hashable], subject: object) -> 
         raise ModelError(f"{label!r} is not a value of {subject}; {advice}")
 
 
-def abridged(items: Sequence[object], separator: str = ", ", limit: int = 12) -> str:
+def abridged(
+    items: Sequence[Any], separator: str = ", ", limit: int = 12, show: Callable[[Any], str] = str
+) -> str:
     """Items joined for printing, with the middle of a long sequence left out."""
     if len(items) <= limit:
-        return separator.join(map(str, items))
-    return separator.join([*map(str, items[: limit - 2]), "...", str(items[-1])])
+        return separator.join(map(show, items))
+    return separator.join([*map(show, items[: limit - 2]), "...", show(items[-1])])
 
 
 class ValueSet:
@@ -116,7 +122,7 @@ class ValueSet:
             return type(members).__name__
         if isinstance(members, range):
             return f"{members[0]}..{members[-1]}" if members and members.step == 1 else str(members)
-        return "{" + abridged([repr(value) for value in members]) + "}"
+        return "{" + abridged(members, show=repr) + "}"
 
     def is_boolean(self) -> bool:
         members = self.members

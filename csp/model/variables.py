@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from csp.engine.errors import ModelError
 from csp.model.expression import Expression, Lookup, expressions
 from csp.model.linear import Linear
-from csp.model.values import ValueSet, abridged
+from csp.model.values import ValueSet
 
 if TYPE_CHECKING:
     from csp.engine.intvar import IntVar
@@ -23,7 +23,10 @@ _serials = itertools.count(int.from_bytes(os.urandom(7)) << 2)
 
 
 class Variable(Expression):
-    """A variable made of other variables. Define `decode` to say which value they stand for."""
+    """A variable made of other variables. Define `decode` to say which value they stand for.
+
+    To branch on it or project onto it is to do so with its parts.
+    """
 
     __slots__ = ("name", "parts")
 
@@ -35,8 +38,8 @@ class Variable(Expression):
         """This variable's value, given those of its parts in order."""
         raise NotImplementedError(f"{type(self).__name__} must define decode()")
 
-    def __repr__(self) -> str:
-        return self.name or f"{type(self).__name__}({abridged(self.parts)})"
+    def _text(self) -> str:
+        return getattr(self, "name", None) or super()._text()
 
     @property
     def _operands(self) -> tuple[Expression, ...]:
@@ -49,8 +52,8 @@ class Variable(Expression):
     def _labels(self) -> frozenset[Hashable] | None:
         return None
 
-    def _evaluate(self, lookup: Lookup) -> Any:
-        return self.decode([part._evaluate(lookup) for part in self._operands])
+    def _apply(self, values: list[Any]) -> Any:
+        return self.decode(values)
 
     def _lower(self, builder: Builder) -> IntVar:
         """Tabulate `decode`, so that the variable can stand wherever a plain one can."""
@@ -97,6 +100,8 @@ class Var(Variable):
 
     def _evaluate(self, lookup: Lookup) -> Any:
         return lookup(self)
+
+    _alone = _evaluate
 
     def _lower(self, builder: Builder) -> IntVar:
         return builder.declared[self.place_in(builder.variables)]
