@@ -9,7 +9,6 @@ MOST_JOBS = 1_000
 MOST_STEPS = 10_000
 LONGEST_STEP = 1_000_000_000
 NUMERIC = re.compile(r"[+-]?\d[\d.]*")
-RULE = re.compile(r"[\W_]*")
 
 
 def read(source: files.Source) -> list[list[tuple[int, int]]]:
@@ -22,17 +21,16 @@ def parse(text: str) -> list[list[tuple[int, int]]]:
     count = machines = header = 0
     jobs: list[list[tuple[int, int]]] = []
     for number, line in files.lines(text):
-        line = line.partition("#")[0]
-        if RULE.fullmatch(line):
+        fields = files.fields(line.partition("#")[0])
+        if not any(map(NUMERIC.fullmatch, fields)):  # a blank line, a rule or a title
             continue
-        fields = files.fields(line)
         if not header:
-            if all(map(NUMERIC.fullmatch, fields)):  # or else it is a title
+            if all(map(NUMERIC.fullmatch, fields)):  # or else it is a title with a number
                 count, machines = _sizes(fields, number)
                 header = number
         elif len(jobs) < count:
             jobs.append(_job(fields, machines, number))
-        elif any(map(NUMERIC.fullmatch, fields)):
+        else:
             raise FileError(f"more jobs than the {count:,} that line {header} declares", number)
     if not header:
         raise FileError("there is no line 'JOBS MACHINES'")

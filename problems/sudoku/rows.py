@@ -13,7 +13,7 @@ BLANKS = frozenset(["", ".", "_", "..", "__", "\u00b7"])  # and, nearly always, 
 SQUARES = {size * size: size for size in SIZES}
 LONGEST_LINE = 10_000
 
-BAR = re.compile("[|+\u2500-\u257f]")
+BAR = re.compile("[|\u2500-\u257f]")
 RULE = re.compile(r"[-=+|*:,;\"\s\u2013\u2014\u2500-\u257f]*|[\s.'+]*--[-\s.'+|:]*")
 COMMENT = re.compile(r"#.*|^\s*(//|%).*")
 PUNCTUATION = re.compile(r"[][()']")

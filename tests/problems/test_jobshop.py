@@ -78,7 +78,7 @@ def test_known_answers():
 @pytest.mark.parametrize(
     "text",
     [
-        "# two jobs\n2 2\n0 3 1 2\n1 4 0 1",
+        "# two jobs\n2 2\nmachine, time\n0 3 1 2\n1 4 0 1",
         " +++++\n instance 2\n a 2x2 (Table 3)\n 2\t2\n\n0,3, 1,2,\n1;4;0;1.0 # last\n+++\nEOF",
     ],
 )
