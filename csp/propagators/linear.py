@@ -34,12 +34,14 @@ class Term:
             store.set_max(x, x.min + steps) if self.weight > 0 else store.set_min(x, x.max - steps)
         )
 
-    def limit_fall(self, store: Store, slack: i64) -> bool:
-        """Keep the term within `slack` of its greatest value."""
-        x, steps = self.var, slack if self.magnitude == 1 else slack // self.magnitude
-        return (
-            store.set_min(x, x.max - steps) if self.weight > 0 else store.set_max(x, x.min + steps)
-        )
+    def limit(self, store: Store, rise: i64, fall: i64) -> bool:
+        """Keep the term within `rise` of its least value and `fall` of its greatest."""
+        x = self.var
+        if self.magnitude != 1:
+            rise, fall = rise // self.magnitude, fall // self.magnitude
+        if self.weight > 0:
+            return store.clamp(x, max(x.max - fall, x.min), min(x.min + rise, x.max))
+        return store.clamp(x, max(x.max - rise, x.min), min(x.min + fall, x.max))
 
 
 @final
@@ -106,13 +108,11 @@ class SumEquals(Propagator):
             for term in self.terms:
                 if term.span() > min(rise, fall):
                     least, span = term.least(), term.span()
-                    term.limit_rise(store, rise)
-                    fall -= span - term.span()
-                    if fall < 0:
+                    if not term.limit(store, rise, fall):
                         return False
-                    term.limit_fall(store, fall)
                     rise -= term.least() - least
-                    if rise < 0:
+                    fall -= least + span - term.least() - term.span()
+                    if min(rise, fall) < 0:
                         return False
         return store.run_again()
 

@@ -24,12 +24,14 @@ class DomWdeg(InputOrder):
 
     def __init__(self, variables: list[IntVar], rule: ValueRule) -> None:
         super().__init__(variables, rule)
-        self.own: Final = frozenset(variables)
+        self.is_own: Final = vec[bool]([False] * (max([0] + [x.index for x in variables]) + 1))
+        for x in variables:
+            self.is_own[x.index] = True
         self.culprit: IntVar | None = None
         self.reach: Final = WINDOW if len(variables) > MANY_VARIABLES else MANY_VARIABLES
 
     def note_failure(self, store: Store, x: IntVar) -> None:
-        if self.culprit is None and x in self.own:
+        if self.culprit is None and x.index < len(self.is_own) and self.is_own[x.index]:
             self.culprit = x
 
     def pick(self, store: Store, first: i64) -> IntVar:
