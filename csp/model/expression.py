@@ -291,18 +291,18 @@ def flatten(things: Any, *, labels: bool = True) -> Iterator[Any]:
 
     Where there may be `labels`, an inner tuple of constants is one item.
     """
-    if isinstance(things, Expression | str | bytes) or not _is_collection(things):
-        yield things
-        return
-    for thing in things.values() if isinstance(things, Mapping) else things:
-        if is_nested(thing) or (not labels and isinstance(thing, tuple)):
+    if type(things) not in (tuple, list):
+        if isinstance(things, Expression | str | bytes) or not isinstance(plain(things), Iterable):
+            yield things
+            return
+        things = things.values() if isinstance(things, Mapping) else things
+    for thing in things:
+        if isinstance(thing, Expression):
+            yield thing
+        elif is_nested(thing) or (not labels and isinstance(thing, tuple)):
             yield from flatten(thing, labels=labels)
         else:
             yield thing
-
-
-def _is_collection(thing: Any) -> bool:
-    return type(thing) in (tuple, list) or isinstance(plain(thing), Iterable)
 
 
 def expressions(things: Any) -> tuple[Expression, ...]:
