@@ -150,8 +150,8 @@ def _domains(pool: Pool) -> st.SearchStrategy[Pool]:
     if isinstance(pool, range) and pool.step == 1:
         member = st.integers(pool[0], pool[-1])
         spans = st.tuples(member, member).map(lambda ends: range(min(ends), max(ends) + 1))
-        return spans | st.lists(member, min_size=2, max_size=5).map(sorted)
-    return st.lists(st.sampled_from(pool), min_size=2, max_size=5)
+        return spans | st.lists(member, min_size=2, max_size=5).map(sorted) | st.just(pool)
+    return st.lists(st.sampled_from(pool), min_size=2, max_size=5) | st.just(pool)
 
 
 def _ends(domain: Pool) -> Sequence[Any]:

@@ -188,3 +188,24 @@ CASES = {
 def test_propagators_agree_with_the_meaning(name):
     build, values = CASES[name]
     check_constraint(build, values=values, examples=EXAMPLES, seed=list(CASES).index(name))
+
+
+# Random operands often leave these without a solution, and so with none to lose.
+ROOMY = {
+    **{
+        s: (different(s), [range(2), range(2), range(4), range(1, 5)]) for s in ("bounds", "domain")
+    },
+    "circuit": (lambda *xs: csp.circuit(xs), [range(5)] * 5),
+    "inverse": (lambda *xs: csp.inverse(*halves(xs)), [range(3)] * 6),
+    "no_overlap": (lambda *xs: csp.no_overlap(tasks(xs, [2, 1, 3, 1])), [range(7)] * 4),
+    "cumulative": (
+        lambda *xs: csp.cumulative(tasks(xs, [2, 1, 3, 1]), [2, 2, 1, 3], 3),
+        [range(5)] * 4,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ROOMY)
+def test_propagators_keep_the_solutions_of_a_roomy_instance(name):
+    build, domains = ROOMY[name]
+    check_constraint(build(*map(csp.Model().var, domains)), examples=EXAMPLES)
