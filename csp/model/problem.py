@@ -16,6 +16,16 @@ class Rule(NamedTuple):
     name: str | None
     constraint: Constraint
 
+    def __eq__(self, other: object) -> bool:
+        """By identity: `==` on the constraints would build another constraint."""
+        return isinstance(other, Rule) and self[0] == other[0] and self[1] is other[1]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.constraint))
+
     def __repr__(self) -> str:
         return f"{self.name}: {self.constraint}" if self.name else repr(self.constraint)
 

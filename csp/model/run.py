@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +29,7 @@ class Run:
         self.store = self.builder.store
         self.codes = self.builder.codes
         self.first_slots: list[int] = []  # for each rule, and for what comes after the last
-        with depth_limited():
+        with depth_limited(), _collector_paused():
             for rule in problem.rules:
                 self.first_slots.append(len(self.store.slots))
                 self.builder.require(rule.constraint)
@@ -90,3 +91,15 @@ def depth_limited() -> Iterator[None]:
             "an expression is nested too deeply for Python's recursion limit; give a part of it "
             "a variable of its own, or pass a whole list to csp.maximum, csp.any_of and the like"
         ) from None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Building frees nothing, so collecting meanwhile only walks a large model over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
