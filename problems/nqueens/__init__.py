@@ -1,8 +1,27 @@
 """N-Queens: place n queens on an n by n board so that none attacks another."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 import csp  # noqa: F401 (first: it decides whether compiled modules are loaded)
-from problems.nqueens.counting import count
 from problems.nqueens.listing import solutions, solve
 from problems.nqueens.methods import METHODS
 
-__all__ = ["METHODS", "count", "solutions", "solve"]
+if TYPE_CHECKING:
+    from problems.nqueens.counting import count
+    from problems.nqueens.recording import record
+else:
+    _LATER = {"count": "counting", "record": "recording"}
+
+    def __getattr__(name: str) -> object:
+        """Load the rest on first use, so that `solve` starts quickly."""
+        if name not in _LATER:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"{__name__}.{_LATER[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = ["METHODS", "count", "record", "solutions", "solve"]

@@ -1,0 +1,33 @@
+"""What a trace is made of: plain data, which JSON can hold."""
+
+from typing import Any, NamedTuple
+
+Scalar = int | bool | str  # a label is kept as its text
+State = dict[str, Any]  # "Propagator.cell": an integer, or a set as a sorted list
+KINDS = ("choose", "prune", "explore", "fail", "solution", "unchoose")
+
+
+class Declared(NamedTuple):
+    """A variable as the search found it. `values` is None if there are over 1,024."""
+
+    name: str
+    values: tuple[Scalar, ...] | None
+    low: Scalar
+    high: Scalar
+
+
+class Step(NamedTuple):
+    """One event. `depth` counts the choices that are open, its own included."""
+
+    kind: str
+    depth: int
+    text: str
+    variable: int | None = None  # a place in `Trace.variables`; None for a helper
+    value: Any = None  # for a solution, those of all the variables
+    removed: tuple[Scalar, ...] | None = None  # by a choice or a pruning; None if too many
+    cause: str | None = None  # of a pruning or a failure
+    state: State | None = None  # after an explored choice: the cells of users' propagators
+
+
+def scalar(value: object) -> Scalar:
+    return value if isinstance(value, int) and type(value) in (int, bool) else str(value)

@@ -1,0 +1,200 @@
+"""Recording a search."""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from typing import Any
+
+import csp
+from csp.study import formats
+from csp.study.steps import Declared, State, Step, scalar
+
+MAX_EVENTS = 100_000
+LISTED_VALUES = 1024
+KEEPS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "in": lambda value, values: value in values,
+}
+
+
+class Trace(csp.Hooks):
+    """Every event of one search. Pass it in `hooks=[...]`, or let `record` make one.
+
+    It keeps at most `max_events`. Then it closes the open choices, and `truncated` is True.
+    `str(trace)` is an indented log.
+    """
+
+    def __init__(self, *, max_events: int = MAX_EVENTS) -> None:
+        if operator.index(max_events) < 0:
+            raise ValueError(f"max_events must be at least 0, not {max_events}")
+        self.max_events = operator.index(max_events)
+        self.variables: list[Declared] = []
+        self.state: State = {}
+        self.events: list[Step] = []
+        self.truncated = False
+        self._view: csp.View | None = None
+        self._places: dict[csp.Expression, int] = {}
+        self._owners: dict[str, csp.Propagator] = {}
+        self._open: list[Step] = []
+        self._unsettled: int | None = None  # where the choice that is being propagated begins
+
+    def __str__(self) -> str:
+        return "\n".join(formats.log_lines(self))
+
+    def __repr__(self) -> str:
+        return f"<Trace of {len(self.events):,} events{', cut short' * self.truncated}>"
+
+    def counts(self) -> Counter[str]:
+        """How many events there are of each kind."""
+        return Counter(step.kind for step in self.events)
+
+    def to_mermaid(self) -> str:
+        """The search tree as a Mermaid flowchart, with dead ends and solutions marked."""
+        return formats.mermaid(self)
+
+    def to_jsonl(self) -> str:
+        """JSON Lines: a header, then one event to a line."""
+        return formats.jsonl(self)
+
+    @classmethod
+    def from_jsonl(cls, text: str) -> Trace:
+        """The trace that `to_jsonl` wrote."""
+        return formats.read_jsonl(text, cls())
+
+    def on_start(self, view: csp.View) -> None:
+        if self._view is not None or self.events:
+            raise ValueError("a Trace records one search; make a new one for the next")
+        self._view = view
+        self._places = {x: place for place, x in enumerate(view.variables)}
+        self._owners = {name: each for name, each in users_propagators(view) if view.cells(each)}
+        self.variables = [
+            Declared(repr(x), self._listed(x), scalar(view.min(x)), scalar(view.max(x)))
+            for x in view.variables
+        ]
+        self.state = self._cells()
+
+    def on_choose(self, choice: csp.Choice) -> None:
+        if self._has_room(2):
+            keeps = KEEPS[choice.relation]
+            removed = self._listed(choice.variable, lambda value: not keeps(value, choice.value))
+            self._unsettled = len(self.events)
+            self._open.append(self._step("choose", choice, choice.depth))
+            self.events.append(self._open[-1]._replace(removed=removed))
+
+    def on_prune(self, change: csp.Pruning, cause: csp.Cause) -> None:
+        if self._has_room(1):
+            removed = None if change.removed is None else tuple(map(scalar, change.removed))
+            step = self._step("prune", change, len(self._open))
+            self.events.append(step._replace(removed=removed, cause=str(cause)))
+
+    def on_explore(self, choice: csp.Choice) -> None:
+        if self._has_room(1):
+            self.events.append(self._open[-1]._replace(kind="explore", state=self._cells() or None))
+            self._unsettled = None
+
+    def on_fail(self, choice: csp.Choice, cause: csp.Cause) -> None:
+        if self._has_room(1):
+            self.events.append(self._open[-1]._replace(kind="fail", cause=str(cause)))
+            self._unsettled = None
+
+    def on_solution(self, solution: csp.Solution) -> None:
+        if self._has_room(1):
+            values = tuple(map(scalar, solution.values))
+            text = repr(solution).removeprefix("Solution(").removesuffix(")")
+            self.events.append(Step("solution", len(self._open), text, value=values))
+
+    def on_unchoose(self, choice: csp.Choice) -> None:
+        if len(self._open) == choice.depth:
+            self._unsettled = None
+            self.events.append(self._open.pop()._replace(kind="unchoose"))
+
+    def _has_room(self, events: int) -> bool:
+        """Room is always held back for the un-choices that are owed."""
+        if not self.truncated and len(self.events) + len(self._open) + events > self.max_events:
+            self.truncated = True
+            if self._unsettled is not None:  # half of a propagation would mislead
+                del self.events[self._unsettled :]
+                self._open.pop()
+            while self._open:
+                self.events.append(self._open.pop()._replace(kind="unchoose"))
+        return not self.truncated
+
+    def _step(self, kind: str, said: csp.Choice | csp.Pruning, depth: int) -> Step:
+        is_several = said.relation.endswith("in")
+        value = tuple(map(scalar, said.value)) if is_several else scalar(said.value)
+        return Step(kind, depth, str(said), self._places.get(said.variable), value)
+
+    def _listed(
+        self, x: csp.Expression, wanted: Callable[[Any], bool] = lambda value: True
+    ) -> tuple[Any, ...] | None:
+        assert self._view is not None
+        if self._view.size(x) > LISTED_VALUES:
+            return None
+        return tuple(map(scalar, filter(wanted, self._view.values(x))))
+
+    def _cells(self) -> State:
+        assert self._view is not None
+        return {
+            f"{owner}.{name}": _plain(contents)
+            for owner, propagator in self._owners.items()
+            for name, contents in self._view.cells(propagator).items()
+        }
+
+
+def _plain(contents: Any) -> Any:
+    if isinstance(contents, frozenset):
+        return sorted(map(scalar, contents), key=lambda item: (isinstance(item, str), item))
+    return [_plain(item) for item in contents] if isinstance(contents, tuple) else contents
+
+
+def named_propagators(view: csp.View) -> Iterable[tuple[str, csp.Propagator]]:
+    """Each propagator by its class, which is numbered where there are several."""
+    propagators = view.propagators
+    total, seen = Counter(type(each).__name__ for each in propagators), Counter[str]()
+    for each in propagators:
+        name = type(each).__name__
+        seen[name] += 1
+        yield (f"{name}#{seen[name]}" if total[name] > 1 else name), each
+
+
+def is_builtin(thing: object) -> bool:
+    return type(thing).__module__.startswith("csp.")
+
+
+def users_propagators(view: csp.View) -> Iterable[tuple[str, csp.Propagator]]:
+    return ((name, each) for name, each in named_propagators(view) if not is_builtin(each))
+
+
+class Full(Exception):
+    """Ends a search that its trace no longer follows."""
+
+
+class StopWhenFull(csp.Hooks):
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+
+    def on_choose(self, choice: csp.Choice) -> None:
+        if self.trace.truncated:
+            raise Full
+
+
+def record(
+    model: csp.Model,
+    *,
+    brancher: csp.Brancher | None = None,
+    limit: int | None = None,
+    max_events: int = MAX_EVENTS,
+) -> Trace:
+    """Trace the search for all solutions, or the first `limit`. It ends when the trace is full."""
+    trace = Trace(max_events=max_events)
+    found = model.solutions(brancher=brancher, limit=limit, hooks=[trace, StopWhenFull(trace)])
+    with suppress(Full), closing(found):
+        for _ in found:
+            pass
+    return trace
