@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,7 @@ from problems.cli.parsing import Format, FormatOption, NumericCommand
 from problems.cli.progress import progress_bar
 
 LARGEST_DRAWN = 1000  # a megabyte a board
+METHOD_HELP = "How attacks are tracked: scan, sets, bitmask or global."
 
 app = typer.Typer(help="Place N queens so that none attacks another.", no_args_is_help=True)
 
@@ -28,7 +30,7 @@ def solve(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="How attacks are tracked: scan, sets, bitmask or global.",
+            help=METHOD_HELP,
             show_default="the fastest",
         ),
     ] = None,
@@ -65,3 +67,39 @@ def count(
     with progress_bar(f"{n} queens") as report:
         total = nqueens.count(n, workers=workers, progress=report)
     print(total, flush=True)
+
+
+@app.command(cls=NumericCommand)
+def watch(
+    n: Size,
+    method: Annotated[str, typer.Option(metavar="NAME", help=METHOD_HELP)] = "sets",
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a page that replays the search.")
+    ] = None,
+    mermaid: Annotated[bool, typer.Option("--mermaid", help="Print the tree for Mermaid.")] = False,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="Print the trace as JSON Lines.")] = False,
+    delay: Annotated[
+        float, typer.Option(min=0, max=60, metavar="SECONDS", help="The pause after each step.")
+    ] = 0.3,
+) -> None:
+    """Play the search step by step. Into a pipe or a file, print its log."""
+    if (html is not None) + mermaid + jsonl > 1:
+        raise ValueError("give only one of --html, --mermaid and --jsonl")
+    from problems import nqueens
+
+    if html is not None:
+        page = nqueens.replay(n, method=method)
+        try:
+            page.save(html)
+        except OSError as error:
+            raise ValueError(f"cannot write {html}: {error.strerror}") from None
+        return
+    trace = nqueens.record(n, method=method)
+    if mermaid or jsonl:
+        print(trace.to_mermaid() if mermaid else trace.to_jsonl(), end="", flush=True)
+    elif sys.stdout.isatty():
+        from problems.cli.playback import play
+
+        play(trace, delay)
+    else:
+        print(trace, flush=True)

@@ -8,6 +8,7 @@ import csp
 from problems.nqueens.arguments import whole_number
 from problems.nqueens.compiled.boards import draw_with_mirror_images, row_texts
 from problems.nqueens.methods import formulate
+from problems.nqueens.pictures import Board, Boards
 
 DEFAULT_METHOD = "bitmask"
 LARGEST_LISTED = 16  # its boards take about 3 GB, and each further row multiplies that by seven
@@ -15,7 +16,7 @@ LARGEST_LISTED = 16  # its boards take about 3 GB, and each further row multipli
 
 def solve(
     n: SupportsIndex, *, method: str = DEFAULT_METHOD, hooks: Iterable[csp.Hooks] = ()
-) -> list[list[str]]:
+) -> Boards:
     """Every board as rows of `Q` and `.`, ordered by the first row's column, then the second's.
 
     `method` is "scan", "sets", "bitmask" or "global"; all give the same boards. `n` is at most 16.
@@ -30,9 +31,10 @@ def solve(
     if hooks or not size:
         lines = row_texts(size)
         with closing(_columns(model.solutions(brancher=brancher, hooks=hooks))) as found:
-            return [[lines[column] for column in columns] for columns in found]
+            return Boards(Board(lines[column] for column in columns) for columns in found)
     model.add(2 * rows[0] < size)
-    return draw_with_mirror_images(size, _columns(model.solutions(brancher=brancher)))
+    found = _columns(model.solutions(brancher=brancher))
+    return Boards(draw_with_mirror_images(size, found, Board))
 
 
 def solutions(

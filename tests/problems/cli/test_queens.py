@@ -183,3 +183,49 @@ def test_a_long_count_shows_a_bar_and_ctrl_c_restores_the_cursor():
     assert shown.isascii()
     assert "Traceback" not in shown
     assert shown.rindex("\x1b[?25h") > shown.rindex("\x1b[?25l")
+
+
+def test_watch_prints_the_log_into_a_pipe():
+    status, out, _ = piped("watch 4")
+    words = [line.lstrip("| ").split()[0] for line in out.splitlines()]
+    counts = [words.count(word) for word in ("choose", "un-choose", "explore", "solution")]
+    assert (status, counts) == (0, [60, 60, 16, 2])
+
+
+def test_watch_exports_the_tree_and_the_trace():
+    tree = piped("watch 4 --mermaid --method bitmask")[1]
+    assert [tree.count(mark) for mark in ("-->", ":::solution", ":::dead")] == [16, 2, 4]
+    assert len(piped("watch 4 --jsonl")[1].splitlines()) == 1 + 3 * 60 + 2
+
+
+def test_watch_writes_a_page(tmp_path):
+    assert piped(f"watch 4 --html {tmp_path / 'four.html'}")[:2] == (0, "")
+    assert (tmp_path / "four.html").read_text("utf-8") == nqueens.replay(4).html
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("-1", "at least 0"),
+        ("65", "at most 64"),
+        ("4 --method magic", "magic"),
+        ("4 --mermaid --jsonl", "only one"),
+        ("4 --html no/such/folder.html", "cannot write"),
+    ],
+)
+def test_watch_names_bad_input(arguments, cause):
+    status, out, err = piped(f"watch {arguments}")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+@posix
+@pytest.mark.parametrize(
+    ("method", "words"), [("sets", "row 0 attacks it along a diagonal"), ("global", "no square")]
+)
+def test_watch_plays_on_a_terminal(method, words):
+    status, shown = on_terminal(f"watch 4 --delay 0 --method {method}")
+    assert status == 0
+    assert words in shown
+    assert "Lift the queen" in shown
+    assert "solutions so far: 2" in shown
