@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import reprlib
-from collections import deque
-from collections.abc import Iterable, Mapping, Set
-from types import ModuleType
+from collections.abc import Iterable
 from typing import Any
 
 import csp
-from csp.study.trace import LISTED_VALUES, is_builtin, named_propagators
-
-Snapshot = dict[tuple[str, str], Any]  # by owner and attribute
-MISSING = "<not set>"
+from csp.study.snapshots import MISSING, Snapshot, take_snapshot
+from csp.study.trace import is_builtin, named_propagators
 
 
 class AuditError(AssertionError):
@@ -80,63 +76,11 @@ class Audit(csp.Hooks):
             raise AuditError(*key, str(choice), difference)
 
     def _snapshot(self) -> Snapshot:
-        view = self._view
-        snapshot: Snapshot = {}
-        for owner, propagator in self._propagators:
-            state = view.cells(propagator) if is_builtin(propagator) else _attributes(propagator)
-            for name, value in state.items():
-                if name not in self.ignore and f"{owner}.{name}" not in self.ignore:
-                    snapshot[owner, name] = _frozen(value, ())
-        for place, x in enumerate(view.variables):
-            name = f"{x}#{place}" if (repr(x), "domain") in snapshot else repr(x)
-            if view.size(x) <= LISTED_VALUES:
-                snapshot[name, "domain"] = frozenset(view.values(x))
-            else:
-                snapshot[name, "domain"] = (view.min(x), view.max(x), view.size(x))
-        return snapshot
+        return take_snapshot(self._view, self._propagators, self.ignore)
 
 
 def _differing(before: Snapshot, after: Snapshot) -> list[tuple[str, str]]:
     return [key for key in before | after if before.get(key, MISSING) != after.get(key, MISSING)]
-
-
-def _attributes(thing: object) -> dict[str, Any]:
-    names = [*getattr(thing, "__mypyc_attrs__", ()), *getattr(thing, "__dict__", ())]
-    for kind in type(thing).__mro__:
-        slots = vars(kind).get("__slots__", ())
-        names += [slots] if isinstance(slots, str) else slots
-    return {name: getattr(thing, name, MISSING) for name in names if not name.startswith("__")}
-
-
-def _frozen(value: Any, within: tuple[int, ...]) -> Any:
-    """A copy that later changes cannot reach, and that compares by content."""
-    if value is None or isinstance(value, int | str | bytes):
-        return value
-    if isinstance(value, float):
-        return value if value == value else "nan"
-    if isinstance(value, csp.Cell):
-        return value.value
-    if isinstance(value, csp.ReversibleSet):
-        return frozenset(value.members())
-    if id(value) in within or is_builtin(value) or isinstance(value, type | ModuleType):
-        return f"<{type(value).__name__} at {id(value):#x}>"  # domains are compared apart
-    within = (*within, id(value))
-    if isinstance(value, Set):
-        return frozenset(value)
-    if isinstance(value, Mapping):
-        # Reading a defaultdict adds a key, and counting down leaves one: neither is a change.
-        blank = getattr(value, "default_factory", None) or (
-            int if hasattr(value, "total") else None
-        )
-        items = ((key, _frozen(item, within)) for key, item in value.items())
-        return {k: item for k, item in items if blank is None or item != _frozen(blank(), within)}
-    if hasattr(value, "tolist"):
-        return _frozen(value.tolist(), within)
-    if isinstance(value, list | tuple | deque | bytearray):
-        return [_frozen(item, within) for item in value]
-    return {name: _frozen(item, within) for name, item in _attributes(value).items()} or (
-        value if type(value).__eq__ is not object.__eq__ else type(value).__name__
-    )
 
 
 def _describe(before: Any, after: Any) -> str:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+import reprlib
 from collections.abc import Iterator
+from json import JSONDecodeError
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from csp.study.steps import KINDS, Declared, Step
@@ -13,6 +16,31 @@ if TYPE_CHECKING:
     from csp.study.trace import Trace
 
 FORMAT, VERSION = "unchoose-trace", 1
+Fields = dict[str, tuple[type, ...]]  # the types that each may have; with NoneType it is optional
+SCALAR = (int, bool, str)
+HEADER_FIELDS: Fields = {
+    "events": (int,),
+    "max_events": (int,),
+    "truncated": (bool,),
+    "variables": (list,),
+    "state": (dict,),
+}
+VARIABLE_FIELDS: Fields = {
+    "name": (str,),
+    "values": (list, NoneType),
+    "low": SCALAR,
+    "high": SCALAR,
+}
+STEP_FIELDS: Fields = {
+    "kind": (str,),
+    "depth": (int,),
+    "text": (str,),
+    "variable": (int, NoneType),
+    "value": (*SCALAR, list, NoneType),
+    "removed": (list, NoneType),
+    "cause": (str, NoneType),
+    "state": (dict, NoneType),
+}
 MERMAID_STYLES = (
     "classDef dead fill:#fde2e1,stroke:#c0392b,color:#000",
     "classDef solution fill:#d5f5e3,stroke:#1e8449,stroke-width:3px,color:#000",
@@ -70,7 +98,7 @@ def mermaid(trace: Trace) -> str:
 
 def _as_text(label: str) -> str:
     """Mermaid reads markup, HTML and its own syntax in labels; a numeric entity is always text."""
-    return re.sub(r"[^A-Za-z0-9 \[\]=!,.+'-]", lambda found: f"#{ord(found[0])};", label)
+    return re.sub(r"[^A-Za-z0-9 \[\]=!,'-]|-(?!\d)", lambda found: f"#{ord(found[0])};", label)
 
 
 def jsonl(trace: Trace) -> str:
@@ -88,22 +116,25 @@ def jsonl(trace: Trace) -> str:
 
 
 def read_jsonl(text: str, trace: Trace) -> Trace:
-    numbered = enumerate(text.removeprefix("\ufeff").splitlines(), start=1)
+    if not isinstance(text, str):
+        raise TypeError(f"expected the text of a trace, not {type(text).__name__}")
+    # Not splitlines(): JSON allows other line separators, such as U+2028, inside a string.
+    numbered = enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), start=1)
     lines = [(number, line) for number, line in numbered if line.strip()]
     if not lines:
         raise ValueError("this is no trace: it is empty")
-    expected = 0
+    expected = depth = 0
     for number, line in lines:
         try:
-            record = json.loads(line)
             if number == lines[0][0]:
-                expected = _read_header(record, trace)
-            elif (step := Step(**_with_tuples(record))).kind in KINDS:
-                trace.events.append(step)
+                expected = _read_header(json.loads(line), trace)
             else:
-                raise ValueError(f"there is no kind of event {step.kind!r}")
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise ValueError(f"line {number} of the trace cannot be read: {error}") from None
+                step = Step(**_fields(json.loads(line), STEP_FIELDS))
+                depth = _depth_after(step, depth, trace)
+                trace.events.append(step)
+        except (ValueError, RecursionError) as error:
+            why = f"it is not JSON ({error.msg})" if isinstance(error, JSONDecodeError) else error
+            raise ValueError(f"line {number} of the trace cannot be read: {why}") from None
     if len(trace.events) != expected:
         raise ValueError(f"the trace should hold {expected} events, but holds {len(trace.events)}")
     return trace
@@ -112,15 +143,36 @@ def read_jsonl(text: str, trace: Trace) -> Trace:
 def _read_header(header: Any, trace: Trace) -> int:
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise ValueError(f'it is not a header with "format": "{FORMAT}"')
-    if header["version"] > VERSION:
-        raise ValueError(f"its format {header['version']} needs a newer unchoose")
-    trace.max_events, trace.truncated = header["max_events"], header["truncated"]
-    trace.variables = [Declared(**_with_tuples(each)) for each in header["variables"]]
-    trace.state = header["state"]
-    return int(header["events"])
+    if (version := _fields(header, {"version": (int,)})["version"]) > VERSION:
+        raise ValueError(f"its version {version} needs a newer unchoose")
+    fields = _fields(header, HEADER_FIELDS)
+    trace.max_events, trace.truncated = fields["max_events"], fields["truncated"]
+    trace.variables = [Declared(**_fields(each, VARIABLE_FIELDS)) for each in fields["variables"]]
+    trace.state = fields["state"]
+    return int(fields["events"])
 
 
-def _with_tuples(record: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: tuple(value) if isinstance(value, list) else value for key, value in record.items()
-    }
+def _fields(record: object, types: Fields) -> dict[str, Any]:
+    """The known fields, checked, with tuples for lists. Any others are passed over."""
+    if not isinstance(record, dict):
+        raise ValueError(f"expected an object, not {reprlib.repr(record)}")
+    fields = {name: record.get(name) for name in types}
+    for name, value in fields.items():
+        if type(value) not in types[name]:
+            fault = f"cannot be {reprlib.repr(value)}" if name in record else "is missing"
+            raise ValueError(f'"{name}" {fault}')
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+
+
+def _depth_after(step: Step, depth: int, trace: Trace) -> int:
+    """Refuses a step that no search could make at this depth."""
+    if step.kind not in KINDS:
+        raise ValueError(f"there is no kind of event {step.kind!r}")
+    if step.variable is not None and not 0 <= step.variable < len(trace.variables):
+        raise ValueError(f"there is no variable {step.variable}")
+    if not depth and step.kind in ("explore", "fail", "unchoose"):
+        raise ValueError(f"no choice is open for this {step.kind}")
+    depth += step.kind == "choose"
+    if step.depth != depth:
+        raise ValueError(f"its depth should be {depth}, not {step.depth}")
+    return depth - (step.kind == "unchoose")

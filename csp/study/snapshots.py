@@ -1,0 +1,106 @@
+"""Copies of a search's state that later changes cannot reach, and that compare by content."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence, Set
+from enum import Enum
+from numbers import Rational
+from types import MemberDescriptorType, ModuleType
+from typing import Any
+
+import csp
+from csp.study.trace import LISTED_VALUES, is_builtin
+
+Snapshot = dict[tuple[str, str], Any]  # by owner and attribute
+Owners = Sequence[tuple[str, csp.Propagator]]
+MISSING = "<not set>"
+
+
+def take_snapshot(view: csp.View, propagators: Owners, ignore: Set[str]) -> Snapshot:
+    snapshot: Snapshot = {}
+    copier = Copier(len(view.variables), propagators)
+    for owner, propagator in propagators:
+        state = view.cells(propagator) if is_builtin(propagator) else _own_state(propagator)
+        copier.waiting.append(("", state))
+        while copier.waiting:
+            prefix, attributes = copier.waiting.popleft()
+            for name, value in attributes.items():
+                path = prefix + name
+                if ignore.isdisjoint((name, path, f"{owner}.{path}")):
+                    snapshot[owner, path] = copier.copy(value, path)
+    for place, x in enumerate(view.variables):
+        name = f"{x}#{place}" if (repr(x), "domain") in snapshot else repr(x)
+        if view.size(x) <= LISTED_VALUES:
+            snapshot[name, "domain"] = frozenset(view.values(x))
+        else:
+            snapshot[name, "domain"] = (view.min(x), view.max(x), view.size(x))
+    return snapshot
+
+
+class Copier:
+    """Copies containers. An object is only named, and its attributes wait for their turn.
+
+    So each object is visited once and without recursion, however densely objects are linked.
+    """
+
+    def __init__(self, model_variables: int, propagators: Owners) -> None:
+        self.model_variables = model_variables
+        # Each object is held, so that no other can take its id meanwhile.
+        self.named: dict[int, tuple[str, object]] = {id(p): (name, p) for name, p in propagators}
+        self.waiting: deque[tuple[str, dict[str, Any]]] = deque()
+
+    def copy(self, value: Any, path: str, within: tuple[int, ...] = ()) -> Any:
+        if value is None or isinstance(value, int | str | bytes | Enum | Rational):
+            return value
+        if isinstance(value, float | complex):
+            return value if value == value else "nan"
+        if isinstance(value, csp.Cell):
+            return value.value
+        if isinstance(value, csp.ReversibleSet):
+            return frozenset(value.members())
+        if isinstance(value, csp.IntVar) and value.index >= self.model_variables:
+            return value.min, value.max, value.size()  # a helper, which the view does not list
+        if id(value) in within or is_builtin(value) or isinstance(value, type | ModuleType):
+            return f"<{type(value).__name__} at {id(value):#x}>"
+        within = (*within, id(value))
+        if isinstance(value, Set):
+            return frozenset(value)
+        if isinstance(value, Mapping):
+            items = {k: self.copy(item, f"{path}[{k!r}]", within) for k, item in value.items()}
+            # Reading a defaultdict adds a key, and counting down leaves one: neither is a change.
+            blank = int if isinstance(value, Counter) else getattr(value, "default_factory", None)
+            if blank is None:
+                return items
+            nothing = self.copy(blank(), f"{path}[]", within)
+            return {key: item for key, item in items.items() if item != nothing}
+        if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
+            return self.copy(listed, path, within)
+        if isinstance(value, list | tuple | deque | bytearray):
+            return [self.copy(item, f"{path}[{k}]", within) for k, item in enumerate(value)]
+        if id(value) not in self.named:
+            if not (attributes := _attributes(value)):
+                has_equality = any("__eq__" in vars(kind) for kind in type(value).__mro__[:-1])
+                return value if has_equality else type(value).__name__
+            self.named[id(value)] = path, value
+            self.waiting.append((f"{path}.", attributes))
+        return f"<{self.named[id(value)][0]}>"
+
+
+def _own_state(propagator: csp.Propagator) -> dict[str, Any]:
+    """With the attributes of its classes: `taken = set()` in a class body is state too."""
+    shared = {
+        name: value
+        for kind in reversed(type(propagator).__mro__)
+        for name, value in vars(kind).items()
+        if not name.startswith("__") and not hasattr(value, "__get__")
+    }
+    return shared | _attributes(propagator)
+
+
+def _attributes(thing: object) -> dict[str, Any]:
+    names = [*getattr(thing, "__mypyc_attrs__", ()), *getattr(thing, "__dict__", ())]
+    for kind in type(thing).__mro__:
+        if "__slots__" in vars(kind):  # by descriptor, since a private slot's name is mangled
+            names += [k for k, v in vars(kind).items() if isinstance(v, MemberDescriptorType)]
+    return {name: getattr(thing, name, MISSING) for name in names if not name.startswith("__")}

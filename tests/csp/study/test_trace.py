@@ -1,0 +1,269 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import csp
+from csp import study
+from csp.study import Step, Trace
+from problems import nqueens
+
+VERSION_1 = Path(__file__).with_name("version_1.jsonl").read_text("utf-8")
+OUTFITS = """\
+choose hat == 'red'
+|  prune coat != 'red' (contrast)
+|  explore
+|  solution hat='red', coat='blue'
+un-choose hat == 'red'
+choose hat != 'red'
+|  prune coat != 'blue' (contrast)
+|  explore
+|  solution hat='blue', coat='red'
+un-choose hat != 'red'"""
+
+
+def outfits(name="hat", colours=("red", "blue"), rule="contrast", **options):
+    model = csp.Model()
+    hat, coat = model.var(colours, name), model.var(colours, "coat")
+    model.add(hat != coat, name=rule)
+    return study.record(model, brancher=csp.in_order([hat, coat]), **options)
+
+
+def assert_nested(trace):
+    path = []
+    for step in trace.events:
+        if step.kind == "choose":
+            path.append(step.text)
+        assert step.depth == len(path)
+        if step.kind == "unchoose":
+            assert path.pop() == step.text
+    assert path == []
+
+
+def assert_round_trips(trace):
+    again = Trace.from_jsonl(trace.to_jsonl())
+    for name in ("events", "variables", "state", "truncated", "max_events"):
+        assert getattr(again, name) == getattr(trace, name)
+
+
+def assert_removals_lead_to_the_solutions(trace):
+    """Taking `removed` away, step by step, leaves just the values of each solution."""
+    levels = [[set(each.values) for each in trace.variables]]
+    for step in trace.events:
+        if step.kind == "choose":
+            levels.append([set(values) for values in levels[-1]])
+        if step.kind in ("choose", "prune") and step.variable is not None:
+            assert levels[-1][step.variable] >= set(step.removed)
+            levels[-1][step.variable] -= set(step.removed)
+        elif step.kind == "solution":
+            assert levels[-1] == [{value} for value in step.value]
+        elif step.kind == "unchoose":
+            levels.pop()
+
+
+def test_the_log_lines_each_choose_up_with_its_unchoose():
+    assert str(outfits()) == OUTFITS
+
+
+def test_four_queens():
+    trace = nqueens.record(4)
+    assert trace.counts() == {
+        "choose": 60,
+        "fail": 44,
+        "explore": 16,
+        "solution": 2,
+        "unchoose": 60,
+    }
+    boards = [step.value for step in trace.events if step.kind == "solution"]
+    assert boards == [(1, 3, 0, 2), (2, 0, 3, 1)]
+    assert {s.cause for s in trace.events if s.kind == "fail"} == {"no queen attacks another"}
+    second = [step for step in trace.events if step.kind == "explore"][1]  # (0, 0) and (1, 2)
+    lines = [second.state[f"Sets.{name}"] for name in ("columns", "falling", "rising")]
+    assert lines == [[0, 2], [-1, 0], [0, 3]]
+
+
+@pytest.mark.parametrize("method", nqueens.METHODS)
+def test_every_method_gives_a_trace_that_can_be_replayed(method):
+    trace = nqueens.record(5, method=method)
+    assert trace.counts()["solution"] == 10
+    assert_nested(trace)
+    assert_round_trips(trace)
+    assert_removals_lead_to_the_solutions(trace)
+
+
+@pytest.mark.parametrize("value", ["min", "max", "split", "each"])
+def test_labels_of_any_type_under_any_way_of_branching(value):
+    model = csp.Model()
+    xs = [*model.vars(2, ["a", None, (1, 2), 2.5, 7]), model.bool_var()]
+    model.add(xs[0] != xs[1])
+    trace = study.record(model, brancher=csp.in_order(xs, value=value))
+    assert set(trace.variables[0].values) == {"a", "None", "(1, 2)", "2.5", 7}
+    assert trace.counts()["solution"] == 5 * 4 * 2
+    assert_round_trips(trace)
+    assert_removals_lead_to_the_solutions(trace)
+
+
+class Thousands(csp.Domain):
+    def bounds(self):
+        return 0, 10**12
+
+    def __contains__(self, value):
+        return value % 1000 == 0
+
+
+@pytest.mark.parametrize(("values", "second"), [(range(10**12 + 1), 1), (Thousands(), 1000)])
+def test_huge_and_lazy_domains_are_not_listed(values, second):
+    model = csp.Model()
+    x = model.var(values, "x")
+    trace = study.record(model, brancher=csp.in_order([x]), limit=2)
+    assert trace.variables == [("x", None, 0, 10**12)]
+    assert trace.events[0] == Step("choose", 1, "x == 0", 0, 0, removed=None)
+    assert [s.value for s in trace.events if s.kind == "solution"] == [(0,), (second,)]
+    assert not trace.truncated
+    assert_nested(trace)
+    assert_round_trips(trace)
+
+
+@pytest.mark.parametrize("lns", [False, True])
+def test_optimising_with_restarts(lns):
+    model = csp.Model()
+    marks = model.vars(5, range(16))
+    model.add(marks[0] == 0, csp.increasing(marks, strict=True))
+    model.add(csp.all_different(b - a for i, b in enumerate(marks) for a in marks[:i]))
+    model.minimize(marks[-1])
+    stats = model.solve(hooks=[trace := Trace()], restarts=1, lns=lns).stats
+    assert stats.restarts > 0
+    assert [s.value for s in trace.events if s.kind == "solution"][-1][-1] == 11
+    assert_nested(trace)
+    assert_round_trips(trace)
+    assert_removals_lead_to_the_solutions(trace)
+    assert trace.to_mermaid().count("-->") == trace.counts()["choose"]
+
+
+def test_tasks_branch_on_helpers():
+    model = csp.Model()
+    model.add(csp.no_overlap([model.task(range(5), 2) for _ in range(3)]))
+    trace = study.record(model)
+    assert trace.counts()["solution"] == 6
+    assert_round_trips(trace)
+    assert_removals_lead_to_the_solutions(trace)
+
+
+@pytest.mark.parametrize("values", [range(2), []])
+def test_a_model_that_fails_before_any_choice(values):
+    model = csp.Model()
+    model.add(model.var(values) > 5)
+    trace = study.record(model)
+    assert trace.counts()["solution"] == 0
+    assert 'n0["start ✗"]:::dead' in trace.to_mermaid()
+    assert_round_trips(trace)
+
+
+def test_every_cap_keeps_a_balanced_beginning_and_says_so():
+    whole = outfits(colours="abc")
+    for cap in range(len(whole.events) + 2):
+        trace = outfits(colours="abc", max_events=cap)
+        assert len(trace.events) <= cap
+        assert trace.truncated == (cap < len(whole.events))
+        for text in (str(trace), trace.to_mermaid()):
+            assert (f"cut short at the limit of {cap} events" in text) == trace.truncated
+        assert ":::dead" not in trace.to_mermaid()  # this model has no dead end
+        kept = [step for step in trace.events if step.kind != "unchoose"]
+        assert kept == [step for step in whole.events if step.kind != "unchoose"][: len(kept)]
+        assert_nested(trace)
+        assert_round_trips(trace)
+
+
+def test_a_full_trace_ends_record_but_not_a_search_that_it_only_watches():
+    model = csp.Model()
+    model.vars(50, range(10))
+    assert study.record(model, max_events=200).truncated
+    assert len(nqueens.solve(6, hooks=[trace := Trace(max_events=10)])) == 4
+    assert trace.truncated
+
+
+def test_misuse_is_refused():
+    with pytest.raises(ValueError, match="at least 0"):
+        Trace(max_events=-1)
+    with pytest.raises(ValueError, match="one search"):
+        nqueens.solve(4, hooks=[nqueens.record(4)])
+
+
+@pytest.mark.parametrize(("method", "nodes", "dead"), [("sets", 60, 44), ("bitmask", 16, 4)])
+def test_mermaid_marks_dead_ends_and_solutions(method, nodes, dead):
+    chart = nqueens.record(4, method=method).to_mermaid()
+    assert [chart.count(mark) for mark in ("-->", ":::dead", ":::solution")] == [nodes, dead, 2]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        'a"] --> b["',
+        "<img src=x onerror=alert(1)>",
+        "`**bold**` _it_ $$x$$",
+        "two\nlines\r\u2028\x1b[2J",
+        "%%{init: {}}%% #35; &amp; \\",
+        "fa:fa-car 王后",
+        "1. www.example.com",
+        "- item",
+    ],
+)
+def test_any_name_stays_text(name):
+    trace = outfits(name, rule=name)
+    lines = trace.to_mermaid().splitlines()
+    assert len(lines) == len(outfits().to_mermaid().splitlines())
+    label = re.fullmatch(r' *n1\["(.*) ✓"\]:::solution', lines[2])[1]
+    assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label) == f"{name} == 'red'"
+    assert not set(re.sub(r"#\d+;", "", label)) & set('"<>`*_$%&#;:\\.-')
+    assert [line.isprintable() for line in str(trace).split("\n")] == [True] * 10
+    assert_round_trips(trace)
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n"),
+        lambda text: text.replace('{"kind"', '{"note": 1, "kind"').rstrip(),
+    ],
+)
+def test_a_file_of_version_1_keeps_opening(resave):
+    trace = Trace.from_jsonl(resave(VERSION_1))
+    assert str(trace) == OUTFITS
+    assert trace.variables[1] == ("coat", ("red", "blue"), "red", "blue")
+    assert trace.events[1] == Step("prune", 1, "coat != 'red'", 1, "red", ("red",), "contrast")
+
+
+def test_a_line_separator_inside_a_string_does_not_end_the_line():
+    trace = outfits("a\u2028b")
+    lines = [json.dumps(json.loads(x), ensure_ascii=False) for x in trace.to_jsonl().splitlines()]
+    assert Trace.from_jsonl("\n".join(lines)).events == trace.events
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (VERSION_1, " \n", "it is empty"),
+        (VERSION_1, "[" * 100_000, "line 1 "),
+        ("unchoose-trace", "other", "line 1 .* not a header"),
+        ('"version": 1', '"version": 2', "version 2 needs a newer"),
+        ('"events": 10', '"events": 11', "should hold 11 events, but holds 10"),
+        ('"truncated": false', '"truncated": "no"', "\"truncated\" cannot be 'no'"),
+        ('{"kind": "prune"', '{kind: "prune"', "line 3 .* not JSON"),
+        ('"kind": "prune"', '"kind": "jump"', "line 3 .* no kind of event 'jump'"),
+        ('"kind": "choose"', '"kind": "unchoose"', "line 2 .* no choice is open"),
+        ('"depth": 1', '"depth": 2', "line 2 .* depth should be 1, not 2"),
+        ('"depth": 1, ', "", 'line 2 .* "depth" is missing'),
+        ('"variable": 1', '"variable": 2', "line 3 .* no variable 2"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_damaged_file_is_refused_with_the_line_and_the_cause(old, new, message):
+    with pytest.raises(ValueError, match=message):
+        Trace.from_jsonl(VERSION_1.replace(old, new, 1))
+
+
+def test_a_path_is_not_the_text():
+    with pytest.raises(TypeError, match="the text of a trace"):
+        Trace.from_jsonl(Path("trace.jsonl"))
