@@ -10,8 +10,9 @@ from problems.nqueens.methods import METHODS
 if TYPE_CHECKING:
     from problems.nqueens.counting import count
     from problems.nqueens.recording import record
+    from problems.nqueens.replaying import replay
 else:
-    _LATER = {"count": "counting", "record": "recording"}
+    _LATER = {"count": "counting", "record": "recording", "replay": "replaying"}
 
     def __getattr__(name: str) -> object:
         """Load the rest on first use, so that `solve` starts quickly."""
@@ -24,4 +25,4 @@ else:
         return __all__
 
 
-__all__ = ["METHODS", "count", "record", "solutions", "solve"]
+__all__ = ["METHODS", "count", "record", "replay", "solutions", "solve"]

@@ -44,7 +44,9 @@ def model(puzzle: Grid) -> tuple[csp.Model, list[list[csp.Var]]]:
         for c in range(0, size, width)
     ]
     # Matching costs more at each node than "value" does, but on hard puzzles saves far more.
-    sudoku.add(csp.all_different(unit, strength="domain") for unit in rows + columns + boxes)
+    for kind, units in (("row", rows), ("column", columns), ("box", boxes)):
+        for number, unit in enumerate(units, 1):
+            sudoku.add(csp.all_different(unit, strength="domain"), name=f"{kind} {number}")
     return sudoku, rows
 
 

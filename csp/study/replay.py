@@ -1,0 +1,138 @@
+"""A recorded search as one self-contained web page."""
+
+import json
+import os
+import re
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from csp import Brancher, Model
+from csp.study.steps import Step
+from csp.study.trace import Trace, record
+
+_STYLES = ("theme.css", "page.css", "panels.css")
+_SCRIPTS = ("dom", "timeline", "domains", "tree", "branch", "panels", "player", "main")
+
+
+class Picture:
+    """A problem's own drawing: JavaScript that defines `function picture(page)`, its CSS, and
+    JSON `data` for it. The script and the style are code and are trusted; `data` need not be.
+    """
+
+    __slots__ = ("data", "script", "style")
+
+    def __init__(self, script: str, *, style: str = "", data: object = None) -> None:
+        for name, code, closing in (("script", script, "</script"), ("style", style, "</style")):
+            if not isinstance(code, str):
+                raise TypeError(f"a picture's {name} must be text, not {type(code).__name__}")
+            for markup in (closing, "<!--"):
+                if markup in code.lower():
+                    raise ValueError(f"a picture's {name} cannot contain {markup!r}")
+        self.script = script
+        self.style = style
+        self.data = data
+
+
+class Page:
+    """A replay. It needs no network, and shows inline in Jupyter."""
+
+    __slots__ = ("html",)
+
+    def __init__(self, html: str) -> None:
+        self.html = html
+
+    def __repr__(self) -> str:
+        return f"<replay page of {len(self.html):,} characters: call .save(path)>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe title="Replay of a search" sandbox="allow-scripts" '
+            f'style="width:100%;height:820px;border:0" srcdoc="{escape(self.html)}"></iframe>'
+        )
+
+
+def replay(
+    search: Model | Trace,
+    /,
+    *,
+    picture: Picture | None = None,
+    title: str = "A backtracking search",
+    brancher: Brancher | None = None,
+    limit: int | None = None,
+) -> Page:
+    """A page that replays a trace, or the search for a model's first `limit` solutions."""
+    if not isinstance(title, str):
+        raise TypeError(f"title must be text, not {type(title).__name__}")
+    if isinstance(search, Model):
+        search = record(search, brancher=brancher, limit=limit)
+    elif not isinstance(search, Trace):
+        raise TypeError(f"replay takes a Model or a Trace, not {type(search).__name__}")
+    elif brancher is not None or limit is not None:
+        raise ValueError("brancher and limit apply to a model; a trace is already recorded")
+    if picture is None:
+        picture = Picture("")
+    elif not isinstance(picture, Picture):
+        raise TypeError(f"picture must be a Picture, not {type(picture).__name__}")
+
+    recording = _pack(search) | {"picture": picture.data}
+    parts = {
+        "title": escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        "style": _read(*_STYLES) + picture.style,
+        # With no "<" in it, nothing that a model names can end the element that holds the data.
+        "recording": json.dumps(recording, separators=(",", ":"), allow_nan=False).replace(
+            "<", "\\u003c"
+        ),
+        "picture": picture.script,
+        "script": _read(*(f"{name}.js" for name in _SCRIPTS)),
+    }
+    return Page(re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _read("page.html")))
+
+
+def _read(*names: str) -> str:
+    folder = files("csp.study") / "page"
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+
+
+def _pack(trace: Trace) -> dict[str, Any]:
+    """The trace for timeline.js. A search repeats itself, so each distinct step is stored once.
+
+    Values travel as text, because JavaScript rounds integers above 2 ** 53.
+    """
+    places = [{v: i for i, v in enumerate(each.values or ())} for each in trace.variables]
+
+    def pack(step: Step) -> tuple[object, ...]:
+        place = {} if step.variable is None else places[step.variable]
+        removed = tuple(place[value] for value in step.removed or () if value in place)
+        value = tuple(map(str, step.value)) if step.kind == "solution" else str(step.value)
+        state = _cells(step.state)
+        return step.kind, step.text, step.variable, value, removed, step.cause, state
+
+    distinct: dict[tuple[object, ...], int] = {}
+    order = [distinct.setdefault(pack(step), len(distinct)) for step in trace.events]
+    variables = [
+        {
+            "name": each.name,
+            "values": None if each.values is None else [str(value) for value in each.values],
+            "range": f"{each.low}..{each.high}",
+        }
+        for each in trace.variables
+    ]
+    return {
+        "variables": variables,
+        "steps": list(distinct),
+        "order": order,
+        "state": _cells(trace.state),
+        "truncated": trace.truncated,
+    }
+
+
+def _cells(state: dict[str, Any] | None) -> tuple[tuple[str, str | tuple[str, ...]], ...]:
+    return tuple(
+        (name, tuple(map(str, held)) if isinstance(held, list) else str(held))
+        for name, held in (state or {}).items()
+    )

@@ -1,0 +1,81 @@
+// Each method's pseudocode, and a view of what it remembers.
+
+function queensMethod({ html, domains }, n, method) {
+  const chip = (text, kind, gone) => html("span", { class: gone ? "chip gone" : "chip", "data-kind": kind }, text);
+  const row = (name, hint, chips, layout = "chips") =>
+    [html("b", {}, name, hint && html("small", {}, hint)), html("div", { class: layout }, chips)];
+  const panel = (rows, note) => html("div", {}, html("div", { class: "rows" }, rows), html("p", { class: "note" }, note));
+  const empty = () => html("span", { class: "note" }, "empty");
+  const opening = (parameters) => [
+    [`def place(${parameters}):`, "start"], ["  if row == n:"], ["    report(); return", "solution"],
+  ];
+
+  function scan({ step }, { queens, tried, clashes }) {
+    const kindOf = (q) => (q === tried ? "choose" : clashes.some(([from]) => from === q) && "fail");
+    const chips = queens.map((q) => chip(q.column, kindOf(q)));
+    if (step.kind === "unchoose") chips.push(chip(step.value, "unchoose", true));
+    return panel([row("queens", "column by row", chips.length ? chips : empty())],
+      "Only the queens themselves. Each new one is compared with every queen above it.");
+  }
+
+  function sets({ step, state }, { refused }) {
+    const [r, c] = [step.variable, Number(step.value)];
+    const moving = ["choose", "fail", "explore", "unchoose"].includes(step.kind);
+    const kinds = [["columns", "col", c, `col = ${c}`], ["falling", "row − col", r - c, `${r} − ${c} = ${r - c}`],
+      ["rising", "row + col", r + c, `${r} + ${c} = ${r + c}`]];
+    const rows = kinds.map(([name, hint, key, sum]) => {
+      const members = state[`Sets.${name}`].map(Number);
+      const leaving = step.kind === "unchoose" && !refused;
+      const chips = [...members, ...(leaving ? [key] : [])].sort((a, b) => a - b).map((member) => {
+        const lit = member === key && moving && (leaving || step.kind !== "unchoose");
+        return chip(member, lit && step.kind, lit && leaving);
+      });
+      return row(name, ["choose", "fail", "explore"].includes(step.kind) ? sum : hint, chips.length ? chips : empty(), "chips set");
+    });
+    return panel(rows, "A falling diagonal ╲ has one row − col, and a rising one ╱ has one row + col.");
+  }
+
+  function masks({ step, state }, { queens, tried }) {
+    const names = ["columns", "falling", "rising"];
+    const held = names.map((name) => BigInt(state[`Bitmask.${name}`]));
+    const free = ((1n << BigInt(n)) - 1n) & ~(held[0] | held[1] | held[2]);
+    const bits = (mask, kind) => Array.from({ length: n }, (_, c) => {
+      const on = (mask >> BigInt(c)) & 1n;
+      const taken = kind && step.kind === "choose" && tried.column === c;
+      return html("span", { class: on ? "chip on" : "chip off", "data-kind": taken ? "choose" : on ? kind : null }, `${on}`);
+    });
+    const next = queens.length - (tried ? 1 : 0);
+    return panel([
+      names.map((name, i) => row(name, null, bits(held[i]), "bits")),
+      row("free", null, bits(free, "explore"), "bits"),
+    ], `${next < n ? `The masks for row ${next}` : "No row is left"}. Bit 0 is drawn on the left, like column 0, `
+      + "so << moves a mask to the right.");
+  }
+
+  return {
+    scan: { state: scan, code: [...opening("row"),
+      ["  for col in range(n):"],
+      ["    queens.append(col)", "choose"],
+      ["    if not attacked_from_above():", "fail"],
+      ["      place(row + 1)", "explore"],
+      ["    queens.pop()", "unchoose"],
+    ] },
+    sets: { state: sets, code: [...opening("row"),
+      ["  for col in range(n):"],
+      ["    queens.append(col)", "choose"], ["    lines = col, row-col, row+col", "choose"],
+      ["    if not in_sets(lines):", "fail"],
+      ["      add_to_sets(lines)", "explore"], ["      place(row + 1)", "explore"],
+      ["      take_from_sets(lines)", "unchoose", ({ node }) => !node.failed],
+      ["    queens.pop()", "unchoose"],
+    ] },
+    bitmask: { state: masks, code: [...opening("row, cols, fall, rise"),
+      ["  free = board & ~(cols|fall|rise)"],
+      ["  while free:"],
+      ["    bit = free & -free", "choose"],
+      ["    place(row + 1, cols|bit,", "explore"],
+      ["          (fall|bit) << 1,", "explore"], ["          (rise|bit) >> 1)", "explore"],
+      ["    free ^= bit", "unchoose"],
+    ] },
+    global: { state: domains },
+  }[method];
+}

@@ -1,0 +1,96 @@
+// Reads a frame as queens on a board, and says what is happening.
+
+function picture(page) {
+  const { n, method } = page.data;
+  const board = queensBoard(page, n);
+  const { code, state } = queensMethod(page, n, method);
+  const lines = [...Array(n).keys()];
+  const place = ({ row, column }) => `row ${row}, column ${column}`;
+  const squareOf = (step) => ({ row: step.variable, column: Number(step.value) });
+
+  function lineBetween(a, b) {
+    if (a.row === b.row) return null;
+    if (a.column === b.column) return "column";
+    if (a.row - a.column === b.row - b.column) return "falling diagonal";
+    return a.row + a.column === b.row + b.column ? "rising diagonal" : null;
+  }
+
+  function read({ step, choices, domains, deadEnd }) {
+    const queens = choices.map(squareOf);
+    const tried = ["choose", "prune", "fail"].includes(step.kind) ? queens.at(-1) : undefined;
+    const taken = (row) => queens.some((queen) => queen.row === row);
+    for (const row of method === "global" ? lines : []) {
+      if (domains[row].length === 1 && !taken(row)) queens.push({ row, column: Number(domains[row][0]), forced: true });
+    }
+    const attackers = (square) => queens.filter((queen) => lineBetween(queen, square));
+    const isBlocked = (square) => (method === "global"
+      ? !domains[square.row].includes(`${square.column}`)
+      : attackers(square).some((queen) => queen !== tried));
+    const blocked = lines.filter((row) => !taken(row) || (method !== "global" && row === tried?.row))
+      .flatMap((row) => lines.map((column) => ({ row, column })))
+      .filter((square) => isBlocked(square) && !(tried && place(square) === place(tried)));
+    const victim = step.kind === "fail" && queens.findLast((queen) => attackers(queen).length);
+    const lifted = step.kind === "unchoose" ? squareOf(step) : undefined;
+    const stuck = deadEnd ? lines.map((column) => ({ row: choices.length, column })) : [];
+    return {
+      queens, tried, blocked, lifted,
+      refused: lifted && attackers(lifted).length > 0,
+      clashes: victim
+        ? attackers(victim).map((queen) => [queen, victim])
+        : stuck.flatMap((square) => attackers(square).slice(-1).map((queen) => [queen, square])),
+      pruned: step.kind === "prune" ? step.removed.map((column) => ({ row: step.variable, column })) : [],
+      stuckRow: deadEnd ? choices.length : undefined,
+      solved: step.kind === "solution",
+    };
+  }
+
+  function conflict({ step }, { clashes, tried }) {
+    if (!clashes.length) return `The rule for the ${step.cause} leaves some row no square.`;
+    const [[attacker, victim]] = clashes;
+    const line = lineBetween(attacker, victim);
+    const others = clashes.length - 1;
+    const more = others ? ` ${others === 1 ? "Another queen attacks" : `${others} more queens attack`} it too.` : "";
+    return victim === tried
+      ? `The queen at ${place(attacker)} attacks this square along her ${line}.${more}`
+      : `Row ${victim.row} has only column ${victim.column} left, and the queen at ${place(attacker)} attacks it along her ${line}.`;
+  }
+
+  function explain(frame) {
+    const { step } = frame;
+    const scene = read(frame);
+    const square = squareOf(step);
+    switch (step.kind) {
+      case "start":
+        return "Put one queen in each row, so that no two share a column or a diagonal. Press Play, or step with the arrow keys.";
+      case "choose":
+        return `Try a queen at ${place(square)}${method === "bitmask" ? ", the lowest free bit not yet tried" : ""}.`;
+      case "prune": {
+        const left = frame.domains[step.variable];
+        const columns = scene.pruned.map((each) => each.column).join(", ");
+        const forced = left.length === 1 ? ` Only column ${left[0]} is left, so its queen is forced.` : "";
+        return `Row ${step.variable} loses column ${columns}: queens cannot share ${step.cause}.${forced}`;
+      }
+      case "explore":
+        if (frame.deadEnd) return `This queen is safe, but now every square of row ${scene.stuckRow} is attacked.`;
+        return `No queen attacks ${place(square)}, so she stays. ${scene.queens.length < n ? "On to the next row." : "Every row has its queen."}`;
+      case "fail":
+        return conflict(frame, scene);
+      case "solution":
+        return `Solution ${frame.solutions}: every row has a queen, and none attacks another.`;
+      default:
+        return `Lift the queen from ${place(square)}. All is exactly as it was before she was tried.`;
+    }
+  }
+
+  const key = (look, text) => page.html("span", {}, page.html("i", { class: look }), text);
+  page.stage.append(page.html("p", { class: "legend" },
+    key("trying", "being tried"), key("placed", "placed"), method === "global" && key("forced", "forced"),
+    key("attacked", method === "global" ? "pruned" : "attacked"), key("lifted", "lifted")));
+  return {
+    code, explain,
+    name: (row) => `row ${row}`,
+    thumbnail: board.thumbnail,
+    draw: (frame) => board.draw(read(frame)),
+    state: (frame) => state(frame, read(frame)),
+  };
+}
