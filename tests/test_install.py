@@ -93,6 +93,8 @@ def test_a_wheel_built_from_the_sdist_runs_compiled(checkout, scripts, tmp_path)
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert {"csp/py.typed", "problems/py.typed"} <= set(names)
+    assets = [*ROOT.glob("csp/study/page/*"), *ROOT.glob("problems/*/picture/*")]
+    assert {"csp/study/page/page.html"} <= {str(a.relative_to(ROOT)) for a in assets} <= set(names)
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"csp", "problems"}
 
     run(scripts / "pip", "install", wheel, cwd=tmp_path)
@@ -101,6 +103,8 @@ def test_a_wheel_built_from_the_sdist_runs_compiled(checkout, scripts, tmp_path)
     assert run(python, "-W", "error", "-c", MAIN_JOB, cwd=tmp_path).stdout == "92 352\n"
     done = run(scripts / "unchoose", "queens", "count", "8", cwd=tmp_path)
     assert (done.stdout, done.stderr) == ("92\n", "")
+    run(scripts / "unchoose", "queens", "watch", "4", "--html", "replay.html", cwd=tmp_path)
+    assert "function picture" in (tmp_path / "replay.html").read_text("utf-8")
 
 
 @pytest.mark.install

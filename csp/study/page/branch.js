@@ -27,7 +27,7 @@ function branchView(drawing, timeline, nameOf, go) {
   }
 
   function draw(frame) {
-    const room = drawing.clientWidth - gutter;
+    const room = Math.max(60, drawing.clientWidth - gutter); // a hidden page has no width
     const most = Math.max(2, Math.floor(room / 30));
     const branch = frame.step.kind === "unchoose" ? [...frame.path, frame.node] : frame.path;
     const edges = [];

@@ -19,9 +19,9 @@ const go = player(timeline, (position) => {
   for (const draw of views) draw(frame);
 });
 const views = [
-  treeView(byId("tree"), timeline, go),
   branchView(byId("branch"), timeline, nameOf, go),
   solutionsView(byId("solutions"), timeline, custom.thumbnail, go),
+  treeView(byId("tree"), timeline, go), // last: it fills the room that the others leave
 ];
 byId("cut").hidden = !timeline.truncated;
 go(0);

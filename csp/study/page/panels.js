@@ -10,11 +10,11 @@ const CODE = [
   ["  if all variables are fixed:"],
   ["    report(); return", "solution"],
   ["  for choice in branch():"],
-  ["    apply(choice)", "choose"],
+  ["    apply(choice) # choose", "choose"],
   ["    ok = propagate()", "prune"],
   ["    if ok:", "fail"],
-  ["      search()", "explore"],
-  ["    undo(choice)", "unchoose"],
+  ["      search() # explore", "explore"],
+  ["    undo(choice) # un-choose", "unchoose"],
 ];
 
 function explain({ step, undone, solutions, finished }) {
@@ -48,10 +48,11 @@ function drawCounters({ position }, { counts }) {
 }
 
 function drawCode(frame, code) {
-  const tags = { choose: "choose", explore: "explore", unchoose: "un-choose" };
-  byId("code").replaceChildren(...code.map(([text, kind, applies = () => true], i) =>
-    html("li", { "data-kind": kind, "aria-current": kind === frame.step.kind && applies(frame) && "step" },
-      text, tags[kind] && code[i - 1]?.[1] !== kind && html("i", {}, `# ${tags[kind]}`))));
+  byId("code").replaceChildren(...code.map(([line, kind, applies = () => true]) => {
+    const [text, comment] = line.split(" # ");
+    const lit = kind === frame.step.kind && applies(frame);
+    return html("li", { "data-kind": kind, "aria-current": lit && "step" }, text, comment && html("i", {}, `# ${comment}`));
+  }));
 }
 
 // The choices in force, and the reversible cells of the model's own propagators.
@@ -83,7 +84,7 @@ function solutionsView(strip, timeline, thumbnail, go) {
       }));
     }
     [...strip.children].forEach((button, i) => {
-      button.classList.toggle("reached", first + i < solutions);
+      button.className = first + i < solutions ? "reached" : "";
       button.ariaCurrent = all[first + i] === position ? "true" : null;
     });
     const latest = strip.children[solutions - 1 - first];

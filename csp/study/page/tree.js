@@ -38,8 +38,9 @@ function treeView(canvas, timeline, go) {
     ({ clientWidth: width, clientHeight: height } = canvas);
     const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
-    pen.reset();
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, width + 1, height + 1);
+    pen.lineJoin = "bevel";
     const theme = getComputedStyle(canvas);
     const colour = (name) => theme.getPropertyValue(`--${name}`) || theme.color;
     const stroke = (path, name, lineWidth) => {
@@ -59,7 +60,6 @@ function treeView(canvas, timeline, go) {
       }
       stroke(crosses, "fail", Math.min(1.4, arm / 1.6));
     }
-    pen.lineJoin = pen.lineCap = "round";
     const branch = new Path2D();
     for (const node of [timeline.root, ...frame.path]) branch.lineTo(x(node), y(node.depth));
     stroke(branch, "explore", 2.2);
@@ -73,7 +73,7 @@ function treeView(canvas, timeline, go) {
     }
     const ring = new Path2D();
     ring.arc(x(frame.node), y(frame.node.depth), 6, 0, 2 * Math.PI);
-    stroke(ring, frame.step.kind, 2);
+    stroke(ring, frame.deadEnd ? "fail" : frame.step.kind, 2);
   }
 
   canvas.addEventListener("click", ({ offsetX, offsetY }) => {

@@ -52,7 +52,7 @@ function queensBoard({ stage, svg }, n) {
         outline(lifted, "lifted"), queen(lifted, "lifted"),
         badge(lifted, "lifted", "M.82 .88v-.16m-.07 .07 .07-.07 .07 .07"),
       ],
-      solved && svg("rect", { class: "solved", x: 0.03, y: 0.03, width: n - 0.06, height: n - 0.06 })));
+      solved && n > 0 && svg("rect", { class: "solved", x: 0.03, y: 0.03, width: n - 0.06, height: n - 0.06 })));
   }
 
   const thumbnail = (columns) => svg("svg", { class: "thumbnail", viewBox: `0 0 ${n} ${n}` }, squares(),

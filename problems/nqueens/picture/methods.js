@@ -32,7 +32,7 @@ function queensMethod({ html, domains }, n, method) {
       });
       return row(name, ["choose", "fail", "explore"].includes(step.kind) ? sum : hint, chips.length ? chips : empty(), "chips set");
     });
-    return panel(rows, "A falling diagonal ╲ has one row − col, and a rising one ╱ has one row + col.");
+    return panel(rows, "Along a falling diagonal row − col stays the same, and along a rising one row + col does.");
   }
 
   function masks({ step, state }, { queens, tried }) {
@@ -55,26 +55,26 @@ function queensMethod({ html, domains }, n, method) {
   return {
     scan: { state: scan, code: [...opening("row"),
       ["  for col in range(n):"],
-      ["    queens.append(col)", "choose"],
+      ["    queens.append(col) # choose", "choose"],
       ["    if not attacked_from_above():", "fail"],
-      ["      place(row + 1)", "explore"],
-      ["    queens.pop()", "unchoose"],
+      ["      place(row + 1) # explore", "explore"],
+      ["    queens.pop() # un-choose", "unchoose"],
     ] },
     sets: { state: sets, code: [...opening("row"),
       ["  for col in range(n):"],
-      ["    queens.append(col)", "choose"], ["    lines = col, row-col, row+col", "choose"],
+      ["    queens.append(col) # choose", "choose"], ["    lines = col, row-col, row+col", "choose"],
       ["    if not in_sets(lines):", "fail"],
-      ["      add_to_sets(lines)", "explore"], ["      place(row + 1)", "explore"],
-      ["      take_from_sets(lines)", "unchoose", ({ node }) => !node.failed],
-      ["    queens.pop()", "unchoose"],
+      ["      add_to_sets(lines) # mark", "explore"], ["      place(row + 1) # explore", "explore"],
+      ["      take_from_sets(lines) # unmark", "unchoose", ({ node }) => !node.failed],
+      ["    queens.pop() # un-choose", "unchoose"],
     ] },
     bitmask: { state: masks, code: [...opening("row, cols, fall, rise"),
       ["  free = board & ~(cols|fall|rise)"],
       ["  while free:"],
-      ["    bit = free & -free", "choose"],
-      ["    place(row + 1, cols|bit,", "explore"],
+      ["    bit = free & -free # choose", "choose"],
+      ["    place(row + 1, cols|bit, # explore", "explore"],
       ["          (fall|bit) << 1,", "explore"], ["          (rise|bit) >> 1)", "explore"],
-      ["    free ^= bit", "unchoose"],
+      ["    free ^= bit # un-choose", "unchoose"],
     ] },
     global: { state: domains },
   }[method];

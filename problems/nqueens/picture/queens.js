@@ -49,7 +49,7 @@ function picture(page) {
     const [[attacker, victim]] = clashes;
     const line = lineBetween(attacker, victim);
     const others = clashes.length - 1;
-    const more = others ? ` ${others === 1 ? "Another queen attacks" : `${others} more queens attack`} it too.` : "";
+    const more = others ? ` ${others === 1 ? "So does another" : `So do ${others} more`}.` : "";
     return victim === tried
       ? `The queen at ${place(attacker)} attacks this square along her ${line}.${more}`
       : `Row ${victim.row} has only column ${victim.column} left, and the queen at ${place(attacker)} attacks it along her ${line}.`;
@@ -71,7 +71,7 @@ function picture(page) {
         return `Row ${step.variable} loses column ${columns}: queens cannot share ${step.cause}.${forced}`;
       }
       case "explore":
-        if (frame.deadEnd) return `This queen is safe, but now every square of row ${scene.stuckRow} is attacked.`;
+        if (frame.deadEnd) return `With a queen at ${place(square)}, every square of row ${scene.stuckRow} is attacked. No bit is free, so there is nothing to try.`;
         return `No queen attacks ${place(square)}, so she stays. ${scene.queens.length < n ? "On to the next row." : "Every row has its queen."}`;
       case "fail":
         return conflict(frame, scene);
