@@ -1,28 +1,42 @@
 """`unchoose queens ...`. Each command imports the solver itself, so that help does not load it."""
 
+import json
 import sys
 from contextlib import closing
+from enum import StrEnum
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from problems.cli.boards import print_chequered, print_json, print_plain
-from problems.cli.parsing import Format, FormatOption, NumericCommand
+from problems.cli import position
+from problems.cli.boards import print_chequered, print_json, print_plain, print_svg
+from problems.cli.parsing import FileArgument, NumericCommand
 from problems.cli.progress import progress_bar
+from problems.cli.streams import complain
 
+INVALID, OUT_OF_TIME = 1, 3  # exit statuses
 LARGEST_DRAWN = 1000  # a megabyte a board
+LARGEST_GRID = 50  # `find` prints a larger board as columns
 METHOD_HELP = "How attacks are tracked: scan, sets, bitmask or global."
 
 app = typer.Typer(help="Place N queens so that none attacks another.", no_args_is_help=True)
 
+
+class BoardFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SVG = "svg"
+
+
+FormatOption = Annotated[BoardFormat, typer.Option("--format", help="How to print a board.")]
 Size = Annotated[int, typer.Argument(metavar="N", help="The number of queens, rows and columns.")]
 
 
 @app.command(cls=NumericCommand)
 def solve(
-    n: Size,
+    n: position.Size = None,
     limit: Annotated[
         int | None, typer.Option(min=0, metavar="K", help="Stop after this many boards.")
     ] = None,
@@ -34,19 +48,30 @@ def solve(
             show_default="the fastest",
         ),
     ] = None,
-    output: FormatOption = Format.TEXT,
+    output: FormatOption = BoardFormat.TEXT,
+    source: position.From = None,
+    base: position.Base = None,
+    place: position.Place = None,
+    block: position.Block = None,
+    toroidal: position.Toroidal = False,
+    unique: position.Unique = False,
 ) -> None:
     """Print every board, each as soon as it is found."""
+    n, placed, blocked = position.gather(n, source, base, place, block, toroidal)
     if n > LARGEST_DRAWN:
         raise ValueError(f"n must be at most {LARGEST_DRAWN} for printing boards, not {n}")
     from problems import nqueens
     from problems.nqueens.compiled.boards import row_texts
 
-    found = nqueens.solutions(n) if method is None else nqueens.solutions(n, method=method)
+    found = nqueens.solutions(
+        n, method=method, placed=placed, blocked=blocked, unique=unique, toroidal=toroidal
+    )
     with closing(found):
         boards = found if limit is None else islice(found, min(limit, sys.maxsize))
-        if output is Format.JSON:
+        if output is BoardFormat.JSON:
             print_json(boards, row_texts(n))
+        elif output is BoardFormat.SVG:
+            print_svg(boards, blocked)
         elif sys.stdout.isatty():
             print_chequered(boards, n)
         else:
@@ -55,18 +80,104 @@ def solve(
 
 @app.command(cls=NumericCommand)
 def count(
-    n: Size,
+    n: position.Size = None,
     workers: Annotated[
         int | None,
         typer.Option(metavar="K", help="How many threads count.", show_default="one a core"),
     ] = None,
+    source: position.From = None,
+    base: position.Base = None,
+    place: position.Place = None,
+    block: position.Block = None,
+    toroidal: position.Toroidal = False,
+    unique: position.Unique = False,
 ) -> None:
     """Print the number of boards, without building them."""
     from problems import nqueens
 
+    n, placed, blocked = position.gather(n, source, base, place, block, toroidal)
     with progress_bar(f"{n} queens") as report:
-        total = nqueens.count(n, workers=workers, progress=report)
+        total = nqueens.count(
+            n,
+            workers=workers,
+            progress=report,
+            placed=placed,
+            blocked=blocked,
+            unique=unique,
+            toroidal=toroidal,
+        )
     print(total, flush=True)
+
+
+@app.command(cls=NumericCommand)
+def find(
+    n: position.Size = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="K", help="Find a random board, the same for each K.")
+    ] = None,
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Give up then, with status 3.")
+    ] = None,
+    output: FormatOption = BoardFormat.TEXT,
+    source: position.From = None,
+    base: position.Base = None,
+    place: position.Place = None,
+    block: position.Block = None,
+    toroidal: position.Toroidal = False,
+    unique: Annotated[bool, typer.Option("--unique", hidden=True)] = False,
+) -> None:
+    """Print one board, even of millions of queens. A large one is its 0-based columns."""
+    if unique:
+        raise ValueError("--unique chooses among several boards, and find prints only one")
+    import csp
+    from problems import nqueens
+    from problems.nqueens.compiled.boards import row_texts
+
+    n, placed, blocked = position.gather(n, source, base, place, block, toroidal)
+    try:
+        columns = nqueens.find(
+            n, seed=seed, placed=placed, blocked=blocked, toroidal=toroidal, time_limit=time_limit
+        )
+    except csp.LimitReached:
+        complain("error", "time ran out: no board was found, and none was proved impossible")
+        raise typer.Exit(OUT_OF_TIME) from None
+    if columns is None:
+        complain("note", "there is no such board")
+    if output is BoardFormat.JSON:
+        print(json.dumps(columns), flush=True)
+    elif output is BoardFormat.SVG:
+        print_svg([] if columns is None else [columns], blocked)
+    elif columns is None:
+        return
+    elif n > LARGEST_GRID:
+        print(" ".join(map(str, columns)), flush=True)
+    elif sys.stdout.isatty():
+        print_chequered([columns], n, numbered=False)
+    else:
+        print_plain([columns], row_texts(n))
+
+
+@app.command()
+def check(
+    file: FileArgument,
+    size: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="The size of the boards.", show_default="the file's"),
+    ] = None,
+    base: position.Base = None,
+    toroidal: position.Toroidal = False,
+) -> None:
+    """Say whether each board in a file is a solution, and if not, why. Then the status is 1."""
+    from problems import nqueens
+
+    boards = nqueens.read(file, n=size, base=base)
+    all_valid = True
+    for number, board in enumerate(boards, start=1):
+        verdict = nqueens.check(board, toroidal=toroidal)
+        print(f"board {number}: {verdict}" if len(boards) > 1 else verdict, flush=True)
+        all_valid &= bool(verdict)
+    if not all_valid:
+        raise typer.Exit(INVALID)
 
 
 @app.command(cls=NumericCommand)
