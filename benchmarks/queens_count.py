@@ -19,10 +19,11 @@ def main() -> None:
     parser.add_argument("--path", choices=_kernel.paths(), help="by default, each in turn")
     options = parser.parse_args()
 
+    empty = ((1 << options.n) - 1,) * options.n
     with built("cc", "queens_baseline.c", "-march=native") as program:
         baseline = self_timed(program, str(options.n))
         for path in [options.path] if options.path else _kernel.paths():
-            ours = partial(count_with, partial(_kernel.count, path=path), options.n, threads=1)
+            ours = partial(count_with, partial(_kernel.count, path=path), empty, threads=1)
             race(f"count({options.n}), {path}, against C", timed(ours), baseline, options.runs)
 
     two, one = (timed(partial(count, 17, workers=k), time.perf_counter) for k in (2, 1))

@@ -5,14 +5,27 @@ from typing import TYPE_CHECKING
 
 import csp  # noqa: F401 (first: it decides whether compiled modules are loaded)
 from problems.nqueens.listing import solutions, solve
-from problems.nqueens.methods import METHODS
+from problems.nqueens.methods import METHODS, model
+from problems.nqueens.pictures import svg
+from problems.nqueens.position import obstacle
 
 if TYPE_CHECKING:
+    from problems.nqueens.checking import check
     from problems.nqueens.counting import count
+    from problems.nqueens.finding import find
+    from problems.nqueens.reading import parse, read
     from problems.nqueens.recording import record
     from problems.nqueens.replaying import replay
 else:
-    _LATER = {"count": "counting", "record": "recording", "replay": "replaying"}
+    _LATER = {
+        "check": "checking",
+        "parse": "reading",
+        "read": "reading",
+        "count": "counting",
+        "find": "finding",
+        "record": "recording",
+        "replay": "replaying",
+    }
 
     def __getattr__(name: str) -> object:
         """Load the rest on first use, so that `solve` starts quickly."""
@@ -25,4 +38,18 @@ else:
         return __all__
 
 
-__all__ = ["METHODS", "count", "record", "replay", "solutions", "solve"]
+__all__ = [
+    "METHODS",
+    "check",
+    "count",
+    "find",
+    "model",
+    "obstacle",
+    "parse",
+    "read",
+    "record",
+    "replay",
+    "solutions",
+    "solve",
+    "svg",
+]

@@ -5,7 +5,11 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Protocol, SupportsIndex
 
+import csp
 from problems.nqueens.arguments import whole_number
+from problems.nqueens.methods import formulate
+from problems.nqueens.position import Position, Squares
+from problems.nqueens.symmetry import count_classes
 from problems.nqueens.units import Rows, Unit, make_units
 
 MAX_N = 32  # the kernel keeps a row in 32 bits
@@ -26,18 +30,48 @@ def count(
     *,
     workers: SupportsIndex | None = None,
     progress: Callable[[int, int], object] | None = None,
+    placed: Squares = (),
+    blocked: Squares = (),
+    unique: bool = False,
+    toroidal: bool = False,
 ) -> int:
     """Return the number of ways to place n queens on an n by n board, for n up to 32.
 
     `workers` is the number of threads, by default one for each usable core. `progress(done, total)`
     is called in the calling thread, first with `done` at 0 and last with `done` at `total`.
+    The other options are those of `solve`. With `placed`, n may be larger if at most 32 rows are
+    open; that, and a torus, is counted by the engine on one thread.
     """
-    n = whole_number(n, "n")
-    if n > MAX_N:
-        raise ValueError(f"n must be at most {MAX_N} for counting, not {n}")
+    position = Position(n, placed, blocked, toroidal)
+    n = position.n
+    if unique:
+        position.check_unique()
+    if n - len(position.placed) > MAX_N:
+        raise ValueError(f"n must be at most {MAX_N} for counting, placed queens aside, not {n}")
     threads = _usable_cores() if workers is None else whole_number(workers, "workers", least=1)
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+    if position.is_hopeless() or toroidal or n > MAX_N:
+        return _count_on_engine(position, progress or (lambda done, total: None))
+    rows = tuple(sum(1 << column for column in each) for each in position.columns_by_row())
+    kernel = _best_kernel()
+    threads = 1 if kernel is count_in_python else threads
+    boards = count_with(kernel, rows, threads=threads, progress=progress)
+    return count_classes(n, boards) if unique else boards
+
+
+def _count_on_engine(position: Position, report: Callable[[int, int], object]) -> int:
+    report(0, 1)
+    model, rows, _ = formulate(position, "global", watched=False)
+    shifts = position.n if position.is_empty and position.n else 1
+    if shifts > 1:  # shifting a torus sideways gives each column as many boards as the first
+        model.add(rows[0] == 0)
+    boards = shifts * model.count(brancher=csp.smallest_domain(rows, value="each"))
+    report(1, 1)
+    return boards
+
+
+def _best_kernel() -> Kernel:
     try:
         from problems.nqueens._kernel import count as kernel
     except ImportError as error:
@@ -45,13 +79,17 @@ def count(
             f"counting in plain Python, which is far slower, because the C kernel did not "
             f"load ({error}); install a C compiler, then install unchoose again"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
-        return count_with(count_in_python, n, threads=1, progress=progress)
-    return count_with(kernel, n, threads=threads, progress=progress)
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        return count_in_python
+    return kernel
 
 
 def count_with(
-    kernel: Kernel, n: int, *, threads: int, progress: Callable[[int, int], object] | None = None
+    kernel: Kernel,
+    rows: Rows,
+    *,
+    threads: int,
+    progress: Callable[[int, int], object] | None = None,
 ) -> int:
     """Do the work of `count` with the given kernel, on arguments that are already checked."""
     import queue
@@ -59,7 +97,8 @@ def count_with(
     import threading
 
     # One row fewer while units are scarce, so that boards of 17 or 18 keep every thread busy.
-    units = make_units(n, open_rows=_OPEN_ROWS - 1, enough=_SHUFFLED_UNITS)
+    n = len(rows)
+    units = make_units(rows, open_rows=_OPEN_ROWS - 1, enough=_SHUFFLED_UNITS)
     random.Random(0).shuffle(units)  # so that the units done are a fair sample of those to come
     share = n ** max(n - _OPEN_ROWS, 0)
     pieces = (piece for unit in units for piece in _pieces(unit, share))

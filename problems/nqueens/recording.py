@@ -5,6 +5,7 @@ from typing import SupportsIndex
 from csp import study
 from problems.nqueens.arguments import whole_number
 from problems.nqueens.methods import formulate
+from problems.nqueens.position import Position
 
 LARGEST_RECORDED = 64
 
@@ -16,5 +17,5 @@ def record(
     size = whole_number(n, "n")
     if size > LARGEST_RECORDED:
         raise ValueError(f"n must be at most {LARGEST_RECORDED} for watching, not {size}")
-    model, _, brancher = formulate(size, method, watched=True)
+    model, _, brancher = formulate(Position(size), method, watched=True)
     return study.record(model, brancher=brancher, max_events=max_events)

@@ -31,17 +31,20 @@ class Unit(NamedTuple):
         return [Unit(_place(rows, row, column), self.weight) for column in columns]
 
 
-def make_units(n: int, *, open_rows: int, enough: int) -> list[Unit]:
-    """Return units whose weighted counts add up to the count for an n by n board.
+def make_units(rows: Rows, *, open_rows: int, enough: int) -> list[Unit]:
+    """Return units whose weighted counts add up to the count for `rows`.
 
     They are split until none has more than `open_rows` open rows, or there are `enough` of them.
     The same arguments always give the same list.
     """
     # A queen near the centre attacks the most squares, so the row above the centre is settled
     # first, from the inside out. Squares on a mirror line come last: they break less symmetry.
+    n = len(rows)
     row = max(n // 2 - 1, 0)
     squares = [(row, column) for column in [*reversed(range(row)), *range(row, n)]]
-    waiting = deque(_break_symmetry(((1 << n) - 1,) * n, _SYMMETRIES, squares))
+    allowed = {(r, c) for r in range(n) for c in range(n) if rows[r] >> c & 1}
+    group = [s for s in _SYMMETRIES if all(_image(square, s, n) in allowed for square in allowed)]
+    waiting = deque(_break_symmetry(rows, group, squares, len(group)))
     ready: list[Unit] = []
     while waiting and len(ready) + len(waiting) < enough:
         unit = waiting.popleft()
@@ -52,15 +55,18 @@ def make_units(n: int, *, open_rows: int, enough: int) -> list[Unit]:
     return [*ready, *waiting]
 
 
-def _break_symmetry(rows: Rows, group: list[Symmetry], squares: list[Square]) -> Iterator[Unit]:
+def _break_symmetry(
+    rows: Rows, group: list[Symmetry], squares: list[Square], order: int
+) -> Iterator[Unit]:
     """Decide `squares` and their images until no symmetry in `group` maps `rows` to itself.
 
     Fillings of a square's images that are symmetric to each other have equally many completions,
-    so one stands for all. It goes on with the symmetries that leave it unchanged.
+    so one stands for all. It goes on with the symmetries that leave it unchanged. `order` is how
+    many symmetries the whole board has.
     """
     squares = [(row, column) for row, column in squares if rows[row] >> column & 1]
     if len(group) == 1 or not squares or not all(rows):
-        yield Unit(rows, len(_SYMMETRIES) // len(group))
+        yield Unit(rows, order // len(group))
         return
     n = len(rows)
     orbit = list(dict.fromkeys(_image(squares[0], symmetry, n) for symmetry in group))
@@ -70,7 +76,7 @@ def _break_symmetry(rows: Rows, group: list[Symmetry], squares: list[Square]) ->
             images = {s: frozenset(_image(queen, s, n) for queen in queens) for s in group}
             seen.update(images.values())
             unbroken = [s for s in group if images[s] == queens]
-            yield from _break_symmetry(filled, unbroken, squares[1:])
+            yield from _break_symmetry(filled, unbroken, squares[1:], order)
 
 
 def _fillings(rows: Rows, squares: Sequence[Square]) -> Iterator[tuple[frozenset[Square], Rows]]:

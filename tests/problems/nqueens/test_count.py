@@ -28,6 +28,10 @@ each_path = pytest.mark.parametrize("path", _kernel.paths() if _kernel else [])
 PUBLISHED = [1, 1, 0, 0, 2, 10, 4, 40, 92, 352, 724, 2680, 14200, 73712, 365596, 2279184, 14772512]
 
 
+def empty(n):
+    return ((1 << n) - 1,) * n
+
+
 @pytest.fixture
 def no_kernel(monkeypatch):
     monkeypatch.setitem(sys.modules, "problems.nqueens._kernel", None)
@@ -36,14 +40,14 @@ def no_kernel(monkeypatch):
 @each_path
 def test_each_path_gives_the_published_counts(path):
     kernel = partial(_kernel.count, path=path)
-    assert [count_with(kernel, n, threads=2) for n in range(len(PUBLISHED))] == PUBLISHED
+    assert [count_with(kernel, empty(n), threads=2) for n in range(len(PUBLISHED))] == PUBLISHED
 
 
 @each_path
 def test_each_path_agrees_with_the_engine(path):
     kernel = partial(_kernel.count, path=path)
     for n in range(9):
-        assert count_with(kernel, n, threads=1) == len(nqueens.solve(n))
+        assert count_with(kernel, empty(n), threads=1) == len(nqueens.solve(n))
 
 
 @needs_kernel
@@ -59,21 +63,21 @@ def test_any_number_of_workers_gives_the_same_count(workers):
 @pytest.mark.parametrize(("open_rows", "enough"), [(0, 10**6), (4, 10**6), (0, 150), (9, 1)])
 @pytest.mark.parametrize("n", range(10))
 def test_units_add_up_however_far_they_are_split(n, open_rows, enough):
-    units = make_units(n, open_rows=open_rows, enough=enough)
+    units = make_units(empty(n), open_rows=open_rows, enough=enough)
     assert len(units) >= enough or all(unit.open_rows <= open_rows for unit in units)
     assert sum(u.weight * count_in_python(u.rows, stop=bytearray(1)) for u in units) == PUBLISHED[n]
 
 
 @pytest.mark.parametrize("n", [9, 10])
 def test_units_hold_about_an_eighth_of_the_solutions(n):
-    units = make_units(n, open_rows=n, enough=1)
+    units = make_units(empty(n), open_rows=n, enough=1)
     assert sum(count_in_python(u.rows, stop=bytearray(1)) for u in units) < PUBLISHED[n] / 7
 
 
 def test_units_can_be_sent_away_and_made_again():
-    units = make_units(22, open_rows=16, enough=1000)
+    units = make_units(empty(22), open_rows=16, enough=1000)
     assert 1000 <= len(units) < 1022
-    assert pickle.loads(pickle.dumps(units)) == make_units(22, open_rows=16, enough=1000)
+    assert pickle.loads(pickle.dumps(units)) == make_units(empty(22), open_rows=16, enough=1000)
 
 
 @pytest.mark.parametrize("n", [0, 1, 2, 3, 9])
@@ -108,7 +112,7 @@ def test_an_error_in_a_worker_reaches_the_caller():
         raise MemoryError
 
     with pytest.raises(MemoryError):
-        count_with(kernel, 8, threads=2)
+        count_with(kernel, empty(8), threads=2)
 
 
 @pytest.mark.parametrize("compiled", [True, False])
