@@ -74,8 +74,8 @@ def main(folder: Path) -> None:
     puzzles, published = excluded_diagonals(folder)
     if ours(puzzles) != published:
         raise SystemExit("an answer differs from the published one")
-    both = (timed(partial(solver, puzzles)) for solver in (ours, cpsat))
-    race(f"{len(puzzles)} boards with excluded diagonals", *both, runs=1)
+    our_run, peer_run = (timed(partial(solver, puzzles)) for solver in (ours, cpsat))
+    race(f"{len(puzzles)} boards with excluded diagonals", our_run, peer_run, runs=1)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import SupportsIndex
 import csp
 from problems.deadline import Deadline
 from problems.nqueens.compiled.repair import Repair
+from problems.nqueens.implied import implied
 from problems.nqueens.methods import keep_apart
 from problems.nqueens.position import Position, Squares
 
@@ -138,9 +139,11 @@ def _settle_tightest(
             q[row] = model.var(column for column in columns if position.allows(row, column))
     keep_apart(model, q, position)
     if len(q) == len(rows) and position.n <= MOST_LISTED:
-        # The same board seen by columns: a column with one square left then gets its queen.
-        across = [position.queens.get(row, q.get(row)) for row in range(position.n)]
-        model.add(csp.inverse(across, model.vars(position.n, range(position.n))))
+        model.add(
+            implied(
+                model, [q[r] if r in q else position.queens[r] for r in range(position.n)], position
+            )
+        )
     result = model.solve(time_limit=deadline.left(), seed=seed)
     if result.status is csp.Status.UNKNOWN:
         raise csp.LimitReached

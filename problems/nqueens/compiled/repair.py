@@ -8,9 +8,10 @@ from typing import Final, final
 
 from librt.random import Random
 from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i16, i32, i64
 
 TRIES_TO_PLACE: Final[i64] = 200
+LONGEST_RUN: Final[i64] = 16
 PARTNERS: Final[i64] = 64
 
 
@@ -37,13 +38,13 @@ class Repair:
         self.random: Final = Random(seed)
         self.queens: Final = zeros(n)  # the column in each row
         self.rows: Final = zeros(n - len(placed))
-        self.counts: Final = zeros(2 * self.period)  # of queens: falling diagonals, then rising
-        # The same as bits, of which the CPU's cache holds 32 times as many.
+        self.counts: Final = vec[i16]([0] * (2 * self.period))  # falling diagonals, then rising
+        # The same as bits, of which the CPU's cache holds 16 times as many.
         self.occupied: Final = vec[i64]([0] * ((self.period >> 4) + 1))
         self.deal(placed)
 
     def deal(self, placed: dict[int, int]) -> None:
-        """Give each open row an open column, at random."""
+        """Give each open row an open column."""
         is_taken = vec[bool]([False] * self.n)
         for row in range(self.n):
             self.queens[row] = -1
@@ -106,9 +107,7 @@ class Repair:
         From here on, each attack and each blocked queen involves one of the returned suspects.
         """
         rows, queens = self.rows, self.queens
-        for place in range(len(rows) - 1, 0, -1):
-            self.spend(4)
-            self.exchange(i64(rows[place]), i64(rows[self.random.randrange(place + 1)]))
+        self.shuffle()
         suspects: list[i64] = []
         other: i64 = 0  # walks the shuffled columns in turn, which the cache likes
         for place in range(len(rows)):
@@ -125,6 +124,15 @@ class Repair:
             self.exchange(row, i64(rows[other]))
             self.occupy(row, i64(queens[row]))
         return suspects
+
+    def shuffle(self) -> None:
+        """On a huge board neighbours move together, as their diagonals share a cache line."""
+        rows, run = self.rows, min(len(self.rows) // 20_000 + 1, LONGEST_RUN)
+        for place in range(len(rows) // run - 1, 0, -1):
+            other = self.random.randrange(place + 1)
+            self.spend(4 * run)
+            for step in range(run):
+                self.exchange(i64(rows[place * run + step]), i64(rows[other * run + step]))
 
     def best_partner(self, row: i64) -> i64:
         """Of some rows drawn at random, the one to swap with that leaves the fewest conflicts."""
@@ -147,7 +155,7 @@ class Repair:
         self.exchange(first, second)
         return self.count(first, b, 1) + self.count(second, a, 1) - before
 
-    def count(self, row: i64, column: i64, step: i32) -> i64:
+    def count(self, row: i64, column: i64, step: i16) -> i64:
         """Add a queen to the counts, or take it off. Returns its conflicts with all else."""
         falling, rising = self.falling(row, column), self.rising(row, column)
         self.counts[falling] += step
