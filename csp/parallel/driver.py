@@ -1,0 +1,174 @@
+"""Hands units to workers, and books what comes back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Generator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from contextlib import closing
+from importlib import import_module
+from typing import Any
+
+from csp.engine.clock import Clock
+from csp.engine.errors import ModelError
+from csp.parallel import tasks
+from csp.parallel.job import Job, Outcome, Piece
+from csp.parallel.ledger import Entry, Ledger
+from csp.parallel.pools import Pool, WorkerLost, open_pool
+
+Progress = Callable[[int, int], object]
+
+WHOLE = 10**9  # the `total` of progress
+TASK_SECONDS = 0.25
+HUNGRY_SECONDS = 0.02  # while some worker has no unit, so that one is split off soon
+TASKS_A_SECOND = 100  # what the driver is asked to book at most; more workers get longer tasks
+WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
+LOSSES = 3  # in a row, before the unit is taken to be the cause
+
+
+class Driver:
+    def __init__(self, job: Job, ledger: Ledger, pool: Pool, clock: Clock) -> None:
+        self.job, self.ledger, self.pool, self.clock = job, ledger, pool, clock
+        self.token = os.urandom(16).hex()
+        self.parcel = job if pool.shares_memory else _pickled(job)
+        self.out: dict[Future[list[Outcome]], list[Entry]] = {}
+        self.batch = 1  # units to a task: doubles while they prove short
+        self.losses = 0
+
+    def run(self) -> Generator[Outcome, None, None]:
+        while self.out or not self.ledger.is_complete():
+            self.clock.check()
+            try:
+                self.send()
+                for future in wait(self.out, WAKE_SECONDS, FIRST_COMPLETED).done:
+                    yield from self.receive(future)
+            except Exception as error:
+                self.recover(error)
+
+    def send(self) -> None:
+        waiting, size = self.ledger.waiting, self.pool.size()
+        # A second task for each worker hides the time that results and units spend in transit.
+        while waiting and len(self.out) < (1 if self.pool.is_inline else 2 * size):
+            is_hungry = size > 1 and len(waiting) + len(self.out) < 2 * size
+            seconds = max(TASK_SECONDS, size / TASKS_A_SECOND)
+            seconds = seconds * HUNGRY_SECONDS / TASK_SECONDS if is_hungry else seconds
+            taken = self.ledger.take(min(self.batch, len(waiting) // (4 * size) + 1))
+            task = (self.token, self.parcel, [entry.unit for entry in taken], seconds)
+            try:
+                self.out[self.pool.submit(tasks.run_units, *task, self.job.news())] = taken
+            except BrokenExecutor:
+                self.ledger.put_back(taken)
+                raise
+            waiting = self.ledger.waiting
+
+    def receive(self, future: Future[list[Outcome]]) -> list[Outcome]:
+        outcomes = future.result()
+        taken = self.out.pop(future)
+        done, untouched = taken[: len(outcomes)], taken[len(outcomes) :]
+        rest = [
+            Piece(piece.unit, piece.share * entry.share)
+            for entry, outcome in zip(done, outcomes, strict=True)
+            for piece in outcome.rest
+        ]
+        self.ledger.put_back(untouched)
+        self.ledger.settle(done, sum(outcome.solutions for outcome in outcomes), rest)
+        self.batch = len(done) if untouched or rest else max(self.batch, 2 * len(done))
+        self.losses = 0
+        return outcomes
+
+    def recover(self, error: Exception) -> None:
+        """Send the units of dead workers out again. Any other error is the caller's."""
+        if not isinstance(error, BrokenExecutor | CancelledError) and not _is_from_dask(error):
+            raise error
+        self.losses += 1
+        if self.losses >= LOSSES or not self.pool.revive():
+            reason = str(error).strip().partition("\n")[0] or type(error).__name__
+            raise WorkerLost(f"the search lost its workers: {reason}") from error
+        while self.out:
+            self.ledger.put_back(self.out.popitem()[1])
+
+    def stop(self) -> None:
+        self.job.stop()
+        if self.pool.is_inline:
+            tasks.forget()
+        self.pool.abandon(list(self.out))
+
+
+def _is_from_dask(error: Exception) -> bool:
+    return type(error).__module__.startswith("distributed.")
+
+
+def _pickled(job: Job) -> bytes:
+    try:
+        return bytes(import_module("cloudpickle").dumps(job))
+    except Exception as error:
+        raise ModelError(f"the model cannot be sent to other processes: {error}") from error
+
+
+def outcomes(
+    job: Job,
+    *,
+    workers: int | None = None,
+    executor: Any = None,
+    threads: bool = False,
+    time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Generator[Outcome, None, None]:
+    """The outcome of each unit, as it arrives. Closing the generator stops the workers.
+
+    They are `executor`'s, or else `workers` processes, or threads if `threads` is set.
+    """
+    pool = (workers, executor, threads)
+    return _outcomes(job, Ledger(job.split()), pool, Clock(time_limit), progress)
+
+
+def count(
+    job: Job,
+    *,
+    workers: int | None = None,
+    executor: Any = None,
+    threads: bool = False,
+    time_limit: float | None = None,
+    progress: Progress | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> int:
+    """The sum of the units' counts. With a `checkpoint` file, it goes on where that left off."""
+    clock = Clock(time_limit)
+    if checkpoint is None:
+        ledger = Ledger(job.split())
+    else:
+        from csp.parallel.checkpoint import Checkpoint
+
+        ledger = Checkpoint(checkpoint, job)
+    with closing(ledger):
+        for _ in _outcomes(job, ledger, (workers, executor, threads), clock, progress):
+            pass
+        return ledger.solutions
+
+
+def _outcomes(
+    job: Job,
+    ledger: Ledger,
+    pool_options: tuple[int | None, Any, bool],
+    clock: Clock,
+    progress: Progress | None,
+) -> Generator[Outcome, None, None]:
+    done = 0
+
+    def report() -> None:
+        nonlocal done
+        done = max(done, min(round((1 - ledger.left) * WHOLE), WHOLE - 1))
+        if progress is not None:
+            progress(done, WHOLE)
+
+    with closing(open_pool(*pool_options)) as pool:
+        driver = Driver(job, ledger, pool, clock)
+        try:
+            report()
+            for outcome in driver.run():
+                report()
+                yield outcome
+        finally:
+            driver.stop()
+    if progress is not None:
+        progress(WHOLE, WHOLE)

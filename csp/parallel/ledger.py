@@ -1,0 +1,47 @@
+"""The account of a job: the count so far, and the units that are still to do."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from csp.parallel.job import Piece
+
+
+class CheckpointError(ValueError):
+    """A checkpoint cannot be used or written. What it held is still there."""
+
+
+class Entry(NamedTuple):
+    key: int
+    unit: Any
+    share: float
+
+
+class Ledger:
+    """Keeps the account in memory. Each unit is waiting, or out with a worker, until settled."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._keys = itertools.count()
+        self.solutions = 0
+        self.waiting = [Entry(next(self._keys), *piece) for piece in reversed(pieces)]
+        self.left = sum(piece.share for piece in pieces)  # the share that is not settled
+
+    def take(self, most: int) -> list[Entry]:
+        """The newest units first, which keeps their number small."""
+        return [self.waiting.pop() for _ in range(min(most, len(self.waiting)))]
+
+    def put_back(self, taken: Sequence[Entry]) -> None:
+        self.waiting += reversed(taken)
+
+    def settle(self, done: Sequence[Entry], solutions: int, rest: Sequence[Piece]) -> None:
+        """In one step, replace units that were taken by their count and by what is left of them."""
+        self.solutions += solutions
+        self.waiting += [Entry(next(self._keys), *piece) for piece in reversed(rest)]
+        self.left += sum(piece.share for piece in rest) - sum(entry.share for entry in done)
+
+    def is_complete(self) -> bool:
+        """Asked when no unit is out. If it is not, some are waiting."""
+        return not self.waiting
+
+    def close(self) -> None:
+        pass
