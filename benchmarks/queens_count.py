@@ -8,8 +8,14 @@ import time
 from functools import partial
 
 from benchmarks.timing import built, race, self_timed, timed
+from csp import parallel
 from problems.nqueens import _kernel
-from problems.nqueens.counting import count, count_with
+from problems.nqueens.counting import count
+from problems.nqueens.job import CountingJob
+
+
+def count_on(path: str, rows: tuple[int, ...]) -> int:
+    return parallel.count(CountingJob(rows, partial(_kernel.count, path=path)), threads=True)
 
 
 def main() -> None:
@@ -23,7 +29,7 @@ def main() -> None:
     with built("cc", "queens_baseline.c", "-march=native") as program:
         baseline = self_timed(program, str(options.n))
         for path in [options.path] if options.path else _kernel.paths():
-            ours = partial(count_with, partial(_kernel.count, path=path), empty, threads=1)
+            ours = partial(count_on, path, empty)
             race(f"count({options.n}), {path}, against C", timed(ours), baseline, options.runs)
 
     two, one = (timed(partial(count, 17, workers=k), time.perf_counter) for k in (2, 1))

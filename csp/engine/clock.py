@@ -20,6 +20,9 @@ class Clock:
     def elapsed(self) -> float:
         return time.monotonic() - self.started
 
+    def left(self) -> float | None:
+        return None if self.time_limit is None else max(self.time_limit - self.elapsed(), 0)
+
     def has_expired(self) -> bool:
         return self.time_limit is not None and self.elapsed() >= self.time_limit
 

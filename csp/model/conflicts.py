@@ -9,14 +9,14 @@ from csp.model.builder import Builder
 from csp.model.options import Options
 from csp.model.problem import Problem, Rule
 from csp.model.results import Status
-from csp.model.solving import solve
+from csp.model.solving import Solving
 
 
 def conflict(problem: Problem, options: Options) -> list[Rule]:
     """A set of rules that cannot hold together, though any part of it can."""
 
     def clash(rules: Sequence[Rule]) -> bool:
-        status = solve(Problem(problem.variables, tuple(rules)), options).status
+        status = Solving(Problem(problem.variables, tuple(rules)), options).result().status
         if status is Status.UNKNOWN:
             raise LimitReached(f"the time limit of {options.clock.time_limit} s was reached")
         return status is Status.UNSATISFIABLE

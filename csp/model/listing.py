@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 
 from csp.engine.errors import ModelError
+from csp.engine.intvar import IntVar
 from csp.model.constraint import Constraint
 from csp.model.expression import Expression
 from csp.model.options import Options
@@ -18,18 +19,22 @@ from csp.search.values import NearOrSplit
 Projection = Sequence[Expression] | None
 
 
-def enumeration(run: Run, over: Projection) -> Enumeration:
-    builder = run.builder
+def shown_variables(run: Run, over: Projection) -> list[IntVar]:
+    return run.builder.declared if over is None else [run.builder.var(x) for x in over]
+
+
+def enumeration(run: Run, over: Projection, *, splittable: bool = False) -> Enumeration:
     with depth_limited():
         for x in over or ():
-            if not isinstance(x, Constraint) and not builder.definedness(x).is_true():
+            if not isinstance(x, Constraint) and not run.builder.definedness(x).is_true():
                 raise ModelError(
                     f"cannot project onto {x}: it may be undefined; give it a variable"
                 )
-        shown = builder.declared if over is None else [builder.var(x) for x in over]
-        chosen = run.chosen_strategy()
+        shown, chosen = shown_variables(run, over), run.chosen_strategy()
     # An expression's value follows from the variables', so a choice on it repeats nothing.
-    derived = list(builder.lowered.values()) if over is None and chosen is not None else []
+    # But a unit of work can name only what is shown.
+    may_derive = over is None and chosen is not None and not splittable
+    derived = list(run.builder.lowered.values()) if may_derive else []
     usual = DomWdeg(shown, NearOrSplit())
     enumeration = Enumeration(run.search, chosen or usual, shown + derived)
     run.announce_start()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -136,6 +137,9 @@ class Model:
         hooks: Iterable[Hooks] = (),
         time_limit: float | None = None,
         seed: int | None = None,
+        workers: int | None = None,
+        executor: Any = None,
+        progress: Callable[[int, int], object] | None = None,
         on_solution: Callable[[Solution], object] | None = None,
         restarts: bool | int | None = None,
         lns: bool | None = None,
@@ -146,12 +150,16 @@ class Model:
         Restarts and large-neighbourhood search (`lns`) are on unless a `brancher` is given; a
         number for `restarts` is the unit, in failures, of a Luby sequence.
         """
-        from csp.model.solving import solve
+        from csp.model.solving import Solving
 
         if on_solution is not None and not callable(on_solution):
             raise TypeError(f"on_solution must be a function, not {on_solution!r}")
-        options = Options(brancher, hooks, time_limit, seed)
-        return solve(self._snapshot(), options, on_solution, restarts, lns)
+        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress)
+        if options.is_spread():
+            from csp.model.jobs import SpreadSolving
+
+            return SpreadSolving(self._snapshot(), options, restarts, lns).result(on_solution)
+        return Solving(self._snapshot(), options, restarts, lns).result(on_solution)
 
     def solutions(
         self,
@@ -162,6 +170,9 @@ class Model:
         hooks: Iterable[Hooks] = (),
         time_limit: float | None = None,
         seed: int | None = None,
+        workers: int | None = None,
+        executor: Any = None,
+        progress: Callable[[int, int], object] | None = None,
     ) -> Generator[Solution, None, None]:
         """Each solution once, lazily; with `over`, one for each assignment of those expressions.
 
@@ -169,7 +180,11 @@ class Model:
         this call, the caller's own time included.
         """
         most = None if limit is None else whole(limit, "limit", least=0)
-        options = Options(brancher, hooks, time_limit, seed)
+        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress)
+        if options.is_spread():
+            from csp.model import jobs
+
+            return jobs.solutions(self._snapshot(), options, _projection(over), most)
         return listing.solutions(self._snapshot(), options, _projection(over), most)
 
     def count(
@@ -180,10 +195,23 @@ class Model:
         hooks: Iterable[Hooks] = (),
         time_limit: float | None = None,
         seed: int | None = None,
+        workers: int | None = None,
+        executor: Any = None,
+        progress: Callable[[int, int], object] | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
     ) -> int:
-        """How many `solutions` there are. Raises `LimitReached` when time runs out."""
-        options = Options(brancher, hooks, time_limit, seed)
-        return listing.count(self._snapshot(), options, _projection(over))
+        """How many `solutions` there are. Raises `LimitReached` when time runs out.
+
+        `workers` processes, or an `executor` or Dask client, share the work, here as in `solve`
+        and `solutions`. With a `checkpoint` file, running again resumes.
+        """
+        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress)
+        if checkpoint is None and not options.is_spread():
+            return listing.count(self._snapshot(), options, _projection(over))
+        options.refuse_hooks("a checkpoint")
+        from csp.model import jobs
+
+        return jobs.count(self._snapshot(), options, _projection(over), checkpoint)
 
     def conflict(self, *, time_limit: float | None = None) -> list[Rule]:
         """Constraints that cannot all hold, though all but any one can. `[]` if none clash.

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import LimitReached
@@ -21,38 +22,55 @@ from csp.search.strategy import InSequence, Strategy
 Callback = Callable[[Solution], object]
 
 
-def solve(
-    problem: Problem,
-    options: Options,
-    on_solution: Callback | None = None,
-    restarts: bool | int | None = None,
-    lns: bool | None = None,
-) -> Result:
-    is_default = options.brancher is None
-    lns = is_default if lns is None else bool(lns)
-    schedule = _schedule((is_default or lns) if restarts is None else restarts, problem)
-    run, best, status = None, None, Status.UNKNOWN
-    try:
-        run = Run(problem, options)
-        solver = _solver(run, schedule, lns)
-        objective = run.search.objective
-        run.announce_start()
-        while (best is None or objective is not None) and solver.improve():
-            best = run.solution(None if objective is None else problem.sign * objective.min)
-            status = Status.SATISFIED
-            if on_solution is not None:
-                on_solution(best)
-            run.announce(best)
-        if best is None or objective is not None:
-            status = Status.UNSATISFIABLE if best is None else Status.OPTIMAL
-    except LimitReached:
-        if not options.clock.has_expired():
-            raise  # it came from a search inside the user's own code
-    finally:
-        if run is not None:
+class Solving:
+    """One call of `solve`, in this process."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        options: Options,
+        restarts: bool | int | None = None,
+        lns: bool | None = None,
+    ) -> None:
+        self.problem, self.options = problem, options
+        is_default = options.brancher is None
+        self.lns = is_default if lns is None else bool(lns)
+        self.restarts = (is_default or self.lns) if restarts is None else restarts
+        self.schedule = _schedule(self.restarts, problem)
+        self.spent = Statistics()
+
+    def result(self, on_solution: Callback | None = None) -> Result:
+        best, status, clock = None, Status.UNKNOWN, self.options.clock
+        try:
+            with closing(self.improvements()) as improvements:
+                for best in improvements:
+                    status = Status.SATISFIED
+                    if on_solution is not None:
+                        on_solution(best)
+                    for hook in self.options.hooks:
+                        hook.on_solution(best)
+                    if self.problem.cost is None:
+                        break
+                else:
+                    status = Status.UNSATISFIABLE if best is None else Status.OPTIMAL
+        except LimitReached:
+            if not clock.has_expired():
+                raise  # it came from a search inside the user's own code
+        stats = self.spent._replace(seconds=clock.elapsed())
+        return Result(status, best, None if best is None else best.objective, stats)
+
+    def improvements(self) -> Generator[Solution, None, None]:
+        """Ever better solutions. It ends when there is proved to be no better."""
+        run = Run(self.problem, self.options)
+        try:
+            solver = new_solver(run, self.schedule, self.lns)
+            objective, sign = run.search.objective, self.problem.sign
+            run.announce_start()
+            while solver.improve():
+                yield run.solution(None if objective is None else sign * objective.min)
+        finally:
+            self.spent = run.statistics()
             run.search.close()
-    stats = Statistics(seconds=options.clock.elapsed()) if run is None else run.statistics()
-    return Result(status, best, None if best is None else best.objective, stats)
 
 
 def _schedule(restarts: bool | int, problem: Problem) -> Schedule:
@@ -63,7 +81,7 @@ def _schedule(restarts: bool | int, problem: Problem) -> Schedule:
     return Luby(min(whole(restarts, "restarts", least=1), 1 << 30))
 
 
-def _solver(run: Run, schedule: Schedule, lns: bool) -> Solver:
+def new_solver(run: Run, schedule: Schedule, lns: bool) -> Solver:
     builder, problem = run.builder, run.problem
     with depth_limited():
         terms = _set_objective(run)

@@ -26,6 +26,12 @@ WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
 LOSSES = 3  # in a row, before the unit is taken to be the cause
 
 
+def task_seconds(workers: int, units: int) -> float:
+    seconds = max(TASK_SECONDS, workers / TASKS_A_SECOND)
+    is_hungry = workers > 1 and units < 2 * workers
+    return seconds * HUNGRY_SECONDS / TASK_SECONDS if is_hungry else seconds
+
+
 class Driver:
     def __init__(self, job: Job, ledger: Ledger, pool: Pool, clock: Clock) -> None:
         self.job, self.ledger, self.pool, self.clock = job, ledger, pool, clock
@@ -49,9 +55,7 @@ class Driver:
         waiting, size = self.ledger.waiting, self.pool.size()
         # A second task for each worker hides the time that results and units spend in transit.
         while waiting and len(self.out) < (1 if self.pool.is_inline else 2 * size):
-            is_hungry = size > 1 and len(waiting) + len(self.out) < 2 * size
-            seconds = max(TASK_SECONDS, size / TASKS_A_SECOND)
-            seconds = seconds * HUNGRY_SECONDS / TASK_SECONDS if is_hungry else seconds
+            seconds = task_seconds(size, len(waiting) + len(self.out))
             taken = self.ledger.take(min(self.batch, len(waiting) // (4 * size) + 1))
             task = (self.token, self.parcel, [entry.unit for entry in taken], seconds)
             try:

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.search.loop import Search
+from csp.search.loop import UNLIMITED, Search
 from csp.search.selection import InputOrder
 from csp.search.strategy import Node, Strategy
 from csp.search.values import NearOrSplit
@@ -57,10 +57,12 @@ class Enumeration(Strategy):
             node.offered = node.tried
         return True
 
-    def count(self) -> int:
-        while self.advance():
-            pass
-        return self.search.solutions
+    def count(self, most: i64 = UNLIMITED) -> i64:
+        """How many further solutions there are, up to `most`."""
+        found: i64 = 0
+        while found < most and self.advance():
+            found += 1
+        return found
 
 
 def assignment(store: Store, count: i64) -> tuple[int, ...]:

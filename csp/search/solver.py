@@ -18,18 +18,18 @@ ROUND_FAILURES: Final[i64] = 100
 
 
 class Schedule:
-    """How many failures each complete round may take. This one never restarts."""
+    """How many failures each complete round may take: here always `unit`, by default no end."""
+
+    def __init__(self, unit: i64 = UNLIMITED >> 1) -> None:
+        self.unit: Final = unit
 
     def limit(self, restarts: i64) -> i64:
-        return UNLIMITED >> 1
+        return self.unit
 
 
 @final
 class Luby(Schedule):
     """`unit` times 1, 1, 2, 1, 1, 2, 4, ... (Luby, Sinclair and Zuckerman, 1993)."""
-
-    def __init__(self, unit: i64) -> None:
-        self.unit: Final = unit
 
     def limit(self, restarts: i64) -> i64:
         place: int = restarts + 1
@@ -42,11 +42,8 @@ class Luby(Schedule):
 class Geometric(Schedule):
     """Grows fast enough that a proof wastes only a constant factor on the rounds before it."""
 
-    def __init__(self, first: i64) -> None:
-        self.first: Final = first
-
     def limit(self, restarts: i64) -> i64:
-        return i64(min(float(self.first) * 1.5 ** float(min(restarts, 100)), 1e18))
+        return i64(min(float(self.unit) * 1.5 ** float(min(restarts, 100)), 1e18))
 
 
 @final
@@ -94,8 +91,11 @@ class Solver:
         self.local_share = 1.0  # their part for each propagation of the complete rounds
         self.resumable = False
 
-    def improve(self) -> bool:
-        """Leave a better solution in the store and return True, or prove that there is none."""
+    def improve(self, once: bool = False) -> bool:
+        """Leave a better solution in the store and return True, or prove that there is none.
+
+        With `once` it gives up after one complete round; `search.is_exhausted()` tells which.
+        """
         if self.hints:
             hints, self.hints = self.hints, []
             if self.attempt(hints, ROUND_FAILURES):
@@ -105,7 +105,7 @@ class Solver:
                 return self.keep_solution()
             if self.complete_round():
                 return self.keep_solution()
-            if self.search.is_exhausted():
+            if once or self.search.is_exhausted():
                 return False
 
     def complete_round(self) -> bool:
@@ -180,13 +180,18 @@ class Solver:
         self.search.failure_limit = self.search.failures + failures
 
     def keep_solution(self) -> bool:
+        if self.search.objective is not None:
+            self.adopt([x.min for x in self.store.vars])
+        return True
+
+    def adopt(self, solution: list[int]) -> None:
+        """Take a value for each of the store's variables as the best solution, if it is."""
         objective = self.search.objective
-        if objective is not None:
-            gain = self.search.bound + 1 - objective.min if self.best else i64(1)
-            self.leap = 2 * gain
-            self.search.bound = objective.min - 1
-            self.best = [x.min for x in self.store.vars]
+        if objective is not None and solution[objective.index] <= self.search.bound:
+            cost: i64 = solution[objective.index]
+            self.leap = 2 * (self.search.bound + 1 - cost) if self.best else i64(2)
+            self.search.bound = cost - 1
+            self.best = solution
             for x in self.store.vars:
                 if x not in self.earliest:
-                    x.favourite = x.min
-        return True
+                    x.favourite = solution[x.index]

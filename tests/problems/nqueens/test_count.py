@@ -10,9 +10,11 @@ from itertools import pairwise
 
 import pytest
 
+from csp import parallel
 from problems import nqueens
-from problems.nqueens import counting
-from problems.nqueens.counting import MAX_N, count, count_in_python, count_with
+from problems.nqueens import job
+from problems.nqueens.counting import MAX_N, count
+from problems.nqueens.job import CountingJob, count_in_python
 from problems.nqueens.units import make_units
 
 try:
@@ -26,6 +28,10 @@ each_path = pytest.mark.parametrize("path", _kernel.paths() if _kernel else [])
 
 # OEIS A000170
 PUBLISHED = [1, 1, 0, 0, 2, 10, 4, 40, 92, 352, 724, 2680, 14200, 73712, 365596, 2279184, 14772512]
+
+
+def count_with(kernel, rows, threads):
+    return parallel.count(CountingJob(rows, kernel), workers=threads, threads=True)
 
 
 def empty(n):
@@ -83,8 +89,8 @@ def test_units_can_be_sent_away_and_made_again():
 @pytest.mark.parametrize("n", [0, 1, 2, 3, 9])
 @pytest.mark.parametrize("open_rows", [3, 16])
 def test_progress_rises_from_nothing_to_all_in_the_calling_thread(n, open_rows, monkeypatch):
-    monkeypatch.setattr(counting, "_OPEN_ROWS", open_rows)  # 3 makes units split on their turn
-    monkeypatch.setattr(counting, "_SHUFFLED_UNITS", 1)
+    monkeypatch.setattr(job, "OPEN_ROWS", open_rows)  # 3 makes units split on their turn
+    monkeypatch.setattr(job, "FIRST_UNITS", 1)
     calls = []
     found = count(n, workers=2, progress=lambda *call: calls.append((*call, threading.get_ident())))
     done, totals, threads = zip(*calls, strict=True)
