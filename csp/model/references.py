@@ -1,0 +1,122 @@
+"""What a function's code refers to, and which library code may be known by its name alone."""
+
+from __future__ import annotations
+
+import dis
+import functools
+import sys
+import types
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+# Libraries whose results follow from their arguments, apart from what OUTSIDE lists.
+KNOWN = frozenset(
+    {"abc", "array", "bisect", "builtins", "calendar", "cmath", "collections", "contextlib"}
+    | {"copy", "copyreg", "csp", "dataclasses", "datetime", "decimal", "enum", "fractions"}
+    | {"functools", "hashlib", "heapq", "itertools", "json", "math", "numbers", "numpy"}
+    | {"operator", "re", "reprlib", "statistics", "string", "struct", "textwrap", "types"}
+    | {"typing", "unicodedata", "warnings", "zlib", "__future__"}
+)
+OUTSIDE = frozenset(
+    {"builtins", "builtins.__import__", "builtins.eval", "builtins.exec", "builtins.globals"}
+    | {"builtins.hash", "builtins.id", "builtins.input", "numpy.fromfile", "numpy.genfromtxt"}
+    | {"numpy.load", "numpy.loadtxt", "numpy.memmap"}
+)
+HARMLESS = frozenset({"time.sleep"})
+CLOCKS = frozenset({"now", "today", "utcnow"})
+
+
+class Unidentified(Exception):
+    """Something may behave differently next time, and nothing would show it."""
+
+
+class Uses(NamedTuple):
+    paths: list[list[str]]  # a global's name, and the attributes that are taken from it at once
+    imports: list[tuple[str, Any, int]]  # the module, the names and the number of leading dots
+    attributes: set[str]
+
+
+def _is_standard(module: str) -> bool:
+    """Whether it is of the standard library, and not a user's file of the same name."""
+    top = module.partition(".")[0]
+    file = getattr(sys.modules.get(top), "__file__", None) or sys.base_prefix
+    return top in sys.stdlib_module_names and file.startswith(sys.base_prefix)
+
+
+def is_known(module: object) -> bool:
+    if not isinstance(module, str) or module.startswith("numpy.random"):
+        return False
+    top = module.partition(".")[0]
+    return top in ("csp", "numpy") or (_is_standard(top) and (top in KNOWN or top[1:] in KNOWN))
+
+
+def known_name(thing: Any) -> str | None:
+    """The name of a library's module, class or function. Refuses those that look at the world."""
+    if isinstance(thing, types.ModuleType):
+        module = name = thing.__name__
+    elif callable(thing) and (isinstance(thing, type) or is_known(type(thing).__module__)):
+        module = getattr(thing, "__module__", None) or type(thing).__module__
+        path = getattr(thing, "__qualname__", None) or getattr(thing, "__name__", "")
+        found: object = sys.modules.get(module)
+        for step in path.split("."):
+            found = getattr(found, step, None)
+        if found is not thing and not (isinstance(thing, type) and module == "builtins"):
+            return None
+        name = f"csp.{path}" if module.partition(".")[0] == "csp" else f"{module}.{path}"
+    else:
+        return None
+    if name in HARMLESS or (is_known(module) and name not in OUTSIDE):
+        return name
+    if _is_standard(module) or module.startswith("numpy"):
+        raise Unidentified(f"{name}, which may depend on more than its arguments")
+    return None
+
+
+def references(function: types.FunctionType, attributes: set[str]) -> Iterator[object]:
+    """The globals, builtins and modules that it uses. Adds the `attributes` that it reads."""
+    uses = _uses(function.__code__)
+    attributes |= uses.attributes
+    scopes = (function.__globals__, function.__builtins__)
+    for name, *steps in uses.paths:
+        found = [scope[name] for scope in scopes if name in scope][:1]
+        for step in steps if found else ():
+            if step in CLOCKS and getattr(found[0], "__module__", None) == "datetime":
+                raise Unidentified(f"the clock, through {step}()")
+            if not isinstance(found[0], types.ModuleType):
+                break
+            # Only this much of a module counts, and not all else that it holds.
+            found = [getattr(found[0], step, None)]
+        is_for_hashing = function.__name__ == "__hash__" and any(
+            each is hash or each is id for each in found
+        )
+        yield () if is_for_hashing else tuple(found)
+    for module, names, level in uses.imports:
+        try:
+            yield __import__(module, function.__globals__, None, names, level)
+        except ImportError:
+            yield None
+
+
+@functools.lru_cache(maxsize=256)
+def _uses(code: types.CodeType) -> Uses:
+    uses = Uses([], [], set())
+    path: list[str] = []
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    for place, step in enumerate(steps):
+        if step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            path.append(step.argval)
+            uses.attributes.add(step.argval)
+            continue
+        path = []
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
+            path.append(step.argval)
+            uses.paths.append(path)
+        elif step.opname == "IMPORT_NAME":
+            uses.imports.append((step.argval, steps[place - 1].argval, steps[place - 2].argval))
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            inner = _uses(constant)
+            uses.paths.extend(inner.paths)
+            uses.imports.extend(inner.imports)
+            uses.attributes.update(inner.attributes)
+    return uses
