@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from concurrent.futures import Future
 from contextlib import closing
 from importlib import import_module
-from typing import Any
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 from csp.engine.clock import Clock
 from csp.engine.errors import ModelError
 from csp.parallel import tasks
+from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome, Piece
 from csp.parallel.ledger import Entry, Ledger
 from csp.parallel.pools import Pool, WorkerLost, open_pool
 
+T = TypeVar("T")
 Progress = Callable[[int, int], object]
 
 WHOLE = 10**9  # the `total` of progress
 TASK_SECONDS = 0.25
 HUNGRY_SECONDS = 0.02  # while some worker has no unit, so that one is split off soon
-TASKS_A_SECOND = 100  # what the driver is asked to book at most; more workers get longer tasks
+TASKS_A_SECOND = 400  # what the driver is asked to book at most; more workers get longer tasks
 WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
 LOSSES = 3  # in a row, before the unit is taken to be the cause
 
@@ -32,12 +35,26 @@ def task_seconds(workers: int, units: int) -> float:
     return seconds * HUNGRY_SECONDS / TASK_SECONDS if is_hungry else seconds
 
 
+class Lost(Exception):
+    """The pool failed, and not the job, whose exceptions come back as results."""
+
+
+def _ask(pool_call: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return pool_call(*arguments)
+    except Warning:  # made an error by the caller's filter
+        raise
+    except Exception as error:
+        raise Lost(str(error).strip().partition("\n")[0] or type(error).__name__) from error
+
+
 class Driver:
     def __init__(self, job: Job, ledger: Ledger, pool: Pool, clock: Clock) -> None:
         self.job, self.ledger, self.pool, self.clock = job, ledger, pool, clock
         self.token = os.urandom(16).hex()
         self.parcel = job if pool.shares_memory else _pickled(job)
-        self.out: dict[Future[list[Outcome]], list[Entry]] = {}
+        self.out: dict[Future[Any], list[Entry]] = {}
+        self.finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self.batch = 1  # units to a task: doubles while they prove short
         self.losses = 0
 
@@ -46,27 +63,40 @@ class Driver:
             self.clock.check()
             try:
                 self.send()
-                for future in wait(self.out, WAKE_SECONDS, FIRST_COMPLETED).done:
-                    yield from self.receive(future)
-            except Exception as error:
-                self.recover(error)
+                future = self.wait()
+                outcomes = self.receive(future) if future in self.out else []
+            except Lost as loss:
+                self.recover(loss)
+            else:
+                yield from outcomes
+
+    def wait(self) -> Future[Any] | None:
+        try:
+            return self.finished.get(timeout=WAKE_SECONDS)
+        except Empty:
+            _ask(self.pool.check)
+            return None
 
     def send(self) -> None:
-        waiting, size = self.ledger.waiting, self.pool.size()
+        waiting, size = self.ledger.waiting, _ask(self.pool.size)
         # A second task for each worker hides the time that results and units spend in transit.
         while waiting and len(self.out) < (1 if self.pool.is_inline else 2 * size):
             seconds = task_seconds(size, len(waiting) + len(self.out))
             taken = self.ledger.take(min(self.batch, len(waiting) // (4 * size) + 1))
             task = (self.token, self.parcel, [entry.unit for entry in taken], seconds)
             try:
-                self.out[self.pool.submit(tasks.run_units, *task, self.job.news())] = taken
-            except BrokenExecutor:
+                future = _ask(self.pool.submit, tasks.run_task, *task, self.job.news())
+            except Lost:
                 self.ledger.put_back(taken)
                 raise
+            self.out[future] = taken
+            future.add_done_callback(self.finished.put)
             waiting = self.ledger.waiting
 
-    def receive(self, future: Future[list[Outcome]]) -> list[Outcome]:
-        outcomes = future.result()
+    def receive(self, future: Future[Any]) -> list[Outcome]:
+        outcomes: list[Outcome] | Failure = _ask(future.result)
+        if isinstance(outcomes, Failure):
+            raise outcomes.error
         taken = self.out.pop(future)
         done, untouched = taken[: len(outcomes)], taken[len(outcomes) :]
         rest = [
@@ -80,14 +110,11 @@ class Driver:
         self.losses = 0
         return outcomes
 
-    def recover(self, error: Exception) -> None:
-        """Send the units of dead workers out again. Any other error is the caller's."""
-        if not isinstance(error, BrokenExecutor | CancelledError) and not _is_from_dask(error):
-            raise error
+    def recover(self, loss: Lost) -> None:
+        """Send the units of dead workers out again."""
         self.losses += 1
         if self.losses >= LOSSES or not self.pool.revive():
-            reason = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise WorkerLost(f"the search lost its workers: {reason}") from error
+            raise WorkerLost(f"the search lost its workers: {loss}") from loss.__cause__
         while self.out:
             self.ledger.put_back(self.out.popitem()[1])
 
@@ -96,10 +123,6 @@ class Driver:
         if self.pool.is_inline:
             tasks.forget()
         self.pool.abandon(list(self.out))
-
-
-def _is_from_dask(error: Exception) -> bool:
-    return type(error).__module__.startswith("distributed.")
 
 
 def _pickled(job: Job) -> bytes:
@@ -157,15 +180,16 @@ def _outcomes(
     clock: Clock,
     progress: Progress | None,
 ) -> Generator[Outcome, None, None]:
-    done = 0
+    done = -1
 
     def report() -> None:
         nonlocal done
-        done = max(done, min(round((1 - ledger.left) * WHOLE), WHOLE - 1))
-        if progress is not None:
+        now = max(min(round((1 - ledger.left) * WHOLE), WHOLE - 1), 0)
+        if progress is not None and now > done:
+            done = now
             progress(done, WHOLE)
 
-    with closing(open_pool(*pool_options)) as pool:
+    with open_pool(*pool_options) as pool:
         driver = Driver(job, ledger, pool, clock)
         try:
             report()

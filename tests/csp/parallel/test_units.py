@@ -92,14 +92,20 @@ def test_the_standard_process_pool_serves_too():
         assert nqueens.count(7, executor=executor, toroidal=True) == 28
 
 
-def test_a_lopsided_tree_reaches_every_worker():
-    model, q = queens(11 if csp.COMPILED else 9)
-    gate, threads = model.var(range(50)), set()
-    model.add(csp.predicate(lambda g, _: not threads.add(threading.get_ident()), [gate, q[-1]]))
+def test_the_one_large_branch_of_a_lopsided_tree_is_split_again(monkeypatch):
+    monkeypatch.setattr(driver, "HUNGRY_SECONDS", 1e-9)
+    model, q = queens(7)
+    gate, sent = model.var(range(3)), []
     model.add(csp.implies(gate > 0, q[0] == q[1]))
-    with ThreadPoolExecutor(3) as executor:
-        model.count(executor=executor, brancher=csp.in_order([gate, *q], value="each"))
-    assert len(threads) == 3
+
+    class Recording(ThreadPoolExecutor):
+        def submit(self, task, token, job, batch, *rest):
+            sent.extend(batch)
+            return super().submit(task, token, job, batch, *rest)
+
+    with Recording(3) as executor:
+        assert model.count(executor=executor, brancher=csp.in_order([gate, *q])) == 40
+    assert sum(len(unit) > 1 for unit in sent) >= 3
 
 
 def test_endless_solutions_stream_in_bounded_batches(monkeypatch):
