@@ -12,15 +12,17 @@ from typing import Any
 from csp.model import arithmetic, comparison, distinct, functions, logic, lookup, ordering
 from csp.model.constraint import Predicate, Truth
 from csp.model.expression import Constant, Expression
-from csp.model.identity import Bag, Digests, Unidentified
+from csp.model.identity import Bag, Digests
 from csp.model.membership import InDomain, Membership
 from csp.model.packing import BinPacking
 from csp.model.problem import Problem
+from csp.model.references import Unidentified
 from csp.model.scheduling import Cumulative, NoOverlap, NoOverlap2D
 from csp.model.sets import SetVar
 from csp.model.sums import Sum
 from csp.model.tables import Regular, Table
 from csp.model.tasks import Task
+from csp.model.values import NO_LABELS
 from csp.model.variables import Var, Variable
 from csp.parallel import CheckpointError
 
@@ -72,26 +74,36 @@ class ModelDigests(Digests):
     def __init__(self, keeps_order: bool) -> None:
         super().__init__(BUILT_IN, keeps_order)
         self.variables: list[Variable] = []
+        self.noted: set[tuple[int, str]] = set()
 
     def value_parts(self, thing: Any) -> Sequence[object] | None:
         if isinstance(thing, Variable):
             self.variables.append(thing)
         return super().value_parts(thing)
 
+    def attributes(self, thing: object) -> dict[str, object]:
+        attributes = super().attributes(thing)
+        if isinstance(thing, Variable):
+            attributes.pop("name", None)
+        return attributes
+
     def notes(self) -> tuple[object, ...]:
         """The names of variables, and what users attached to them, if their code may read it."""
         found = []
-        while self.variables:
-            x = self.variables.pop()
+        for x in self.variables:
             keys = self.attributes_read.intersection(["name", *getattr(x, "__dict__", ())])
-            found += [(x, key, getattr(x, key, None)) for key in sorted(keys)]
+            for key in sorted(keys):
+                if (id(x), key) not in self.noted:
+                    self.noted.add((id(x), key))
+                    found.append((x, key, getattr(x, key, None)))
         return tuple(found)
 
 
 def fingerprint(problem: Problem, over: Sequence[Expression] | None) -> str:
     """The same text for the same model in any process. Names, objective and hints play no part."""
+    formulas = [x for x in over or () if not isinstance(x, Var)]
     # Units may hold the codes of labels that are in no domain, and those go by order of mention.
-    digests = ModelDigests(any(not isinstance(x, Var) and x._labels != set() for x in over or ()))
+    digests = ModelDigests(any(x._labels != NO_LABELS for x in formulas))
     domains = tuple(x.domain.members for x in problem.variables)
     rules = Bag(rule.constraint for rule in problem.rules)
     try:

@@ -10,15 +10,23 @@ import copyreg
 import enum
 import functools
 import hashlib
+import inspect
 import sys
 import types
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from csp.model.references import Unidentified, is_known, known_name, references
-
-__all__ = ["Bag", "Digests", "Unidentified"]
+from csp.model.references import (
+    HEAP_TYPE,
+    IMMUTABLE_TYPE,
+    Unidentified,
+    is_known,
+    known_name,
+    references,
+)
+from csp.model.variables import Var
 
 Describers = Mapping[type, Callable[[Any], Sequence[object]]]
 
@@ -49,7 +57,13 @@ VALUES: Describers = {
     type(functools.cache(len)): lambda f: ("cache", f.__wrapped__),
     types.CodeType: lambda c: (
         *("code", sys.implementation.cache_tag, c.co_code, c.co_exceptiontable, c.co_consts),
-        *(c.co_names, c.co_varnames, c.co_cellvars, c.co_freevars, c.co_flags & 0x3AF),
+        *(
+            c.co_names,
+            c.co_varnames,
+            c.co_cellvars,
+            c.co_freevars,
+            c.co_flags & ~inspect.CO_NESTED & 0x3FF,
+        ),
         *(c.co_argcount, c.co_posonlyargcount, c.co_kwonlyargcount),
     ),
 }
@@ -111,6 +125,9 @@ class Digests:
                 return "method", thing.__name__, owner
         return None
 
+    def attributes(self, thing: object) -> dict[str, object]:
+        return _attributes(thing)
+
     def _digest(self, root: object) -> str:
         result: list[str] = []
         path: list[tuple[object, Iterator[object], list[str]]] = [(None, iter([root]), result)]
@@ -153,7 +170,8 @@ class Digests:
             return "module", *((name, vars(thing)[name]) for name in sorted(names))
         if isinstance(thing, type):
             return self._class_parts(thing)
-        return "instance", type(thing), tuple(_contents(thing)), *self._attributes(thing)
+        attributes = sorted(self.attributes(thing).items())
+        return "instance", type(thing), tuple(_contents(thing)), *attributes
 
     def _function_parts(self, function: types.FunctionType) -> Sequence[object]:
         code = function.__code__
@@ -176,12 +194,6 @@ class Digests:
         kept = [(key, entries[key]) for key in sorted(entries.keys() - BOOKKEEPING)]
         return "class", kind.__name__, type(kind), kind.__bases__, *kept
 
-    def _attributes(self, thing: object) -> list[tuple[str, object]]:
-        attributes = _attributes(thing)
-        if hasattr(type(thing), "decode") and hasattr(type(thing), "_lower"):  # a csp.Variable
-            attributes.pop("name", None)
-        return sorted(attributes.items())
-
 
 def _attributes(thing: object) -> dict[str, object]:
     """All of them, whatever the class's own `__getstate__` would leave out."""
@@ -195,14 +207,12 @@ def _contents(thing: Any) -> Sequence[object]:
     base = next(each for each in kind.__mro__ if _is_native(each))
     if base in CONTENTS:
         return CONTENTS[base](thing)
-    if is_known(base.__module__) and not isinstance(thing, Iterator):
-        try:
-            reduce: Any = copyreg.dispatch_table.get(kind) or base.__reduce__
-            recipe = reduce(thing)
-        except TypeError:
-            recipe = None
-        if isinstance(recipe, tuple):
-            return [tuple(part) if isinstance(part, Iterator) else part for part in recipe]
+    reduce: Any = copyreg.dispatch_table.get(kind) or base.__reduce__
+    is_open = is_known(base.__module__) and reduce is not object.__reduce__
+    if is_open and not isinstance(thing, Iterator):
+        with suppress(TypeError):
+            if isinstance(recipe := reduce(thing), tuple):
+                return [tuple(part) if isinstance(part, Iterator) else part for part in recipe]
     what = getattr(thing, "__name__", None) or "an object"
     raise Unidentified(f"{what} of type {kind.__module__}.{kind.__name__}, whose state is hidden")
 
@@ -212,7 +222,7 @@ def _is_native(kind: type) -> bool:
     """Whether it is written in C, and so may have state and behaviour that cannot be seen."""
     if (kind.__module__, kind.__name__) in [("csp.engine.domain", "Domain"), ("typing", "Generic")]:
         return False  # these have no state, compiled or not
-    is_made_by_class_statement = kind.__flags__ & 0x300 == 0x200  # on the heap, and mutable
+    is_made_by_class_statement = kind.__flags__ & (HEAP_TYPE | IMMUTABLE_TYPE) == HEAP_TYPE
     methods = (types.MethodDescriptorType, types.WrapperDescriptorType)
     return not is_made_by_class_statement or any(
         (isinstance(entry, methods) and entry.__objclass__ is kind)
@@ -243,11 +253,12 @@ def _sketch(thing: Any, depth: int) -> str:
     if isinstance(thing, tuple | frozenset):
         items = [_sketch(item, depth) for item in thing]
         return f"({','.join(items if isinstance(thing, tuple) else sorted(items))})"
+    if isinstance(thing, Var):
+        return f"var {thing.index}"
     if isinstance(thing, type | types.FunctionType | types.BuiltinFunctionType | enum.Enum):
         return f"{type(thing).__name__} {getattr(thing, '__qualname__', None) or thing!r}"
-    if is_known(type(thing).__module__) and type(thing).__hash__ not in (None, object.__hash__):
-        return repr(thing)
+    if is_known(type(thing).__module__) and " at 0x" not in (text := repr(thing)):
+        return text
     attributes = _attributes(thing) if depth else {}
-    attributes.pop("serial", None)  # of a variable: it differs from run to run
     parts = [f"{key}={_sketch(attributes[key], depth - 1)}" for key in sorted(attributes)]
     return f"{type(thing).__name__}({','.join(parts)})"

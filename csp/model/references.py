@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import functools
+import os
 import sys
 import types
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ OUTSIDE = frozenset(
 )
 HARMLESS = frozenset({"time.sleep"})
 CLOCKS = frozenset({"now", "today", "utcnow"})
+IMMUTABLE_TYPE, HEAP_TYPE = 1 << 8, 1 << 9  # of a class's __flags__
 
 
 class Unidentified(Exception):
@@ -39,8 +41,9 @@ class Uses(NamedTuple):
 def _is_standard(module: str) -> bool:
     """Whether it is of the standard library, and not a user's file of the same name."""
     top = module.partition(".")[0]
-    file = getattr(sys.modules.get(top), "__file__", None) or sys.base_prefix
-    return top in sys.stdlib_module_names and file.startswith(sys.base_prefix)
+    file = getattr(sys.modules.get(top), "__file__", None) or ""
+    is_elsewhere = file.endswith(".py") and not file.startswith(os.path.dirname(os.__file__))
+    return top in sys.stdlib_module_names and not is_elsewhere
 
 
 def is_known(module: object) -> bool:
@@ -60,7 +63,8 @@ def known_name(thing: Any) -> str | None:
         found: object = sys.modules.get(module)
         for step in path.split("."):
             found = getattr(found, step, None)
-        if found is not thing and not (isinstance(thing, type) and module == "builtins"):
+        is_core_type = isinstance(thing, type) and not thing.__flags__ & HEAP_TYPE
+        if found is not thing and not (is_core_type and module == "builtins"):
             return None
         name = f"csp.{path}" if module.partition(".")[0] == "csp" else f"{module}.{path}"
     else:
@@ -76,7 +80,7 @@ def references(function: types.FunctionType, attributes: set[str]) -> Iterator[o
     """The globals, builtins and modules that it uses. Adds the `attributes` that it reads."""
     uses = _uses(function.__code__)
     attributes |= uses.attributes
-    scopes = (function.__globals__, function.__builtins__)
+    scopes = (function.__globals__, function.__builtins__)  # type: ignore[attr-defined]
     for name, *steps in uses.paths:
         found = [scope[name] for scope in scopes if name in scope][:1]
         for step in steps if found else ():
