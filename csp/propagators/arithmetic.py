@@ -14,6 +14,7 @@ from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 
 FEW_VALUES: Final[i64] = 64
+MOST_STEPS: Final[i64] = 400  # of one bound in one run; having moved, it wakes the next
 
 
 class Operation:
@@ -73,11 +74,13 @@ class Exponentiate(Operation):
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if d < 0:
             return 0, 0
+        if c == d:
+            return hull(power(a, c), power(b, c), power(min(max(a, 0), b), c), power(a, c))
         first = max(c, 0)
         results = [0] if c < 0 else []
         for base in (a, b, min(max(a, 0), b)):
             for exponent in (first, min(first + 1, d), max(d - 1, first), d):
-                results.append(base**exponent)
+                results.append(power(base, exponent))
         return min(results), max(results)
 
 
@@ -87,6 +90,10 @@ class Magnitude(Operation):
 
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         return max(max(a, -b), 0), max(-a, b)
+
+
+def power(base: int, exponent: int) -> int:
+    return base * base if exponent == 2 else int(base**exponent)  # `**` is slow when compiled
 
 
 def hull(p: int, q: int, r: int, s: int) -> tuple[int, int]:
@@ -151,24 +158,25 @@ class Arithmetic(Propagator):
         return not z.bits or store.keep_bits(z, reached)
 
     def shave(self, store: Store, operand: IntVar, is_first: bool) -> bool:
-        low, high = operand.min, operand.max
-        if not self.reaches(is_first, low, low):
-            refuted, limit = low, high + 1
-            while limit - refuted > 1:
-                middle = (refuted + limit) >> 1
-                if self.reaches(is_first, refuted + 1, middle):
-                    limit = middle
-                else:
-                    refuted = middle
-            low = refuted + 1
-        if low < high and not self.reaches(is_first, high, high):
-            refuted, limit = high, low - 1
-            while refuted - limit > 1:
-                middle = (refuted + limit) >> 1
-                if self.reaches(is_first, middle, refuted - 1):
-                    limit = middle
-                else:
-                    refuted = middle
-            high = refuted - 1
         store.spend(50)
-        return store.clamp(operand, low, high)
+        low = self.first_reaching(is_first, operand.min, operand.max, 1)
+        return low <= operand.max and store.clamp(
+            operand, low, self.first_reaching(is_first, operand.max, low, -1)
+        )
+
+    def first_reaching(self, is_first: bool, start: i64, end: i64, direction: i64) -> i64:
+        """Skip stretches whose image misses z. They double while they do, and halve when not."""
+        length: i64 = 1
+        for _step in range(MOST_STEPS):
+            left = (end - start) * direction + 1
+            if not left:
+                break
+            length = min(length, left)
+            far = start + (length - 1) * direction
+            if not self.reaches(is_first, min(start, far), max(start, far)):
+                start, length = far + direction, 2 * length
+            elif length == 1:
+                break
+            else:
+                length >>= 1
+        return start

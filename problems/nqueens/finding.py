@@ -1,6 +1,8 @@
 """One board: by construction, by repair, or from the engine."""
 
+import math
 import operator
+import random
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, count, islice
@@ -17,6 +19,7 @@ LARGEST_FOUND = 100_000_000  # about 6 GB
 PATIENCE = 500  # moves without progress, after which a repair has stalled
 REPAIRS = 3  # before the engine has a turn
 FIRST_CORE = 32  # rows that the engine gets at first
+MOST_STEPS = 2000  # that are tried around a torus
 MOST_LISTED = 2000  # with more open columns, a row's are tested instead of listed
 
 
@@ -41,8 +44,10 @@ def find(
         raise TypeError(f"seed must be an integer, not {seed!r}")
     if position.is_hopeless():
         return None
-    if position.is_empty and (seed is None or toroidal) and position.n not in (2, 3):
-        pattern = _around_the_torus(position.n, seed) if toroidal else _staircases(position.n)
+    pattern = _around_the_torus(position, seed) if toroidal else None
+    if position.is_empty and seed is None and not toroidal and position.n not in (2, 3):
+        pattern = _staircases(position.n)
+    if pattern is not None:
         columns: list[int] = []
         while piece := list(islice(pattern, 100_000)):  # between pieces, Ctrl-C is seen
             columns += piece
@@ -68,17 +73,19 @@ def _staircases(n: int) -> Iterator[int]:
     return chain(range(1, n, 2), range(0, n, 2))
 
 
-def _around_the_torus(n: int, seed: SupportsIndex | None) -> Iterator[int]:
-    """Equal steps that visit every column and every diagonal of both kinds."""
-    import math
-    import random
-
-    step, first, draw = 2, 0, random.Random(operator.index(seed or 0))
-    while seed is not None and n > 1:
-        step, first = draw.randrange(n), draw.randrange(n)
-        if math.gcd((step - 1) * step * (step + 1), n) == 1:
-            break
-    return ((first + step * row) % n for row in range(n))
+def _around_the_torus(position: Position, seed: SupportsIndex | None) -> Iterator[int] | None:
+    """Equal steps that visit every column and every diagonal, if some keep to the position."""
+    n, draw = position.n, random.Random(operator.index(seed or 0))
+    for step in draw.sample(range(n), min(n, MOST_STEPS)):
+        row, column = next(iter(position.placed), (0, draw.randrange(n)))
+        first = column - step * row
+        if (
+            math.gcd((step - 1) * step * (step + 1), n) == 1
+            and all((first + step * r) % n == c for r, c in position.placed)
+            and all((first + step * r) % n != c for r, c in position.blocked)
+        ):
+            return (each % n for each in islice(count(first, step), n))
+    return None
 
 
 def _search(

@@ -173,6 +173,13 @@ def test_the_construction_works_for_every_size():
             assert is_valid(found, True) if n == 0 or (n % 2 and n % 3) else found is None
 
 
+def test_a_large_torus_with_placed_queens():
+    options = {"placed": [(0, 5), (3, 3)], "blocked": [(1, 1)]}
+    found = nqueens.find(101, toroidal=True, **options)
+    assert is_valid(found, True)
+    assert keeps_to(found, **options)
+
+
 def test_a_seed_gives_a_repeatable_random_board():
     boards = [nqueens.find(30, seed=seed) for seed in (1, 1, 2, 3)]
     assert boards[0] == boards[1]
