@@ -21,7 +21,7 @@ from csp.parallel.pools import Pool, WorkerLost, open_pool
 T = TypeVar("T")
 Progress = Callable[[int, int], object]
 
-WHOLE = 10**9  # the `total` of progress
+WHOLE = 10**12  # the `total` of progress
 TASK_SECONDS = 0.25
 HUNGRY_SECONDS = 0.02  # while some worker has no unit, so that one is split off soon
 TASKS_A_SECOND = 400  # what the driver is asked to book at most; more workers get longer tasks
@@ -184,9 +184,9 @@ def _outcomes(
 
     def report() -> None:
         nonlocal done
-        now = max(min(round((1 - ledger.left) * WHOLE), WHOLE - 1), 0)
-        if progress is not None and now > done:
-            done = now
+        # Each outcome moves it, even where a share is too small for a float to notice.
+        done = min(max(round((1 - ledger.left) * WHOLE), done + 1), WHOLE - 1)
+        if progress is not None:
             progress(done, WHOLE)
 
     with open_pool(*pool_options) as pool:
