@@ -104,7 +104,7 @@ def hull(p: int, q: int, r: int, s: int) -> tuple[int, int]:
 class Arithmetic(Propagator):
     """operation(x, y) == z.
 
-    Each bound of an operand moves, by bisection, until the image of what it cuts off would meet z.
+    Each bound of an operand moves until the image of what it cuts off would meet z.
     Once one operand is fixed and the other has few values, these are tried one by one.
     """
 
