@@ -53,6 +53,7 @@ class ListingJob(ModelJob):
     ) -> None:
         super().__init__(problem, options)
         self.over, self.collects = over, collects
+        self.identity = ""
 
     def start(self) -> parallel.Worker:
         return Lister(self)
@@ -60,7 +61,8 @@ class ListingJob(ModelJob):
     def fingerprint(self) -> str:
         from csp.model.fingerprint import fingerprint
 
-        return f"model, units 1: {fingerprint(self.problem, self.over)}"
+        self.identity = self.identity or fingerprint(self.problem, self.over)
+        return f"model, units 1: {self.identity}"
 
 
 class Lister(parallel.Worker):
@@ -99,6 +101,8 @@ def count(
     checkpoint: str | os.PathLike[str] | None,
 ) -> int:
     job = ListingJob(problem, options, over, collects=False)
+    if checkpoint is not None:
+        job.fingerprint()  # before building runs users' code, which may change their objects
     if options.leaves_the_process():
         job.start()  # a faulty model is reported before any worker starts or any file is made
     return parallel.count(job, checkpoint=checkpoint, **options.spreading())
