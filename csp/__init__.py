@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from csp.model.sets import SetVar
     from csp.model.tables import regular, table
     from csp.model.tasks import Interval, Task
+    from csp.parallel import CheckpointError, WorkerLost
 else:
     _LATER = [
         "branchers",
@@ -59,6 +60,8 @@ else:
 
     def __getattr__(name: str) -> object:
         """Load the library of constraints on first use, so that `import csp` stays quick."""
+        if name in ("CheckpointError", "WorkerLost"):
+            return getattr(import_module("csp.parallel"), name)
         if name in __all__:
             for module in _LATER:
                 if found := vars(import_module(f"csp.model.{module}")).get(name):
@@ -77,6 +80,7 @@ __all__ = [
     "Builder",
     "Cause",
     "Cell",
+    "CheckpointError",
     "Choice",
     "Constraint",
     "Domain",
@@ -106,6 +110,7 @@ __all__ = [
     "Var",
     "Variable",
     "View",
+    "WorkerLost",
     "all_different",
     "all_of",
     "any_of",

@@ -3,7 +3,7 @@
 from csp.parallel.driver import count, outcomes
 from csp.parallel.job import Job, Outcome, Piece, Worker
 from csp.parallel.ledger import CheckpointError
-from csp.parallel.pools import WorkerLost, connect
+from csp.parallel.pools import WorkerLost, connect, processes
 
 __all__ = [
     "CheckpointError",
@@ -15,4 +15,5 @@ __all__ = [
     "connect",
     "count",
     "outcomes",
+    "processes",
 ]

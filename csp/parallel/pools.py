@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from importlib import import_module
 from typing import Any
 
@@ -31,6 +30,9 @@ class Pool:
         future.set_result(task(*arguments))
         return future
 
+    def check(self) -> None:
+        """Raise if the workers are known to be lost, though their futures may never say so."""
+
     def revive(self) -> bool:
         """After a worker has died: whether there are new ones to try again on."""
         return False
@@ -44,29 +46,19 @@ class Pool:
 
 
 class Borrowed(Pool):
-    """The caller's executor or Dask client, which is left running."""
+    """The caller's executor, which is left running."""
 
     is_inline = False
 
     def __init__(self, executor: Any, workers: int | None) -> None:
-        self.client = executor if hasattr(executor, "get_executor") else None
-        self.client = self.client or getattr(executor, "_client", None)
-        if self.client is not None:
-            # Tasks with equal arguments must still be separate tasks, which Dask calls impure.
-            options = {**getattr(executor, "_kwargs", {}), "pure": False}
-            executor = self.client.get_executor(**options)
         if not isinstance(executor, Executor):
             raise TypeError(f"executor must be an Executor or a Dask client, not {executor!r}")
         self.executor = executor
         self.shares_memory = isinstance(executor, ThreadPoolExecutor)
-        self.workers = workers or getattr(executor, "_max_workers", None)
-        self._counted, self._recount_at = os.cpu_count() or 1, 0.0
+        self.workers = workers or getattr(executor, "_max_workers", None) or os.cpu_count() or 1
 
     def size(self) -> int:
-        if self.workers is None and self.client is not None and time.monotonic() > self._recount_at:
-            self._counted = max(sum(self.client.nthreads().values()), 1)  # a cluster can grow
-            self._recount_at = time.monotonic() + 10
-        return self.workers or self._counted
+        return self.workers
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self.executor.submit(task, *arguments)
@@ -80,57 +72,54 @@ class Threads(Borrowed):
         self.executor.shutdown(cancel_futures=True)
 
 
-class Processes(Borrowed):
-    """loky's, which need no `__main__` guard. They last for one search."""
+def open_pool(workers: int | None, executor: Any, threads: bool) -> AbstractContextManager[Pool]:
+    if isinstance(executor, Pool):
+        return nullcontext(executor)
+    client = getattr(executor, "_client", executor)
+    if hasattr(client, "get_executor"):
+        from csp.parallel.cluster import Cluster
 
-    def __init__(self, workers: int) -> None:
-        super().__init__(self._start(workers), workers)
-
-    def _start(self, workers: int) -> Any:
-        loky = import_module("loky")
-        return loky.ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),))
-
-    def abandon(self, futures: list[Future[Any]]) -> None:
-        """Closing kills them, and loky would trip over futures that were cancelled first."""
-
-    def revive(self) -> bool:
-        self.close()
-        self.executor = self._start(self.size())
-        return True
-
-    def close(self) -> None:
-        executor: Any = self.executor
-        executor.shutdown(kill_workers=True)
-
-
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the driver, and end when it does, even if it is killed."""
-    import signal
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def open_pool(workers: int | None, executor: Any, threads: bool) -> Pool:
+        return closing(Cluster(client, getattr(executor, "_kwargs", {}), workers))
     if executor is not None:
-        return Borrowed(executor, workers)
+        return closing(Borrowed(executor, workers))
     if threads:  # even one: a call into C would keep Ctrl-C from the calling thread
-        return Threads(workers or 1)
-    return Processes(workers) if workers and workers > 1 else Pool()
+        return closing(Threads(workers or 1))
+    return processes(workers) if workers and workers > 1 else closing(Pool())
+
+
+def processes(workers: int) -> AbstractContextManager[Any]:
+    """Processes for several searches in turn: `with processes(4) as executor`."""
+    from csp.parallel.local import Processes
+
+    if workers < 1:
+        raise ValueError(f"workers must be at least 1, not {workers}")
+    return closing(Processes(workers))
 
 
 def connect(address: str) -> Any:
     """A Dask client for the scheduler at `address`, to pass as `executor=`. Close it afterwards."""
+    if not address:  # Dask would start a cluster of its own
+        raise ValueError("the scheduler's address is empty")
     try:
         distributed = import_module("distributed")
     except ImportError:
         raise ValueError("a scheduler needs Dask: install unchoose with its `dask` extra") from None
     try:
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _new_client(distributed.Client, address)
     except OSError as error:
         raise ConnectionError(f"no Dask scheduler answers at {address}: {error}") from None
+    except ValueError as error:
+        raise ValueError(f"{address!r} is not a scheduler's address: {error}") from None
+
+
+def _new_client(kind: Any, address: str) -> Any:
+    """Closes a half-made client, which would otherwise stall Python's exit and complain."""
+    client = kind.__new__(kind)
+    try:
+        client.__init__(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except BaseException:
+        with suppress(Exception):
+            client.close(timeout=0.1)
+        client.status = "closed"
+        raise
+    return client

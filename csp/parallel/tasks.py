@@ -5,12 +5,22 @@ import threading
 import time
 from typing import Any
 
+from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome
 
 _current = threading.local()  # the last job that this thread worked on
 
 
-def run_units(token: str, job: Job | bytes, units: list[Any], seconds: float, news: Any) -> Any:
+def run_task(*task: Any) -> list[Outcome] | Failure:
+    try:
+        return run_units(*task)
+    except BaseException as error:  # even SystemExit, which would end a worker that is not ours
+        return Failure(error)
+
+
+def run_units(
+    token: str, job: Job | bytes, units: list[Any], seconds: float, news: Any
+) -> list[Outcome]:
     """The outcomes of the first few units: as many as the time allows, and at least one."""
     if getattr(_current, "token", None) == token:
         worker = _current.worker

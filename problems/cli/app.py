@@ -7,7 +7,7 @@ import typer
 from problems.cli import coloring, jobshop, queens, sudoku
 from problems.cli.streams import complain, prepare_streams
 
-BAD_INPUT = 2
+FAILED, BAD_INPUT = 1, 2
 
 app = typer.Typer(
     help="Solve constraint problems by choosing, exploring and un-choosing.",
@@ -38,4 +38,11 @@ def run(arguments: list[str]) -> int:
     except ValueError as error:
         complain("error", str(error))
         return BAD_INPUT
+    except RuntimeError as error:
+        from csp import WorkerLost
+
+        if not isinstance(error, WorkerLost):
+            raise
+        complain("error", str(error))
+        return FAILED
     return 0

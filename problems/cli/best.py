@@ -1,4 +1,4 @@
-"""Lets a command print its best answer even after Ctrl-C."""
+"""Lets a command print its best answer even after Ctrl-C or the loss of its workers."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,10 +10,12 @@ T = TypeVar("T")
 @contextmanager
 def printing_last(show: Callable[[T], None]) -> Iterator[Callable[[T], None]]:
     """Yield a function that takes ever better answers. The last is shown on the way out."""
+    import csp
+
     answers: list[T] = []
     try:
         yield answers.append
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, csp.WorkerLost):
         if answers:
             show(answers[-1])
         raise

@@ -5,20 +5,32 @@ from typing import TYPE_CHECKING
 
 from problems.cli.best import printing_last, verdict
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
+from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 
 if TYPE_CHECKING:
     from problems.coloring import Coloring
 
 
 def command(
-    file: FileArgument, time_limit: TimeLimitOption = None, output: FormatOption = Format.TEXT
+    file: FileArgument,
+    time_limit: TimeLimitOption = None,
+    output: FormatOption = Format.TEXT,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Colour a graph (DIMACS .col) with the fewest colours."""
     from problems import coloring
 
     graph = coloring.read(file)
-    with printing_last(print_json if output is Format.JSON else print_text) as keep:
-        keep(coloring.solve(graph, time_limit=time_limit, on_solution=keep))
+    with (
+        cluster(scheduler) as executor,
+        printing_last(print_json if output is Format.JSON else print_text) as keep,
+    ):
+        keep(
+            coloring.solve(
+                graph, time_limit=time_limit, workers=workers, executor=executor, on_solution=keep
+            )
+        )
 
 
 def print_json(best: "Coloring") -> None:

@@ -6,13 +6,18 @@ from typing import TYPE_CHECKING
 from problems.cli.best import printing_last, verdict
 from problems.cli.gantt import Bar, gantt, mark
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
+from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 
 if TYPE_CHECKING:
     from problems.jobshop import Schedule
 
 
 def command(
-    file: FileArgument, time_limit: TimeLimitOption = None, output: FormatOption = Format.TEXT
+    file: FileArgument,
+    time_limit: TimeLimitOption = None,
+    output: FormatOption = Format.TEXT,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Find the shortest schedule for a job shop (OR-Library text)."""
     from problems import jobshop
@@ -22,8 +27,12 @@ def command(
     def show(best: "Schedule") -> None:
         print(json.dumps(best._asdict()) if output is Format.JSON else text(jobs, best), flush=True)
 
-    with printing_last(show) as keep:
-        keep(jobshop.solve(jobs, time_limit=time_limit, on_solution=keep))
+    with cluster(scheduler) as executor, printing_last(show) as keep:
+        keep(
+            jobshop.solve(
+                jobs, time_limit=time_limit, workers=workers, executor=executor, on_solution=keep
+            )
+        )
 
 
 def text(jobs: list[list[tuple[int, int]]], best: "Schedule") -> str:

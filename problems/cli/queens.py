@@ -14,6 +14,7 @@ from problems.cli import position
 from problems.cli.boards import print_chequered, print_json, print_plain, print_svg
 from problems.cli.parsing import FileArgument, NumericCommand
 from problems.cli.progress import progress_bar
+from problems.cli.spreading import SchedulerOption, cluster
 from problems.cli.streams import complain
 
 INVALID, OUT_OF_TIME = 1, 3  # exit statuses
@@ -85,6 +86,10 @@ def count(
         int | None,
         typer.Option(metavar="K", help="How many threads count.", show_default="one a core"),
     ] = None,
+    scheduler: SchedulerOption = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save progress there, and resume from it.")
+    ] = None,
     source: position.From = None,
     base: position.Base = None,
     place: position.Place = None,
@@ -96,10 +101,12 @@ def count(
     from problems import nqueens
 
     n, placed, blocked = position.gather(n, source, base, place, block, toroidal)
-    with progress_bar(f"{n} queens") as report:
+    with cluster(scheduler) as executor, progress_bar(f"{n} queens") as report:
         total = nqueens.count(
             n,
             workers=workers,
+            executor=executor,
+            checkpoint=checkpoint,
             progress=report,
             placed=placed,
             blocked=blocked,

@@ -2,14 +2,18 @@
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
+from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 from problems.cli.streams import complain
 
 if TYPE_CHECKING:
-    from problems.sudoku import Answer
+    from problems.deadline import Deadline
+    from problems.sudoku import Answer, Puzzle
 
+ALONE_SECONDS = 0.1  # most puzzles are solved sooner than they could be shared out
 VERDICTS = {  # by whether there is a grid, and whether it is unique
     (True, True): "one solution",
     (True, False): "several solutions, such as",
@@ -20,20 +24,51 @@ VERDICTS = {  # by whether there is a grid, and whether it is unique
 
 
 def command(
-    file: FileArgument, time_limit: TimeLimitOption = None, output: FormatOption = Format.TEXT
+    file: FileArgument,
+    time_limit: TimeLimitOption = None,
+    output: FormatOption = Format.TEXT,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Solve Sudoku puzzles, and say whether each has no solution, one or several."""
     from problems import sudoku
-    from problems.deadline import Deadline
 
     puzzles = sudoku.read(file)
+    with ExitStack() as stack:
+        executor = stack.enter_context(cluster(scheduler))
+        if executor is None and workers is not None and workers > 1:
+            from csp import parallel
+
+            executor = stack.enter_context(parallel.processes(workers))
+        print_answers(puzzles, time_limit, output, {"workers": workers, "executor": executor})
+
+
+def solve(puzzle: "Puzzle", deadline: "Deadline", spread: dict[str, Any]) -> "Answer":
+    from problems import sudoku
+
+    left = deadline.left()
+    if spread["executor"] is None or (left is not None and left <= ALONE_SECONDS):
+        return sudoku.solve(puzzle.rows, time_limit=left)
+    alone = sudoku.solve(puzzle.rows, time_limit=ALONE_SECONDS)
+    if alone.unique is not None:
+        return alone
+    shared = sudoku.solve(puzzle.rows, time_limit=deadline.left(), **spread)
+    return alone if shared.grid is None and shared.unique is None else shared
+
+
+def print_answers(
+    puzzles: list["Puzzle"], time_limit: float | None, output: Format, spread: dict[str, Any]
+) -> None:
+    from problems import sudoku
+    from problems.deadline import Deadline
+
     deadline = Deadline(time_limit)
     unknown = sudoku.Answer(grid=None, unique=None)
     answers = [unknown] * len(puzzles)
     try:
         for place, puzzle in enumerate(puzzles):
             if not deadline.has_passed():
-                answers[place] = sudoku.solve(puzzle.rows, time_limit=deadline.left())
+                answers[place] = solve(puzzle, deadline, spread)
             if output is Format.TEXT:
                 print(*text(place + 1, answers[place], puzzle.symbols), sep="\n", flush=True)
     finally:  # after Ctrl-C too

@@ -1,7 +1,7 @@
 """The graph colouring model."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import csp
 from problems.coloring.graph import Graph, greedy_colors, large_clique
@@ -39,11 +39,13 @@ def solve(
     graph: Graph,
     *,
     time_limit: float | None = None,
+    workers: int | None = None,
+    executor: Any = None,
     on_solution: Callable[[Coloring], object] | None = None,
 ) -> Coloring:
     """A colouring with the fewest colours, or the best at `time_limit`: there always is one.
 
-    `on_solution` gets each better colouring.
+    `on_solution` gets each better colouring. `workers` and `executor` are those of `Model.solve`.
     """
     deadline = Deadline(time_limit)
     found: list[Coloring] = []
@@ -60,6 +62,11 @@ def solve(
     proved = found[-1].colors == len(clique)
     if not proved and not deadline.has_passed():
         coloring, color = _model(graph, clique, guess)
-        result = coloring.solve(time_limit=deadline.left(), on_solution=lambda s: keep(s[color]))
+        result = coloring.solve(
+            time_limit=deadline.left(),
+            workers=workers,
+            executor=executor,
+            on_solution=lambda s: keep(s[color]),
+        )
         proved = result.status is csp.Status.OPTIMAL
     return found[-1]._replace(optimal=proved)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import csp
 from problems.deadline import Deadline
@@ -45,11 +45,13 @@ def solve(
     jobs: Jobs,
     *,
     time_limit: float | None = None,
+    workers: int | None = None,
+    executor: Any = None,
     on_solution: Callable[[Schedule], object] | None = None,
 ) -> Schedule:
     """The shortest schedule, or the best at `time_limit`: there always is one.
 
-    `on_solution` gets each better schedule.
+    `on_solution` gets each better schedule. `workers` and `executor` are those of `Model.solve`.
     """
     deadline = Deadline(time_limit)
     found: list[Schedule] = []
@@ -65,5 +67,10 @@ def solve(
         return found[-1]
     shop, tasks = _model(jobs, guess)
     starts = [[task.start for task in steps] for steps in tasks]
-    result = shop.solve(time_limit=deadline.left(), on_solution=lambda s: keep(s[starts]))
+    result = shop.solve(
+        time_limit=deadline.left(),
+        workers=workers,
+        executor=executor,
+        on_solution=lambda s: keep(s[starts]),
+    )
     return found[-1]._replace(optimal=result.status is csp.Status.OPTIMAL)

@@ -1,8 +1,9 @@
 """The Sudoku model."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from math import isqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import csp
 from problems.deadline import Deadline
@@ -50,16 +51,24 @@ def model(puzzle: Grid) -> tuple[csp.Model, list[list[csp.Var]]]:
     return sudoku, rows
 
 
-def solve(puzzle: Grid, *, time_limit: float | None = None) -> Answer:
+def solve(
+    puzzle: Grid,
+    *,
+    time_limit: float | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+) -> Answer:
     """Fill in the puzzle, and look for a second way to do so."""
     deadline = Deadline(time_limit)
     sudoku, cells = model(puzzle)
     grid = None
+    found = sudoku.solutions(time_limit=deadline.left(), workers=workers, executor=executor)
     try:
-        for solution in sudoku.solutions(time_limit=deadline.left()):
-            if grid is not None:
-                return Answer(grid, unique=False)
-            grid = solution[cells]
+        with closing(found):
+            for solution in found:
+                if grid is not None:
+                    return Answer(grid, unique=False)
+                grid = solution[cells]
     except csp.LimitReached:
         return Answer(grid, unique=None)
     return Answer(grid, unique=grid is not None)

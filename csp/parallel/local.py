@@ -1,0 +1,89 @@
+"""Worker processes of our own. They are loky's, which need no `__main__` guard."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from importlib import import_module
+from multiprocessing import connection, resource_tracker
+from typing import Any
+
+from csp.parallel.pools import Pool
+
+
+class Processes(Pool):
+    """They start with the first task, and again with the first after `close`."""
+
+    shares_memory = is_inline = False
+
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self.executor: Any = None
+        self.starter = ThreadPoolExecutor(1)  # Ctrl-C cannot stop a thread between two forks
+
+    def size(self) -> int:
+        return self.workers
+
+    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        if self.executor is None:
+            loky = import_module("loky")
+            self.executor = loky.ProcessPoolExecutor(
+                self.workers, initializer=_follow, initargs=(os.getpid(),)
+            )
+            self.starter.submit(_start, self.executor).result()
+        future: Future[Any] = self.executor.submit(task, *arguments)
+        return future
+
+    def check(self) -> None:
+        if self._has_lost_one():
+            raise BrokenExecutor("a worker process was killed, or crashed")
+
+    def _has_lost_one(self) -> bool:
+        workers = list(self.executor._processes.values()) if self.executor else []
+        return bool(workers and connection.wait([each.sentinel for each in workers], 0))
+
+    def revive(self) -> bool:
+        self.close()
+        return True
+
+    def abandon(self, futures: list[Future[Any]]) -> None:
+        """They end soon anyway, and loky would trip over cancelled futures when it closes."""
+
+    def close(self) -> None:
+        if self.executor is None:
+            return
+        self.starter.shutdown()
+        self.starter = ThreadPoolExecutor(1)
+        if self._has_lost_one():
+            # If it died while sending a result, loky waits for the rest until no writer is left.
+            for worker in list(self.executor._processes.values()):
+                worker.terminate()
+            self.executor._result_queue._writer.close()
+        executor, self.executor = self.executor, None
+        tasks = executor._call_queue
+        executor.shutdown(kill_workers=True)
+        tasks._reader.close()  # or a thread that was sending a large task would wait for ever
+
+
+def _start(executor: Any) -> None:
+    """Workers inherit this thread's blocked Ctrl-C, which covers them until they can ignore it."""
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # first, because starting it lifts the block
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    executor.submit(int)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the driver, and end when it does, even if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
