@@ -7,7 +7,6 @@ import heapq
 import random
 import tempfile
 import time
-from collections import deque
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -20,7 +19,8 @@ from problems import nqueens
 from problems.nqueens.job import OPEN_ROWS, CountingJob, best_kernel
 from problems.nqueens.units import Unit
 
-ROUND_TRIP = 0.005  # seconds for a task's way to a worker and back: assumed, not measured
+# Assumed, not measured: seconds for a task's way to a worker and back, and in the driver.
+ROUND_TRIP, BOOKING = 0.005, 0.001
 wall = partial(timed, clock=time.perf_counter)
 
 
@@ -42,22 +42,25 @@ def sampled_seconds(unit: Unit, draw: random.Random) -> tuple[float, float]:
 
 
 def efficiency(unit_times: list[float], piece: float, cores: int) -> float:
-    """Simulate the driver. It sends and books tasks one by one, and a task that runs out of
-    time hands back the rest of its unit in up to eight parts, none smaller than a kernel call."""
-    parts, booking = 8, 0.001
-    waiting, running = deque(unit_times), list[tuple[float, float]]()
-    now = 0.0
+    """Simulate the driver's policy. A task that runs out of time in a unit hands back the rest of
+    it in up to eight parts, none much smaller than a kernel call."""
+    waiting, now = list(unit_times), 0.0
+    running: list[tuple[float, list[float]]] = []
     while waiting or running:
         while waiting and len(running) < cores:
-            seconds = driver.task_seconds(cores, len(waiting) + len(running))
-            work = waiting.pop()
-            done = min(work, max(seconds, piece))
-            now += booking
-            heapq.heappush(running, (now + ROUND_TRIP + done, work - done))
-        end, rest = heapq.heappop(running)
+            budget = max(driver.task_seconds(cores, len(waiting) + len(running)), piece)
+            taken = [waiting.pop() for _ in range(driver.task_units(cores, len(waiting)))]
+            spent = 0.0
+            while taken and spent < budget:
+                spent += taken.pop(0)
+            if (rest := spent - budget) > piece:
+                parts = min(8, int(rest / piece))
+                spent, taken = budget, taken + [rest / parts] * parts
+            now += BOOKING
+            heapq.heappush(running, (now + ROUND_TRIP + spent, taken))
+        end, returned = heapq.heappop(running)
         now = max(now, end)
-        count = min(parts, int(rest / piece) + 1)
-        waiting += [rest / count] * (count if rest else 0)
+        waiting += returned
     return sum(unit_times) / (cores * now)
 
 
@@ -72,7 +75,7 @@ def project(n: int) -> None:
 
 
 def main() -> None:
-    for name, (model, _) in (("queens 15", queens(15)), ("costas 12", costas(12))):
+    for name, (model, _) in (("queens 14", queens(14)), ("costas 12", costas(12))):
         two = partial(model.count, workers=2)
         race(f"{name}, two workers against one", wall(two), wall(model.count), runs=1)
     for name, count in (

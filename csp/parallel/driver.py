@@ -24,7 +24,8 @@ Progress = Callable[[int, int], object]
 WHOLE = 10**12  # the `total` of progress
 TASK_SECONDS = 0.25
 HUNGRY_SECONDS = 0.02  # while some worker has no unit, so that one is split off soon
-TASKS_A_SECOND = 400  # what the driver is asked to book at most; more workers get longer tasks
+TASKS_A_SECOND = 100  # what the driver is asked to book at most; more workers get longer tasks
+MOST_UNITS = 32  # in one task
 WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
 LOSSES = 3  # in a row, before the unit is taken to be the cause
 
@@ -33,6 +34,11 @@ def task_seconds(workers: int, units: int) -> float:
     seconds = max(TASK_SECONDS, workers / TASKS_A_SECOND)
     is_hungry = workers > 1 and units < 2 * workers
     return seconds * HUNGRY_SECONDS / TASK_SECONDS if is_hungry else seconds
+
+
+def task_units(workers: int, waiting: int) -> int:
+    """Enough that short units fill a task's time. Those that it does not reach come back."""
+    return min(waiting // workers // 2 + 1, MOST_UNITS)
 
 
 class Lost(Exception):
@@ -55,7 +61,6 @@ class Driver:
         self.parcel = job if pool.shares_memory else _pickled(job)
         self.out: dict[Future[Any], list[Entry]] = {}
         self.finished: SimpleQueue[Future[Any]] = SimpleQueue()
-        self.batch = 1  # units to a task: doubles while they prove short
         self.losses = 0
 
     def run(self) -> Generator[Outcome, None, None]:
@@ -82,7 +87,7 @@ class Driver:
         # A second task for each worker hides the time that results and units spend in transit.
         while waiting and len(self.out) < (1 if self.pool.is_inline else 2 * size):
             seconds = task_seconds(size, len(waiting) + len(self.out))
-            taken = self.ledger.take(min(self.batch, len(waiting) // (4 * size) + 1))
+            taken = self.ledger.take(task_units(size, len(waiting)))
             task = (self.token, self.parcel, [entry.unit for entry in taken], seconds)
             try:
                 future = _ask(self.pool.submit, tasks.run_task, *task, self.job.news())
@@ -106,7 +111,6 @@ class Driver:
         ]
         self.ledger.put_back(untouched)
         self.ledger.settle(done, sum(outcome.solutions for outcome in outcomes), rest)
-        self.batch = len(done) if untouched or rest else max(self.batch, 2 * len(done))
         self.losses = 0
         return outcomes
 
