@@ -24,16 +24,15 @@ Progress = Callable[[int, int], object]
 WHOLE = 10**12  # the `total` of progress
 TASK_SECONDS = 0.25
 HUNGRY_SECONDS = 0.02  # while some worker has no unit, so that one is split off soon
-TASKS_A_SECOND = 100  # what the driver is asked to book at most; more workers get longer tasks
+MANY_WORKERS = 25  # beyond it tasks grow longer, so that no more of them reach the driver
 MOST_UNITS = 32  # in one task
 WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
 LOSSES = 3  # in a row, before the unit is taken to be the cause
 
 
 def task_seconds(workers: int, units: int) -> float:
-    seconds = max(TASK_SECONDS, workers / TASKS_A_SECOND)
     is_hungry = workers > 1 and units < 2 * workers
-    return seconds * HUNGRY_SECONDS / TASK_SECONDS if is_hungry else seconds
+    return (HUNGRY_SECONDS if is_hungry else TASK_SECONDS) * max(workers / MANY_WORKERS, 1)
 
 
 def task_units(workers: int, waiting: int) -> int:

@@ -46,7 +46,6 @@ def test_pausing_at_every_step_changes_no_answer(rules, brancher, split_off, sho
     with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(2) as executor:
         patch.setattr(driver, "TASK_SECONDS", 1e-9)
         patch.setattr(driver, "HUNGRY_SECONDS", 1e-9)
-        patch.setattr(driver, "TASKS_A_SECOND", 1e9)
         patch.setattr(units, "SPLIT_OFF", split_off)
         options = {"executor": executor, "brancher": BRANCHERS[brancher](xs)}
         assert sorted(each.values for each in model.solutions(**options)) == expected
