@@ -6,16 +6,15 @@ import os
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import closing
-from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from csp.engine.clock import Clock
-from csp.engine.errors import ModelError
 from csp.parallel import tasks
 from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome, Piece
 from csp.parallel.ledger import Entry, Ledger
+from csp.parallel.parcel import pickled
 from csp.parallel.pools import Pool, WorkerLost, open_pool
 
 T = TypeVar("T")
@@ -57,7 +56,7 @@ class Driver:
     def __init__(self, job: Job, ledger: Ledger, pool: Pool, clock: Clock) -> None:
         self.job, self.ledger, self.pool, self.clock = job, ledger, pool, clock
         self.token = os.urandom(16).hex()
-        self.parcel = job if pool.shares_memory else _pickled(job)
+        self.parcel = job if pool.shares_memory else pickled(job)
         self.out: dict[Future[Any], list[Entry]] = {}
         self.finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self.losses = 0
@@ -126,13 +125,6 @@ class Driver:
         if self.pool.is_inline:
             tasks.forget()
         self.pool.abandon(list(self.out))
-
-
-def _pickled(job: Job) -> bytes:
-    try:
-        return bytes(import_module("cloudpickle").dumps(job))
-    except Exception as error:
-        raise ModelError(f"the model cannot be sent to other processes: {error}") from error
 
 
 def outcomes(
