@@ -15,9 +15,10 @@ from csp.engine.errors import ModelError
 from csp.model import listing, solving
 from csp.model.options import Options
 from csp.model.problem import Problem
-from csp.model.results import Solution, Statistics
+from csp.model.results import Result, Solution, Statistics, Status
 from csp.model.run import Run
 from csp.model.units import Explorer, Unit
+from csp.parallel.driver import WHOLE
 from csp.search.enumeration import assignment
 from csp.search.solver import ROUND_FAILURES, Schedule
 
@@ -187,6 +188,13 @@ class Optimiser(parallel.Worker):
 
 
 class SpreadSolving(solving.Solving):
+    def result(self, on_solution: solving.Callback | None = None) -> Result:
+        result = super().result(on_solution)
+        unfinished = Status.UNKNOWN if self.problem.cost is None else Status.SATISFIED
+        if self.options.progress is not None and result.status not in (Status.UNKNOWN, unfinished):
+            self.options.progress(WHOLE, WHOLE)  # the answer may come with units still to do
+        return result
+
     def improvements(self) -> Generator[Solution, None, None]:
         job = SolvingJob(self.problem, self.options, self.restarts is not False, self.lns)
         model = job.start()

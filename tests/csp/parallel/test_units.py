@@ -124,6 +124,20 @@ def test_progress_rises_to_the_whole():
     assert reports == sorted(reports)
 
 
+def test_the_progress_of_solve_is_whole_only_with_an_answer():
+    def is_whole(model, **options):
+        reports = []
+        model.solve(progress=lambda done, total: reports.append(done == total), **options)
+        return any(reports)
+
+    model, q = queens(6)
+    assert is_whole(model)
+    assert is_whole(queens(3)[0])
+    model.maximize(q[0])
+    assert is_whole(model)
+    assert not is_whole(model, time_limit=0)
+
+
 def test_time_limits_are_not_answers():
     with ThreadPoolExecutor(2) as executor:
         assert pigeons(20).solve(executor=executor, time_limit=0.1).status is csp.Status.UNKNOWN
