@@ -20,6 +20,7 @@ PATIENCE = 500  # moves without progress, after which a repair has stalled
 REPAIRS = 3  # before the engine has a turn
 FIRST_CORE = 32  # rows that the engine gets at first
 MOST_STEPS = 2000  # that are tried around a torus
+MOST_MATCHED = 300  # rows that are first matched with columns, diagonals aside
 MOST_LISTED = 2000  # with more open columns, a row's are tested instead of listed
 
 
@@ -144,6 +145,8 @@ def _settle_tightest(
             q[row] = model.var(Allowed(position, row))
         else:
             q[row] = model.var(column for column in columns if position.allows(row, column))
+    if position.blocked and len(rows) <= MOST_MATCHED and _lacks_columns(position, deadline):
+        return None
     keep_apart(model, q, position)
     if len(q) == len(rows) and position.n <= MOST_LISTED:
         model.add(
@@ -155,3 +158,11 @@ def _settle_tightest(
     if result.status is csp.Status.UNKNOWN:
         raise csp.LimitReached
     return None if result.solution is None else dict(result.solution[q])
+
+
+def _lacks_columns(position: Position, deadline: Deadline) -> bool:
+    """Whether some rows have too few columns between them, which search takes ages to notice."""
+    model, columns = csp.Model(), position.open_columns()
+    q = [model.var(c for c in columns if position.allows(row, c)) for row in position.open_rows()]
+    model.add(csp.all_different(q, strength="domain"))
+    return model.solve(time_limit=deadline.left()).status is csp.Status.UNSATISFIABLE

@@ -232,3 +232,8 @@ def test_the_model_takes_rules_and_an_objective():
     model.add(q[0] != 7)
     model.maximize(q[0] - q[7])
     assert model.solve().objective == max(b[0] - b[7] for b in every_board(8, False) if b[0] != 7)
+
+
+def test_find_refutes_rows_that_share_too_few_columns():
+    blocked = [(row, column) for row in range(20) for column in range(19, 40)]
+    assert nqueens.find(40, blocked=blocked, time_limit=30) is None
