@@ -111,6 +111,8 @@ class ValueSet:
                     self.originals[number] = value
             elif hasattr(value, "_lower"):
                 raise TypeError(f"a domain holds constants, not the expression {value}")
+            elif value != value:
+                raise ModelError(f"{value!r} cannot be in a domain: it does not equal itself")
             else:
                 labels.append(value)
         self.labels = frozenset(labels) or NO_LABELS

@@ -180,8 +180,8 @@ def _outcomes(
     def report() -> None:
         nonlocal done
         # Each outcome moves it, even where a share is too small for a float to notice.
-        done = min(max(round((1 - ledger.left) * WHOLE), done + 1), WHOLE - 1)
-        if progress is not None:
+        before, done = done, min(max(round((1 - ledger.left) * WHOLE), done + 1), WHOLE - 1)
+        if progress is not None and done > before:
             progress(done, WHOLE)
 
     with open_pool(*pool_options) as pool:

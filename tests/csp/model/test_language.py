@@ -271,3 +271,8 @@ def test_nesting_that_cannot_be_followed_gets_advice():
     model.add(functools.reduce(lambda c, _: csp.all_of([c, b]), range(5000), b))
     with pytest.raises(csp.ModelError, match="nested too deeply"):
         model.solve()
+
+
+def test_a_value_that_does_not_equal_itself_is_refused():
+    with pytest.raises(csp.ModelError, match="does not equal itself"):
+        csp.Model().var([float("nan"), 1.0])
