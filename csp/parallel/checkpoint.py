@@ -24,7 +24,7 @@ SCHEMA = [
     "CREATE TABLE job (fingerprint TEXT, solutions TEXT, checksum INTEGER)",
     "CREATE TABLE pending (key INTEGER PRIMARY KEY AUTOINCREMENT, unit TEXT, share REAL)",
 ]
-WORK_PER_SAVE = 100  # times as long as the last save took, so that saving costs 1% on any disk
+WORK_PER_SAVE = 300  # times as long as the last save took, so that saving is cheap on any disk
 LONGEST_UNSAVED = 10.0  # seconds
 LOCK_SECONDS = 30.0
 
