@@ -80,7 +80,8 @@ def references(function: types.FunctionType, attributes: set[str]) -> Iterator[o
     """The globals, builtins and modules that it uses. Adds the `attributes` that it reads."""
     uses = _uses(function.__code__)
     attributes |= uses.attributes
-    scopes = (function.__globals__, function.__builtins__)  # type: ignore[attr-defined]
+    untyped: Any = function  # `__builtins__` is missing from some versions of its stubs
+    scopes = (function.__globals__, untyped.__builtins__)
     for name, *steps in uses.paths:
         found = [scope[name] for scope in scopes if name in scope][:1]
         for step in steps if found else ():
