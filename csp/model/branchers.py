@@ -41,6 +41,7 @@ class Builtin(Brancher):
         self.name = name
         self.variables = list(leaves(expressions(variables)))
         self.value = value
+        self.keeps_order = name == "in_order" and value in ("min", "max", "split", "each")
 
     def strategy(self, builder: Builder, view: View) -> Strategy:
         rule = VALUE_RULES[self.value](*[builder.random] * (self.value == "random"))
@@ -85,6 +86,7 @@ def random_order(variables: Any, *, value: str = "min") -> Brancher:
 class Sequential(Brancher):
     def __init__(self, branchers: tuple[Brancher, ...]) -> None:
         self.branchers = branchers
+        self.keeps_order = all(brancher.keeps_order for brancher in branchers)
 
     def strategy(self, builder: Builder, view: View) -> Strategy:
         return InSequence([brancher.strategy(builder, view) for brancher in self.branchers])

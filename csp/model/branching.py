@@ -25,6 +25,10 @@ class Brancher:
     Define `branch` to work in the model's terms, or `strategy` to work in the engine's.
     """
 
+    # Whether solutions come in one order however much is pruned. Only then may the search decide
+    # by itself to learn.
+    keeps_order = False
+
     def branch(self, view: View) -> Constraint | Sequence[Constraint] | None:
         """The next decision, or None if this brancher has nothing left to decide.
 

@@ -21,6 +21,7 @@ class Options:
         workers: int | None = None,
         executor: Any = None,
         progress: Callable[[int, int], object] | None = None,
+        learn: bool | None = None,
     ) -> None:
         if brancher is not None and not isinstance(brancher, Brancher):
             raise TypeError(f"brancher must be an instance of csp.Brancher, not {brancher!r}")
@@ -37,6 +38,9 @@ class Options:
         if progress is not None and not callable(progress):
             raise TypeError(f"progress must be a function, not {progress!r}")
         self.progress = progress
+        if learn is not None and learn not in (True, False):
+            raise TypeError(f"learn must be True, False or None, not {learn!r}")
+        self.learn = None if learn is None else bool(learn)
         if self.is_spread():
             self.refuse_hooks("several workers or progress")
 

@@ -29,7 +29,7 @@ class Solving:
         self,
         problem: Problem,
         options: Options,
-        restarts: bool | int | None = None,
+        restarts: bool | int | Schedule | None = None,
         lns: bool | None = None,
     ) -> None:
         self.problem, self.options = problem, options
@@ -73,7 +73,9 @@ class Solving:
             run.search.close()
 
 
-def _schedule(restarts: bool | int, problem: Problem) -> Schedule:
+def _schedule(restarts: bool | int | Schedule, problem: Problem) -> Schedule:
+    if isinstance(restarts, Schedule):
+        return restarts
     if restarts is True:  # a larger problem takes longer to get back to where it was
         return Geometric(ROUND_FAILURES + len(problem.variables) // 10)
     if restarts is False:
