@@ -10,12 +10,13 @@ from csp.engine.domain import Domain
 from csp.engine.errors import LimitReached, ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.model.branching import Brancher
 from csp.model.builder import Builder
 from csp.model.constraint import Constraint, predicate
 from csp.model.expression import Expression
-from csp.model.hooks import Cause, Choice, Hooks, Pruning
+from csp.model.hooks import Cause, Choice, Hooks, Pruning, Statement
 from csp.model.logic import all_of, any_of, implies
 from csp.model.model import Model
 from csp.model.problem import Rule
@@ -96,12 +97,14 @@ __all__ = [
     "Priority",
     "Propagator",
     "Pruning",
+    "Reason",
     "Relation",
     "Result",
     "ReversibleSet",
     "Rule",
     "SetVar",
     "Solution",
+    "Statement",
     "Statistics",
     "Status",
     "Store",

@@ -10,8 +10,11 @@ from typing import NamedTuple
 
 from csp.engine.atom import SYMBOLS, Atom, Relation
 from csp.engine.clock import Clock
-from csp.engine.intvar import IntVar
+from csp.engine.errors import ModelError
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.propagator import Propagator
+from csp.engine.reason import Reason
+from csp.engine.store import Store
 from csp.engine.trail import DECISION
 from csp.model.builder import Builder
 from csp.model.constraint import Constraint
@@ -22,6 +25,8 @@ from csp.model.variables import Var
 from csp.propagators.meaning import FILTER_LIMIT, Meaning
 
 MOST_CHOICES = 24  # in the search of one example
+MOST_REASONS = 12  # that are checked after one propagation
+MOST_STEPS = 2000  # in the search for a solution that a reason rules out
 MOST_TRIED = 128  # assignments for one propagation; where there are more, a sample
 
 Choice = tuple[tuple[int, int, int], ...]  # atoms as (variable's place, relation, code)
@@ -93,12 +98,19 @@ class Trial:
         # The same variables, narrowed by the choices alone.
         self.free_store, self.free_xs = free.store, free.vars(case.variables)
         before = [self.some_values(x) for x in self.xs]
-        if case.form == "conditional":
-            self.builder.require(case.constraint, Atom(self.xs[-1], Relation.GE, 1))
-        else:
-            self.builder.require(case.posted)
-        self.alive = self.propagate()
+        self.post(self.builder)
+        self.store.explains = True
+        self.reason = Reason(self.store)
+        self.twin: Builder | None = None  # the same again, to search for what a reason rules out
+        self.alive = self.propagate(self.store)
         self.check(before)
+
+    def post(self, builder: Builder) -> None:
+        case = self.case
+        if case.form == "conditional":
+            builder.require(case.constraint, Atom(builder.var(case.condition), Relation.GE, 1))
+        else:
+            builder.require(case.posted)
 
     def explore(self) -> None:
         """Dive and back out at random."""
@@ -131,22 +143,19 @@ class Trial:
     def choose(self, choice: Choice) -> None:
         self.history.append(choice)
         self.path.append(_Level(choice, self.state()))
-        self.open_level()
+        open_level(self.store)
         self.free_store.trail.push()
         for place, relation, value in choice:
             self.free_store.apply(self.free_xs[place], relation, value)
             self.alive = self.alive and self.store.apply(self.xs[place], relation, value)
         if self.alive:
             before = [self.some_values(x) for x in self.xs]
-            self.alive = self.propagate()
+            self.alive = self.propagate(self.store)
             self.check(before)
-
-    def open_level(self) -> None:
-        self.store.trail.push()
-        self.store.cause = DECISION
 
     def undo(self) -> None:
         self.history.append(UNDO)
+        self.reason.history.forget_level()
         self.store.undo()
         self.free_store.undo()
         self.alive = True
@@ -156,9 +165,9 @@ class Trial:
     def state(self) -> list[tuple[int, int, int]]:
         return [(x.min, x.max, x.bits) for x in self.store.vars]
 
-    def propagate(self) -> bool:
+    def propagate(self, store: Store) -> bool:
         try:
-            return self.store.propagate()
+            return store.propagate()
         except Exception as error:
             raise Fault(f"propagation raised {error!r}", self) from error
 
@@ -168,11 +177,71 @@ class Trial:
             if self.holds(codes):
                 how = "its values are not all left" if self.alive else "propagation failed"
                 raise Fault(f"a solution is lost: {self.spelled(codes)} holds, but {how}", self)
+        if self.path and not self.store.trail.coarse:
+            self.check_reasons()
         if self.alive and not self.is_open():
             codes = tuple(x.min for x in self.xs)
-            if self.can_fix_helpers() != self.holds(codes):
+            if (self.completion(self.store) is not None) != self.holds(codes):
                 text = "a solution is lost" if self.holds(codes) else "a non-solution is accepted"
                 raise Fault(f"{text}: {self.spelled(codes)}", self)
+
+    def check_reasons(self) -> None:
+        """Those of the failure, if there is one, and of a sample of the prunings."""
+        trail = self.store.trail
+        self.reason.history.catch_up()
+        pruned = range(trail.level_start(), trail.size)
+        places = [place for place in pruned if trail.changes[place].cause != DECISION]
+        if not self.alive:
+            self.check_reason(trail.size, None)
+        for place in self.random.sample(places, min(len(places), MOST_REASONS)):
+            self.check_reason(place, self.random.choice(self.made_true(place)))
+
+    def made_true(self, place: int) -> list[Atom]:
+        """Some atoms that became true by a change."""
+        change, history = self.store.trail.changes[place], self.reason.history
+        x = self.store.vars[change.var]
+        low, high = history.min_at(x, place + 1), history.max_at(x, place + 1)
+        inner = self.random.randint(change.old_min, change.old_max)
+        values = {change.old_min, low, inner, change.value, high, change.old_max}
+        atoms = (Atom(x, relation, v) for v in sorted(values) for relation in range(len(SYMBOLS)))
+        return [
+            a for a in atoms if a.is_true() and history.position(x, a.relation, a.value) == place
+        ]
+
+    def check_reason(self, place: int, claim: Atom | None) -> None:
+        reason, subject = self.reason, "the failure" if claim is None else self.named(claim)
+        reason.size = 0
+        try:
+            if claim is None:
+                reason.of_failure()
+            else:
+                reason.of_atom(place, claim.relation, claim.value)
+        except ModelError as error:
+            raise Fault(f"the reason for {subject} is wrong: {error}", self) from error
+        except Exception as error:
+            raise Fault(f"explaining {subject} raised {error!r}", self) from error
+        parts, changes = reason.atoms, self.store.trail.changes
+        atoms = [
+            Atom(self.store.vars[changes[parts[k]].var], parts[k + 1], parts[k + 2])
+            for k in range(0, reason.size, 3)
+        ]
+        codes = self.solution_with(atoms if claim is None else [*atoms, ~claim])
+        if codes is not None and self.holds(codes):
+            given = " and ".join(map(self.named, atoms)) or "nothing"
+            text = f"{given} does not imply {subject}, since {self.spelled(codes)} holds"
+            raise Fault(f"a reason is too weak: {text}", self)
+
+    def solution_with(self, atoms: list[Atom]) -> tuple[int, ...] | None:
+        if self.twin is None:
+            self.twin = _BareBuilder(self.case.declared, Clock())
+            self.post(self.twin)
+            self.twin.store.propagate()
+        store = self.twin.store
+        open_level(store)
+        is_open = all(store.apply(store.vars[a.var.index], a.relation, a.value) for a in atoms)
+        found = self.completion(store, MOST_STEPS) if is_open and self.propagate(store) else None
+        store.undo()
+        return None if found is None else tuple(found[x.index] for x in self.xs)
 
     def discarded(self, before: list[list[int]]) -> Iterator[tuple[int, ...]]:
         """Assignments that propagation has just ruled out."""
@@ -192,9 +261,9 @@ class Trial:
         if not self.xs and not self.alive:
             yield ()
 
-    def can_fix_helpers(self) -> bool:
-        """Whether the variables that the constraint added have values that propagation accepts."""
-        store, depth = self.store, self.store.depth()
+    def completion(self, store: Store, steps: float = math.inf) -> list[int] | None:
+        """Values for all of a store's variables that propagation accepts, by trying them all."""
+        depth = store.depth()
         untried: list[Atom | None] = []
         alive = True
         while True:
@@ -204,7 +273,7 @@ class Trial:
                     break
                 atom = Atom(x, Relation.LE, (x.min + x.max) // 2)
                 untried.append(~atom)
-            elif not untried:
+            elif not untried or steps < 0:
                 break
             else:
                 store.undo()
@@ -212,11 +281,13 @@ class Trial:
                     continue
                 atom = other
                 untried.append(None)
-            self.open_level()
-            alive = store.enforce(atom) and self.propagate()
+            open_level(store)
+            alive = store.enforce(atom) and self.propagate(store)
+            steps -= 1
+        found = [x.min for x in store.vars] if alive else None
         while store.depth() > depth:
             store.undo()
-        return alive
+        return found
 
     def some_values(self, x: IntVar) -> list[int]:
         if x.size() <= MOST_TRIED:
@@ -236,12 +307,22 @@ class Trial:
     def spelled(self, codes: tuple[int, ...]) -> str:
         return self.text(tuple((i, Relation.EQ, c) for i, c in enumerate(codes))) or "(no variable)"
 
+    def named(self, atom: Atom) -> str:
+        if atom.var in self.xs and atom.value <= INTEGER_LIMIT:
+            return self.text(((self.xs.index(atom.var), atom.relation, atom.value),))
+        return repr(atom)
+
     def text(self, choice: Choice) -> str:
         variables, decode = self.case.variables, self.builder.codes.decode
         return ", ".join(
             f"{variables[place]} {SYMBOLS[relation]} {decode(code, variables[place])!r}"
             for place, relation, code in choice
         )
+
+
+def open_level(store: Store) -> None:
+    store.trail.push()
+    store.cause = DECISION
 
 
 def _replayed(case: Case, steps: Iterable[Choice]) -> Fault | None:

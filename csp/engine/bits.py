@@ -38,3 +38,9 @@ def shifted(word: i64, places: i64) -> i64:
     if places >= WORD or places <= -WORD:
         return 0
     return word >> -places if places < 0 else (word & (FULL >> places)) << places
+
+
+def between(low: i64, high: i64) -> i64:
+    """The word with the bits from `low` to `high`, as far as it has them."""
+    low, high = max(low, 0), min(high, WORD - 1)
+    return (FULL >> (WORD - 1 - high + low)) << low if low <= high else i64(0)

@@ -1,6 +1,6 @@
 """The engine's variable: a set of integers that the store narrows and the trail restores."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -8,6 +8,9 @@ from mypy_extensions import i64
 from csp.engine.bits import ONE, WORD, highest, lowest, popcount
 from csp.engine.holes import Holes
 from csp.engine.propagator import Event, Slot
+
+if TYPE_CHECKING:
+    from csp.engine.clauses import Literals
 
 INTEGER_LIMIT: Final = 1 << 60
 
@@ -31,6 +34,7 @@ class IntVar:
         self.weight = 1.0  # for branchers: how much it has had to do with failures,
         self.favourite = low  # and the value to stay near, such as that in the best solution
         self.watched: i64 = 0
+        self.literals: Literals | None = None  # once it stands in a clause
         self.on_fix = vec[Slot]()
         self.on_min = vec[Slot]()
         self.on_max = vec[Slot]()

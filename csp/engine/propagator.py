@@ -7,6 +7,7 @@ from mypy_extensions import i64, mypyc_attr
 
 if TYPE_CHECKING:
     from csp.engine.intvar import IntVar
+    from csp.engine.reason import Reason
     from csp.engine.store import Store
 
 
@@ -83,4 +84,11 @@ class Propagator:
 
     def is_refuted(self) -> bool:
         """Whether the constraint plainly cannot hold. It lets a condition on it be set false."""
+        return False
+
+    def explain(self, reason: "Reason") -> bool:
+        """Add atoms that held and imply the claim, and return True.
+
+        After False, the domains of the whole scope are the reason.
+        """
         return False

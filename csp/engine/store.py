@@ -15,7 +15,7 @@ from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Propagator, Slot
 from csp.engine.queue import Queue
-from csp.engine.trail import DECISION, SEVERAL, Change, Trail
+from csp.engine.trail import BOTH_BOUNDS, DECISION, SEVERAL, Change, Trail
 
 WORK_BETWEEN_CHECKS: Final[i64] = 20_000
 LONG_LEVEL: Final[i64] = 1 << 18
@@ -32,7 +32,11 @@ class Store:
         self.vars = vec[IntVar]()
         self.slots = vec[Slot]()
         self.cause: i64 = DECISION  # who is pruning; after a failure, who failed
-        self.refused: i64 = -1  # the index of the last variable that would have been emptied
+        self.refused: i64 = -1  # the index of the last variable that would have been emptied,
+        self.refused_relation: i64 = 0  # by which atom,
+        self.refused_value: i64 = 0
+        self.refused_cause: i64 = 0  # and by whom
+        self.explains = False  # whether reasons will be asked for: then changes are not merged
         self.announced: i64 = 0  # the changes before this one have woken their propagators
         self.propagations: i64 = 0
         self.work_left: i64 = 0
@@ -80,11 +84,16 @@ class Store:
         return x
 
     def post(self, propagator: Propagator) -> None:
+        slot = self.admit(propagator)
+        self.queue.push(slot.index, slot.priority)
+
+    def admit(self, propagator: Propagator) -> Slot:
+        """Give a propagator the index by which it is known as a cause, without running it."""
         slot = propagator._engine_slot
         slot.index = len(self.slots)
         self.slots = append(self.slots, slot)
         self.queue.make_room()
-        self.queue.push(slot.index, slot.priority)
+        return slot
 
     # Pruning
 
@@ -96,8 +105,8 @@ class Store:
 
     def clamp(self, x: IntVar, low: i64, high: i64) -> bool:
         """`set_min` and `set_max`. If the second fails, the first stands until it is undone."""
-        if low == high:
-            return self.assign(x, low)
+        if low == high and x.contains(low):
+            return x.is_fixed() or self._fix(x, BOTH_BOUNDS, low)
         return self.set_min(x, low) and self.set_max(x, high)
 
     def remove(self, x: IntVar, value: i64) -> bool:
@@ -105,18 +114,12 @@ class Store:
 
     def assign(self, x: IntVar, value: i64) -> bool:
         if not x.contains(value):
-            return self._refuse(x)
-        if x.min != x.max:
-            change = self.trail.record(x, Relation.EQ, value, self.cause)
-            x.min = x.max = value
-            if x.bits:
-                x.bits = ONE << (value - x.base)
-            change.events = _events(change, x)
-        return True
+            return self._refuse(x, Relation.EQ, value)
+        return x.is_fixed() or self._fix(x, Relation.EQ, value)
 
     def keep_bits(self, x: IntVar, mask: i64) -> bool:
-        """Remove, as one change, the values whose bits are not in `mask`. `x.bits` is not 0."""
-        return not x.bits & ~mask or self._set_bits(x, x.bits & mask, SEVERAL, mask)
+        """Remove the values whose bits are not in `mask`. `x.bits` is not 0."""
+        return not x.bits & ~mask or self._remove_bits(x, x.bits & ~mask)
 
     def enforce(self, atom: Atom) -> bool:
         return self.apply(atom.var, atom.relation, atom.value)
@@ -157,9 +160,17 @@ class Store:
             self.work_left = WORK_BETWEEN_CHECKS
             self.clock.check()
 
+    def _fix(self, x: IntVar, relation: i64, value: i64) -> bool:
+        change = self.trail.record(x, relation, value, self.cause)
+        x.min = x.max = value
+        if x.bits:
+            x.bits = ONE << (value - x.base)
+        change.events = _events(change, x)
+        return True
+
     def _raise_min(self, x: IntVar, relation: i64, value: i64, least: i64) -> bool:
         if least > x.max:
-            return self._refuse(x)
+            return self._refuse(x, relation, value)
         least = x.after(least - 1)
         change = self.trail.record(x, relation, value, self.cause)
         change.events = Event.MIN | Event.FIX if least == x.max else Event.MIN
@@ -170,7 +181,7 @@ class Store:
 
     def _lower_max(self, x: IntVar, relation: i64, value: i64, most: i64) -> bool:
         if most < x.min:
-            return self._refuse(x)
+            return self._refuse(x, relation, value)
         most = x.before(most + 1)
         change = self.trail.record(x, relation, value, self.cause)
         change.events = Event.MAX | Event.FIX if most == x.min else Event.MAX
@@ -193,9 +204,18 @@ class Store:
         x.holes.toggle(value)
         return True
 
+    def _remove_bits(self, x: IntVar, lost: i64) -> bool:
+        if not self.explains:
+            return self._set_bits(x, x.bits ^ lost, SEVERAL, lost)
+        while lost:
+            if not self._remove_member(x, x.base + lowest(lost)):
+                return False
+            lost &= lost - 1
+        return True
+
     def _set_bits(self, x: IntVar, bits: i64, relation: i64, value: i64) -> bool:
         if not bits:
-            return self._refuse(x)
+            return self._refuse(x, relation, value)
         change = self.trail.record(x, relation, value, self.cause)
         x.bits = bits
         x.min = x.base + lowest(bits)
@@ -203,8 +223,9 @@ class Store:
         change.events = _events(change, x)
         return True
 
-    def _refuse(self, x: IntVar) -> bool:
-        self.refused = x.index
+    def _refuse(self, x: IntVar, relation: i64, value: i64) -> bool:
+        self.refused, self.refused_cause = x.index, self.cause
+        self.refused_relation, self.refused_value = relation, value
         return False
 
     # Propagation
@@ -219,6 +240,8 @@ class Store:
                 change = trail.changes[self.announced]
                 self.announced += 1
                 x = self.vars[change.var]
+                if x.literals is not None and not x.literals.alert(self, x, change):
+                    return False
                 events = change.events & x.watched
                 if events and not self._announce(x, events, change.cause):
                     return False
@@ -236,12 +259,12 @@ class Store:
             self.slots[self.queue.pop()].awake = False
         self.trail.pop(self.vars)
         self.announced = self.trail.size
+        self.refused = -1
 
     def blame(self) -> None:
         """After a failure, add to the weights of the variables that had a part in it."""
         if self.refused >= 0:
             self.vars[self.refused].weight += 1.0
-            self.refused = -1
         if self.cause >= 0:
             for x in self.slots[self.cause].scope:
                 x.weight += 1.0

@@ -13,8 +13,9 @@ from csp.engine.propagator import Event, Slot
 DECISION: Final[i64] = -1
 BOUND: Final[i64] = -2
 PROOF: Final[i64] = -3
-# In place of a relation, where one change stands for `!=` of several values.
+# In place of a relation, where one change stands for `!=` of several values, or for `<=` and `>=`.
 SEVERAL: Final[i64] = -1
+BOTH_BOUNDS: Final[i64] = -2
 
 
 @final
@@ -65,6 +66,7 @@ class Trail:
         self.size: i64 = 0
         self.overwritten: i64 = 0
         self.retired: i64 = 0
+        self.coarse: i64 = 0  # up to this depth, changes may be merged and so have no reason
         self.levels = vec[Level]()
         self.changes = vec[Change]()
         self.overwrites = vec[Overwrite]()
@@ -151,6 +153,7 @@ class Trail:
                 self.changes[kept] = change
                 kept += 1
         self.size = kept
+        self.coarse = self.depth
         return kept - following
 
     # Growing stands apart, so that the C compiler inlines the usual path.

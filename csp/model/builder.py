@@ -9,6 +9,7 @@ from typing import Any
 from librt.random import Random
 
 from csp.engine.atom import Atom, Relation
+from csp.engine.clauses import Clause
 from csp.engine.clock import Clock
 from csp.engine.domain import Domain, Listed
 from csp.engine.errors import ModelError
@@ -24,7 +25,7 @@ from csp.model.sums import Sum
 from csp.model.values import NO_LABELS
 from csp.model.variables import Helper, Var, Variable
 from csp.propagators.binary import Equal, NotEqual
-from csp.propagators.logic import Guard, Implication, clause
+from csp.propagators.logic import Guard
 from csp.propagators.meaning import FILTER_LIMIT, Meaning, Supervisor
 from csp.propagators.shifted import Shifted
 from csp.search.adaptive import Ordering
@@ -150,7 +151,7 @@ class Builder:
             x = self.store.new_listed_var(sorted(map(self.code, members)))
         if x is None:
             # The engine has no empty variable: a stand-in, and a clause that cannot hold.
-            self.store.post(clause([]))
+            self.store.post(Clause([]))
             self.empty.append(variable)
             first = self.code(None) if variable.domain.labels else 0
             x = self.store.new_var(first, first)
@@ -200,8 +201,8 @@ class Builder:
         return literal
 
     def equate(self, first: Atom, second: Atom) -> None:
-        self.store.post(Implication(first, second))
-        self.store.post(Implication(second, first))
+        self.add_clause([~first, second])
+        self.add_clause([first, ~second])
 
     def new_literal(self) -> Atom:
         return Atom(self.store.new_var(0, 1), Relation.GE, 1)
@@ -277,7 +278,7 @@ class Builder:
         if len(undecided) == 1 and not self.watched:
             self.store.enforce(undecided[0])
         else:
-            self.store.post(clause(undecided))
+            self.store.post(Clause(undecided))
 
     def meaning(
         self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT

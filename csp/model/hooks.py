@@ -89,6 +89,9 @@ class Hooks:
     def on_fail(self, choice: Choice, cause: Cause) -> None:
         """The decision led to a contradiction."""
 
+    def on_learn(self, nogood: tuple[Statement, ...]) -> None:
+        """A failure has shown that these cannot all hold, or not with a better objective."""
+
     def on_solution(self, solution: Solution) -> None:
         """Every variable has a value."""
 

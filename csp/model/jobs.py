@@ -28,7 +28,7 @@ MOST_VALUES = 50_000  # in the solutions of one outcome
 class ModelJob(parallel.Job):
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem = problem
-        self.brancher, self.seed = options.brancher, options.seed
+        self.brancher, self.seed, self.learn = options.brancher, options.seed, options.learn
         self.clock = copy.copy(options.clock)
 
     def split(self) -> list[parallel.Piece]:
@@ -38,9 +38,9 @@ class ModelJob(parallel.Job):
         return self.clock.left()
 
     def new_run(self, seed: int | None) -> Run:
-        return Run(
-            self.problem, Options(self.brancher, time_limit=self.clock.time_limit, seed=seed)
-        )
+        time_limit = self.clock.time_limit
+        options = Options(self.brancher, time_limit=time_limit, seed=seed, learn=self.learn)
+        return Run(self.problem, options)
 
 
 def allow(clock: Clock, seconds: float | None) -> None:

@@ -140,6 +140,7 @@ class Model:
         workers: int | None = None,
         executor: Any = None,
         progress: Callable[[int, int], object] | None = None,
+        learn: bool | None = None,
         on_solution: Callable[[Solution], object] | None = None,
         restarts: bool | int | None = None,
         lns: bool | None = None,
@@ -148,13 +149,14 @@ class Model:
 
         `on_solution` gets each better solution. A `seed` makes the solution a random one.
         Restarts and large-neighbourhood search (`lns`) are on unless a `brancher` is given; a
-        number for `restarts` is the unit, in failures, of a Luby sequence.
+        number for `restarts` is the unit, in failures, of a Luby sequence. `learn` turns learning
+        from failures on or off, here as in `solutions` and `count`; by default the search decides.
         """
         from csp.model.solving import Solving
 
         if on_solution is not None and not callable(on_solution):
             raise TypeError(f"on_solution must be a function, not {on_solution!r}")
-        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress)
+        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress, learn)
         if options.is_spread():
             from csp.model.jobs import SpreadSolving
 
@@ -173,6 +175,7 @@ class Model:
         workers: int | None = None,
         executor: Any = None,
         progress: Callable[[int, int], object] | None = None,
+        learn: bool | None = None,
     ) -> Generator[Solution, None, None]:
         """Each solution once, lazily; with `over`, one for each assignment of those expressions.
 
@@ -180,7 +183,7 @@ class Model:
         this call, the caller's own time included.
         """
         most = None if limit is None else whole(limit, "limit", least=0)
-        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress)
+        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress, learn)
         if options.is_spread():
             from csp.model import jobs
 
@@ -198,6 +201,7 @@ class Model:
         workers: int | None = None,
         executor: Any = None,
         progress: Callable[[int, int], object] | None = None,
+        learn: bool | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
     ) -> int:
         """How many `solutions` there are. Raises `LimitReached` when time runs out.
@@ -205,7 +209,7 @@ class Model:
         `workers` processes, or an `executor` or Dask client, share the work, here as in `solve`
         and `solutions`. With a `checkpoint` file, running again resumes.
         """
-        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress)
+        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress, learn)
         if checkpoint is None and not options.is_spread():
             return listing.count(self._snapshot(), options, _projection(over))
         options.refuse_hooks("a checkpoint")

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from csp.engine.atom import SYMBOLS, Atom, Relation
+from csp.engine.atom import SYMBOLS, Atom, Relation, satisfies
 from csp.engine.holes import Holes
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
-from csp.engine.trail import BOUND, DECISION, PROOF, Change
+from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
 from csp.model.expression import Expression
-from csp.model.hooks import Cause, Choice, Hooks, Pruning
+from csp.model.hooks import Cause, Choice, Hooks, Pruning, Statement
 from csp.model.variables import Helper
-from csp.model.view import unwrapped
+from csp.model.view import is_learned, unwrapped
 
 if TYPE_CHECKING:
     from csp.model.run import Run
@@ -22,8 +22,9 @@ LISTED_VALUES = 1024
 SEARCH_CAUSES = {
     DECISION: "the choice itself",
     BOUND: "the objective's bound",
-    PROOF: "an earlier round",
+    PROOF: "an earlier failure",
 }
+FIXING = (Relation.EQ, BOTH_BOUNDS)
 State = tuple[int, int, int]  # a domain's min, max and bits
 
 
@@ -33,19 +34,13 @@ class HookObserver:
         self.hooks = hooks
         self.pruning_hooks = [hook for hook in hooks if _overrides_on_prune(hook)]
         self.open: list[tuple[Choice, list[Hooks]]] = []  # each with the hooks that were told of it
-        self.reported_at_root = run.store.trail.size
+        self.reported = run.store.trail.size  # the changes before this one
+        self.awaits_verdict = False  # or else propagation followed from a nogood or a new round
         self.subjects: dict[IntVar, Expression] = {}
 
     def choosing(self, atom: Atom) -> None:
-        x = atom.var
-        subject = self._subject(x)
-        relation, value = SYMBOLS[atom.relation], self.run.codes.decode(atom.value, subject)
-        if subject._labels and atom.relation in (Relation.LE, Relation.GE):
-            kept = [
-                v for v in x.values() if v == atom.value or (v < atom.value) == (relation == "<=")
-            ]
-            relation, value = "in", self._decoded(kept, subject)
-        choice = Choice(subject, relation, value, self.run.store.trail.depth)
+        choice = Choice(*self._parts(atom), self.run.store.trail.depth)
+        self.awaits_verdict = True
         told: list[Hooks] = []
         self.open.append((choice, told))
         for hook in self.hooks:
@@ -58,9 +53,10 @@ class HookObserver:
                 self.run.options.clock.check()
                 for hook in self.pruning_hooks:
                     hook.on_prune(pruning, cause)
-        if not self.open:
-            self.reported_at_root = self.run.store.trail.size
+        self.reported = self.run.store.trail.size
+        if not self.awaits_verdict:
             return
+        self.awaits_verdict = False
         choice = self.open[-1][0]
         for hook in self.hooks:
             if survived:
@@ -68,13 +64,27 @@ class HookObserver:
             else:
                 hook.on_fail(choice, self._cause(self.run.store.cause))
 
+    def learned(self, nogood: list[Atom]) -> None:
+        statements = tuple(Statement(*self._parts(atom)) for atom in nogood)
+        for hook in self.hooks:
+            hook.on_learn(statements)
+
     def unchosen(self) -> None:
+        self.reported = min(self.reported, self.run.store.trail.size)
         # Ctrl-C can come between any two steps, so this goes by depth instead of counting calls.
         while len(self.open) > self.run.store.trail.depth:
             choice, told = self.open[-1]
             while told:
                 told.pop().on_unchoose(choice)
             self.open.pop()
+
+    def _parts(self, atom: Atom) -> tuple[Expression, str, Any]:
+        x = atom.var
+        subject = self._subject(x)
+        if subject._labels and atom.relation in (Relation.LE, Relation.GE):
+            kept = [v for v in x.values() if satisfies(v, atom.relation, atom.value)]
+            return subject, "in", self._decoded(kept, subject)
+        return subject, SYMBOLS[atom.relation], self.run.codes.decode(atom.value, subject)
 
     def _subject(self, x: IntVar) -> Expression:
         variables = self.run.problem.variables
@@ -89,13 +99,15 @@ class HookObserver:
             return Cause(SEARCH_CAUSES[cause])
         rule = self.run.rule_of(cause)
         propagator = unwrapped(self.run.store.slots[cause].propagator)
+        if is_learned(propagator):
+            return Cause(SEARCH_CAUSES[PROOF])
         if rule is None:
             return Cause("the definition of an expression", None, propagator)
         return Cause(rule.name, rule.constraint, propagator)
 
     def _prunings_newest_first(self) -> Iterator[tuple[Pruning, Cause]]:
         trail = self.run.store.trail
-        start = trail.level_start() if trail.depth else self.reported_at_root
+        start = max(trail.level_start(), self.reported)
         later: dict[IntVar, State] = {}
         for index in range(trail.size - 1, start - 1, -1):
             change = trail.changes[index]
@@ -112,7 +124,7 @@ class HookObserver:
         codes = _removed(x, change, after)
         removed = None if codes is None else self._decoded(codes, subject)
         low, high, _ = after
-        if removed is not None and len(removed) == 1 and change.relation != Relation.EQ:
+        if removed is not None and len(removed) == 1 and change.relation not in FIXING:
             return Pruning(subject, "!=", removed[0], removed)
         if low == high:
             return Pruning(subject, "==", self.run.codes.decode(low, subject), removed)

@@ -28,6 +28,7 @@ class Statistics(NamedTuple):
     restarts: int = 0
     max_depth: int = 0
     seconds: float = 0.0
+    learned: int = 0  # nogoods
 
 
 class Solution:

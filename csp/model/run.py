@@ -14,6 +14,7 @@ from csp.model.problem import Problem, Rule
 from csp.model.results import Solution, Statistics
 from csp.model.view import View
 from csp.search.enumeration import assignment
+from csp.search.learning import LearningSearch
 from csp.search.loop import Observer, Search
 from csp.search.strategy import Strategy
 from csp.search.values import random_member
@@ -34,7 +35,7 @@ class Run:
                 self.first_slots.append(len(self.store.slots))
                 self.builder.require(rule.constraint)
         self.first_slots.append(len(self.store.slots))
-        self.search = Search(self.store, self._observer())
+        self.search = (LearningSearch if options.learn else Search)(self.store, self._observer())
         if options.seed is not None:
             for x in self.builder.declared:
                 x.favourite = random_member(x, self.builder.random)
@@ -60,6 +61,7 @@ class Run:
             propagations=self.store.propagations,
             restarts=max(search.starts - 1, 0),
             max_depth=search.max_depth,
+            learned=search.learned,
             seconds=self.options.clock.elapsed(),
         )
 

@@ -15,6 +15,7 @@ from csp.model.results import Result, Solution, Statistics, Status
 from csp.model.run import Run, depth_limited
 from csp.model.values import whole
 from csp.search.adaptive import Adaptive, OrderTasks
+from csp.search.learning import LearningSearch
 from csp.search.neighbourhoods import Neighbourhoods
 from csp.search.solver import ROUND_FAILURES, Geometric, Luby, Schedule, Solver
 from csp.search.strategy import InSequence, Strategy
@@ -100,6 +101,12 @@ def new_solver(run: Run, schedule: Schedule, lns: bool) -> Solver:
     usual: list[Strategy] = [Adaptive(decisions), Adaptive(list(run.store.vars))]
     if builder.orderings:
         usual.insert(0, OrderTasks(builder.orderings))
+    if isinstance(run.search, LearningSearch) and chosen is None:
+        run.search.activities.cover(run.store)
+        run.search.activities.earliest = builder.starts
+        run.search.activities.saves_values = problem.cost is None
+        usual.insert(0, run.search.activities)
+        schedule = Luby(100)
     solver = Solver(run.search, InSequence(usual if chosen is None else [chosen, *usual]), schedule)
     solver.hints = hints
     solver.earliest = builder.starts

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from csp.engine.cells import Cell, ReversibleSet
+from csp.engine.clauses import Clause
 from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
@@ -39,7 +40,8 @@ class View:
 
     @property
     def propagators(self) -> list[Propagator]:
-        return [unwrapped(slot.propagator) for slot in self._run.store.slots]
+        every = (unwrapped(slot.propagator) for slot in self._run.store.slots)
+        return [each for each in every if not is_learned(each)]
 
     def values(self, x: Expression) -> list[Any]:
         """The values left for `x`. Look at `size` first if they may be very many."""
@@ -75,6 +77,10 @@ def unwrapped(propagator: Propagator) -> Propagator:
     while isinstance(propagator, Wrapper):
         propagator = propagator.inner
     return propagator
+
+
+def is_learned(propagator: Propagator) -> bool:
+    return isinstance(propagator, Clause) and propagator.glue > 0
 
 
 def _contents(attribute: object) -> Any:

@@ -5,8 +5,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from csp.engine.atom import Atom
+from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.shifted import Shifted
 
@@ -27,6 +28,7 @@ class Activity:
         self.earliest: i64 = 0  # start
         self.latest: i64 = 0  # end
         self.length: i64 = 0  # the least, and 0 unless it is known to be present
+        self.height: i64 = 0  # the least demand
         self.key: i64 = 0
 
     def variables(self) -> list[IntVar]:
@@ -37,11 +39,52 @@ class Activity:
         self.earliest = self.start.min() if forwards else -self.end.max()
         self.latest = self.end.max() if forwards else -self.start.min()
         self.length = max(self.duration.min, 0) * i64(self.present.is_true())
+        self.height = max(self.demand.min, 0)
+
+    def look_back(self, reason: Reason, forwards: bool) -> None:
+        """`look`, at the time of a pruning."""
+        start = reason.min(self.start.var) + self.start.offset
+        end = reason.max(self.end.var) + self.end.offset
+        self.earliest, self.latest = (start, end) if forwards else (-end, -start)
+        self.length = max(reason.min(self.duration), 0) * i64(self.was_present(reason))
+        self.height = max(reason.min(self.demand), 0)
+
+    def was_present(self, reason: Reason) -> bool:
+        return reason.holds(self.present.var, self.present.relation, self.present.value)
 
     def delay(self, store: Store, forwards: bool, earliest: i64) -> bool:
         if forwards:
             return store.set_min(self.start.var, earliest - self.start.offset)
         return store.set_max(self.end.var, -earliest - self.end.offset)
+
+    def is_claimed(self, reason: Reason) -> bool:
+        """Whether the claim could be a `delay` of it; forwards, if that is a lower bound."""
+        return reason.var is (self.start if reason.relation == Relation.GE else self.end).var
+
+    def claimed_start(self, reason: Reason) -> i64:
+        if reason.relation == Relation.GE:
+            return reason.value + self.start.offset
+        return -reason.value - self.end.offset
+
+    def cite_start(self, reason: Reason, forwards: bool, earliest: i64) -> bool:
+        if forwards:
+            return self.start.cite(reason, Relation.GE, earliest)
+        return self.end.cite(reason, Relation.LE, -earliest)
+
+    def cite_size(self, reason: Reason) -> bool:
+        """That it was present, with the `length` and `height` that `look_back` saw."""
+        return (
+            reason.cite(self.present.var, self.present.relation, self.present.value)
+            and reason.cite(self.duration, Relation.GE, self.length)
+            and (not self.height or reason.cite(self.demand, Relation.GE, self.height))
+        )
+
+    def cite_window(self, reason: Reason, forwards: bool, earliest: i64, latest: i64) -> bool:
+        return (
+            self.cite_size(reason)
+            and self.cite_start(reason, forwards, earliest)
+            and self.cite_start(reason, not forwards, -latest)
+        )
 
 
 def sort_by_key(store: Store, activities: vec[Activity]) -> None:

@@ -6,9 +6,12 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation
 from csp.engine.bits import lowest
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
+from csp.propagators.hall_sets import explain_crowding
 from csp.propagators.shifted import Shifted
 
 NOTHING_EXEMPT: Final[i64] = -(1 << 61)
@@ -41,6 +44,9 @@ class ValueTaken(Propagator):
                     return False
         return True
 
+    def explain(self, reason: Reason) -> bool:
+        return reason.var is not None and reason.add(self.own.var, Relation.EQ, self.own.var.min)
+
 
 def value_propagators(members: list[Shifted], exempt: i64) -> list[Propagator]:
     group = vec[Shifted](members)
@@ -64,6 +70,9 @@ class HallIntervals(Propagator):
         store.spend(50 * len(self.members))
         bound = [each for each in self.members if not each.contains(self.exempt)]
         return self.sweep(store, bound, True) and self.sweep(store, bound, False)
+
+    def explain(self, reason: Reason) -> bool:
+        return explain_crowding(reason, self.members, self.exempt)
 
     def sweep(self, store: Store, members: list[Shifted], upwards: bool) -> bool:
         lows: list[int] = [each.min() if upwards else -each.max() for each in members]

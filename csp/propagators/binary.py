@@ -4,9 +4,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation
 from csp.engine.bits import shifted
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 
 SCAN_LIMIT: Final[i64] = 1024
@@ -30,6 +32,9 @@ class LessEqual(Propagator):
     def is_refuted(self) -> bool:
         return self.x.min + self.gap > self.y.max
 
+    def explain(self, reason: Reason) -> bool:
+        return explain_order(reason, self.x, self.gap, self.y)
+
 
 @final
 class NotEqual(Propagator):
@@ -49,6 +54,11 @@ class NotEqual(Propagator):
 
     def is_refuted(self) -> bool:
         return self.x.is_fixed() and self.y.is_fixed() and self.x.min + self.gap == self.y.min
+
+    def explain(self, reason: Reason) -> bool:
+        if reason.var is self.x:
+            return reason.cite(self.y, Relation.EQ, reason.value + self.gap)
+        return reason.var is self.y and reason.cite(self.x, Relation.EQ, reason.value - self.gap)
 
 
 @final
@@ -74,6 +84,13 @@ class Equal(Propagator):
             return not x.contains(y.min - gap)
         return x.min + gap > y.max or x.max + gap < y.min
 
+    def explain(self, reason: Reason) -> bool:
+        if reason.var is None:
+            return explain_apart(reason, self.x, self.gap, self.y)
+        if reason.var is self.x:
+            return reason.cite(self.y, reason.relation, reason.value + self.gap)
+        return reason.cite(self.x, reason.relation, reason.value - self.gap)
+
 
 def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:
     """Leave `y` only the values of `x + gap`."""
@@ -89,3 +106,32 @@ def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:
             return False
         value = y.after(value)
     return True
+
+
+def explain_order(reason: Reason, x: IntVar, gap: i64, y: IntVar) -> bool:
+    """Explain what followed from `x + gap <= y`, or why that could not hold."""
+    if reason.var is x:
+        return reason.cite(y, Relation.LE, reason.value + gap)
+    if reason.var is y:
+        return reason.cite(x, Relation.GE, reason.value - gap)
+    most = reason.max(y)
+    most += max(reason.min(x) + gap - 1 - most, 0) >> 1  # each side gets half of what is to spare
+    return reason.cite(y, Relation.LE, most) and reason.cite(x, Relation.GE, most + 1 - gap)
+
+
+def explain_apart(reason: Reason, x: IntVar, gap: i64, y: IntVar) -> bool:
+    """Explain why `x + gap` could not equal `y`, or return False."""
+    low, high = max(reason.min(x) + gap, reason.min(y)), min(reason.max(x) + gap, reason.max(y))
+    if reason.is_fixed(x):
+        return reason.cite(y, Relation.NE, x.min + gap) and reason.add_domain(x)
+    if reason.is_fixed(y):
+        return reason.cite(x, Relation.NE, y.min - gap) and reason.add_domain(y)
+    if high - low > SCAN_LIMIT:
+        return False
+    for value in range(low, high + 1):
+        if not (reason.cite(x, Relation.NE, value - gap) or reason.cite(y, Relation.NE, value)):
+            return False
+    low = min(low, high + 1)
+    return (reason.cite(x, Relation.GE, low - gap) or reason.cite(y, Relation.GE, low)) and (
+        reason.cite(x, Relation.LE, high - gap) or reason.cite(y, Relation.LE, high)
+    )

@@ -5,11 +5,13 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation, satisfies
 from csp.engine.bits import shifted
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.propagators.binary import confine
+from csp.propagators.binary import confine, explain_apart
 from csp.propagators.shifted import Shifted
 
 
@@ -47,6 +49,26 @@ class ConstantElement(Propagator):
                         store.remove(z, supported)
         return True
 
+    def explain(self, reason: Reason) -> bool:
+        index, z = self.index, self.z
+        if reason.var is None or index is z:
+            return False
+        for rank in range(len(self.entries)):
+            entry, place = self.entries[rank], self.places[rank]
+            if reason.var is index:
+                if place == reason.value:
+                    return (
+                        reason.cite(z, Relation.LE, entry - 1)
+                        or reason.cite(z, Relation.GE, entry + 1)
+                        or reason.cite(z, Relation.NE, entry)
+                    )
+            elif not satisfies(entry, reason.relation, reason.value):
+                if reason.is_fixed(index):
+                    return reason.add_domain(index)
+                if not reason.cite(index, Relation.NE, place):
+                    return False
+        return reason.var is z
+
 
 @final
 class Element(Propagator):
@@ -76,6 +98,32 @@ class Element(Propagator):
             chosen = self.xs[index.min()]
             return confine(store, z, chosen, 0) and confine(store, chosen, z, 0)
         return store.clamp(z, low, high) and (not z.bits or store.keep_bits(z, reached))
+
+    def explain(self, reason: Reason) -> bool:
+        index, z, relation, value = self.index, self.z, reason.relation, reason.value
+        if reason.var is index.var and relation == Relation.NE:
+            place = value + index.offset
+            if explain_apart(reason, self.xs[place], 0, z):
+                return True
+        if reason.is_fixed(index.var):
+            chosen = self.xs[index.min()]
+            source = chosen if reason.var is z else z
+            return (
+                (reason.var is z or reason.var is chosen)
+                and reason.cite(source, relation, value)
+                and reason.add_domain(index.var)
+            )
+        if reason.var is not z:
+            return False
+        for place in range(len(self.xs)):  # each entry was like that, or could not be chosen
+            x = self.xs[place]
+            if not (
+                reason.is_granted(x, relation, value)
+                or index.cite(reason, Relation.NE, place)
+                or reason.cite(x, relation, value)
+            ):
+                return False
+        return True
 
 
 def may_be_equal(x: IntVar, y: IntVar) -> bool:

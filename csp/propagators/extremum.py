@@ -5,8 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 
 
@@ -36,6 +38,26 @@ class Extremum(Propagator):
                 if not self.clamp(store, x, self.low(x), self.high(z)):
                     return False
         return candidates != 1 or self.clamp(store, candidate, self.low(z), self.high(z))
+
+    def explain(self, reason: Reason) -> bool:
+        z, relation, value, sign = self.z, reason.relation, reason.value, self.sign
+        is_floor = (relation == Relation.GE) == (sign > 0)
+        if reason.var is None or (reason.var is z and z in self.xs):
+            return False
+        if reason.var is z:
+            for x in self.xs:
+                if reason.cite(x, relation, value) == is_floor:
+                    return is_floor  # any one of xs gives a floor, but only all give a ceiling
+            return not is_floor
+        if is_floor:  # it alone could reach z
+            for x in self.xs:
+                if x is not reason.var:
+                    high = reason.max(x) if sign > 0 else -reason.min(x)
+                    value = sign * max(sign * value, high + 1)
+            for x in self.xs:
+                if x is not reason.var:
+                    reason.add(x, relation ^ 1, value - sign)
+        return reason.cite(z, relation, value)
 
     # These three see each variable multiplied by the sign.
 

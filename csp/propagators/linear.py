@@ -5,8 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation, opposite_value
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 
 PASSES: Final[i64] = 4  # towards its own fixpoint, before a propagator lets others have a turn
@@ -43,6 +45,19 @@ class Term:
             return store.clamp(x, max(x.max - fall, x.min), min(x.min + rise, x.max))
         return store.clamp(x, max(x.max - rise, x.min), min(x.min + fall, x.max))
 
+    def least_at(self, reason: Reason, sign: i64, position: i64) -> i64:
+        """The least that `sign` times the term could be, at a position on the trail."""
+        weight, history = sign * self.weight, reason.history
+        if weight > 0:
+            return weight * history.min_at(self.var, position)
+        return weight * history.max_at(self.var, position)
+
+    def add_bound(self, reason: Reason, sign: i64, loosened: i64) -> bool:
+        x = self.var
+        if sign * self.weight > 0:
+            return reason.add(x, Relation.GE, reason.min(x) - loosened)
+        return reason.add(x, Relation.LE, reason.max(x) + loosened)
+
 
 @final
 class SumAtMost(Propagator):
@@ -75,6 +90,9 @@ class SumAtMost(Propagator):
         for term in self.terms:
             slack -= term.least()
         return slack < 0
+
+    def explain(self, reason: Reason) -> bool:
+        return explain_excess(reason, self.terms, 1, self.limit)
 
 
 @final
@@ -124,6 +142,9 @@ class SumEquals(Propagator):
             most += term.least() + term.span()
         return least > self.total or most < self.total
 
+    def explain(self, reason: Reason) -> bool:
+        return explain_equation(reason, self.terms, self.total)
+
 
 @final
 class Plus(Propagator):
@@ -154,6 +175,10 @@ class Plus(Propagator):
     def is_refuted(self) -> bool:
         x, y, z, gap = self.x, self.y, self.z, self.gap
         return x.min + y.min + gap > z.max or x.max + y.max + gap < z.min
+
+    def explain(self, reason: Reason) -> bool:
+        terms = vec[Term]([Term(1, self.x), Term(1, self.y), Term(-1, self.z)])
+        return explain_equation(reason, terms, -self.gap)
 
 
 @final
@@ -186,3 +211,43 @@ class SumDiffers(Propagator):
                 return False
             rest -= term.least()
         return rest == 0
+
+    def explain(self, reason: Reason) -> bool:
+        for term in self.terms:
+            if term.var is not reason.var:
+                reason.add_domain(term.var)
+        return True
+
+
+def explain_equation(reason: Reason, terms: vec[Term], total: i64) -> bool:
+    for term in terms:
+        if term.var is reason.var:
+            sign: i64 = 1 if (term.weight > 0) == (reason.relation == Relation.LE) else -1
+            return explain_excess(reason, terms, sign, sign * total)
+    return explain_excess(reason, terms, 1, total) or explain_excess(reason, terms, -1, -total)
+
+
+def explain_excess(reason: Reason, terms: vec[Term], sign: i64, limit: i64) -> bool:
+    """Explain why `sign` times the sum would pass `limit` if the claim were false.
+
+    What it would pass it by is spent on leaving terms out, and on a weaker bound for the last.
+    """
+    spare = -limit - 1
+    for term in terms:
+        if term.var is reason.var:
+            spare += sign * term.weight * opposite_value(reason.relation, reason.value)
+        else:
+            spare += term.least_at(reason, sign, reason.now)
+    if spare < 0:
+        return False
+    last: Term | None = None
+    for term in terms:
+        if term.var is not reason.var:
+            gained = term.least_at(reason, sign, reason.now) - term.least_at(reason, sign, 0)
+            if gained <= spare:
+                spare -= gained
+                continue
+            if last is not None:
+                last.add_bound(reason, sign, 0)
+            last = term
+    return last is None or last.add_bound(reason, sign, spare // last.magnitude)

@@ -6,7 +6,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp.engine.propagator import Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
+from csp.propagators.hall_sets import explain_crowding
 from csp.propagators.shifted import Shifted
 from csp.propagators.sizes import size_up_to
 
@@ -59,6 +61,9 @@ class Matching(Propagator):
                     if self.component[j] != own and not store.remove(member.var, value):
                         return False
         return True
+
+    def explain(self, reason: Reason) -> bool:
+        return explain_crowding(reason, list(self.members), self.exempt)
 
     def gather(self) -> None:
         """Bring the members that need a value to the front, with the matches that still stand."""

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import WORK_BETWEEN_CHECKS, Store
 from csp.propagators.logic import Wrapper
 
@@ -62,6 +63,12 @@ class Meaning(Propagator):
                 return False
         return not self.accepts(None, 0)
 
+    def explain(self, reason: Reason) -> bool:
+        for x in self.distinct:
+            if x is not reason.var:
+                reason.add_domain(x)
+        return True
+
     def accepts(self, tried: IntVar | None, value: int) -> bool:
         values = [value if x is tried else int(x.min) for x in self.variables]
         return bool(self.test(values)) == self.wanted
@@ -74,12 +81,18 @@ class Supervisor(Wrapper):
     def propagate(self, store: Store) -> bool:
         store.spend(WORK_BETWEEN_CHECKS // 4)
         inner: Any = self.inner
-        answer = inner.propagate(store)
-        if answer is None:
-            name = type(inner).__name__
-            raise ModelError(f"{name}.propagate() returned None; it must return True or False")
-        return bool(answer)
+        return self.checked(inner.propagate(store), "propagate")
+
+    def explain(self, reason: Reason) -> bool:
+        inner: Any = self.inner
+        return self.checked(inner.explain(reason), "explain")
 
     def is_refuted(self) -> bool:
         inner: Any = self.inner
         return bool(inner.is_refuted())
+
+    def checked(self, answer: object, method: str) -> bool:
+        if answer is None:
+            name = type(self.inner).__name__
+            raise ModelError(f"{name}.{method}() returned None; it must return True or False")
+        return bool(answer)

@@ -5,10 +5,13 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.activities import Activity, sort_by_key, variables_of
+from csp.propagators.binary import explain_order
 
 LONG_AGO: Final[i64] = -(1 << 62)
 
@@ -32,6 +35,16 @@ class Disjunction(Propagator):
         if not order.max or x.min + self.x_gap > y.max:
             return store.set_max(order, 0) and precede(store, y, self.y_gap, x)
         return True
+
+    def explain(self, reason: Reason) -> bool:
+        if reason.var is self.order:  # the other order was impossible
+            x_first = reason.relation == Relation.LE
+        else:
+            x_first = self.order.min == 1
+            reason.add(self.order, Relation.EQ, self.order.min)
+        if x_first:
+            return explain_order(reason, self.x, self.x_gap, self.y)
+        return explain_order(reason, self.y, self.y_gap, self.x)
 
 
 def precede(store: Store, x: IntVar, gap: i64, y: IntVar) -> bool:
@@ -96,3 +109,52 @@ class EdgeFinding(Propagator):
             ):
                 return False
         return True
+
+    def explain(self, reason: Reason) -> bool:
+        forwards = reason.var is None or reason.relation == Relation.GE
+        tasks = self.forwards if forwards else self.backwards
+        for task in tasks:
+            task.look_back(reason, forwards)
+            task.key = task.earliest
+        sort_by_key(reason.store, tasks)
+        for pushed in tasks:
+            if pushed.length and (reason.var is None or pushed.is_claimed(reason)):
+                for last in tasks:
+                    reason.store.spend(len(tasks))
+                    if explain_edge(reason, tasks, pushed, last.latest, forwards):
+                        return True
+        return False
+
+
+def explain_edge(
+    reason: Reason, tasks: vec[Activity], pushed: Activity, deadline: i64, forwards: bool
+) -> bool:
+    """Some tasks that are due leave `pushed` no room before the deadline, and some cannot be
+    done before its claimed start. For a failure, `pushed` is due itself."""
+    is_failure = reason.var is None
+    if is_failure and pushed.latest != deadline:
+        return False
+    target = LONG_AGO if is_failure else pushed.claimed_start(reason)
+    crowd = late = opening = closing = release = LONG_AGO  # `crowd` and `late` are places
+    work: i64 = 0
+    for place in range(len(tasks) - 1, -1, -1):
+        task = tasks[place]
+        if task.length and task.latest <= deadline and task is not pushed:
+            work += task.length
+            earliest = min(task.earliest, pushed.earliest)
+            if crowd < 0 and earliest + work + pushed.length > deadline:
+                crowd, opening, closing = place, earliest, earliest + work + pushed.length - 1
+            if late < 0 and task.earliest + work >= target:
+                late, release = place, target - work
+    if crowd < 0 or late < 0:
+        return False
+    for place in range(min(crowd, late), len(tasks)):
+        task = tasks[place]
+        if task.length and task.latest <= deadline and task is not pushed:
+            earliest = max(
+                opening if place >= crowd else release, release if place >= late else opening
+            )
+            task.cite_window(reason, forwards, earliest, closing)
+    if is_failure:
+        return pushed.cite_window(reason, forwards, opening, closing)
+    return pushed.cite_size(reason) and pushed.cite_start(reason, forwards, opening)

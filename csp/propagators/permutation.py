@@ -5,9 +5,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation
 from csp.engine.bits import lowest
 from csp.engine.cells import Cell
 from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.shifted import Shifted
 
@@ -44,6 +46,14 @@ class Channel(Propagator):
                 if not own.contains(value) and not self.exclude(store, value):
                     return False
         return True
+
+    def explain(self, reason: Reason) -> bool:
+        for value in range(len(self.others)):
+            other = self.others[value]
+            is_meant = other.var is reason.var and reason.value + other.offset == self.place
+            if is_meant and self.own.cite(reason, reason.relation, value):
+                return True
+        return False
 
     def exclude(self, store: Store, value: i64) -> bool:
         if not 0 <= value < len(self.others):
@@ -96,6 +106,23 @@ class NoSubtour(Propagator):
                     return True  # the chains have changed; this wakes it again
                 changes = store.trail.size
         return self.is_connected(store, True) and self.is_connected(store, False)
+
+    def explain(self, reason: Reason) -> bool:
+        """A value was removed as it would have closed a chain of fixed successors."""
+        successors = self.successors
+        for last in successors:
+            if last.var is reason.var:
+                node = reason.value + last.offset
+                for _length in range(len(successors) - 1):
+                    if not 0 <= node < len(successors):
+                        break
+                    successor = successors[node]
+                    if successor is last:
+                        return True
+                    node = successor.min()
+                    if not successor.cite(reason, Relation.EQ, node):
+                        break
+        return False
 
     def is_connected(self, store: Store, forwards: bool) -> bool:
         nodes = self.nodes  # the first `reached` of them have been reached

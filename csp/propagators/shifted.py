@@ -5,6 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from csp.engine.intvar import IntVar
+from csp.engine.reason import Reason
 
 
 @final
@@ -26,3 +27,6 @@ class Shifted:
 
     def after(self, value: i64) -> i64:
         return self.var.after(value - self.offset) + self.offset
+
+    def cite(self, reason: Reason, relation: i64, value: i64) -> bool:
+        return reason.cite(self.var, relation, value - self.offset)

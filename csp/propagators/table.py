@@ -5,10 +5,12 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp.engine.atom import Relation, satisfies
 from csp.engine.bits import FULL, WORD, popcount
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.sizes import size_up_to
@@ -27,6 +29,18 @@ class Support:
         self.places: Final = vec[i64](words.keys())
         self.words: Final = vec[i64](words.values())
         self.residue: i64 = 0  # where a live row was last found
+
+    def mark(self, rows: vec[i64]) -> None:
+        for index in range(len(self.places)):
+            rows[self.places[index]] |= self.words[index]
+
+    def unmark(self, rows: vec[i64]) -> bool:
+        """Returns whether any of its rows was marked."""
+        hit: i64 = 0
+        for index in range(len(self.places)):
+            hit |= rows[self.places[index]] & self.words[index]
+            rows[self.places[index]] &= ~self.words[index]
+        return hit != 0
 
 
 @final
@@ -79,9 +93,7 @@ class Table(Propagator):
         store.set(column.size, size)
         by_kept = size < before - size  # whichever group is smaller
         for place in range(i64(0) if by_kept else size, size if by_kept else before):
-            support = column.supports[place]
-            for index in range(len(support.places)):
-                self.scratch[support.places[index]] |= support.words[index]
+            column.supports[place].mark(self.scratch)
         for place in range(len(self.live)):
             word: i64 = self.live[place].value
             kept = word & self.scratch[place] if by_kept else word & ~self.scratch[place]
@@ -114,6 +126,30 @@ class AllowedRows(Table):
         if not self.trimmed.value:
             return self.filter(store, None) and self.trim(store)
         return not changed or self.filter(store, last_changed if changed == 1 else None)
+
+    def explain(self, reason: Reason) -> bool:
+        """Each row that goes against the claim has lost a value: name enough of those."""
+        rows = vec[i64]([0] * len(self.live))
+        is_failure = reason.var is None
+        for column in self.columns:
+            if column.var is reason.var or is_failure:
+                for support in column.supports:
+                    if is_failure or not satisfies(support.value, reason.relation, reason.value):
+                        support.mark(rows)
+        for column in self.columns:
+            reason.store.spend(len(column.supports) * len(rows))
+            for support in column.supports:
+                if reason.is_granted(column.var, Relation.NE, support.value):
+                    support.unmark(rows)
+        for column in self.columns:
+            x = column.var
+            for support in column.supports:
+                if not reason.contains(x, support.value) and support.unmark(rows):
+                    if reason.is_fixed(x):
+                        reason.add(x, Relation.EQ, x.min)
+                    else:
+                        reason.add(x, Relation.NE, support.value)
+        return not any(rows)
 
     def filter(self, store: Store, skipped: Column | None) -> bool:
         """Remove the values that have no live row."""

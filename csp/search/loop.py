@@ -1,6 +1,6 @@
 """The one search loop: choose, explore, un-choose."""
 
-from typing import Final, Protocol, final
+from typing import Final, Protocol
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -19,10 +19,10 @@ class Observer(Protocol):
 
     def choosing(self, atom: Atom) -> None: ...
     def propagated(self, survived: bool) -> None: ...
+    def learned(self, nogood: list[Atom]) -> None: ...
     def unchosen(self) -> None: ...
 
 
-@final
 class Search:
     """A depth-first search that can be paused at each solution, and started over."""
 
@@ -37,10 +37,12 @@ class Search:
         self.objective: IntVar | None = None
         self.bound: i64 = UNLIMITED  # the objective may not exceed it
         self.failure_limit: i64 = UNLIMITED
+        self.anchor: i64 = 0  # the choices up to this depth are not this search's to make anew
         self.starts: i64 = 0
         self.choices: i64 = 0
         self.failures: i64 = 0
         self.solutions: i64 = 0
+        self.learned: i64 = 0
         self.max_depth: i64 = 0
 
     def start(self, strategy: Strategy) -> None:
@@ -48,6 +50,7 @@ class Search:
         self.close()
         self.strategy = strategy
         self.at_root = True
+        self.anchor = 0
         self.starts += 1
 
     def next_solution(self) -> bool:
@@ -60,9 +63,7 @@ class Search:
         while self.failures < self.failure_limit:
             node = self.path[store.trail.depth]
             if node.tried < node.offered:
-                if not self.choose(node):
-                    self.unchoose()
-                elif self.explore():
+                if (self.choose(node) or self.recover()) and self.explore():
                     return True
             elif store.trail.depth:
                 self.unchoose()
@@ -110,6 +111,11 @@ class Search:
         if self.observer is not None:
             self.observer.unchosen()
 
+    def recover(self) -> bool:
+        """After a failure. Returns whether there is something new to explore: here, never."""
+        self.unchoose()
+        return False
+
     def settle(self, survived: bool) -> bool:
         """Demand a better objective than the best so far, and propagate."""
         store = self.store
@@ -129,6 +135,12 @@ class Search:
         if not self.is_impossible:
             self.is_impossible = not self.settle(all(self.store.enforce(fact) for fact in facts))
         return not self.is_impossible
+
+    def choice_at(self, depth: i64) -> Atom:
+        """The choice that was last made at a node of the path."""
+        node = self.path[depth]
+        last = node.tried - 1
+        return Atom(self.store.vars[node.var], node.relations[last], node.values[last])
 
     def is_exhausted(self) -> bool:
         """After `next_solution` gave False: whether that was for want of choices."""

@@ -31,5 +31,5 @@ class Replay(Strategy):
         recorded = self.nodes[depth]
         for place in range(1, len(recorded), 2):
             node.offer(self.variables[recorded[0]], recorded[place], recorded[place + 1])
-        self.replayed += 1
+        self.replayed = self.search.anchor = depth + 1
         return True

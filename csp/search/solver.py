@@ -113,7 +113,7 @@ class Solver:
         if not self.resumable:
             self.begin(self.strategy, self.schedule.limit(self.restarts))
         found = search.next_solution()
-        self.resumable = found and not self.leaps
+        self.resumable = found and not self.leaps and not self.store.explains
         if not found and not search.is_exhausted():
             self.restarts += 1
             self.keep_refutations()
@@ -131,8 +131,7 @@ class Solver:
             node = search.path[depth]
             if node.tried < node.offered:
                 break
-            last = node.tried - 1
-            facts.append(Atom(self.store.vars[node.var], node.relations[last], node.values[last]))
+            facts.append(search.choice_at(depth))
         search.facts += facts
 
     def vary_favourites(self) -> None:

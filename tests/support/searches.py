@@ -33,6 +33,7 @@ def watched_options(case, *, solving=False):
         ),
         "hooks": case.pick([[], [recorder]]),
         "seed": case.pick([None, case.between(0, 99)]),
+        "learn": case.pick([None, False, True, True]),
     }
     if solving:
         options |= {

@@ -1,0 +1,214 @@
+"""Clauses over atoms, given or learned, with two watched literals (Moskewicz and others, 2001).
+
+A clause sleeps while two of its literals are not false, and un-choosing never has to touch it.
+"""
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Atom, Relation, opposite_value
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.trail import Change
+
+if TYPE_CHECKING:
+    from csp.engine.reason import Reason
+    from csp.engine.store import Store
+
+
+@final
+class Clause(Propagator):
+    """At least one literal is true. The first two are watched, and only the first is enforced."""
+
+    def __init__(self, atoms: list[Atom]) -> None:
+        super().__init__([], priority=Priority.IMMEDIATE)
+        self.literals = vec[Literal]()
+        self.resume: i64 = 2  # where the last search for a literal to watch ended
+        self.glue: i64 = 0  # if it was learned: how many depths its literals came from,
+        self.activity: i64 = 0  # and how often it has served as a reason lately
+        for atom in atoms:
+            self.subscribe(atom.var, 0)
+        distinct = dict.fromkeys([literal(each.var, each.relation, each.value) for each in atoms])
+        self.fill(vec[Literal](distinct))
+
+    def fill(self, literals: "vec[Literal]") -> None:
+        """Become this clause. Earlier watches stay, until their literals are swept."""
+        for each in self.literals:
+            each.uses -= 1
+        for each in literals:
+            each.uses += 1
+        self.literals = literals
+        self.resume = 2
+        if len(literals) > 1:
+            literals[0].watch(self, literals[1])
+            literals[1].watch(self, literals[0])
+
+    def propagate(self, store: "Store") -> bool:
+        """Only for a clause too short to be watched; `Literal.alert` does the rest."""
+        literals = self.literals
+        return len(literals) > 1 or (len(literals) == 1 and store.enforce(literals[0]))
+
+    def explain(self, reason: "Reason") -> bool:
+        self.activity += 1
+        for each in self.literals:
+            if each is not self.literals[0]:
+                reason.add(each.var, each.relation ^ 1, opposite_value(each.relation, each.value))
+        return True
+
+    def unwatched_candidate(self) -> i64:
+        """The place of a literal past the first two that is not false, or 0."""
+        literals = self.literals
+        for place in range(self.resume, len(literals)):
+            if not literals[place].is_false():
+                self.resume = place
+                return place
+        for place in range(2, self.resume):
+            if not literals[place].is_false():
+                self.resume = place
+                return place
+        return 0
+
+
+@final
+class Literal(Atom):
+    """An atom that clauses share, with those of them that watch it."""
+
+    def __init__(self, var: IntVar, relation: i64, value: i64) -> None:
+        super().__init__(var, relation, value)
+        self.uses: i64 = 0
+        self.size: i64 = 0
+        self.clauses = vec[Clause]()
+        self.blockers = vec[Literal]()  # a literal of each: while it is true, skip the clause
+
+    def watch(self, clause: Clause, blocker: "Literal") -> None:
+        if self.size == len(self.clauses):
+            self.clauses = append(self.clauses, clause)
+            self.blockers = append(self.blockers, blocker)
+        else:
+            self.clauses[self.size] = clause
+            self.blockers[self.size] = blocker
+        self.size += 1
+
+    def alert(self, store: "Store") -> bool:
+        """It has turned false: each clause watches another literal, or enforces its last."""
+        store.spend(self.size)
+        index: i64 = 0
+        while index < self.size:
+            if not self.blockers[index].is_true():
+                clause = self.clauses[index]
+                literals = clause.literals
+                if literals[0] is self:
+                    literals[0] = literals[1]
+                    literals[1] = self
+                first = literals[0]
+                if not first.is_true():
+                    place = clause.unwatched_candidate()
+                    if place:
+                        literals[1] = literals[place]
+                        literals[place] = self
+                        literals[1].watch(clause, first)
+                        self.size -= 1
+                        self.clauses[index] = self.clauses[self.size]
+                        self.blockers[index] = self.blockers[self.size]
+                        continue
+                    store.cause = clause._engine_slot.index
+                    store.propagations += 1
+                    if not store.enforce(first):
+                        return False
+                self.blockers[index] = first
+            index += 1
+        return True
+
+    def sweep(self) -> None:
+        """Drop the watches of clauses that have been emptied."""
+        clauses, blockers, size = self.clauses, self.blockers, self.size
+        self.clauses = vec[Clause]()
+        self.blockers = vec[Literal]()
+        self.size = 0
+        for index in range(size):
+            if len(clauses[index].literals):
+                self.watch(clauses[index], blockers[index])
+
+
+@final
+class Literals:
+    """A variable's literals: a list for each relation, by ascending value.
+
+    Only atoms that stand in some clause are here, so a huge domain costs nothing.
+    """
+
+    def __init__(self) -> None:
+        self.equal: Final[list[Literal]] = []
+        self.unequal: Final[list[Literal]] = []
+        self.at_most: Final[list[Literal]] = []
+        self.at_least: Final[list[Literal]] = []
+
+    def of(self, relation: i64) -> list[Literal]:
+        if relation >= Relation.LE:
+            return self.at_most if relation == Relation.LE else self.at_least
+        return self.equal if relation == Relation.EQ else self.unequal
+
+    def alert(self, store: "Store", x: IntVar, change: Change) -> bool:
+        """Alert those that the change has made false."""
+        low, high, events = change.old_min, change.old_max, change.events
+        if events & Event.MIN and not _alert(store, self.at_most, low, x.min - 1):
+            return False
+        if events & Event.MAX and not _alert(store, self.at_least, x.max + 1, high):
+            return False
+        if events & Event.FIX and not _alert(store, self.unequal, x.min, x.min):
+            return False
+        if change.relation == Relation.NE:
+            low = high = change.value
+        elif change.relation == Relation.LE:
+            low = change.value + 1
+        elif change.relation == Relation.GE:
+            high = change.value - 1
+        return _alert(store, self.equal, low, high)
+
+    def sweep(self) -> bool:
+        """Drop emptied clauses, and the literals that none uses. Returns whether any is left."""
+        lists = [self.equal, self.unequal, self.at_most, self.at_least]
+        for literals in lists:
+            literals[:] = [each for each in literals if each.uses]
+            for each in literals:
+                each.sweep()
+        return any(lists)
+
+
+def literal(x: IntVar, relation: i64, value: i64) -> Literal:
+    """The one literal for an atom."""
+    if x.top - x.base == 1 and relation < Relation.LE and x.base <= value <= x.top:
+        is_high = (value == x.top) == (relation == Relation.EQ)  # a Boolean needs only two
+        relation, value = (Relation.GE, x.top) if is_high else (Relation.LE, x.base)
+    if x.literals is None:
+        x.literals = Literals()
+    known = x.literals.of(relation)
+    place = _first_from(known, value)
+    if place == len(known) or known[place].value != value:
+        known.insert(place, Literal(x, relation, value))
+    return known[place]
+
+
+def _first_from(literals: list[Literal], value: i64) -> i64:
+    first: i64 = 0
+    end: i64 = len(literals)
+    while first < end:
+        middle = (first + end) >> 1
+        if literals[middle].value < value:
+            first = middle + 1
+        else:
+            end = middle
+    return first
+
+
+def _alert(store: "Store", literals: list[Literal], low: i64, high: i64) -> bool:
+    end: i64 = len(literals)
+    for place in range(_first_from(literals, low), end):
+        each = literals[place]
+        if each.value > high:
+            break
+        if each.size and each.is_false() and not each.alert(store):
+            return False
+    return True

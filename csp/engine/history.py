@@ -1,0 +1,125 @@
+"""An index of the trail by variable, which tells when an atom became true."""
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Relation
+from csp.engine.bits import between
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event
+
+if TYPE_CHECKING:
+    from csp.engine.store import Store
+
+GRANTED: Final[i64] = -1  # in place of a position on the trail
+
+
+@final
+class History:
+    """Links each change to the one before it on the same variable.
+
+    It is brought up to date only when a reason is wanted, so a plain search pays nothing for it.
+    What holds at the root, or in the trail's `coarse` levels, is taken for granted.
+    """
+
+    def __init__(self, store: "Store") -> None:
+        self.store: Final = store
+        self.trail: Final = store.trail
+        self.start: i64 = 0  # the positions from `start` to `end` are linked
+        self.end: i64 = 0
+        self.previous = vec[i64]()  # these three go by position,
+        self.depths = vec[i64]()
+        self.vars = vec[i64]()
+        self.newest = vec[i64]()  # and these two by variable
+        self.oldest = vec[i64]()
+
+    def catch_up(self) -> None:
+        trail = self.trail
+        start = trail.levels[trail.coarse].changes if trail.coarse < trail.depth else trail.size
+        if start != self.start:
+            self.unlink_from(self.start)
+            self.start = self.end = start
+        while len(self.newest) < len(self.store.vars):
+            self.newest = append(self.newest, GRANTED)
+            self.oldest = append(self.oldest, GRANTED)
+        while len(self.previous) < trail.size:
+            self.previous = append(self.previous, 0)
+            self.depths = append(self.depths, 0)
+            self.vars = append(self.vars, 0)
+        depth = self.depths[self.end - 1] if self.end > start else trail.coarse
+        for position in range(self.end, trail.size):
+            while depth < trail.depth and trail.levels[depth].changes <= position:
+                depth += 1
+            self.depths[position] = depth
+            self.vars[position] = index = trail.changes[position].var
+            self.previous[position] = self.newest[index]
+            if self.newest[index] == GRANTED:
+                self.oldest[index] = position
+            self.newest[index] = position
+        self.end = trail.size
+
+    def forget_level(self) -> None:
+        """The trail's newest level is about to be undone."""
+        self.unlink_from(max(self.trail.level_start(), self.start))
+        self.trail.coarse = min(self.trail.coarse, self.trail.depth - 1)
+
+    def unlink_from(self, first: i64) -> None:
+        while self.end > first:
+            self.end -= 1
+            self.newest[self.vars[self.end]] = self.previous[self.end]
+
+    def position(self, x: IntVar, relation: i64, value: i64) -> i64:
+        """Where an atom that is true became so."""
+        changes, previous, place = self.trail.changes, self.previous, self.newest[x.index]
+        if relation == Relation.GE:
+            while place != GRANTED and changes[place].old_min >= value:
+                place = previous[place]
+        elif relation == Relation.LE:
+            while place != GRANTED and changes[place].old_max <= value:
+                place = previous[place]
+        elif relation == Relation.NE:
+            if x.bits:
+                bit = between(value - x.base, value - x.base)
+                while place != GRANTED and not changes[place].old_bits & bit:
+                    place = previous[place]
+            else:
+                return self.removal(x, value)
+        return place
+
+    def removal(self, x: IntVar, value: i64) -> i64:
+        """Where a wide domain lost a value: as a hole, or else when a bound passed it."""
+        is_hole = x.holes is not None and x.base <= value <= x.top and not x.holes.allows(value)
+        place = self.newest[x.index]
+        while place != GRANTED:
+            change = self.trail.changes[place]
+            if is_hole:
+                if change.events == Event.HOLE and change.value == value:
+                    break
+            elif change.old_min <= value <= change.old_max:
+                break
+            place = self.previous[place]
+        return place
+
+    def first_from(self, x: IntVar, position: i64) -> i64:
+        """The first change of `x` at or after a position, which holds its state then; or -1."""
+        found: i64 = -1
+        place = self.newest[x.index]
+        if position <= self.start and place != GRANTED:
+            return self.oldest[x.index]
+        while place >= position:
+            found, place = place, self.previous[place]
+        return found
+
+    def min_at(self, x: IntVar, position: i64) -> i64:
+        place = self.first_from(x, position)
+        return x.min if place < 0 else self.trail.changes[place].old_min
+
+    def max_at(self, x: IntVar, position: i64) -> i64:
+        place = self.first_from(x, position)
+        return x.max if place < 0 else self.trail.changes[place].old_max
+
+    def bits_at(self, x: IntVar, position: i64) -> i64:
+        place = self.first_from(x, position)
+        return x.bits if place < 0 else self.trail.changes[place].old_bits

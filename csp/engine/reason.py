@@ -1,0 +1,171 @@
+"""Reasons: the atoms from which a pruning or a failure followed, asked for only when needed."""
+
+from typing import TYPE_CHECKING, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Atom, Relation, is_true, opposite_value
+from csp.engine.bits import between, lowest
+from csp.engine.errors import ModelError
+from csp.engine.history import GRANTED, History
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event
+from csp.engine.trail import BOTH_BOUNDS, Change
+
+if TYPE_CHECKING:
+    from csp.engine.store import Store
+
+
+@final
+class Reason:
+    """What `Propagator.explain` gets: a claim, the domains of that time, and room for atoms.
+
+    The claim is `var relation value`. It is what the propagator enforced, or for a bound perhaps
+    a weaker one. `var` is None if the propagator failed, or `is_refuted`, without a pruning.
+    """
+
+    def __init__(self, store: "Store") -> None:
+        self.var: IntVar | None = None
+        self.relation: i64 = 0
+        self.value: i64 = 0
+        self.store: Final = store
+        self.history: Final = History(store)
+        self.now: i64 = 0  # the position on the trail before which the atoms must hold
+        self.cause: i64 = 0
+        self.size: i64 = 0
+        self.atoms = vec[i64]()  # a stack: for each atom its position, relation and value
+
+    # The domains just before the pruning
+
+    def min(self, x: IntVar) -> i64:
+        return self.history.min_at(x, self.now)
+
+    def max(self, x: IntVar) -> i64:
+        return self.history.max_at(x, self.now)
+
+    def is_fixed(self, x: IntVar) -> bool:
+        return x.is_fixed() and self.history.newest[x.index] < self.now
+
+    def contains(self, x: IntVar, value: i64) -> bool:
+        return not self.holds(x, Relation.NE, value)
+
+    def holds(self, x: IntVar, relation: i64, value: i64) -> bool:
+        return is_true(x, relation, value) and self.history.position(x, relation, value) < self.now
+
+    def is_granted(self, x: IntVar, relation: i64, value: i64) -> bool:
+        """Whether an atom held before any choice, so that it costs a reason nothing."""
+        return is_true(x, relation, value) and self.history.position(x, relation, value) == GRANTED
+
+    # The atoms
+
+    def add(self, x: IntVar, relation: i64, value: i64) -> bool:
+        """Add an atom that held. Returns True."""
+        if not self.cite(x, relation, value):
+            raise ModelError(f"explain() gave {Atom(x, relation, value)}, which did not hold yet")
+        return True
+
+    def cite(self, x: IntVar, relation: i64, value: i64) -> bool:
+        """Add an atom if it held. Returns whether it did."""
+        if not is_true(x, relation, value):
+            return False
+        position = self.history.position(x, relation, value)
+        if position >= self.now:
+            return False
+        if position != GRANTED:
+            while len(self.atoms) < self.size + 3:
+                self.atoms = append(self.atoms, 0)
+            self.atoms[self.size] = position
+            self.atoms[self.size + 1] = relation
+            self.atoms[self.size + 2] = value
+            self.size += 3
+        return True
+
+    def add_domain(self, x: IntVar) -> bool:
+        """Add all that was known of `x`. Returns True."""
+        low, high = self.min(x), self.max(x)
+        if low == high:
+            return self.add(x, Relation.EQ, low)
+        self._add_holes(x, low, high)
+        return self.add(x, Relation.GE, low) and self.add(x, Relation.LE, high)
+
+    def _add_holes(self, x: IntVar, low: i64, high: i64) -> None:
+        history = self.history
+        if low > high:
+            return
+        if x.bits:
+            lost = history.bits_at(x, history.start) & ~history.bits_at(x, self.now)
+            lost &= between(low - x.base, high - x.base)
+            while lost:
+                self.add(x, Relation.NE, x.base + lowest(lost))
+                lost &= lost - 1
+        elif x.holes is not None:
+            place = history.newest[x.index]
+            while place != GRANTED:
+                change = history.trail.changes[place]
+                if change.events == Event.HOLE and low <= change.value <= high:
+                    self.cite(x, Relation.NE, change.value)
+                place = history.previous[place]
+
+    # Asking, with the history up to date
+
+    def of_failure(self) -> None:
+        """Push atoms that hold, and cannot hold together."""
+        store = self.store
+        self.now, self.cause = store.trail.size, store.cause
+        if store.refused < 0 or store.refused_cause != store.cause:
+            self._claim(None, 0, 0)
+            return
+        x, relation, value = store.vars[store.refused], store.refused_relation, store.refused_value
+        if relation >= Relation.LE:
+            value = x.min - 1 if relation == Relation.LE else x.max + 1
+        self._claim(x, relation, value)
+        self.add(x, relation ^ 1, opposite_value(relation, value))
+
+    def of_atom(self, position: i64, relation: i64, value: i64) -> None:
+        """Push earlier atoms that imply one which became true at this position, by no decision."""
+        change = self.store.trail.changes[position]
+        x = self.store.vars[change.var]
+        self.now, self.cause = position, change.cause
+        if change.relation == Relation.EQ or change.relation == relation == Relation.NE:
+            self._claim(x, change.relation, change.value)
+        elif relation == Relation.NE:
+            if value < change.value:
+                self._claim(x, Relation.GE, value + 1)
+            else:
+                self._claim(x, Relation.LE, value - 1)
+        else:
+            if relation != Relation.LE:
+                self._of_bound(change, x, Relation.GE, value)
+            if relation != Relation.GE:
+                self._of_bound(change, x, Relation.LE, value)
+
+    def _of_bound(self, change: Change, x: IntVar, relation: i64, value: i64) -> None:
+        """A bound may have gone further than was asked, by skipping holes."""
+        step: i64 = 1 if relation == Relation.GE else -1
+        old = change.old_min if step > 0 else change.old_max
+        if old * step >= value * step:
+            self.add(x, relation, value)
+            return
+        if change.relation == relation or change.relation == BOTH_BOUNDS:
+            reached = step * min(step * value, step * change.value)
+            self._claim(x, relation, reached)
+        else:
+            reached = old + step
+            self.add(x, relation, old)
+            self._claim(x, Relation.NE, old)
+        if step > 0:
+            self._add_holes(x, reached, value - 1)
+        else:
+            self._add_holes(x, value + 1, reached)
+
+    def _claim(self, x: IntVar | None, relation: i64, value: i64) -> None:
+        if self.cause < 0:
+            return  # the objective's bound and proved facts hold everywhere
+        self.var, self.relation, self.value = x, relation, value
+        slot, size = self.store.slots[self.cause], self.size
+        self.store.spend(4 * slot.cost)
+        if not slot.propagator.explain(self):
+            self.size = size
+            for each in slot.scope:
+                self.add_domain(each)

@@ -1,0 +1,98 @@
+"""The same loop, but a failure teaches it a clause, and it jumps back to where that applies."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.clauses import Literal, literal
+from csp.engine.store import Store
+from csp.engine.trail import DECISION, PROOF
+from csp.search.activity import Activities
+from csp.search.analysis import Analysis
+from csp.search.loop import Observer, Search
+from csp.search.nogoods import Nogoods
+
+
+@final
+class LearningSearch(Search):
+    """A clause follows from the model and the objective's bound alone, so it outlives restarts.
+
+    A jump never undoes a choice that stands for work done or for an assumption. That is why
+    listing needs no clause for each solution, and repeats none.
+    """
+
+    def __init__(self, store: Store, observer: Observer | None) -> None:
+        super().__init__(store, observer)
+        self.activities: Final = Activities()
+        self.analysis: Final = Analysis(store, self.activities)
+        self.nogoods: Final = Nogoods(store)
+        store.explains = True
+        self.activities.is_on = True
+        self.total_length: i64 = 0
+        self.total_glue: i64 = 0
+        self.total_depth: i64 = 0
+
+    def recover(self) -> bool:
+        store, analysis = self.store, self.analysis
+        if not store.explains or store.cause == DECISION:
+            return super().recover()
+        while True:
+            literals = analysis.clause()
+            self.activities.decay()
+            self.total_length += len(literals)
+            self.total_glue += analysis.glue
+            self.total_depth += store.trail.depth
+            refuted = analysis.refuted_depth
+            if not len(literals):
+                return self.abandon(refuted)
+            literals = self.with_granted_choices(literals)
+            self.learned += 1
+            if self.observer is not None:
+                self.observer.learned([~each for each in literals])
+            target = self.jump_target(refuted, analysis.unit_depth)
+            self.unchoose_to(min(target, refuted - 1))
+            store.cause = PROOF
+            if target:
+                if len(literals) == 1:
+                    literals = append(literals, literals[0])  # so that it can be watched
+                store.cause = self.nogoods.add(literals, analysis.glue)._engine_slot.index
+            if target == refuted:
+                return False
+            if self.settle(store.enforce(literals[0])):
+                return True
+            self.failures += 1
+            store.blame()
+
+    def jump_target(self, refuted: i64, unit: i64) -> i64:
+        """The least depth from `unit` on, below which each choice is a first try of several."""
+        depth = refuted
+        while depth > max(unit, self.anchor):
+            node = self.path[depth - 1]
+            if node.tried > 1 or node.offered == 1:
+                break
+            depth -= 1
+        return depth
+
+    def abandon(self, depth: i64) -> bool:
+        """No solution lies below the choice at this depth, or anywhere if that is 0."""
+        self.unchoose_to(max(depth - 1, 0))
+        if not depth:
+            self.is_impossible = True
+            self.path[0].clear()
+        return False
+
+    def with_granted_choices(self, literals: vec[Literal]) -> vec[Literal]:
+        """What the coarse levels hold was taken for granted, and follows from their choices."""
+        for depth in range(self.store.trail.coarse, 0, -1):
+            denial = ~self.choice_at(depth - 1)
+            literals = append(literals, literal(denial.var, denial.relation, denial.value))
+        return literals
+
+    def unchoose_to(self, depth: i64) -> None:
+        while self.store.trail.depth > depth:
+            self.unchoose()
+
+    def unchoose(self) -> None:
+        self.analysis.history.forget_level()
+        super().unchoose()

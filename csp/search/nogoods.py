@@ -1,0 +1,75 @@
+"""The clauses that a search has learned, kept within a bound on memory."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.clauses import Clause, Literal
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+
+FIRST_LIMIT: Final[i64] = 2000  # clauses; it grows by a twentieth with each clean-up,
+LAST_LIMIT: Final[i64] = 30_000
+LITERALS_EACH: Final[i64] = 100  # and they may be this long on average
+GOOD_GLUE: Final[i64] = 3
+
+
+@final
+class Nogoods:
+    """Each clean-up keeps the better half: those of low glue, or LBD (Audemard and Simon, 2009),
+    and then the most active."""
+
+    def __init__(self, store: Store) -> None:
+        self.store: Final = store
+        self.clauses: list[Clause] = []
+        self.spare: Final[list[Clause]] = []  # emptied, with their slots in the store
+        self.limit = FIRST_LIMIT
+        self.literals: i64 = 0
+
+    def add(self, literals: vec[Literal], glue: i64) -> Clause:
+        if not self.spare:
+            self.spare.append(Clause([]))
+            self.store.admit(self.spare[0])
+        clause = self.spare.pop()
+        clause.fill(literals)
+        clause.glue, clause.activity = glue, 1
+        if len(self.clauses) >= self.limit or self.literals > LITERALS_EACH * self.limit:
+            self.keep(len(self.clauses) >> 1)
+            self.limit = min(self.limit + self.limit // 20, LAST_LIMIT)
+        self.clauses.append(clause)
+        self.literals += len(literals)
+        return clause
+
+    def keep(self, count: i64) -> None:
+        """Forget all but the best `count`, and those that are the reason for a current pruning."""
+        trail = self.store.trail
+        first = trail.levels[0].changes if trail.depth else trail.size
+        causes: set[int] = {trail.changes[place].cause for place in range(first, trail.size)}
+        ranked = sorted(self.clauses[::-1], key=_rank)  # of equals, the newest first
+        touched: set[IntVar] = set()
+        self.clauses, self.literals = [], 0
+        for clause in ranked:
+            has_room = len(self.clauses) < count and self.literals < count * LITERALS_EACH
+            if has_room or clause._engine_slot.index in causes:
+                clause.activity >>= 1
+                self.clauses.append(clause)
+                self.literals += len(clause.literals)
+            else:
+                for each in clause.literals:
+                    touched.add(each.var)
+                clause.fill(vec[Literal]())
+                self.spare.append(clause)
+        self.clauses.reverse()
+        for x in touched:
+            if x.literals is not None and not x.literals.sweep():
+                x.literals = None
+
+
+def _rank(clause: Clause) -> int:
+    rank: int = (
+        clause.glue
+        if clause.glue <= GOOD_GLUE
+        else (1 << 40) - 64 * clause.activity + min(clause.glue, 63)
+    )
+    return rank
