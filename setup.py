@@ -11,10 +11,18 @@ from setuptools.errors import BaseError, CCompilerError
 
 # The clock must be interpreted to see Ctrl-C; Domain, so that its subclasses pickle.
 INTERPRETED = {"__init__.py", "clock.py", "domain.py", "errors.py"}
+SOURCES = [
+    "csp/engine/*.py",
+    "csp/propagators/*.py",
+    "csp/search/*.py",
+    "csp/model/linear.py",
+    "csp/flatzinc/compiled/*.py",
+    "problems/nqueens/compiled/*.py",
+]
 COMPILED = [
     path.as_posix()
-    for package in ("csp/engine", "csp/propagators", "csp/search", "problems/nqueens/compiled")
-    for path in sorted(Path(package).glob("*.py"))
+    for pattern in SOURCES
+    for path in sorted(Path().glob(pattern))
     if path.name not in INTERPRETED
 ]
 # mypyc's error paths make small functions look too large to inline. Clang ignores these.

@@ -14,6 +14,7 @@ from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 
 FEW_VALUES: Final[i64] = 64
+OUTSIDE: Final = (1 << 61) + (1 << 60)  # of every domain
 MOST_STEPS: Final[i64] = 400  # of one bound in one run; having moved, it wakes the next
 
 
@@ -70,6 +71,29 @@ class Modulo(Division):
 
 
 @final
+class TruncatedDivide(Division):
+    """Rounds towards zero, as MiniZinc does."""
+
+    def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        return a // d if a >= 0 else -(-a // c), b // c if b >= 0 else -(-b // d)
+
+
+@final
+class Remainder(Division):
+    """Of `TruncatedDivide`: it has the sign of the dividend."""
+
+    def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        if a >= 0:
+            return MODULO.by_positive(a, b, c, d)
+        if b <= 0:
+            return MODULO.by_negative(a, b, -d, -c)
+        return max(a, 1 - d), min(b, d - 1)
+
+    def by_negative(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        return self.by_positive(a, b, -d, -c)
+
+
+@final
 class Exponentiate(Operation):
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if d < 0:
@@ -85,6 +109,21 @@ class Exponentiate(Operation):
 
 
 @final
+class TruncatedPower(Operation):
+    """With a negative exponent, 1 divided by the power and rounded towards zero."""
+
+    def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+        if c >= 0:
+            return EXPONENTIATE.image(a, b, c, d)
+        if a == b and abs(a) == 1 and c == d:
+            return power(a, -c), power(a, -c)
+        low, high = EXPONENTIATE.image(a, b, c, d)
+        if a <= 1 and b >= -1 and (a, b) != (0, 0):
+            return min(low, -1 if a < 0 else 0), max(high, 1)
+        return low, high
+
+
+@final
 class Magnitude(Operation):
     """`abs` of the first operand."""
 
@@ -92,7 +131,14 @@ class Magnitude(Operation):
         return max(max(a, -b), 0), max(-a, b)
 
 
+MODULO: Final = Modulo()
+EXPONENTIATE: Final = Exponentiate()
+
+
 def power(base: int, exponent: int) -> int:
+    """Exact, or else past 2**64 in size and of the right sign."""
+    if exponent > 65:
+        exponent = 64 + (exponent & 1)
     return base * base if exponent == 2 else int(base**exponent)  # `**` is slow when compiled
 
 
@@ -148,7 +194,7 @@ class Arithmetic(Propagator):
         reached: i64 = 0
         value = operand.min
         while value <= operand.max:
-            result: i64 = self.image(is_first, value, value)[0]
+            result: i64 = min(max(self.image(is_first, value, value)[0], -OUTSIDE), OUTSIDE)
             if not z.contains(result):
                 if not store.remove(operand, value):
                     return False

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
+from csp.propagators.shifted import Shifted
 from csp.search.strategy import Node, Strategy
 from csp.search.values import ValueRule
 
@@ -65,6 +66,20 @@ class SmallestDomain(LowestScore):
 
 
 @final
+class LargestDomain(LowestScore):
+    def score(self, x: IntVar) -> i64:
+        return -x.size()
+
+
+@final
+class LargestRegret(LowestScore):
+    """The widest gap between the two smallest values."""
+
+    def score(self, x: IntVar) -> i64:
+        return x.min - x.after(x.min)
+
+
+@final
 class SmallestBound(LowestScore):
     def score(self, x: IntVar) -> i64:
         return x.min
@@ -74,6 +89,28 @@ class SmallestBound(LowestScore):
 class LargestBound(LowestScore):
     def score(self, x: IntVar) -> i64:
         return -x.max
+
+
+@final
+class ShiftedBound(InputOrder):
+    """`SmallestBound` for variables with offsets, or with `sign` -1 `LargestBound`."""
+
+    def __init__(self, views: list[Shifted], rule: ValueRule, sign: i64) -> None:
+        super().__init__([view.var for view in views], rule)
+        self.offsets: Final = vec[i64]([view.offset for view in views])
+        self.sign: Final = sign
+
+    def pick(self, store: Store, first: i64) -> IntVar:
+        best = first
+        store.spend(len(self.variables) - first)
+        for place in range(first + 1, len(self.variables)):
+            if not self.variables[place].is_fixed() and self.bound(place) < self.bound(best):
+                best = place
+        return self.variables[best]
+
+    def bound(self, place: i64) -> i64:
+        x = self.variables[place]
+        return self.sign * ((x.min if self.sign > 0 else x.max) + self.offsets[place])
 
 
 @final

@@ -35,6 +35,73 @@ class Split(ValueRule):
 
 
 @final
+class UpperHalf(ValueRule):
+    def divide(self, x: IntVar, node: Node) -> None:
+        node.offer_both(x, Relation.GE, middle(x) + 1)
+
+
+@final
+class RandomHalf(ValueRule):
+    def __init__(self, random: Random) -> None:
+        self.random: Final = random
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        is_upper = self.random.randrange(2)
+        node.offer_both(x, Relation.GE if is_upper else Relation.LE, middle(x) + is_upper)
+
+
+@final
+class FirstInterval(ValueRule):
+    """The values up to the first hole, or without one the lower half."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        last = x.min
+        if x.size() <= x.max - x.min:
+            while last - x.min < TOO_MANY_TO_LIST and x.contains(last + 1):
+                last += 1
+        else:
+            last = x.max
+        node.offer_both(x, Relation.LE, middle(x) if last == x.max else last)
+
+
+@final
+class Middle(ValueRule):
+    """The value nearest to the mean of the bounds; of two, the smaller."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        below, above = x.before(middle(x) + 1), x.after(middle(x))
+        is_below = x.max - below <= above - x.min
+        node.offer_both(x, Relation.EQ, below if is_below else above)
+
+
+@final
+class Median(ValueRule):
+    """The middle one of the values; of two, the smaller. In a huge domain, one near the mean."""
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        value = x.before(middle(x) + 1)
+        if x.size() <= min(x.max - x.min, TOO_MANY_TO_LIST):
+            value = x.min
+            for _step in range((x.size() - 1) >> 1):
+                value = x.after(value)
+        node.offer_both(x, Relation.EQ, min(value, x.max))
+
+
+@final
+class Reversed(ValueRule):
+    """The two choices of another rule, the second one first."""
+
+    def __init__(self, rule: ValueRule) -> None:
+        self.rule: Final = rule
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        self.rule.divide(x, node)
+        relation, value = node.relations[1], node.values[1]
+        node.clear()
+        node.offer_both(x, relation, value)
+
+
+@final
 class EachValue(ValueRule):
     """One choice for each value, ascending."""
 

@@ -4,7 +4,7 @@ import warnings
 
 import typer
 
-from problems.cli import coloring, jobshop, queens, sudoku
+from problems.cli import coloring, jobshop, minizinc, queens, sudoku
 from problems.cli.streams import complain, prepare_streams
 
 FAILED, BAD_INPUT = 1, 2
@@ -19,6 +19,7 @@ app.add_typer(queens.app, name="queens")
 app.command("sudoku")(sudoku.command)
 app.command("color")(coloring.command)
 app.command("jobshop")(jobshop.command)
+app.add_typer(minizinc.app, name="minizinc")
 
 
 def run(arguments: list[str]) -> int:

@@ -1,0 +1,215 @@
+"""`fzn-unchoose`: the solver interface of the MiniZinc handbook."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from csp.engine.errors import LimitReached
+from csp.flatzinc.compiled.formatting import Formatter
+from csp.flatzinc.flags import USAGE, Flags
+from csp.flatzinc.printing import Printer, complain
+from csp.flatzinc.source import read
+from csp.flatzinc.translation import AnnotatedSearch, Translation
+from csp.model import listing
+from csp.model.options import Options
+from csp.model.results import Solution, Statistics
+from csp.model.run import Run
+from csp.model.solving import Solving
+
+if TYPE_CHECKING:
+    from csp.engine.store import Store
+    from csp.model.problem import Problem
+
+FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+
+class Answering:
+    """Searches one file and prints what it finds."""
+
+    def __init__(self, flags: Flags, printer: Printer) -> None:
+        self.flags, self.printer = flags, printer
+        self.translation = translation = Translation(read(flags.path), printer)
+        self.program = program = translation.program
+        for name, position in program.ignored.items():
+            place = program.source.place(position)
+            complain("warning", f"{place}: the unknown annotation {name} is ignored")
+        translation.on_built = self.note_built
+        self.formatter = Formatter(program)
+        printer.gathered = self.formatter.take
+        is_annotated = translation.plan.phases and not flags.is_free
+        self.options = Options(
+            AnnotatedSearch(translation) if is_annotated else None,
+            time_limit=printer.left(),
+            seed=flags.seed,
+            workers=flags.workers,
+            learn=flags.learn,
+        )
+        self.is_spread = self.options.is_spread()
+        if not self.is_spread:  # workers need a clock that can be sent to them
+            self.options.clock = printer
+        self.found = 0
+        self.best: Solution | None = None
+        self.is_best_printed = True
+        self.spent = Statistics()
+        self.load_time = printer.elapsed()
+        self.sizes: dict[str, object] = {}
+
+    def note_built(self, store: Store) -> None:
+        self.load_time = self.printer.elapsed()
+        self.sizes = {"variables": len(store.vars), "propagators": len(store.slots)}
+        gc.freeze()  # the collector need never walk the model
+        gc.enable()
+
+    def search(self) -> bool:
+        """Returns whether the search was complete."""
+        if self.program.is_impossible:
+            return True
+        problem = self.translation.problem()
+        if problem.cost is not None or self.flags.most_solutions == 1:
+            return self.solve(problem)
+        if self.is_spread:
+            return self.list_in_parallel(problem)
+        return self.list_here(problem)
+
+    def solve(self, problem: Problem) -> bool:
+        kind = Solving
+        if self.is_spread:
+            from csp.model.jobs import SpreadSolving
+
+            kind = SpreadSolving
+        plan = self.translation.plan
+        wishes = (None, None) if self.flags.is_free else (plan.restarts, plan.lns)
+        solving = kind(problem, self.options, *wishes)
+        try:
+            with closing(solving.improvements()) as improvements:
+                for solution in improvements:
+                    self.best, self.is_best_printed = solution, False
+                    self.found += 1
+                    if problem.cost is None:
+                        return False
+                    if self.flags.shows_progress:
+                        self.print_best()
+            return True
+        finally:
+            self.spent = solving.spent
+
+    def list_here(self, problem: Problem) -> bool:
+        run = Run(problem, self.options)
+        each = listing.enumeration(run, None)
+        add, most = self.formatter.add_solution, self.flags.most_solutions
+        try:
+            while self.found != most and each.advance():
+                add(run.solution().values)
+                self.found += 1
+            return self.found != most
+        finally:
+            self.spent = run.statistics()
+
+    def list_in_parallel(self, problem: Problem) -> bool:
+        from csp.model import jobs
+
+        most = self.flags.most_solutions
+        with closing(jobs.solutions(problem, self.options, None, most)) as solutions:
+            for solution in solutions:
+                self.formatter.add_solution(solution.values)
+                self.found += 1
+                self.printer.flush()
+        return self.found != most
+
+    def print_best(self) -> None:
+        if self.best is not None and not self.is_best_printed:
+            self.formatter.add_solution(self.best.values)
+            self.is_best_printed = True
+            if self.is_spread:
+                self.printer.flush()
+
+    def conclude(self, is_complete: bool) -> None:
+        self.print_best()
+        self.printer.flush()
+        if is_complete and self.translation.assumed:
+            self.warn_of_assumed_bounds()
+            is_complete = self.best is None or not self.translation.is_cut_off(self.best.values)
+        if is_complete:
+            self.printer.flush("==========" if self.found else "=====UNSATISFIABLE=====")
+        elif not self.found:
+            self.printer.flush("=====UNKNOWN=====")
+        if self.flags.shows_statistics:
+            lines = [f"%%%mzn-stat: {name}={value}" for name, value in self.statistics().items()]
+            self.printer.flush(*lines, "%%%mzn-stat-end")
+
+    def warn_of_assumed_bounds(self) -> None:
+        first, *rest = self.translation.assumed
+        others = f" (and {len(rest)} more likewise)" if rest else ""
+        complain(
+            "warning",
+            f"{first.name} is unbounded, so only {first.low}..{first.high} was searched{others}; "
+            "there may be solutions beyond. Declare bounds to be sure.",
+        )
+
+    def objective(self) -> int | None:
+        objective, best = self.program.objective, self.best
+        if objective is None or best is None or best.objective is None:
+            return None
+        return best.objective + objective.offset
+
+    def statistics(self) -> dict[str, object]:
+        spent, start = self.spent, self.load_time
+        facts: dict[str, object] = {
+            **self.sizes,
+            "initTime": f"{start:.3f}",
+            "solveTime": f"{self.printer.elapsed() - start:.3f}",
+            "solutions": self.found,
+            "nodes": spent.choices,
+            "failures": spent.failures,
+            "restarts": spent.restarts,
+            "propagations": spent.propagations,
+            "peakDepth": spent.max_depth,
+        }
+        return facts if self.objective() is None else {**facts, "objective": self.objective()}
+
+
+def run(flags: Flags) -> None:
+    printer = Printer(flags.time_limit)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, printer.interrupt)
+    answering, is_complete = None, False
+    try:
+        gc.disable()
+        answering = Answering(flags, printer)
+        is_complete = answering.search()
+        printer.is_writing = True  # a signal now changes nothing
+    except (LimitReached, KeyboardInterrupt):
+        pass
+    printer.is_interrupted = True
+    if answering is None:
+        printer.flush("=====UNKNOWN=====")
+    else:
+        answering.conclude(is_complete)
+        if not answering.is_spread:
+            os._exit(0)  # taking a large model apart would take as long as building it
+
+
+def main() -> int:
+    """Run the command in `sys.argv`, and return its exit status, unless it can exit sooner."""
+    try:
+        flags = Flags(sys.argv[1:])
+        if flags.wants_help:
+            print(USAGE, end="", flush=True)
+        else:
+            run(flags)
+    except ValueError as error:
+        complain("error", str(error))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except (OSError, MemoryError, RuntimeError) as error:
+        complain("error", str(error) or "out of memory")
+        return FAILED
+    return 0

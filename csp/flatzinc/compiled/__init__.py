@@ -1,0 +1,1 @@
+"""What runs once for each character, constraint or printed value. mypyc compiles it."""

@@ -1,0 +1,4 @@
+predicate fzn_bin_packing_load(
+  array[int] of var int: load, array[int] of var int: bin, array[int] of int: w
+) =
+  unchoose_bin_packing_load(load, bin, w, unchoose_first(index_set(load)));

@@ -1,0 +1,2 @@
+predicate fzn_count_gt(array[int] of var int: x, var int: y, var int: c) =
+  c > unchoose_occurrences(x, y);

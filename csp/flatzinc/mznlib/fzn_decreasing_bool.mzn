@@ -1,0 +1,2 @@
+predicate fzn_decreasing_bool(array[int] of var bool: x) =
+  unchoose_increasing(reverse(x));

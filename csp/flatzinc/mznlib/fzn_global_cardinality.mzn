@@ -1,0 +1,4 @@
+predicate fzn_global_cardinality(
+  array[int] of var int: x, array[int] of int: cover, array[int] of var int: counts
+) =
+  unchoose_cardinality(x, cover, counts);

@@ -1,0 +1,76 @@
+% MiniZinc reads this file for every model that it flattens for unchoose.
+
+include "nosets.mzn";  % a set variable becomes one Boolean for each possible member
+
+% What fzn-unchoose takes besides the builtins. The fzn_*.mzn files lead the globals here.
+% An argument `first` is the index at which the model's array started.
+
+predicate unchoose_all_different(array[int] of var int: x);
+predicate unchoose_all_different_except(array[int] of var int: x, int: exempt);
+predicate unchoose_among(var int: total, array[int] of var int: x, set of int: members);
+predicate unchoose_bin_packing(
+  array[int] of int: capacity, array[int] of var int: bin, array[int] of int: size, int: first);
+predicate unchoose_bin_packing_load(
+  array[int] of var int: load, array[int] of var int: bin, array[int] of int: size, int: first);
+predicate unchoose_cardinality(
+  array[int] of var int: x, array[int] of int: value, array[int] of var int: total);
+predicate unchoose_cardinality_between(
+  array[int] of var int: x, array[int] of int: value, array[int] of int: low, array[int] of int: high);
+predicate unchoose_circuit(array[int] of var int: x, int: first);
+predicate unchoose_circuit_reif(array[int] of var int: x, int: first, var bool: r);
+predicate unchoose_count(array[int] of var int: x, var int: value, var int: total);
+predicate unchoose_cumulative(
+  array[int] of var int: start, array[int] of var int: duration, array[int] of var int: demand,
+  var int: capacity);
+predicate unchoose_increasing(array[int] of var int: x);
+predicate unchoose_inverse(
+  array[int] of var int: x, int: x_first, array[int] of var int: y, int: y_first);
+predicate unchoose_lex_less(array[int] of var int: x, array[int] of var int: y, bool: is_strict);
+predicate unchoose_no_overlap(array[int] of var int: start, array[int] of var int: duration);
+predicate unchoose_no_overlap_2d(
+  array[int] of var int: x, array[int] of var int: y,
+  array[int] of var int: width, array[int] of var int: height);
+predicate unchoose_nvalue(var int: total, array[int] of var int: x);
+predicate unchoose_regular(
+  array[int] of var int: x, int: symbols, array[int] of int: next, int: start, set of int: accepting);
+predicate unchoose_regular_reif(
+  array[int] of var int: x, int: symbols, array[int] of int: next, int: start, set of int: accepting,
+  var bool: r);
+predicate unchoose_table(array[int] of var int: x, array[int] of int: cells);
+predicate unchoose_table_reif(array[int] of var int: x, array[int] of int: cells, var bool: r);
+
+function int: unchoose_first(set of int: indexes) =
+  if card(indexes) = 0 then 1 else min(indexes) endif;
+
+function var int: unchoose_occurrences(array[int] of var int: x, var int: value) :: promise_total =
+  let {
+    var 0..length(x): total :: is_defined_var;
+    constraint unchoose_count(x, value, total);
+  } in total;
+
+% Half-reified builtins. A comparison with a constant is free when it is reified in full.
+
+predicate int_eq_imp(var int: a, var int: b, var bool: r);
+predicate int_eq_imp(var int: a, int: b, var bool: r) = int_eq_reif(a, b, r);
+predicate int_eq_imp(int: a, var int: b, var bool: r) = int_eq_reif(a, b, r);
+predicate int_ne_imp(var int: a, var int: b, var bool: r);
+predicate int_ne_imp(var int: a, int: b, var bool: r) = int_ne_reif(a, b, r);
+predicate int_ne_imp(int: a, var int: b, var bool: r) = int_ne_reif(a, b, r);
+predicate int_le_imp(var int: a, var int: b, var bool: r);
+predicate int_le_imp(var int: a, int: b, var bool: r) = int_le_reif(a, b, r);
+predicate int_le_imp(int: a, var int: b, var bool: r) = int_le_reif(a, b, r);
+predicate int_lt_imp(var int: a, var int: b, var bool: r);
+predicate int_lt_imp(var int: a, int: b, var bool: r) = int_lt_reif(a, b, r);
+predicate int_lt_imp(int: a, var int: b, var bool: r) = int_lt_reif(a, b, r);
+predicate int_lin_eq_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
+predicate int_lin_ne_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
+predicate int_lin_le_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
+predicate bool_eq_imp(var bool: a, var bool: b, var bool: r);
+predicate bool_le_imp(var bool: a, var bool: b, var bool: r);
+predicate bool_lt_imp(var bool: a, var bool: b, var bool: r);
+predicate bool_xor_imp(var bool: a, var bool: b, var bool: r);
+predicate bool_and_imp(var bool: a, var bool: b, var bool: r);
+predicate bool_or_imp(var bool: a, var bool: b, var bool: r);
+predicate bool_clause_imp(array[int] of var bool: a, array[int] of var bool: b, var bool: r);
+predicate array_bool_and_imp(array[int] of var bool: a, var bool: r);
+predicate array_bool_or_imp(array[int] of var bool: a, var bool: r);
