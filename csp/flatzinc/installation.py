@@ -56,4 +56,5 @@ def _executable() -> str | list[str]:
     for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
         if found := shutil.which(COMMAND, path=folder):
             return found
-    return [sys.executable, "-m", "csp.flatzinc"]
+    # MiniZinc would follow a link to Python, and so leave the virtual environment.
+    return [*filter(None, [shutil.which("env")]), sys.executable, "-m", "csp.flatzinc"]
