@@ -3,6 +3,7 @@
 The tests marked `install` are slow and run only on request: `pytest -m install`.
 """
 
+import json
 import os
 import re
 import shutil
@@ -94,7 +95,9 @@ def test_a_wheel_built_from_the_sdist_runs_compiled(checkout, scripts, tmp_path)
         names = archive.namelist()
     assert {"csp/py.typed", "problems/py.typed"} <= set(names)
     assets = [*ROOT.glob("csp/study/page/*"), *ROOT.glob("problems/*/picture/*")]
-    assert {"csp/study/page/page.html"} <= {str(a.relative_to(ROOT)) for a in assets} <= set(names)
+    assets += ROOT.glob("csp/flatzinc/mznlib/*")
+    samples = {"csp/study/page/page.html", "csp/flatzinc/mznlib/redefinitions.mzn"}
+    assert samples <= {str(asset.relative_to(ROOT)) for asset in assets} <= set(names)
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"csp", "problems"}
 
     run(scripts / "pip", "install", wheel, cwd=tmp_path)
@@ -105,6 +108,14 @@ def test_a_wheel_built_from_the_sdist_runs_compiled(checkout, scripts, tmp_path)
     assert (done.stdout, done.stderr) == ("92\n", "")
     run(scripts / "unchoose", "queens", "watch", "4", "--html", "replay.html", cwd=tmp_path)
     assert "function picture" in (tmp_path / "replay.html").read_text("utf-8")
+
+    run(scripts / "unchoose", "minizinc", "install", "--to", "solvers", cwd=tmp_path)
+    configuration = json.loads((tmp_path / "solvers/unchoose.msc").read_text())
+    assert configuration["executable"] == str(scripts / "fzn-unchoose")
+    assert Path(configuration["mznlib"]).is_relative_to(scripts.parent)
+    (tmp_path / "m.fzn").write_text("var 1..3: x :: output_var; solve maximize x;")
+    done = run(configuration["executable"], "m.fzn", cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("x = 3;\n----------\n==========\n", "")
 
 
 @pytest.mark.install

@@ -173,25 +173,21 @@ class Answering:
         return facts if self.objective() is None else {**facts, "objective": self.objective()}
 
 
-def run(flags: Flags) -> None:
-    printer = Printer(flags.time_limit)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, printer.interrupt)
+def answer(flags: Flags, printer: Printer) -> Answering | None:
+    """Print the whole answer. Returns None if time ran out, or a signal came, during reading."""
     answering, is_complete = None, False
     try:
-        gc.disable()
+        gc.disable()  # until the model is built
         answering = Answering(flags, printer)
         is_complete = answering.search()
-        printer.is_writing = True  # a signal now changes nothing
+        printer.is_over = True
     except (LimitReached, KeyboardInterrupt):
-        pass
-    printer.is_interrupted = True
+        printer.is_over = True
     if answering is None:
         printer.flush("=====UNKNOWN=====")
     else:
         answering.conclude(is_complete)
-        if not answering.is_spread:
-            os._exit(0)  # taking a large model apart would take as long as building it
+    return answering
 
 
 def main() -> int:
@@ -200,8 +196,13 @@ def main() -> int:
         flags = Flags(sys.argv[1:])
         if flags.wants_help:
             print(USAGE, end="", flush=True)
-        else:
-            run(flags)
+            return 0
+        printer = Printer(flags.time_limit)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, printer.interrupt)
+        answering = answer(flags, printer)
+        if answering is None or not answering.is_spread:
+            os._exit(0)  # taking a large model apart would take as long as building it
     except ValueError as error:
         complain("error", str(error))
         return BAD_INPUT

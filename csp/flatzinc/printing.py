@@ -20,6 +20,7 @@ class Printer(Clock):
         self.gathered: Callable[[], bytes] = bytes
         self.next_write = 0.0
         self.is_writing = False
+        self.is_over = False  # the search has ended, so a signal has nothing to stop
         self.is_interrupted = False
 
     def check(self) -> None:
@@ -37,13 +38,13 @@ class Printer(Clock):
         while rest:
             rest = rest[os.write(1, rest) :]
         self.is_writing = False
-        if self.is_interrupted and not was_interrupted:
+        if self.is_interrupted and not was_interrupted and not self.is_over:
             raise KeyboardInterrupt
 
     def interrupt(self, *_: object) -> None:
         """The handler of signals. A second one does not wait for a write that is stuck."""
         is_first, self.is_interrupted = not self.is_interrupted, True
-        if not (is_first and self.is_writing):
+        if not (is_first and (self.is_writing or self.is_over)):
             raise KeyboardInterrupt
 
 

@@ -1,0 +1,96 @@
+"""End to end, through the `minizinc` driver."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.flatzinc import COMPLETE, SEPARATOR, UNSATISFIABLE, needs_minizinc
+
+pytestmark = needs_minizinc
+MODELS = Path(__file__).parents[3] / "benchmarks" / "minizinc"
+GECODE = {"solver": "gecode"}
+
+
+def answers(done):
+    assert (done.returncode, done.stderr) == (0, "")
+    *found, status = done.stdout.split(SEPARATOR + "\n")
+    assert status.strip() == (COMPLETE if found else UNSATISFIABLE)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("queens", "n=6"),
+        ("costas", "n=5"),
+        ("magic_square", "n=3;corner=9"),
+        ("golomb", "n=5"),
+        ("magic_sequence", "n=8"),
+        ("multi_knapsack", "n=9;seed=1"),
+        ("tour", "n=6;seed=1"),
+        ("tables", "n=6;percent=40;seed=1"),
+        ("roster", "nurses=4;days=2"),
+    ],
+)
+def test_a_fixed_search_gives_what_gecode_gives_in_the_same_order(name, data, minizinc):
+    model, options = (MODELS / f"{name}.mzn").read_text(), ["-a", "-I", MODELS, "-D", data]
+    expected = answers(minizinc(model, *options, "-G", "std", **GECODE))
+    assert expected
+    assert answers(minizinc(model, *options)) == expected
+
+
+@pytest.mark.parametrize(("name", "data"), [("job_shop", "n=3;m=3"), ("project", "n=6")])
+def test_a_schedule_is_as_short_as_gecodes(name, data, minizinc):
+    model = (MODELS / f"{name}.mzn").read_text() + "output [show(makespan)];"
+    options = ["-I", MODELS, "-D", f"{data};seed=1"]
+    expected = answers(minizinc(model, *options, "-G", "std", **GECODE))
+    assert answers(minizinc(model, *options)) == expected
+    assert answers(minizinc(model, *options, "-f", "--learn", "on", "-r", "3")) == expected
+
+
+LANGUAGE = {
+    "sets": """var set of 1..3: s; var set of 2..4: t; var 1..4: x;
+        constraint card(s intersect t) = 1 /\\ x in s diff t /\\ (s subset 1..2 \\/ 4 in t);
+        solve :: set_search([s], input_order, indomain_min, complete) satisfy;""",
+    "options": "var opt 1..3: x; var 1..3: y; constraint x < y \\/ absent(x); solve satisfy;",
+    "partial functions": """var -2..2: x; var -3..3: y; array[0..2] of var 0..1: a;
+        constraint y div x = -1 \\/ a[x] > y mod 2 \\/ (x > y -> abs(x * y) = 2);""",
+    "conditions": """enum Colour = {red, green}; var Colour: c; var 1..4: x; var 1..4: y;
+        constraint if c = red then x + y <= 3 elseif x = y then x > 2 else x - y != 1 endif;
+        constraint (x < y /\\ y < 4) \\/ (x != 2 xor y = 1) \\/ max([x, y, 2]) = 4;""",
+    "matrix": """array[0..1, 2..3] of var 0..1: a; var 0..1: i; var 2..3: j;
+        constraint a[i, j] = [|1, 0|0, 1|][i + 1, j - 1];""",
+}
+
+
+@pytest.mark.parametrize("topic", LANGUAGE)
+def test_the_language_means_what_it_does_for_gecode(topic, minizinc):
+    expected = answers(minizinc(LANGUAGE[topic], "-a", "-G", "std", **GECODE))
+    assert expected
+    assert sorted(answers(minizinc(LANGUAGE[topic], "-a"))) == sorted(expected)
+
+
+def test_globals_of_empty_arrays_hold(minizinc):
+    model = """include "globals.mzn"; array[1..0] of var 1..3: e; array[1..0] of int: none = [];
+        var 0..3: a; var 0..3: b; var 0..3: c;
+        constraint all_different(e) /\\ circuit(e) /\\ inverse(e, e) /\\ increasing(e);
+        constraint fzn_disjunctive(e, e) /\\ fzn_cumulative(e, e, e, 1) /\\ fzn_diffn(e, e, e, e);
+        constraint fzn_nvalue(a, e) /\\ among(b, e, {1}) /\\ global_cardinality(e, [1], [c]);
+        constraint fzn_lex_less_int(e, [a]) /\\ fzn_lex_lesseq_int(e, e);
+        constraint fzn_bin_packing(1, e, none) /\\ fzn_bin_packing_load([a], e, none);
+        constraint fzn_regular(e, 1, 1, [|1|], 1, {1});
+        output ["\\(a) \\(b) \\(c)"];"""
+    assert answers(minizinc(model, "-a")) == ["0 0 0\n"]
+
+
+def test_the_driver_passes_every_flag(minizinc):
+    flags = ["-n", "2", "-f", "-p", "2", "-r", "1", "-s", "--time-limit", "60000", "--learn", "off"]
+    done = minizinc("var 1..9: x; solve satisfy;", *flags)
+    assert (done.returncode, done.stderr, done.stdout.count(SEPARATOR)) == (0, "", 2)
+    assert "%%%mzn-stat: solveTime=" in done.stdout
+
+
+def test_floats_are_refused(minizinc):
+    done = minizinc("var 0.0..1.0: share; solve maximize share;")
+    assert done.returncode != 0
+    assert "share is a float variable" in done.stderr
