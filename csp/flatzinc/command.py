@@ -100,7 +100,7 @@ class Answering:
 
     def list_here(self, problem: Problem) -> bool:
         run = Run(problem, self.options)
-        each = listing.enumeration(run, None)
+        each = listing.enumeration(run, self.translation.shown(problem))
         add, most = self.formatter.add_solution, self.flags.most_solutions
         try:
             while self.found != most and each.advance():
@@ -113,8 +113,8 @@ class Answering:
     def list_in_parallel(self, problem: Problem) -> bool:
         from csp.model import jobs
 
-        most = self.flags.most_solutions
-        with closing(jobs.solutions(problem, self.options, None, most)) as solutions:
+        most, shown = self.flags.most_solutions, self.translation.shown(problem)
+        with closing(jobs.solutions(problem, self.options, shown, most)) as solutions:
             for solution in solutions:
                 self.formatter.add_solution(solution.values)
                 self.found += 1

@@ -68,6 +68,11 @@ class Translation(Constraint):
         self.on_built(builder.store)
         return []
 
+    def shown(self, problem: Problem) -> list[Var]:
+        """Solutions count as different only if they differ in these, as in Gecode."""
+        pairs = zip(problem.variables, self.program.decisions, strict=True)
+        return [x for x, root in pairs if root.is_needed]
+
     def is_cut_off(self, best: tuple[int, ...]) -> bool:
         """Whether a best solution has a huge objective and stands on a bound that was assumed."""
         objective = self.program.objective

@@ -185,7 +185,7 @@ class Parser:
             return FLOAT
         if scanner.accept_word("set"):
             scanner.expect_word("of")
-            if not scanner.accept_word("int"):
+            if not scanner.accept_word("int") and not scanner.accept_word("float"):
                 self.typed_value(SET | FLOAT, "a set's universe")
             return SET
         if scanner.kind == NAME and scanner.word not in self.expressions.names:

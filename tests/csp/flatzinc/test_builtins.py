@@ -92,6 +92,7 @@ class Case:
         self.random = random
         self.domains = {name: [0, 1] for name in "pqr"}
         self.domains |= {name: random_domain(random) for name in "xyz"}
+        self.hidden = random.choice(["is_defined_var", "mzn_check_var"])
         self.calls = [self.call(name) for name in names]
 
     def call(self, name):
@@ -116,10 +117,9 @@ class Case:
     def text(self, shown="pqrxyz", annotation=""):
         lines = []
         for name, domain in self.domains.items():
+            note = "output_var" if name in shown else self.hidden
             kind = "bool" if name in "pqr" else literal(set(domain))
-            lines.append(
-                f"var {kind}: {name} :: {'output_var' if name in shown else 'is_defined_var'};"
-            )
+            lines.append(f"var {kind}: {name} :: {note};")
         for name, arguments in self.calls:
             lines.append(
                 f"constraint {name.removesuffix('/2')}({literal(arguments)[1:-1]}){annotation};"

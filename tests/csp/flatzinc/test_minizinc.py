@@ -50,7 +50,7 @@ def test_a_schedule_is_as_short_as_gecodes(name, data, minizinc):
 
 LANGUAGE = {
     "sets": """var set of 1..3: s; var set of 2..4: t; var 1..4: x;
-        constraint card(s intersect t) = 1 /\\ x in s diff t /\\ (s subset 1..2 \\/ 4 in t);
+        constraint card(s intersect t) = 1 /\\ x in s union t /\\ (s subset 1..2 \\/ 4 in t);
         solve :: set_search([s], input_order, indomain_min, complete) satisfy;""",
     "options": "var opt 1..3: x; var 1..3: y; constraint x < y \\/ absent(x); solve satisfy;",
     "partial functions": """var -2..2: x; var -3..3: y; array[0..2] of var 0..1: a;

@@ -47,7 +47,7 @@ def test_a_value_choice_gives_its_order(choice, order, solver):
     ],
 )
 def test_a_variable_choice_picks_its_variable(choice, picked, solver):
-    """The variable that is picked first is the last to leave its smallest value."""
+    """Only the variable that is picked first never returns to its smallest value."""
     domains = ["1..3", "1..2", "1..4", "-5..-3", "20..22", "{1, 9, 10}", "1..2"]
     text = "".join(f"var {each}: x{i} :: output_var;" for i, each in enumerate(domains))
     # x3 and x4 are aliases, whose roots have neither the smallest value nor the largest.
@@ -55,9 +55,9 @@ def test_a_variable_choice_picks_its_variable(choice, picked, solver):
         constraint int_lin_eq([1, -1], [x3, y], -6); constraint int_lin_eq([1, -1], [x4, z], 19);
         constraint int_ne(x6, u); constraint int_le(u, x6);"""
     text += f"solve :: int_search([x0, x1, x2, x3, 7, x4, x5, x6], {choice}, indomain_min) satisfy;"
-    found = solutions(solver.output(text, "-n", "324", "--learn", "off"))
-    assert len({each[picked] for each in found}) == 1
-    assert sum(len(set(column)) == 1 for column in zip(*found, strict=True)) == 1
+    found = solver.all(text, "--learn", "off")
+    for place, column in enumerate(zip(*found, strict=True)):
+        assert (len(set(column[: column.count(column[0])])) == 1) == (place == picked)
 
 
 @pytest.mark.parametrize("variable_choice", VARIABLE_CHOICES)
