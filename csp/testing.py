@@ -17,7 +17,9 @@ except ModuleNotFoundError as error:
         "csp.testing needs Hypothesis: pip install 'unchoose[testing]'", name=error.name
     ) from error
 
-from csp._trial import Case, Fault, Trial, report
+from csp._trial.case import Case
+from csp._trial.report import report
+from csp._trial.walk import Fault, Trial
 from csp.engine.errors import ModelError
 from csp.model.constraint import Constraint, as_constraint
 from csp.model.expression import Constant, Expression
@@ -43,7 +45,8 @@ def check_constraint(
     """Raise `AssertionError`, with a smallest counter-example, if propagators and `holds` disagree.
 
     Along random choices and undos, no solution may be lost and no non-solution accepted, with the
-    constraint posted plainly, under a condition, negated and as a truth value.
+    constraint posted plainly, under a condition, negated and as a truth value. The reasons for
+    prunings and failures, from `explain` or by default, must have held then and imply their claims.
 
     Give a constraint over a model's variables or, for a harder test, a function that builds one.
     Each parameter then gets an operand, and `*xs` up to five: a variable (with holes, an offset,

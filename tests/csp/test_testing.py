@@ -1,6 +1,7 @@
 """`check_constraint` passes a sound propagator, and catches each kind of broken one."""
 
 import importlib
+import re
 import sys
 
 import pytest
@@ -95,6 +96,54 @@ class Crashes(Sound):
         return 1 // self.x.min < 2 and super().propagate(store)
 
 
+class Explains(Sound):
+    def explain(self, reason):
+        if reason.relation == csp.Relation.LE:
+            return reason.add(self.y, csp.Relation.LE, reason.value + 1)
+        return reason.add(self.x, csp.Relation.GE, reason.value - 1)
+
+
+class ExplainsByTheClaim(Sound):
+    def explain(self, reason):
+        return reason.add(reason.var, reason.relation, reason.value)
+
+
+class ExplainsTooLittle(Explains):
+    def explain(self, reason):
+        if reason.relation == csp.Relation.LE:
+            return reason.add(self.y, csp.Relation.LE, reason.value + 2)
+        return super().explain(reason)
+
+
+class BlamesOneSide(Sound):
+    def propagate(self, store):
+        return self.x.min < self.y.max
+
+    def explain(self, reason):
+        return reason.add_domain(self.x)
+
+
+class CannotExplain(Sound):
+    def explain(self, reason):
+        raise KeyError("why")
+
+
+class ForgetsToReturn(Explains):
+    def explain(self, reason):
+        super().explain(reason)
+
+
+class Peeks(csp.Propagator):
+    """It reads y, which is not in its scope."""
+
+    def __init__(self, x, y):
+        super().__init__([x], priority=csp.Priority.IMMEDIATE)
+        self.x, self.y = x, y
+
+    def propagate(self, store):
+        return store.set_max(self.x, self.y.max - 1)
+
+
 def report(constraint, **options):
     with pytest.raises(AssertionError) as caught:
         check_constraint(constraint, **options)
@@ -121,6 +170,33 @@ def test_a_sound_propagator_passes():
 )
 def test_a_broken_propagator_is_caught(kind, words):
     assert words in report(less(kind))
+
+
+def test_a_good_reason_passes():
+    check_constraint(less(Explains), examples=60)
+
+
+@pytest.mark.parametrize(
+    ("kind", "pattern"),
+    [
+        (ExplainsByTheClaim, r"is wrong: explain\(\) gave [xy] [<>]= -?\d, which did not hold yet"),
+        (
+            ExplainsTooLittle,
+            r"of ExplainsTooLittle is too weak: .* does not imply x .*, since x ==",
+        ),
+        (BlamesOneSide, r"of BlamesOneSide is too weak: .* does not imply the failure, since x =="),
+        (CannotExplain, r"explaining [xy] .* raised KeyError\('why'\)"),
+        (ForgetsToReturn, r"ForgetsToReturn.explain\(\) returned None"),
+        (Peeks, r"of Peeks is too weak: .*\n.* outside its scope"),
+    ],
+)
+def test_a_bad_reason_is_caught(kind, pattern):
+    model = csp.Model()
+    x, y = model.var(range(4), "x"), model.var(range(4), "y")
+    checked = less(kind)(x, y)
+    if kind is Peeks:  # alone it would sleep through changes of y, which is a fault of its own
+        checked &= csp.predicate(lambda a, b: a < b, [x, y])
+    assert re.search(pattern, report(checked))
 
 
 def test_the_counter_example_is_a_smallest_one():
