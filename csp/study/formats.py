@@ -44,6 +44,7 @@ STEP_FIELDS: Fields = {
 MERMAID_STYLES = (
     "classDef dead fill:#fde2e1,stroke:#c0392b,color:#000",
     "classDef solution fill:#d5f5e3,stroke:#1e8449,stroke-width:3px,color:#000",
+    "classDef learned fill:#fdf0d5,stroke:#b4530a,color:#000",
 )
 
 
@@ -69,7 +70,7 @@ def log_lines(trace: Trace) -> Iterator[str]:
 
 def mermaid(trace: Trace) -> str:
     labels, edges, marks = ["start"], [], {}
-    path = [0]
+    path, notes = [0], []
     closing = len(trace.events)  # the un-choices that end a cut trace say nothing of dead ends
     while trace.truncated and closing and trace.events[closing - 1].kind == "unchoose":
         closing -= 1
@@ -80,6 +81,8 @@ def mermaid(trace: Trace) -> str:
             labels.append(step.text)
         elif step.kind in ("solution", "fail"):
             marks[path[-1]] = "solution" if step.kind == "solution" else "dead"
+        elif step.kind == "learn":
+            notes.append(f'n{path[-1]} -.- l{place}(["learn {_as_text(step.text)}"]):::learned')
         elif step.kind == "unchoose":
             node = path.pop()
             if node == len(labels) - 1 and place < closing:  # nothing was tried below it
@@ -93,7 +96,8 @@ def mermaid(trace: Trace) -> str:
         lines.append(f'n{node}["{_as_text(label)}{sign}"]' + (mark and f":::{mark}"))
     if trace.truncated:
         lines.append(f'cut["{cut_short(trace)}"]')
-    return "flowchart TD\n" + "".join(f"  {line}\n" for line in [*lines, *edges, *MERMAID_STYLES])
+    lines += [*edges, *notes, *MERMAID_STYLES]
+    return "flowchart TD\n" + "".join(f"  {line}\n" for line in lines)
 
 
 def _as_text(label: str) -> str:

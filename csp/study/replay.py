@@ -64,16 +64,17 @@ def replay(
     title: str = "A backtracking search",
     brancher: Brancher | None = None,
     limit: int | None = None,
+    learn: bool | None = None,
 ) -> Page:
     """A page that replays a trace, or the search for a model's first `limit` solutions."""
     if not isinstance(title, str):
         raise TypeError(f"title must be text, not {type(title).__name__}")
     if isinstance(search, Model):
-        search = record(search, brancher=brancher, limit=limit)
+        search = record(search, brancher=brancher, limit=limit, learn=learn)
     elif not isinstance(search, Trace):
         raise TypeError(f"replay takes a Model or a Trace, not {type(search).__name__}")
-    elif brancher is not None or limit is not None:
-        raise ValueError("brancher and limit apply to a model; a trace is already recorded")
+    elif brancher is not None or limit is not None or learn is not None:
+        raise ValueError("brancher, limit and learn apply to a model; a trace is already recorded")
     if picture is None:
         picture = Picture("")
     elif not isinstance(picture, Picture):

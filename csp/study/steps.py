@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 Scalar = int | bool | str  # a label is kept as its text
 State = dict[str, Any]  # "Propagator.cell": an integer, or a set as a sorted list
-KINDS = ("choose", "prune", "explore", "fail", "solution", "unchoose")
+KINDS = ("choose", "prune", "explore", "fail", "learn", "solution", "unchoose")
 
 
 class Declared(NamedTuple):
@@ -23,10 +23,10 @@ class Step(NamedTuple):
     depth: int
     text: str
     variable: int | None = None  # a place in `Trace.variables`; None for a helper
-    value: Any = None  # for a solution, those of all the variables
+    value: Any = None  # for a solution, every variable's; for a nogood, its parts as text
     removed: tuple[Scalar, ...] | None = None  # by a choice or a pruning; None if too many
     cause: str | None = None  # of a pruning or a failure
-    state: State | None = None  # after an explored choice: the cells of users' propagators
+    state: State | None = None  # users' cells, after an explore or a pruning with no new choice
 
 
 def scalar(value: object) -> Scalar:

@@ -91,7 +91,11 @@ class Trace(csp.Hooks):
         if self._has_room(1):
             removed = None if change.removed is None else tuple(map(scalar, change.removed))
             step = self._step("prune", change, len(self._open))
-            self.events.append(step._replace(removed=removed, cause=str(cause)))
+            # At the root and after a backjump, no explore will follow to tell of the cells.
+            state = self._cells() if self._unsettled is None else None
+            self.events.append(
+                step._replace(removed=removed, cause=str(cause), state=state or None)
+            )
 
     def on_explore(self, choice: csp.Choice) -> None:
         if self._has_room(1):
@@ -102,6 +106,12 @@ class Trace(csp.Hooks):
         if self._has_room(1):
             self.events.append(self._open[-1]._replace(kind="fail", cause=str(cause)))
             self._unsettled = None
+
+    def on_learn(self, nogood: tuple[csp.Statement, ...]) -> None:
+        if self._has_room(1):
+            parts = tuple(map(str, nogood))
+            text = f"not ({' and '.join(parts)})"
+            self.events.append(Step("learn", len(self._open), text, value=parts))
 
     def on_solution(self, solution: csp.Solution) -> None:
         if self._has_room(1):
@@ -189,11 +199,13 @@ def record(
     *,
     brancher: csp.Brancher | None = None,
     limit: int | None = None,
+    learn: bool | None = None,
     max_events: int = MAX_EVENTS,
 ) -> Trace:
     """Trace the search for all solutions, or the first `limit`. It ends when the trace is full."""
     trace = Trace(max_events=max_events)
-    found = model.solutions(brancher=brancher, limit=limit, hooks=[trace, StopWhenFull(trace)])
+    hooks = [trace, StopWhenFull(trace)]
+    found = model.solutions(brancher=brancher, limit=limit, hooks=hooks, learn=learn)
     with suppress(Full), closing(found):
         for _ in found:
             pass

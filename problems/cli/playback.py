@@ -47,6 +47,8 @@ def play(trace: study.Trace, delay: float) -> None:
 
 def _scene(step: study.Step, queens: dict[int, int]) -> tuple[dict[tuple[int, int], str], str]:
     """What stands on which square after the step, and the step in words."""
+    if step.kind == "learn":
+        return dict.fromkeys(queens.items(), PLACED), f"Learn for the future: {step.text}."
     if step.kind == "solution" or step.variable is None:
         return dict.fromkeys(enumerate(step.value), PLACED), "A solution."
     marks = dict.fromkeys(queens.items(), PLACED)

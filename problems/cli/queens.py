@@ -191,6 +191,9 @@ def check(
 def watch(
     n: Size,
     method: Annotated[str, typer.Option(metavar="NAME", help=METHOD_HELP)] = "sets",
+    learn: Annotated[
+        bool, typer.Option("--learn", help="Learn from failures; needs --method global.")
+    ] = False,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a page that replays the search.")
     ] = None,
@@ -206,13 +209,13 @@ def watch(
     from problems import nqueens
 
     if html is not None:
-        page = nqueens.replay(n, method=method)
+        page = nqueens.replay(n, method=method, learn=learn)
         try:
             page.save(html)
         except OSError as error:
             raise ValueError(f"cannot write {html}: {error.strerror}") from None
         return
-    trace = nqueens.record(n, method=method)
+    trace = nqueens.record(n, method=method, learn=learn)
     if mermaid or jsonl:
         print(trace.to_mermaid() if mermaid else trace.to_jsonl(), end="", flush=True)
     elif sys.stdout.isatty():

@@ -8,10 +8,14 @@ from problems.nqueens.recording import record
 
 
 def replay(
-    n: SupportsIndex, *, method: str = "sets", max_events: int = study.MAX_EVENTS
+    n: SupportsIndex,
+    *,
+    method: str = "sets",
+    learn: bool = False,
+    max_events: int = study.MAX_EVENTS,
 ) -> study.Page:
     """A page that replays what `record` records, on a chessboard."""
-    trace = record(n, method=method, max_events=max_events)
+    trace = record(n, method=method, learn=learn, max_events=max_events)
     size = len(trace.variables)
     picture = study.Picture(
         _read("board.js", "methods.js", "queens.js"),

@@ -8,7 +8,7 @@ from problems.sudoku.solving import Grid, box_shape, model
 
 def replay(puzzle: Grid, *, max_events: int = study.MAX_EVENTS) -> study.Page:
     """A page that replays the search for a solution and, as in `solve`, for a second one."""
-    trace = study.record(model(puzzle)[0], limit=2, max_events=max_events)
+    trace = study.record(model(puzzle)[0], limit=2, learn=False, max_events=max_events)
     height, width = box_shape(len(puzzle))
     folder = files("problems.sudoku") / "picture"
     picture = study.Picture(

@@ -19,7 +19,8 @@ function branchView(drawing, timeline, nameOf, go) {
   function look(node, frame) {
     const mark = node.solutions ? "★" : node.deadEnd ? "×" : "▲";
     if (node === frame.node) {
-      const known = frame.deadEnd || ["fail", "solution", "unchoose"].includes(frame.step.kind);
+      const known = frame.deadEnd || ["fail", "solution", "unchoose"].includes(frame.step.kind)
+        || (frame.step.kind === "learn" && node.failed);
       return [frame.deadEnd ? "fail" : frame.step.kind, known ? mark : ""];
     }
     if (node.end > frame.position) return ["explore", ""];

@@ -14,7 +14,7 @@ const go = player(timeline, (position) => {
   else drawDomains(stage, frame, variables);
   drawCaption(frame, custom.explain?.(frame));
   drawCounters(frame, timeline);
-  drawCode(frame, custom.code ?? CODE);
+  drawCode(frame, custom.code ?? (timeline.learns ? LEARNING_CODE : CODE));
   byId("state").replaceChildren((custom.state ?? memory)(frame));
   for (const draw of views) draw(frame);
 });

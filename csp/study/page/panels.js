@@ -2,7 +2,7 @@
 
 const VERBS = {
   start: "Start", choose: "↓ Choose", prune: "− Prune", explore: "✓ Explore",
-  fail: "× Conflict", solution: "★ Solution", unchoose: "↑ Un-choose",
+  fail: "× Conflict", learn: "! Learn", solution: "★ Solution", unchoose: "↑ Un-choose",
 };
 
 const CODE = [
@@ -17,6 +17,19 @@ const CODE = [
   ["    undo(choice) # un-choose", "unchoose"],
 ];
 
+const LEARNING_CODE = [
+  ["while True:", "start"],
+  ["  if not propagate():", "prune"],
+  ["    nogood = analyse(conflict)", "fail"],
+  ["    keep(nogood) # learn", "learn"],
+  ["    jump_back(nogood) # un-choose", "unchoose"],
+  ["  elif all variables are fixed:"],
+  ["    report(); back_up()", "solution"],
+  ["  else:"],
+  ["    choice = branch() # explore", "explore"],
+  ["    apply(choice) # choose", "choose"],
+];
+
 function explain({ step, undone, solutions, finished }) {
   const restored = undone.reduce((sum, each) => sum + each.removed.length, 0);
   const back = restored === 1 ? ": 1 value comes back" : restored ? `: ${restored} values come back` : "";
@@ -28,6 +41,7 @@ function explain({ step, undone, solutions, finished }) {
     prune: `${step.text}, because of ${step.cause}.`,
     explore: `Nothing contradicts ${step.text} so far, so the search goes on from here.`,
     fail: `${step.text} cannot hold, because of ${step.cause}.`,
+    learn: `A conflict has shown: ${step.text}. The search keeps that, and jumps back.`,
     solution: `Solution ${grouped(solutions)}: every variable has a value, and every constraint holds.`,
     unchoose: `Take back ${step.text} and all that followed from it${back}.`,
   }[step.kind];

@@ -10,9 +10,11 @@ class Timeline {
     this.truncated = truncated;
     this.steps = [{ kind: "start", variable: null }, ...order.map((index) => distinct[index])];
     this.length = order.length;
+    this.learns = distinct.some((step) => step.kind === "learn");
     this.leaves = 0;
     this.root = this.grow(null, 0);
-    this.root.state = Object.fromEntries(state);
+    this.steps[0].state = Object.fromEntries(state);
+    this.root.states.push(0);
     this.nodes = [this.root]; // for each position, the choice that its step belongs to
     this.solutions = [];
     this.counts = { choose: [0], unchoose: [0], fail: [0], solution: [0] };
@@ -25,7 +27,7 @@ class Timeline {
     return {
       parent, depth, start, end: Infinity, step: this.steps[start], children: [], changes: [],
       decided: Infinity, failed: false, deadEnd: false, solved: Infinity, solutions: 0, size: 0,
-      state: parent?.state, left: this.leaves, right: 0, deepest: depth,
+      states: [], left: this.leaves, right: 0, deepest: depth,
     };
   }
 
@@ -36,7 +38,8 @@ class Timeline {
       if (kind === "choose") node.children.push((node = this.grow(node, position)));
       this.nodes.push(node);
       if (kind === "choose" || kind === "prune") node.changes.push(position);
-      if (kind === "explore") Object.assign(node, { decided: position, state });
+      if (Object.keys(state).length) node.states.push(position);
+      if (kind === "explore") node.decided = position;
       if (kind === "fail") Object.assign(node, { decided: position, failed: true });
       if (kind === "solution") {
         node.solved = position;
@@ -83,6 +86,7 @@ class Timeline {
     const changes = [this.root, ...path]
       .flatMap((each) => each.changes.filter((at) => at <= position))
       .map((at) => this.steps[at]);
+    const lastState = [this.root, ...path].flatMap((each) => each.states).findLast((at) => at <= position);
     const gone = this.variables.map(() => new Set());
     for (const change of changes) for (const index of change.removed) gone[change.variable].add(index);
     return {
@@ -90,7 +94,7 @@ class Timeline {
       choices: path.map((each) => each.step),
       undone: step.kind === "unchoose" ? node.changes.map((at) => this.steps[at]) : [],
       domains: this.variables.map(({ values }, v) => values?.filter((_, i) => !gone[v].has(i)) ?? null),
-      state: open.parent && position < open.decided ? open.parent.state : open.state,
+      state: this.steps[lastState].state,
       deadEnd: step.kind === "explore" && node.deadEnd && !node.failed,
       solutions: this.counts.solution[position],
       finished: position === this.length && !this.truncated,

@@ -5,6 +5,7 @@ function picture(page) {
   const board = queensBoard(page, n);
   const { code, state } = queensMethod(page, n, method);
   const lines = [...Array(n).keys()];
+  const LEARNED = "an earlier failure";
   const place = ({ row, column }) => `row ${row}, column ${column}`;
   const squareOf = (step) => ({ row: step.variable, column: Number(step.value) });
 
@@ -15,9 +16,10 @@ function picture(page) {
     return a.row + a.column === b.row + b.column ? "rising diagonal" : null;
   }
 
-  function read({ step, choices, domains, deadEnd }) {
+  function read({ step, choices, domains, deadEnd, node, position }) {
     const queens = choices.map(squareOf);
-    const tried = ["choose", "prune", "fail"].includes(step.kind) ? queens.at(-1) : undefined;
+    const isSettled = position > node.decided; // as after a jump back to her
+    const tried = !isSettled && ["choose", "prune", "fail"].includes(step.kind) ? queens.at(-1) : undefined;
     const taken = (row) => queens.some((queen) => queen.row === row);
     for (const row of method === "global" ? lines : []) {
       if (domains[row].length === 1 && !taken(row)) queens.push({ row, column: Number(domains[row][0]), forced: true });
@@ -45,6 +47,7 @@ function picture(page) {
   }
 
   function conflict({ step }, { clashes, tried }) {
+    if (!clashes.length && step.cause === LEARNED) return `What was learned from ${LEARNED} rules this out.`;
     if (!clashes.length) return `The rule for the ${step.cause} leaves some row no square.`;
     const [[attacker, victim]] = clashes;
     const line = lineBetween(attacker, victim);
@@ -68,7 +71,8 @@ function picture(page) {
         const left = frame.domains[step.variable];
         const columns = scene.pruned.map((each) => each.column).join(", ");
         const forced = left.length === 1 ? ` Only column ${left[0]} is left, so its queen is forced.` : "";
-        return `Row ${step.variable} loses column ${columns}: queens cannot share ${step.cause}.${forced}`;
+        const why = step.cause === LEARNED ? `that follows from ${LEARNED}` : `queens cannot share ${step.cause}`;
+        return `Row ${step.variable} loses column ${columns}: ${why}.${forced}`;
       }
       case "explore":
         if (frame.deadEnd) return `With a queen at ${place(square)}, every square of row ${scene.stuckRow} is attacked. No bit is free, so there is nothing to try.`;
@@ -77,6 +81,8 @@ function picture(page) {
         return conflict(frame, scene);
       case "solution":
         return `Solution ${frame.solutions}: every row has a queen, and none attacks another.`;
+      case "learn":
+        return undefined;
       default:
         return `Lift the queen from ${place(square)}. All is exactly as it was before she was tried.`;
     }

@@ -13,6 +13,7 @@ import pytest
 import csp
 from csp import study
 from problems import nqueens, sudoku
+from tests.support.models import queens as queens_model
 
 HOSTILE = "</script><img src=x onerror=\"console.error('ran')\"><!--"
 PUZZLE = [[1, 0, 0, 0], [0, 0, 0, 2], [0, 0, 0, 0], [0, 0, 0, 0]]
@@ -63,6 +64,7 @@ PAGES = {
     "labels": lambda: study.replay(colours()),
     "wide": lambda: study.replay(wide(), limit=3),
     "optimised": lambda: study.replay(optimised()),
+    "learning": lambda: nqueens.replay(4, method="global", learn=True),
 }
 
 
@@ -184,6 +186,27 @@ def test_domains_shrink_and_come_back(show):
     for at in positions(trace, "solution"):
         assert tab.evaluate(left, at) == list(trace.events[at - 1].value)
     assert tab.evaluate(left, len(trace.events)) == ["red", "green", "blue"] * 3
+
+
+def test_domains_and_captions_across_backjumps(show):
+    trace = study.record(queens_model(6)[0], learn=True)
+    levels, wanted = [[list(range(6))] * 6], []
+    for step in trace.events:
+        if step.kind == "choose":
+            levels.append(list(levels[-1]))
+        if step.removed:
+            domains = levels[-1]
+            domains[step.variable] = [v for v in domains[step.variable] if v not in step.removed]
+        if step.kind == "unchoose":
+            levels.pop()
+        wanted.append([str(value) for values in levels[-1] for value in values])
+    tab = show(study.replay(trace))
+    look = "(all) => all.map((at) => (scrub(at), texts('#stage .chip:not(.gone)')))"
+    assert tab.evaluate(look, list(range(len(wanted), 0, -1))) == wanted[::-1]
+    at = positions(trace, "learn")[0]
+    tab.evaluate(f"scrub({at})")
+    assert trace.events[at - 1].text in tab.inner_text("#reason")
+    assert "learn" in tab.inner_text("#code [aria-current]")
 
 
 def test_the_sudoku_ends_as_it_is_solved(show):

@@ -8,6 +8,7 @@ import csp
 from csp import study
 from csp.study import Step, Trace
 from problems import nqueens
+from tests.support.models import queens
 
 VERSION_1 = Path(__file__).with_name("version_1.jsonl").read_text("utf-8")
 OUTFITS = """\
@@ -267,3 +268,78 @@ def test_a_damaged_file_is_refused_with_the_line_and_the_cause(old, new, message
 def test_a_path_is_not_the_text():
     with pytest.raises(TypeError, match="the text of a trace"):
         Trace.from_jsonl(Path("trace.jsonl"))
+
+
+def jumping_back(**options):
+    """Whatever `idle` is, `hard` leaves three pigeons two holes."""
+    model = csp.Model()
+    hard, idle = model.var(range(2), "hard"), model.var(range(2), "idle")
+    a, b, c = (model.var(range(3), name) for name in "abc")
+    model.add(csp.all_different([a, b, c], strength="value"), name="apart")
+    model.add(((hard == 1) | (x <= 1) for x in (a, b, c)), name="two holes")
+    return study.record(model, brancher=csp.in_order([hard, idle, a]), learn=True, **options)
+
+
+def test_the_log_and_the_chart_show_what_was_learned():
+    trace = jumping_back(limit=1)
+    lines = str(trace).splitlines()
+    first = [step.kind for step in trace.events].index("learn")
+    assert lines[first - 1 : first + 4] == [
+        "|  |  |  fail (apart)",
+        "|  |  |  learn not (a == 0 and c <= 1 and b <= 1)",
+        "|  |  un-choose a == 0",
+        "|  un-choose idle == 0",
+        "|  prune a != 0 (an earlier failure)",
+    ]
+    assert trace.events[first].value == ("a == 0", "c <= 1", "b <= 1")
+    chart = trace.to_mermaid()
+    assert chart.count(":::learned") == trace.counts()["learn"] == 2
+    assert trace.counts()["fail"] == 1  # the second failure came with no choice
+    assert "n3 -.- l" in chart
+
+
+def test_a_trace_with_backjumps_can_be_replayed_and_cut_anywhere():
+    whole = nqueens.record(7, method="global", learn=True)
+    assert whole.counts()["solution"] == 40
+    assert whole.counts()["learn"] > 0
+    for trace in (whole, *(jumping_back(max_events=cap) for cap in range(40))):
+        assert_nested(trace)
+        assert_round_trips(trace)
+        assert_removals_lead_to_the_solutions(trace)
+    with pytest.raises(ValueError, match='only the method "global" can learn'):
+        nqueens.record(4, learn=True)
+
+
+def test_cells_are_recorded_after_a_backjump():
+    class Sizes(csp.Propagator):
+        def __init__(self, xs):
+            super().__init__(xs)
+            self.xs, self.total = xs, csp.Cell(0)
+
+        def propagate(self, store):
+            store.set(self.total, sum(x.size() for x in self.xs))
+            return True
+
+    class Watched(csp.Constraint):
+        def holds(self, values):
+            return True
+
+        def propagators(self, builder):
+            yield Sizes(builder.vars(self.scope))
+
+    model, q = queens(6)
+    model.add(Watched(q))
+    model.count(hooks=[trace := Trace(), audit := study.Audit()], learn=True)
+    assert audit.made == audit.undone > 0
+    levels, checked = [(36, 36)], 0  # the values that are left, and what the cell last said
+    for step, before in zip(trace.events[1:], trace.events, strict=False):
+        if before.kind == "choose":
+            levels.append(levels[-1])
+        left, said = levels.pop()
+        if before.kind != "unchoose":
+            said = before.state["Sizes.total"] if before.state else said
+            levels.append((left - len(before.removed or ()), said))
+        if step.kind == "choose" and before.kind == "prune":
+            assert levels[-1][0] == levels[-1][1]
+            checked += 1
+    assert checked

@@ -221,7 +221,12 @@ def test_watch_names_bad_input(arguments, cause):
 
 @posix
 @pytest.mark.parametrize(
-    ("method", "words"), [("sets", "row 0 attacks it along a diagonal"), ("global", "no square")]
+    ("method", "words"),
+    [
+        ("sets", "row 0 attacks it along a diagonal"),
+        ("global", "no square"),
+        ("global --learn", "Learn for the future: not ("),
+    ],
 )
 def test_watch_plays_on_a_terminal(method, words):
     status, shown = on_terminal(f"watch 4 --delay 0 --method {method}")
