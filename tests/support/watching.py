@@ -36,6 +36,9 @@ class Recorder(csp.Hooks):
     def on_fail(self, choice, cause):
         self.note("fail", choice)
 
+    def on_learn(self, nogood):
+        self.note("learn", nogood)
+
     def on_solution(self, solution):
         self.note("solution", solution)
 

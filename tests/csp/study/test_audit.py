@@ -10,6 +10,8 @@ import pytest
 import csp
 from csp import study
 from problems import nqueens
+from tests.support.hard_models import HardModel
+from tests.support.watching import Recorder
 
 
 class Keeper(csp.Propagator):
@@ -223,4 +225,12 @@ def test_the_library_of_propagators_raises_no_false_alarm():
     model.add(csp.no_overlap(tasks), csp.element(tour, tour[0]) <= tasks[0].start)
     model.add(csp.all_different(tour[1:]) | (csp.count(tour, 1) == 2))
     assert model.count(hooks=[audit := study.Audit()]) == model.count() > 0
+    assert audit.made == audit.undone > 0
+
+
+@pytest.mark.parametrize("family", ["circuit", "user with reasons"])
+def test_backjumps_raise_no_false_alarm(family):
+    case, audit, recorder = HardModel(family, "narrow", 0), study.Audit(), Recorder()
+    assert case.model.count(hooks=[audit, recorder], learn=True) == len(case.solutions)
+    assert recorder.counts["learn"] > 0
     assert audit.made == audit.undone > 0

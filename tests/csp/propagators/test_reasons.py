@@ -1,0 +1,168 @@
+"""Reasons are precise: they leave out what played no part, and ask no more than is needed."""
+
+import pytest
+
+import csp
+from csp.engine.atom import SYMBOLS
+from csp.engine.reason import Reason
+from csp.engine.trail import DECISION
+from csp.model.options import Options
+from csp.model.run import Run
+
+
+def blamed(model, choices, claim):
+    """Make the choices, and follow the reasons for the claim back to what they ask of those."""
+    run = Run(model._snapshot(), Options(learn=True))
+    store, names = run.store, [x.name for x in run.problem.variables]
+
+    def parts(text):
+        name, symbol, value = text.split()
+        return store.vars[names.index(name)], SYMBOLS.index(symbol), int(value)
+
+    store.explains = True
+    assert store.propagate()
+    for choice in choices.split(", "):
+        store.trail.push()
+        store.cause = DECISION
+        assert store.apply(*parts(choice))
+    assert store.propagate()
+    reason, found = Reason(store), set()
+    reason.history.catch_up()
+    reason.now = store.trail.size
+    reason.add(*parts(claim))
+    while reason.size:
+        reason.size -= 3
+        place, relation, value = (reason.atoms[reason.size + k] for k in range(3))
+        change = store.trail.changes[place]
+        if change.cause == DECISION:
+            found.add(f"{names[change.var]} {SYMBOLS[relation]} {value}")
+        else:
+            reason.of_atom(place, relation, value)
+    return ", ".join(sorted(found))
+
+
+def tasks(duration, *starts):
+    return [csp.Task(start, duration) for start in starts]
+
+
+ROWS = [(0, 0, 0), (0, 1, 1), (1, 1, 1), (1, 2, 0), (2, 2, 2), (2, 0, 1), (2, 1, 0)]
+CASES = {
+    "order": (lambda a, b, c, d: a + 2 <= b, "a >= 5", "b >= 4", "a >= 2"),
+    "sum": (
+        lambda a, b, c, d: a + b + c + d <= 12,
+        "a >= 8, b <= 5, c != 3",
+        "d <= 6",
+        "a >= 6",
+    ),
+    "equation": (
+        lambda a, b, c, d: a + 2 * b + c == d + 2,
+        "a >= 6, b <= 2, c <= 4",
+        "d >= 3",
+        "a >= 5",
+    ),
+    "clause": (
+        lambda a, b, c, d: (a <= 2) | (b == 4) | (c >= 7),
+        "a == 8, b <= 1, c != 3",
+        "c >= 7",
+        "a >= 3, b != 4",
+    ),
+    "implied": (
+        lambda a, b, c, d: csp.implies(d >= 5, a + b + c <= 9),
+        "d == 8, a >= 6, b <= 2",
+        "c <= 4",
+        "a >= 5, d >= 5",
+    ),
+    "refuted": (
+        lambda a, b, c, d: csp.implies(d >= 5, a + b + c <= 5),
+        "a >= 8, b <= 2, c != 4",
+        "d <= 4",
+        "a >= 6",
+    ),
+    "element": (
+        lambda a, b, c, d: csp.element([a, b], c) <= d,
+        "c == 1, a <= 3, b >= 6",
+        "d >= 4",
+        "b >= 4, c == 1",
+    ),
+    "element's index": (
+        lambda a, b, c, d: csp.element([a, b], c) >= d,
+        "a <= 3, b != 5, d >= 4",
+        "c != 0",
+        "a <= 3, d >= 4",
+    ),
+    "element of constants": (
+        lambda a, b, c, d: csp.element([5, 1, 7, 6, 2], a) == b,
+        "a != 1, a != 2, a != 4",
+        "b >= 3",
+        "a != 1, a != 4",
+    ),
+    "maximum": (
+        lambda a, b, c, d: csp.maximum([a, b, c]) <= d,
+        "a >= 7, b >= 2, c <= 5",
+        "d >= 6",
+        "a >= 6",
+    ),
+    "minimum": (
+        lambda a, b, c, d: csp.minimum([a, b, c]) <= d,
+        "a >= 7, b >= 5, c == 6",
+        "d >= 3",
+        "a >= 3, b >= 3, c >= 3",
+    ),
+    "different by value": (
+        lambda *xs: csp.all_different(xs, strength="value"),
+        "a == 4, b == 5, c <= 7",
+        "d != 4",
+        "a == 4",
+    ),
+    "different by bounds": (
+        lambda *xs: csp.all_different(xs, strength="bounds"),
+        "a <= 1, b <= 1, c >= 5",
+        "d >= 2",
+        "a <= 1, b <= 1",
+    ),
+    "different by domain": (
+        lambda *xs: csp.all_different(xs, strength="domain"),
+        "a <= 2, a != 1, b <= 2, b != 1, c >= 5",
+        "d != 2",
+        "a != 1, a <= 2, b != 1, b <= 2",
+    ),
+    "table": (
+        lambda a, b, c, d: csp.table([a, b, c], ROWS),
+        "a != 2, b != 1",
+        "c != 2",
+        "a != 2",
+    ),
+    "no_overlap of a pair": (
+        lambda a, b, c, d: csp.no_overlap(tasks(3, a, b)),
+        "a <= 2, b != 7",
+        "b >= 3",
+        "a <= 2",
+    ),
+    "edge finding": (
+        lambda a, b, c, d: csp.no_overlap(tasks(2, a, b, c, d)),
+        "a <= 3, b <= 3, d >= 8",
+        "c >= 4",
+        "a <= 3, b <= 3",
+    ),
+    "cumulative": (
+        lambda a, b, c, d: csp.cumulative(tasks(3, a, b, c, d), [2, 2, 1, 1], 3),
+        "a == 0, c >= 6, d <= 7",
+        "b >= 3",
+        "a <= 2",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_reason_asks_no_more_than_it_needs(name):
+    constraint, choices, claim, wanted = CASES[name]
+    model = csp.Model()
+    model.add(constraint(*(model.var(range(10), name) for name in "abcd")))
+    assert blamed(model, choices, claim) == wanted
+
+
+def test_the_default_reason_is_all_that_was_known_of_the_scope():
+    model = csp.Model()
+    a, b, c, d = (model.var(range(10), name) for name in "abcd")
+    model.add(csp.lex_less_equal([a, b], [c, d]))
+    assert blamed(model, "a >= 5, b != 3, d <= 7", "c >= 5") == "a >= 5, b != 3, d <= 7"
