@@ -299,6 +299,6 @@ SIZES = {
     "extremum": (0, 10),
     "table": (0, 10),
     "no_overlap": (2, 7),
-    "cumulative": (2, 7),
+    "cumulative": (2, 6),
     "mixed": (2, 6),
 }

@@ -79,10 +79,10 @@ CASES = {
         "a >= 6",
     ),
     "element": (
-        lambda a, b, c, d: csp.element([a, b], c) <= d,
+        lambda a, b, c, d: csp.element([a, b], c) == d,
         "c == 1, a <= 3, b >= 6",
-        "d >= 4",
-        "b >= 4, c == 1",
+        "d != 2",
+        "b != 2, c == 1",
     ),
     "element's index": (
         lambda a, b, c, d: csp.element([a, b], c) >= d,
