@@ -164,10 +164,10 @@ class Arithmetic(Propagator):
     def propagate(self, store: Store) -> bool:
         x, y, z = self.x, self.y, self.z
         low, high = self.operation.image(x.min, x.max, y.min, y.max)
-        if low > z.max or high < z.min:
-            return False
         least: int = z.min
         most: int = z.max
+        if low > most or high < least:
+            return False
         if not store.clamp(z, max(low, least), min(high, most)):
             return False
         if low == high:
