@@ -24,7 +24,7 @@ class HardModel:
     def __init__(self, family, shape, seed):
         self.random = Random(f"{family} {shape} {seed}")
         self.model, self.shape, self.unit = csp.Model(), shape, UNITS[shape]
-        self.draw = FAMILIES[family]
+        self.draw, self.is_crowded = FAMILIES[family], family.startswith("crowded")
         # The small variables come first and take 0, 1 or 2; the others take multiples of the unit.
         self.small, size = SIZES.get(family, (0, 12))
         v = self.permuted(family) if family in ("inverse", "circuit") else self.free(shape, size)
@@ -49,10 +49,14 @@ class HardModel:
                 self.x.append(self.model.var(values, f"x{place}"))
         self.probe = np.array([self.random.choices(values, k=200) for values in domains])
         rules, expected = [], float(np.prod([len(values) for values in domains]))
-        while expected > 10:
+        for _ in range(2000):
+            if expected <= 10:
+                break
             constraint, rule = self.draw(self)
             kept = rule(self.probe)
-            if kept[0] and 0.55 < kept.mean() < 0.95:  # the first probe stays a solution
+            if (
+                kept[0] and (0 if self.is_crowded else 0.55) < kept.mean() < 0.95
+            ):  # the first probe stays a solution
                 self.model.add(constraint)
                 rules.append(rule)
                 expected *= kept.mean()
@@ -193,6 +197,23 @@ class HardModel:
         boxes = list(zip(spans, demands, strict=True))
         return constraint, lambda v: fits([(*span(v), h(v)) for span, h in boxes], room(v))
 
+    def crowded_values(self):
+        """Hall sets need few values to spare, and no gaps between them."""
+        places, strength = self.some(4, 6), self.random.choice(["bounds", "domain"])
+        members = [self.x[k] // self.unit for k in places]
+        constraint = csp.all_different(members, strength=strength)
+        return constraint, lambda v: np.diff(np.sort(v[places], axis=0), axis=0).all(axis=0)
+
+    def crowded_tasks(self):
+        """So do edge finding and the check of energy."""
+        room = self.random.randint(1, 2)
+        lengths = {k: self.multiple(1, 2) for k in self.some(3 * room, 3 * room + 1)}
+        tasks = [csp.Task(self.x[k], length) for k, length in lengths.items()]
+        constraint = csp.no_overlap(tasks)
+        if room > 1:
+            constraint = csp.cumulative(tasks, [1] * len(tasks), room)
+        return constraint, lambda v: fits([(v[k], v[k] + n, 1) for k, n in lengths.items()], room)
+
     def users(self, kind):
         (a, b), gap = self.some(2), self.multiple(1, 2)
         constraint, (other, held) = Apart([self.x[a], self.x[b]], gap, kind), self.atom()
@@ -201,7 +222,9 @@ class HardModel:
         return constraint | other, lambda v: (abs(v[a] - v[b]) >= gap) | held(v)
 
     def mixed(self):
-        family = self.random.choice(sorted(FAMILIES.keys() - {"mixed"}))
+        family = self.random.choice(
+            sorted(FAMILIES.keys() - {"mixed", "crowded values", "crowded tasks"})
+        )
         (constraint, rule), (other, held) = FAMILIES[family](self), self.atom()
         join = self.random.choice([lambda a, _: a, operator.or_, operator.xor])
         return join(constraint, other), lambda v: join(rule(v), held(v))
@@ -285,6 +308,8 @@ FAMILIES = {
     "table": HardModel.table,
     "no_overlap": HardModel.no_overlap,
     "cumulative": HardModel.cumulative,
+    "crowded values": HardModel.crowded_values,
+    "crowded tasks": HardModel.crowded_tasks,
     "user": partial(HardModel.users, kind=KeepApart),
     "user with reasons": partial(HardModel.users, kind=KeepApartWithReason),
     "mixed": HardModel.mixed,
@@ -300,5 +325,7 @@ SIZES = {
     "table": (0, 10),
     "no_overlap": (2, 7),
     "cumulative": (2, 6),
+    "crowded values": (0, 10),
+    "crowded tasks": (0, 9),
     "mixed": (2, 6),
 }

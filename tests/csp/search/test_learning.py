@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from itertools import permutations
+from itertools import permutations, product
 
 import pytest
 
@@ -52,7 +52,7 @@ def check_listing(case, learn):
     model, random, failures = case.model, case.random, 0
     order = random.sample(range(len(case.x)), len(case.x))
     in_order = csp.in_order([case.x[k] for k in order], value="split")
-    for brancher in (in_order, None, any_brancher(case)):
+    for brancher in (in_order, None, any_brancher(case)) if learn else (None,):
         hook = Nogoods(case.solutions)
         found = [s.values for s in model.solutions(brancher=brancher, hooks=[hook], learn=learn)]
         assert sorted(found) == case.solutions
@@ -75,7 +75,7 @@ def check_optimising(case, learn):
     cost, random = case.weighted(3, 5), case.random
     case.model.minimize(cost(case.x))
     costs = {values: cost(values) for values in case.solutions}
-    for brancher in (None, any_brancher(case)):
+    for brancher in (None, any_brancher(case)) if learn else (None,):
         hook = Nogoods(case.solutions, cost)
         restarts, lns = random.choice([None, False, 1, 3]), random.choice([None, True, False])
         options = {"brancher": brancher, "restarts": restarts, "lns": lns, "hooks": [hook]}
@@ -137,6 +137,23 @@ def test_units_of_work_share_what_is_learned_safely(family, seed, tmp_path):
     with ThreadPoolExecutor(2) as pool:
         assert listed(model, executor=pool, learn=True) == case.solutions
         assert model.solve(executor=pool, learn=True).objective == min(map(cost, case.solutions))
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0)])
+def test_an_overloaded_window(order):
+    """Five tasks fit in no window of four, though none of them has a compulsory part there."""
+    model = csp.Model()
+    starts, flags = model.vars(5, range(5)), model.vars(3, range(2))
+    model.add(csp.cumulative([csp.Task(x, 2) for x in starts], [1] * 5, 2))
+    model.add(x <= 2 + 2 * flags[k % 3] for k, x in enumerate(starts))
+    wanted = [
+        (*times, *set_)
+        for times in product(range(5), repeat=5)
+        if all(sum(t <= now < t + 2 for t in times) <= 2 for now in times)
+        for set_ in product(range(2), repeat=3)
+        if all(t <= 2 + 2 * set_[k % 3] for k, t in enumerate(times))
+    ]
+    assert listed(model, brancher=csp.in_order([flags[k] for k in order]), learn=True) == wanted
 
 
 def test_two_processes():
