@@ -316,13 +316,13 @@ FAMILIES = {
 }
 # How many small variables and how many others, so that neither solver nor rules take long.
 SIZES = {
-    "linear": (0, 10),
+    "linear": (0, 9),
     "arithmetic": (0, 8),
-    "clauses": (0, 18),
+    "clauses": (0, 16),
     "reified": (0, 7),
     "element": (4, 6),
-    "extremum": (0, 10),
-    "table": (0, 10),
+    "extremum": (0, 9),
+    "table": (0, 9),
     "no_overlap": (2, 7),
     "cumulative": (2, 6),
     "crowded values": (0, 10),

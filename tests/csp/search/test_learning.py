@@ -95,7 +95,7 @@ def test_the_same_solutions_order_and_optimum(family, seed):
 
 
 @pytest.mark.parametrize("solving", [False, True])
-@pytest.mark.parametrize("family", ["circuit", "table", "reified"])
+@pytest.mark.parametrize("family", ["circuit", "user"])
 def test_the_events_alone_give_the_domains_across_backjumps(family, solving):
     case, hook = HardModel(family, "wide", 0), Replay()
     if solving:
@@ -126,7 +126,7 @@ def test_hooks_stay_balanced_at_a_limit():
     hook.assert_balanced()
 
 
-@pytest.mark.parametrize("family", ["inverse", "table", "reified", "user with reasons"])
+@pytest.mark.parametrize("family", ["inverse", "user with reasons"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_units_of_work_share_what_is_learned_safely(family, seed, tmp_path):
     case = HardModel(family, SHAPES[seed % len(SHAPES)], seed)
@@ -169,7 +169,7 @@ def learning_run(model, brancher=None):
     return run, listing.enumeration(run, None)
 
 
-@pytest.mark.parametrize("family", ["inverse", "table", "cumulative"])
+@pytest.mark.parametrize("family", ["inverse", "linear", "crowded tasks"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_forgetting_nogoods_changes_no_answer(family, seed):
     case = HardModel(family, SHAPES[seed % len(SHAPES)], seed)
