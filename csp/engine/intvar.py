@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from csp.engine.bits import ONE, WORD, highest, lowest, popcount
 from csp.engine.holes import Holes
 from csp.engine.propagator import Event, Slot
+from csp.engine.tallies import Tallied, Tally
 
 if TYPE_CHECKING:
     from csp.engine.clauses import Literals
@@ -35,6 +36,7 @@ class IntVar:
         self.favourite = low  # and the value to stay near, such as that in the best solution
         self.watched: i64 = 0
         self.literals: Literals | None = None  # once it stands in a clause
+        self.tallied: Tallied | None = None
         self.on_fix = vec[Slot]()
         self.on_min = vec[Slot]()
         self.on_max = vec[Slot]()
@@ -101,3 +103,11 @@ class IntVar:
         # Fixing a variable always moves one of its bounds.
         if events & Event.FIX and events & Event.BOUNDS != Event.BOUNDS:
             self.on_fix = append(self.on_fix, slot)
+
+    def count_in(self, tally: Tally, weight: i64) -> None:
+        """Take the least that `weight` times this variable can be off the tally, from now on."""
+        if self.tallied is None:
+            self.tallied = Tallied(self.min, self.max)
+        (self.tallied.of_min if weight > 0 else self.tallied.of_max).join(
+            tally, max(weight, -weight)
+        )

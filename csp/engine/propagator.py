@@ -46,6 +46,9 @@ class Slot:
         self.propagator = propagator
         self.scope: Final[list[IntVar]] = []
 
+    def needs_waking(self, cause: i64) -> bool:
+        return not self.awake and not (self.index == cause and self.idempotent)
+
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Propagator:

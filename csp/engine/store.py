@@ -15,6 +15,7 @@ from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Propagator, Slot
 from csp.engine.queue import Queue
+from csp.engine.tallies import Shares, Tallied
 from csp.engine.trail import BOTH_BOUNDS, DECISION, SEVERAL, Change, Trail
 
 WORK_BETWEEN_CHECKS: Final[i64] = 20_000
@@ -149,8 +150,7 @@ class Store:
         """Queue the running propagator once more. Returns True."""
         slot = self.slots[self.cause]
         if not slot.awake:
-            slot.awake = True
-            self.queue.push(slot.index, slot.priority)
+            self._enqueue(slot)
         return True
 
     def spend(self, work: i64) -> None:
@@ -242,6 +242,8 @@ class Store:
                 x = self.vars[change.var]
                 if x.literals is not None and not x.literals.alert(self, x, change):
                     return False
+                if x.tallied is not None:
+                    self._count(x, x.tallied, change)
                 events = change.events & x.watched
                 if events and not self._announce(x, events, change.cause):
                     return False
@@ -269,6 +271,23 @@ class Store:
             for x in self.slots[self.cause].scope:
                 x.weight += 1.0
 
+    def _count(self, x: IntVar, tallied: Tallied, change: Change) -> None:
+        if change.events & Event.MIN:
+            self._count_bound(tallied.of_min, x.min, change.cause)
+        if change.events & Event.MAX:
+            self._count_bound(tallied.of_max, -x.max, change.cause)
+
+    def _count_bound(self, shares: Shares, bound: i64, cause: i64) -> None:
+        shares.move(bound)
+        for tally in shares.tallies:
+            alarm: i64 = tally.alarm.value
+            if tally.slack < alarm and tally.slot.needs_waking(cause):
+                self._enqueue(tally.slot)
+
+    def _enqueue(self, slot: Slot) -> None:
+        slot.awake = True
+        self.queue.push(slot.index, slot.priority)
+
     def _announce(self, x: IntVar, events: i64, cause: i64) -> bool:
         if events & Event.FIX and not self._wake(x.on_fix, cause):
             return False
@@ -280,11 +299,10 @@ class Store:
 
     def _wake(self, slots: vec[Slot], cause: i64) -> bool:
         for slot in slots:
-            if slot.awake or (slot.index == cause and slot.idempotent):
+            if not slot.needs_waking(cause):
                 continue
             if slot.priority:
-                slot.awake = True
-                self.queue.push(slot.index, slot.priority)
+                self._enqueue(slot)
             elif not self._run(slot):
                 return False
         return True

@@ -123,6 +123,9 @@ class Trail:
             x.bits = change.old_bits
             if not x.bits and change.events == Event.HOLE and x.holes is not None:
                 x.holes.toggle(change.value)
+            if x.tallied is not None:
+                x.tallied.of_min.move(x.min)
+                x.tallied.of_max.move(-x.max)
         for index in range(self.overwritten - 1, level.overwrites - 1, -1):
             overwrite = self.overwrites[index]
             overwrite.cell.value = overwrite.old_value

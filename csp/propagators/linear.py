@@ -6,10 +6,12 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp.engine.atom import Relation, opposite_value
+from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
+from csp.engine.tallies import Tally
 
 PASSES: Final[i64] = 4  # towards its own fixpoint, before a propagator lets others have a turn
 
@@ -22,6 +24,7 @@ class Term:
         self.weight: Final = weight
         self.magnitude: Final = max(weight, -weight)
         self.var: Final = var
+        self.reach = self.span()  # no span from this term on is wider, anywhere in the search
 
     def least(self) -> i64:
         return min(self.weight * self.var.min, self.weight * self.var.max)
@@ -59,88 +62,104 @@ class Term:
         return reason.add(x, Relation.LE, reason.max(x) + loosened)
 
 
+class TalliedSum(Propagator):
+    """Sleeps until its slack is less than some term's span, and then looks at the wide terms."""
+
+    def __init__(self, terms: list[Term]) -> None:
+        super().__init__(
+            [term.var for term in terms], wake_on=0, priority=Priority.FAST, idempotent=True
+        )
+        self.terms: Final = vec[Term](sorted(terms, key=_reach, reverse=True))
+        self.widest: Final = Cell(self.terms[0].reach if terms else 0)  # no span is wider now
+
+    def new_tally(self, sign: i64, limit: i64) -> Tally:
+        """By how much `sign` times the sum may still rise above its least value."""
+        tally = Tally(self._engine_slot, limit, self.widest)
+        for term in self.terms:
+            term.var.count_in(tally, sign * term.weight)
+        return tally
+
+    def set_alarm(self, store: Store, widest: i64) -> bool:
+        if not store.trail.depth:  # what is lost at the root never comes back
+            store.spend(len(self.terms))
+            widest = 0
+            for place in range(len(self.terms) - 1, -1, -1):
+                self.terms[place].reach = widest = max(widest, self.terms[place].span())
+        alarm: i64 = self.widest.value
+        if widest != alarm:
+            store.set(self.widest, widest)
+        return True
+
+
+def _reach(term: Term) -> int:
+    return term.reach
+
+
 @final
-class SumAtMost(Propagator):
+class SumAtMost(TalliedSum):
     """The terms add up to at most `limit`. Bounds consistent."""
 
     def __init__(self, terms: list[Term], limit: i64) -> None:
-        super().__init__([], priority=Priority.FAST, idempotent=True)
-        self.terms: Final = vec[Term](terms)
+        super().__init__(terms)
         self.limit: Final = limit
-        for term in terms:
-            self.subscribe(term.var, Event.MIN if term.weight > 0 else Event.MAX)
+        self.rise: Final = self.new_tally(1, limit)
 
     def propagate(self, store: Store) -> bool:
-        slack = self.limit
-        widest: i64 = 0
-        for term in self.terms:
-            slack -= term.least()
-            widest = max(widest, term.span())
-        if slack >= widest:
-            return True
+        slack = self.rise.slack
         if slack < 0:
             return False
+        widest: i64 = 0
         for term in self.terms:
+            if term.reach <= slack:
+                widest = max(widest, term.reach)
+                break
             if term.span() > slack:
                 term.limit_rise(store, slack)
-        return True
+            widest = max(widest, term.span())
+        return self.set_alarm(store, widest)
 
     def is_refuted(self) -> bool:
-        slack = self.limit
-        for term in self.terms:
-            slack -= term.least()
-        return slack < 0
+        return self.rise.slack < 0
 
     def explain(self, reason: Reason) -> bool:
         return explain_excess(reason, self.terms, 1, self.limit)
 
 
 @final
-class SumEquals(Propagator):
+class SumEquals(TalliedSum):
     """The terms add up to `total`. Bounds consistent."""
 
     def __init__(self, terms: list[Term], total: i64) -> None:
-        super().__init__(
-            [term.var for term in terms],
-            wake_on=Event.BOUNDS,
-            priority=Priority.FAST,
-            idempotent=True,
-        )
-        self.terms: Final = vec[Term](terms)
+        super().__init__(terms)
         self.total: Final = total
+        self.rise: Final = self.new_tally(1, total)
+        self.fall: Final = self.new_tally(-1, -total)
 
     def propagate(self, store: Store) -> bool:
+        rise, fall = self.rise.slack, self.fall.slack
         for _pass in range(PASSES):
-            rise = self.total  # how far the sum must rise above its least value
-            spans: i64 = 0
             widest: i64 = 0
             for term in self.terms:
-                rise -= term.least()
-                spans += term.span()
-                widest = max(widest, term.span())
-            fall = spans - rise  # and fall below its greatest
-            if widest <= min(rise, fall):
-                return True
-            if min(rise, fall) < 0:
-                return False
-            for term in self.terms:
-                if term.span() > min(rise, fall):
-                    least, span = term.least(), term.span()
+                if min(rise, fall) < 0:
+                    return False
+                if term.reach <= min(rise, fall):
+                    widest = max(widest, term.reach)
+                    break
+                span = term.span()
+                if span > min(rise, fall):
+                    least = term.least()
                     if not term.limit(store, rise, fall):
                         return False
                     rise -= term.least() - least
                     fall -= least + span - term.least() - term.span()
-                    if min(rise, fall) < 0:
-                        return False
+                    span = term.span()
+                widest = max(widest, span)
+            if widest <= min(rise, fall):
+                return self.set_alarm(store, widest)
         return store.run_again()
 
     def is_refuted(self) -> bool:
-        least: i64 = 0
-        most: i64 = 0
-        for term in self.terms:
-            least += term.least()
-            most += term.least() + term.span()
-        return least > self.total or most < self.total
+        return min(self.rise.slack, self.fall.slack) < 0
 
     def explain(self, reason: Reason) -> bool:
         return explain_equation(reason, self.terms, self.total)

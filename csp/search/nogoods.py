@@ -46,7 +46,7 @@ class Nogoods:
         trail = self.store.trail
         first = trail.levels[0].changes if trail.depth else trail.size
         causes: set[int] = {trail.changes[place].cause for place in range(first, trail.size)}
-        ranked = sorted(self.clauses[::-1], key=_rank)  # of equals, the newest first
+        ranked = sorted(self.clauses, key=_merit)[::-1]  # of equals, the newest first
         touched: set[IntVar] = set()
         self.clauses, self.literals = [], 0
         for clause in ranked:
@@ -66,10 +66,7 @@ class Nogoods:
                 x.literals = None
 
 
-def _rank(clause: Clause) -> int:
-    rank: int = (
-        clause.glue
-        if clause.glue <= GOOD_GLUE
-        else (1 << 40) - 64 * clause.activity + min(clause.glue, 63)
-    )
-    return rank
+def _merit(clause: Clause) -> int:
+    if clause.glue <= GOOD_GLUE:
+        return (1 << 60) - clause.glue
+    return 64 * clause.activity - min(clause.glue, 63)
