@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from csp.engine.atom import Atom, Relation, opposite_value
+from csp.engine.atom import Atom, Relation, opposite_value, satisfies
 from csp.engine.intvar import IntVar
-from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.propagator import Event, Priority, Propagator, Slot
 from csp.engine.trail import Change
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @final
 class Clause(Propagator):
-    """At least one literal is true. The first two are watched, and only the first is enforced."""
+    """At least one literal is true. The first two are watched."""
 
     def __init__(self, atoms: list[Atom]) -> None:
         super().__init__([], priority=Priority.IMMEDIATE)
@@ -41,7 +41,10 @@ class Clause(Propagator):
             each.uses += 1
         self.literals = literals
         self.resume = 2
-        if len(literals) > 1:
+        if len(literals) == 2 and not self.glue:
+            literals[0].entail(literals[1], self._engine_slot)
+            literals[1].entail(literals[0], self._engine_slot)
+        elif len(literals) > 1:
             literals[0].watch(self, literals[1])
             literals[1].watch(self, literals[0])
 
@@ -53,8 +56,7 @@ class Clause(Propagator):
     def explain(self, reason: "Reason") -> bool:
         self.activity += 1
         for each in self.literals:
-            if each is not self.literals[0]:
-                reason.add(each.var, each.relation ^ 1, opposite_value(each.relation, each.value))
+            reason.cite(each.var, each.relation ^ 1, opposite_value(each.relation, each.value))
         return True
 
     def unwatched_candidate(self) -> i64:
@@ -81,6 +83,12 @@ class Literal(Atom):
         self.size: i64 = 0
         self.clauses = vec[Clause]()
         self.blockers = vec[Literal]()  # a literal of each: while it is true, skip the clause
+        self.others = vec[Literal]()  # of the model's clauses of two, which need no watching,
+        self.causes = vec[Slot]()  # and those clauses
+
+    def entail(self, other: "Literal", cause: Slot) -> None:
+        self.others = append(self.others, other)
+        self.causes = append(self.causes, cause)
 
     def watch(self, clause: Clause, blocker: "Literal") -> None:
         if self.size == len(self.clauses):
@@ -93,7 +101,14 @@ class Literal(Atom):
 
     def alert(self, store: "Store") -> bool:
         """It has turned false: each clause watches another literal, or enforces its last."""
-        store.spend(self.size)
+        store.propagations += 1
+        store.spend(self.size + len(self.others))
+        for place in range(len(self.others)):
+            other = self.others[place]
+            if not other.is_true():
+                store.cause = self.causes[place].index
+                if not store.enforce(other):
+                    return False
         index: i64 = 0
         while index < self.size:
             if not self.blockers[index].is_true():
@@ -114,7 +129,6 @@ class Literal(Atom):
                         self.blockers[index] = self.blockers[self.size]
                         continue
                     store.cause = clause._engine_slot.index
-                    store.propagations += 1
                     if not store.enforce(first):
                         return False
                 self.blockers[index] = first
@@ -140,6 +154,8 @@ class Literals:
     """
 
     def __init__(self) -> None:
+        self.is_low: Literal | None = None  # a variable of two values has only these two
+        self.is_high: Literal | None = None
         self.equal: Final[list[Literal]] = []
         self.unequal: Final[list[Literal]] = []
         self.at_most: Final[list[Literal]] = []
@@ -150,8 +166,17 @@ class Literals:
             return self.at_most if relation == Relation.LE else self.at_least
         return self.equal if relation == Relation.EQ else self.unequal
 
+    def side(self, x: IntVar, is_high: bool) -> Literal:
+        if self.is_low is None or self.is_high is None:
+            self.is_low = Literal(x, Relation.LE, x.base)
+            self.is_high = Literal(x, Relation.GE, x.top)
+        return self.is_high if is_high else self.is_low
+
     def alert(self, store: "Store", x: IntVar, change: Change) -> bool:
         """Alert those that the change has made false."""
+        if x.top - x.base == 1:
+            denied = self.is_high if x.min == x.base else self.is_low
+            return denied is None or denied.alert(store)
         low, high, events = change.old_min, change.old_max, change.events
         if events & Event.MIN and not _alert(store, self.at_most, low, x.min - 1):
             return False
@@ -174,16 +199,19 @@ class Literals:
             literals[:] = [each for each in literals if each.uses]
             for each in literals:
                 each.sweep()
-        return any(lists)
+        for side in (self.is_low, self.is_high):
+            if side is not None:
+                side.sweep()
+        return any(lists) or self.is_low is not None
 
 
 def literal(x: IntVar, relation: i64, value: i64) -> Literal:
     """The one literal for an atom."""
-    if x.top - x.base == 1 and relation < Relation.LE and x.base <= value <= x.top:
-        is_high = (value == x.top) == (relation == Relation.EQ)  # a Boolean needs only two
-        relation, value = (Relation.GE, x.top) if is_high else (Relation.LE, x.base)
     if x.literals is None:
         x.literals = Literals()
+    is_high = satisfies(x.top, relation, value)
+    if x.top - x.base == 1 and is_high != satisfies(x.base, relation, value):
+        return x.literals.side(x, is_high)
     known = x.literals.of(relation)
     place = _first_from(known, value)
     if place == len(known) or known[place].value != value:
@@ -209,6 +237,6 @@ def _alert(store: "Store", literals: list[Literal], low: i64, high: i64) -> bool
         each = literals[place]
         if each.value > high:
             break
-        if each.size and each.is_false() and not each.alert(store):
+        if (each.size or len(each.others)) and each.is_false() and not each.alert(store):
             return False
     return True

@@ -47,8 +47,10 @@ class DenseHoles(Holes):
         self.words: Final = vec[i64]([FULL if allowed else 0] * (((high - low) >> 5) + 1))
 
     def allows(self, value: i64) -> bool:
-        bit = value - self.base
-        return (self.words[bit >> 5] >> (bit & 31)) & 1 != 0
+        return self.bit(value - self.base) != 0
+
+    def bit(self, place: i64) -> i64:
+        return (self.words[place >> 5] >> (place & 31)) & 1
 
     def ceiling(self, value: i64, stop: i64) -> i64:
         while True:

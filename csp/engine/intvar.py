@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from csp.engine.bits import ONE, WORD, highest, lowest, popcount
-from csp.engine.holes import Holes
+from csp.engine.holes import DenseHoles, Holes
 from csp.engine.propagator import Event, Slot
 from csp.engine.tallies import Tallied, Tally
 
@@ -52,7 +52,11 @@ class IntVar:
         if self.bits:
             bit = value - self.base  # one test, not three: the CPU cannot predict any of them
             return (self.bits >> (bit & 63)) & i64(bit & ~63 == 0) != 0
-        return self.min <= value <= self.max and (self.holes is None or self.holes.allows(value))
+        holes = self.holes
+        inside = i64(self.min <= value) & i64(value <= self.max)
+        if isinstance(holes, DenseHoles):
+            return holes.bit((value - self.base) * inside) & inside != 0
+        return inside != 0 and (holes is None or holes.allows(value))
 
     def size(self) -> i64:
         """How many values are left. For a huge or lazy domain it may count too many."""

@@ -15,6 +15,7 @@ from csp.engine.store import Store
 
 FEW_VALUES: Final[i64] = 64
 OUTSIDE: Final = (1 << 61) + (1 << 60)  # of every domain
+SMALL: Final = 1 << 30
 MOST_STEPS: Final[i64] = 400  # of one bound in one run; having moved, it wakes the next
 
 
@@ -28,8 +29,8 @@ class Operation:
 class Multiply(Operation):
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if a >= 0 and c >= 0:
-            return a * c, b * d
-        return hull(a * c, a * d, b * c, b * d)
+            return times(a, c), times(b, d)
+        return hull(times(a, c), times(a, d), times(b, c), times(b, d))
 
 
 class Division(Operation):
@@ -135,11 +136,20 @@ MODULO: Final = Modulo()
 EXPONENTIATE: Final = Exponentiate()
 
 
+def times(a: int, b: int) -> int:
+    """`a * b`, which when compiled is slow for negative numbers, however small."""
+    if -SMALL < a < SMALL and -SMALL < b < SMALL:
+        first: i64 = a
+        second: i64 = b
+        return first * second
+    return a * b
+
+
 def power(base: int, exponent: int) -> int:
     """Exact, or else past 2**64 in size and of the right sign."""
     if exponent > 65:
         exponent = 64 + (exponent & 1)
-    return base * base if exponent == 2 else int(base**exponent)  # `**` is slow when compiled
+    return times(base, base) if exponent == 2 else int(base**exponent)  # `**` is slow when compiled
 
 
 def hull(p: int, q: int, r: int, s: int) -> tuple[int, int]:

@@ -72,9 +72,8 @@ class Equal(Propagator):
         self.gap: Final = gap
 
     def propagate(self, store: Store) -> bool:
-        return confine(store, self.y, self.x, self.gap) and confine(
-            store, self.x, self.y, -self.gap
-        )
+        x, y = self.x, self.y
+        return confine(store, y, x, self.gap) and confine(store, x, y, -self.gap)
 
     def is_refuted(self) -> bool:
         x, y, gap = self.x, self.y, self.gap

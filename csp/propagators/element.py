@@ -6,13 +6,15 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp.engine.atom import Relation, satisfies
-from csp.engine.bits import shifted
+from csp.engine.bits import WORD, lowest, popcount, shifted
+from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import confine, explain_apart
 from csp.propagators.shifted import Shifted
+from csp.propagators.table import all_live
 
 
 @final
@@ -21,32 +23,54 @@ class ConstantElement(Propagator):
 
     def __init__(self, array: list[int], index: Shifted, z: IntVar) -> None:
         super().__init__([index.var, z], priority=Priority.FAST, idempotent=True)
-        self.entries: Final = vec[i64](sorted(array))
         ascending = sorted(range(len(array)), key=array.__getitem__)
-        self.places: Final = vec[i64]([place - index.offset for place in ascending])
+        offset: int = index.offset
+        self.entries: Final = vec[i64](sorted(array))
+        self.places: Final = vec[i64]([place - offset for place in ascending])
+        self.live: Final = all_live(len(array))  # a bit for each entry that could still be chosen
         self.index: Final = index.var
         self.z: Final = z
+        self.is_trimmed: Final = Cell(0)
 
     def propagate(self, store: Store) -> bool:
         entries, index, z = self.entries, self.index, self.z
-        store.spend(len(entries))
-        low, high = z.max + 1, z.min
-        for rank in range(len(entries)):
-            if index.contains(self.places[rank]):
-                if z.contains(entries[rank]):
+        low, high = z.max + 1, z.min - 1
+        orphans: i64 = 0  # whether z has lost the support of a value
+        for chunk in range(len(self.live)):
+            word: i64 = self.live[chunk].value
+            kept, rest = word, word
+            store.spend(popcount(word))
+            while rest:
+                rank = WORD * chunk + lowest(rest)
+                if not z.contains(entries[rank]):
+                    kept ^= rest & -rest
+                    if not store.remove(index, self.places[rank]):
+                        return False
+                elif index.contains(self.places[rank]):
                     low, high = min(low, entries[rank]), entries[rank]
-                elif not store.remove(index, self.places[rank]):
-                    return False
-        if not store.clamp(z, low, high):
-            return False
-        supported = low
-        for rank in range(len(entries)):
-            entry = entries[rank]
-            if index.contains(self.places[rank]):
+                else:
+                    kept ^= rest & -rest
+                    orphans = 1
+                rest &= rest - 1
+            if kept != word:
+                store.set(self.live[chunk], kept)
+        if not self.is_trimmed.value:
+            store.set(self.is_trimmed, 1)
+        elif not orphans:
+            return True
+        return store.clamp(z, low, high) and self.punch_holes(store)
+
+    def punch_holes(self, store: Store) -> bool:
+        z, supported = self.z, self.z.min
+        for chunk in range(len(self.live)):
+            rest: i64 = self.live[chunk].value
+            while rest:
+                entry = self.entries[WORD * chunk + lowest(rest)]
                 while supported < entry:
                     supported = z.after(supported)
                     if supported < entry:
                         store.remove(z, supported)
+                rest &= rest - 1
         return True
 
     def explain(self, reason: Reason) -> bool:
@@ -96,7 +120,9 @@ class Element(Propagator):
             place = index.after(place)
         if index.var.is_fixed():
             chosen = self.xs[index.min()]
-            return confine(store, z, chosen, 0) and confine(store, chosen, z, 0)
+            if not (confine(store, z, chosen, 0) and confine(store, chosen, z, 0)):
+                return False
+            return not (z.is_fixed() and chosen.is_fixed()) or store.retire()
         return store.clamp(z, low, high) and (not z.bits or store.keep_bits(z, reached))
 
     def explain(self, reason: Reason) -> bool:

@@ -14,6 +14,7 @@ from csp.engine.store import Store
 from csp.engine.tallies import Tally
 
 PASSES: Final[i64] = 4  # towards its own fixpoint, before a propagator lets others have a turn
+SHORT: Final = 6
 
 
 @final
@@ -62,24 +63,27 @@ class Term:
         return reason.add(x, Relation.LE, reason.max(x) + loosened)
 
 
-class TalliedSum(Propagator):
-    """Sleeps until its slack is less than some term's span, and then looks at the wide terms."""
+class Sum(Propagator):
+    """A long one has the store keep tallies, and sleeps until its slack is less than some term's
+    span. For a short one it is cheaper to add the terms up at each change."""
 
     def __init__(self, terms: list[Term]) -> None:
-        super().__init__(
-            [term.var for term in terms], wake_on=0, priority=Priority.FAST, idempotent=True
-        )
+        super().__init__([], priority=Priority.FAST, idempotent=True)
         self.terms: Final = vec[Term](sorted(terms, key=_reach, reverse=True))
+        self.is_short: Final = len(terms) <= SHORT
         self.widest: Final = Cell(self.terms[0].reach if terms else 0)  # no span is wider now
 
     def new_tally(self, sign: i64, limit: i64) -> Tally:
         """By how much `sign` times the sum may still rise above its least value."""
         tally = Tally(self._engine_slot, limit, self.widest)
         for term in self.terms:
-            term.var.count_in(tally, sign * term.weight)
+            if not self.is_short:
+                term.var.count_in(tally, sign * term.weight)
         return tally
 
     def set_alarm(self, store: Store, widest: i64) -> bool:
+        if self.is_short:
+            return True
         if not store.trail.depth:  # what is lost at the root never comes back
             store.spend(len(self.terms))
             widest = 0
@@ -96,16 +100,27 @@ def _reach(term: Term) -> int:
 
 
 @final
-class SumAtMost(TalliedSum):
+class SumAtMost(Sum):
     """The terms add up to at most `limit`. Bounds consistent."""
 
     def __init__(self, terms: list[Term], limit: i64) -> None:
         super().__init__(terms)
         self.limit: Final = limit
         self.rise: Final = self.new_tally(1, limit)
+        for term in terms:
+            self.subscribe(
+                term.var, (Event.MIN if term.weight > 0 else Event.MAX) * i64(self.is_short)
+            )
+
+    def slack(self) -> i64:
+        slack = self.rise.slack
+        if self.is_short:
+            for term in self.terms:
+                slack -= term.least()
+        return slack
 
     def propagate(self, store: Store) -> bool:
-        slack = self.rise.slack
+        slack = self.slack()
         if slack < 0:
             return False
         widest: i64 = 0
@@ -119,14 +134,14 @@ class SumAtMost(TalliedSum):
         return self.set_alarm(store, widest)
 
     def is_refuted(self) -> bool:
-        return self.rise.slack < 0
+        return self.slack() < 0
 
     def explain(self, reason: Reason) -> bool:
         return explain_excess(reason, self.terms, 1, self.limit)
 
 
 @final
-class SumEquals(TalliedSum):
+class SumEquals(Sum):
     """The terms add up to `total`. Bounds consistent."""
 
     def __init__(self, terms: list[Term], total: i64) -> None:
@@ -134,9 +149,20 @@ class SumEquals(TalliedSum):
         self.total: Final = total
         self.rise: Final = self.new_tally(1, total)
         self.fall: Final = self.new_tally(-1, -total)
+        for term in terms:
+            self.subscribe(term.var, Event.BOUNDS * i64(self.is_short))
+
+    def slacks(self) -> tuple[i64, i64]:
+        """How far the sum must rise above its least value, and fall below its greatest."""
+        rise, fall = self.rise.slack, self.fall.slack
+        if self.is_short:
+            for term in self.terms:
+                rise -= term.least()
+                fall += term.least() + term.span()
+        return rise, fall
 
     def propagate(self, store: Store) -> bool:
-        rise, fall = self.rise.slack, self.fall.slack
+        rise, fall = self.slacks()
         for _pass in range(PASSES):
             widest: i64 = 0
             for term in self.terms:
@@ -159,7 +185,8 @@ class SumEquals(TalliedSum):
         return store.run_again()
 
     def is_refuted(self) -> bool:
-        return min(self.rise.slack, self.fall.slack) < 0
+        rise, fall = self.slacks()
+        return min(rise, fall) < 0
 
     def explain(self, reason: Reason) -> bool:
         return explain_equation(reason, self.terms, self.total)

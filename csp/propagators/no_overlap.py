@@ -55,9 +55,11 @@ def precede(store: Store, x: IntVar, gap: i64, y: IntVar) -> bool:
 
 @final
 class EdgeFinding(Propagator):
-    """Overload checking and edge finding, by Nuijten's quadratic algorithm (1994).
+    """Reasons about sets of tasks, in quadratic time (Nuijten, 1994; Vilím, 2004).
 
-    A task that cannot fit in with a set of tasks before their deadline must follow them all.
+    Edge finding: a task that cannot fit in with a set before their deadline follows them all.
+    Detectable precedences: a task follows all those that must start before it can end.
+    Not-last: a task that cannot follow a set ends before the last of them starts.
     """
 
     def __init__(self, activities: list[Activity]) -> None:
@@ -74,18 +76,29 @@ class EdgeFinding(Propagator):
             task.look(forwards)
             task.key = task.earliest
         sort_by_key(store, tasks)
-        for last in tasks:
-            store.spend(2 * len(tasks))
-            if last.length and not self.push_beyond(store, tasks, last.latest, forwards):
+        first, end = unsettled(tasks)
+        for place in range(first, end):
+            task = tasks[place]
+            store.spend(4 * (end - first))
+            if task.length and not (
+                self.push_beyond(store, tasks, first, end, task.latest, forwards)
+                and place_among(store, tasks, first, end, task, forwards)
+            ):
                 return False
         return True
 
     def push_beyond(
-        self, store: Store, tasks: vec[Activity], deadline: i64, forwards: bool
+        self,
+        store: Store,
+        tasks: vec[Activity],
+        first: i64,
+        end: i64,
+        deadline: i64,
+        forwards: bool,
     ) -> bool:
         work: i64 = 0
         completion = LONG_AGO  # of the tasks that are due, from `place` on
-        for place in range(len(tasks) - 1, -1, -1):
+        for place in range(end - 1, first - 1, -1):
             task = tasks[place]
             if task.latest <= deadline and task.length:
                 work += task.length
@@ -94,7 +107,7 @@ class EdgeFinding(Propagator):
         if completion > deadline:
             return False
         earlier = LONG_AGO  # the same for sets that start before `place`
-        for place in range(len(tasks)):
+        for place in range(first, end):
             task = tasks[place]
             if not task.length:
                 continue
@@ -112,18 +125,104 @@ class EdgeFinding(Propagator):
 
     def explain(self, reason: Reason) -> bool:
         forwards = reason.var is None or reason.relation == Relation.GE
+        tasks = self.as_they_were(reason, forwards)
+        for pushed in tasks:
+            if pushed.length and (reason.var is None or pushed.is_claimed(reason)):
+                if reason.var is not None and explain_precedences(reason, tasks, pushed, forwards):
+                    return True
+                for last in tasks:
+                    reason.store.spend(len(tasks))
+                    if explain_edge(reason, tasks, pushed, last.latest, forwards):
+                        return True
+        for pushed in self.as_they_were(reason, not forwards):
+            if pushed.length and pushed.is_claimed(reason):
+                tasks = self.backwards if forwards else self.forwards
+                if explain_not_last(reason, tasks, pushed, not forwards):
+                    return True
+        return False
+
+    def as_they_were(self, reason: Reason, forwards: bool) -> vec[Activity]:
         tasks = self.forwards if forwards else self.backwards
         for task in tasks:
             task.look_back(reason, forwards)
             task.key = task.earliest
         sort_by_key(reason.store, tasks)
-        for pushed in tasks:
-            if pushed.length and (reason.var is None or pushed.is_claimed(reason)):
-                for last in tasks:
-                    reason.store.spend(len(tasks))
-                    if explain_edge(reason, tasks, pushed, last.latest, forwards):
-                        return True
+        return tasks
+
+
+def unsettled(tasks: vec[Activity]) -> tuple[i64, i64]:
+    """The range of tasks, by earliest start, without those at either end that meet no other."""
+    first: i64 = 0
+    while first + 1 < len(tasks) and tasks[first].latest <= tasks[first + 1].earliest:
+        first += 1
+    end, horizon = first, LONG_AGO
+    for place in range(first, len(tasks)):
+        if tasks[place].earliest < horizon:
+            end = place + 1
+        horizon = max(horizon, tasks[place].latest)
+    return first, end
+
+
+def place_among(
+    store: Store, tasks: vec[Activity], first: i64, end: i64, own: Activity, forwards: bool
+) -> bool:
+    """Detectable precedences and not-last, for one task."""
+    after = completion = last_start = LONG_AGO
+    for place in range(first, end):
+        task = tasks[place]
+        latest_start = task.latest - task.length
+        if latest_start < own.latest and task.length and task is not own:
+            completion = max(completion, task.earliest) + task.length
+            last_start = max(last_start, latest_start)
+            if latest_start < own.earliest + own.length:
+                after = max(after, task.earliest) + task.length
+    if after > own.earliest and not own.delay(store, forwards, after):
         return False
+    return completion <= own.latest - own.length or own.delay(store, not forwards, -last_start)
+
+
+def crowded_from(tasks: vec[Activity], own: Activity, started_by: i64, target: i64) -> i64:
+    """The last place from which the others that must have `started_by` a time cannot all be done
+    before `target`, or -1. Each of those gets the work from there on as its `key`."""
+    work: i64 = 0
+    for place in range(len(tasks) - 1, -1, -1):
+        task = tasks[place]
+        task.key = 0
+        if task.length and task.latest - task.length <= started_by and task is not own:
+            task.key = work = work + task.length
+            if task.earliest + work >= target:
+                return place
+    return -1
+
+
+def cite_crowd(
+    reason: Reason, tasks: vec[Activity], own: Activity, by: i64, target: i64, forwards: bool
+) -> bool:
+    """That some others all start `by` a time, and cannot be done before `target`."""
+    first = crowded_from(tasks, own, by, target)
+    if first < 0:
+        return False
+    for place in range(first, len(tasks)):
+        task = tasks[place]
+        if task.key:
+            task.cite_window(reason, forwards, target - tasks[first].key, by + task.length)
+    return own.cite_size(reason)
+
+
+def explain_precedences(
+    reason: Reason, tasks: vec[Activity], own: Activity, forwards: bool
+) -> bool:
+    by = own.earliest + own.length - 1
+    return cite_crowd(reason, tasks, own, by, own.claimed_start(reason), forwards) and (
+        own.cite_start(reason, forwards, own.earliest)
+    )
+
+
+def explain_not_last(reason: Reason, tasks: vec[Activity], own: Activity, forwards: bool) -> bool:
+    by, target = -own.claimed_start(reason), own.latest - own.length + 1
+    return cite_crowd(reason, tasks, own, by, target, forwards) and (
+        own.cite_start(reason, not forwards, -own.latest)
+    )
 
 
 def explain_edge(

@@ -2,11 +2,11 @@
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from csp.engine.atom import Relation, satisfies
-from csp.engine.bits import FULL, WORD, popcount
+from csp.engine.bits import FULL, WORD, lowest, popcount
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
@@ -16,96 +16,137 @@ from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.sizes import size_up_to
 
 
-@final
-class Support:
-    """The rows that have `value` in one column, as the non-zero words of a bitset."""
-
-    def __init__(self, value: i64, rows: list[int]) -> None:
-        words: dict[int, int] = {}
-        for row in rows:
-            place, bit = divmod(row, int(WORD))
-            words[place] = words.get(place, 0) | 1 << bit
-        self.value: Final = value
-        self.places: Final = vec[i64](words.keys())
-        self.words: Final = vec[i64](words.values())
-        self.residue: i64 = 0  # where a live row was last found
-
-    def mark(self, rows: vec[i64]) -> None:
-        for index in range(len(self.places)):
-            rows[self.places[index]] |= self.words[index]
-
-    def unmark(self, rows: vec[i64]) -> bool:
-        """Returns whether any of its rows was marked."""
-        hit: i64 = 0
-        for index in range(len(self.places)):
-            hit |= rows[self.places[index]] & self.words[index]
-            rows[self.places[index]] &= ~self.words[index]
-        return hit != 0
+def all_live(count: int) -> vec[Cell]:
+    """A reversible bitset of `count` set bits."""
+    whole, rest = divmod(count, int(WORD))
+    return vec[Cell]([Cell(word) for word in [int(FULL)] * whole + [(1 << rest) - 1]])
 
 
 @final
 class Column:
-    """A variable's supports. The first `size` are those whose values it had when last seen."""
+    """A variable's values by rank, each with its support: the rows that have it.
+
+    A support is the non-zero words of a bitset, from `starts[rank]` up to the next start.
+    """
 
     def __init__(self, var: IntVar, entries: list[int]) -> None:
-        rows: dict[int, list[int]] = {}
+        supports: dict[int, dict[int, int]] = {}
         for row, value in enumerate(entries):
-            rows.setdefault(value, []).append(row)
+            place, bit = divmod(row, int(WORD))
+            words = supports.setdefault(value, {})
+            words[place] = words.get(place, 0) | 1 << bit
+        # In a small domain the ranks are those of its own bits.
+        values = list(range(int(var.base), int(var.top) + 1)) if var.bits else sorted(supports)
         self.var: Final = var
-        self.listed: Final = frozenset(rows)
-        self.supports: Final = vec[Support]([Support(v, places) for v, places in rows.items()])
-        self.size: Final = Cell(len(rows))
+        self.listed: Final = frozenset(supports)
+        self.values: Final = vec[i64](values)
+        self.seen: Final = all_live(len(values))  # the ranks that it had when last looked at
+        self.kept: Final = vec[i64]([0] * len(self.seen))
+        self.starts = vec[i64]([0])
+        self.places = vec[i64]()
+        self.words = vec[i64]()
+        for value in values:
+            for place, word in (supports.get(value) or {0: 0}).items():
+                self.places = append(self.places, place)
+                self.words = append(self.words, word)
+            self.starts = append(self.starts, len(self.words))
+        self.residues: Final = self.starts[:]  # where a live row of each was last found
 
-    def choices(self) -> i64:
-        """How many values the variable has; exact whenever each of them is in some row."""
-        return size_up_to(self.var, self.size.value)
+    def still_has(self, chunk: i64) -> i64:
+        """Those of one word of `seen` that the variable still has."""
+        seen: i64 = self.seen[chunk].value
+        if self.var.bits:
+            return seen & self.var.bits
+        kept: i64 = 0
+        while seen:
+            kept |= (seen & -seen) * i64(
+                self.var.contains(self.values[WORD * chunk + lowest(seen)])
+            )
+            seen &= seen - 1
+        return kept
 
-    def drop(self, place: i64, size: i64) -> None:
-        """Move a support to the end of the first `size`."""
-        dropped = self.supports[place]
-        self.supports[place] = self.supports[size - 1]
-        self.supports[size - 1] = dropped
+    def ranks(self) -> list[int]:
+        ranks: list[int] = []
+        for rank in range(len(self.values)):
+            seen: i64 = self.seen[rank // WORD].value
+            if seen >> rank % WORD & 1:
+                ranks.append(rank)
+        return ranks
+
+    def mark(self, rank: i64, rows: vec[i64]) -> None:
+        places, words = self.places, self.words
+        for index in range(self.starts[rank], self.starts[rank + 1]):
+            rows[places[index]] |= words[index]
+
+    def unmark(self, rank: i64, rows: vec[i64]) -> bool:
+        """Returns whether any of its rows was marked."""
+        hit: i64 = 0
+        for index in range(self.starts[rank], self.starts[rank + 1]):
+            hit |= rows[self.places[index]] & self.words[index]
+            rows[self.places[index]] &= ~self.words[index]
+        return hit != 0
+
+    def live_in(self, index: i64, live: vec[Cell]) -> i64:
+        word: i64 = live[self.places[index]].value
+        return word & self.words[index]
+
+    def is_supported(self, store: Store, rank: i64, live: vec[Cell]) -> bool:
+        if self.live_in(self.residues[rank], live):
+            return True
+        store.spend(self.starts[rank + 1] - self.starts[rank])
+        for index in range(self.starts[rank], self.starts[rank + 1]):
+            if self.live_in(index, live):
+                self.residues[rank] = index
+                return True
+        return False
 
 
 class Table(Propagator):
     """Keeps the set of live rows: those whose values are all still possible."""
 
-    def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
+    def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]], idempotent: bool) -> None:
         """No variable and no row is repeated."""
-        super().__init__(xs)
+        super().__init__(xs, idempotent=idempotent)
         columns = [Column(x, [row[place] for row in rows]) for place, x in enumerate(xs)]
         self.columns: Final = vec[Column](columns)
-        whole, rest = divmod(len(rows), int(WORD))
-        words = [int(FULL)] * whole + [(1 << rest) - 1]
-        self.live: Final = vec[Cell]([Cell(word) for word in words])
-        self.scratch: Final = vec[i64]([0] * len(words))
+        self.live: Final = all_live(len(rows))
+        self.scratch: Final = vec[i64]([0] * len(self.live))
+        self.is_empty = False  # as of the last update that changed anything
 
     def update(self, store: Store, column: Column) -> bool:
         """Take in the values that a column has lost. Returns whether it has lost any."""
-        before: i64 = column.size.value
-        size = before
-        for place in range(before - 1, -1, -1):
-            if not column.var.contains(column.supports[place].value):
-                column.drop(place, size)
-                size -= 1
+        before: i64 = 0
+        size: i64 = 0
+        for chunk in range(len(column.seen)):
+            seen: i64 = column.seen[chunk].value
+            column.kept[chunk] = kept = column.still_has(chunk)
+            if kept != seen or len(column.seen) > 1:
+                before += popcount(seen)
+                size += popcount(kept)
         if size == before:
             return False
-        store.set(column.size, size)
         by_kept = size < before - size  # whichever group is smaller
-        for place in range(i64(0) if by_kept else size, size if by_kept else before):
-            column.supports[place].mark(self.scratch)
-        for place in range(len(self.live)):
+        scratch = self.scratch
+        for chunk in range(len(column.seen)):
+            seen = column.seen[chunk].value
+            ranks = column.kept[chunk] if by_kept else seen ^ column.kept[chunk]
+            while ranks:
+                column.mark(WORD * chunk + lowest(ranks), scratch)
+                ranks &= ranks - 1
+            if column.kept[chunk] != seen:
+                store.set(column.seen[chunk], column.kept[chunk])
+        flip = i64(by_kept) - 1
+        left: i64 = 0
+        for place in range(len(scratch)):
             word: i64 = self.live[place].value
-            kept = word & self.scratch[place] if by_kept else word & ~self.scratch[place]
-            self.scratch[place] = 0
+            kept = word & (scratch[place] ^ flip)
+            scratch[place] = 0
+            left |= kept
             if kept != word:
                 store.set(self.live[place], kept)
-        store.spend(before + len(self.live))
+        self.is_empty = not left
+        store.spend(before + len(scratch))
         return True
-
-    def live_in(self, support: Support, index: i64) -> i64:
-        word: i64 = self.live[support.places[index]].value
-        return word & support.words[index]
 
 
 @final
@@ -113,7 +154,7 @@ class AllowedRows(Table):
     """The variables spell one of the rows. Domain consistent."""
 
     def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
-        super().__init__(xs, rows)
+        super().__init__(xs, rows, True)
         self.trimmed: Final = Cell(0)  # whether every value that is in no row has gone
 
     def propagate(self, store: Store) -> bool:
@@ -121,73 +162,48 @@ class AllowedRows(Table):
         last_changed = self.columns[0]
         for column in self.columns:
             if self.update(store, column):
+                if self.is_empty:
+                    return False
                 changed += 1
                 last_changed = column
-        if not self.trimmed.value:
-            return self.filter(store, None) and self.trim(store)
-        return not changed or self.filter(store, last_changed if changed == 1 else None)
-
-    def explain(self, reason: Reason) -> bool:
-        """Each row that goes against the claim has lost a value: name enough of those."""
-        rows = vec[i64]([0] * len(self.live))
-        is_failure = reason.var is None
+        is_trimmed = self.trimmed.value != 0
+        if is_trimmed and not changed:
+            return True
+        undecided: i64 = 0
         for column in self.columns:
-            if column.var is reason.var or is_failure:
-                for support in column.supports:
-                    if is_failure or not satisfies(support.value, reason.relation, reason.value):
-                        support.mark(rows)
-        for column in self.columns:
-            reason.store.spend(len(column.supports) * len(rows))
-            for support in column.supports:
-                if reason.is_granted(column.var, Relation.NE, support.value):
-                    support.unmark(rows)
-        for column in self.columns:
-            x = column.var
-            for support in column.supports:
-                if not reason.contains(x, support.value) and support.unmark(rows):
-                    if reason.is_fixed(x):
-                        reason.add(x, Relation.EQ, x.min)
-                    else:
-                        reason.add(x, Relation.NE, support.value)
-        return not any(rows)
-
-    def filter(self, store: Store, skipped: Column | None) -> bool:
-        """Remove the values that have no live row."""
-        for column in self.columns:
-            before: i64 = column.size.value
-            size = before
-            if column is not skipped:
-                store.spend(before)
-                for place in range(before - 1, -1, -1):
-                    support = column.supports[place]
-                    if not self.live_in(support, support.residue) and not self.relocate(
-                        store, support
-                    ):
-                        if not store.remove(column.var, support.value):
-                            return False
-                        column.drop(place, size)
-                        size -= 1
-            if not size:
+            is_supported = column.var.is_fixed() or (column is last_changed and changed == 1)
+            if not (is_trimmed and is_supported) and not self.filter(store, column):
                 return False
-            if size != before:
-                store.set(column.size, size)
-        return True
+            undecided += i64(not column.var.is_fixed())
+        if not is_trimmed:
+            return self.trim(store)
+        return undecided > 1 or store.retire()
 
-    def relocate(self, store: Store, support: Support) -> bool:
-        store.spend(len(support.places))
-        for index in range(len(support.places)):
-            if self.live_in(support, index):
-                support.residue = index
-                return True
-        return False
+    def filter(self, store: Store, column: Column) -> bool:
+        """Remove the values that have no live row."""
+        for chunk in range(len(column.seen)):
+            seen: i64 = column.seen[chunk].value
+            kept, rest = seen, seen
+            while rest:
+                rank = WORD * chunk + lowest(rest)
+                if not column.is_supported(store, rank, self.live):
+                    kept ^= rest & -rest
+                    if not column.var.bits and not store.remove(column.var, column.values[rank]):
+                        return False
+                rest &= rest - 1
+            if kept != seen:
+                store.set(column.seen[chunk], kept)
+                if column.var.bits and not store.keep_bits(column.var, kept):
+                    return False
+        return True
 
     def trim(self, store: Store) -> bool:
         """Remove the values that are in no row. A huge domain loses them only at its bounds."""
         complete = True
         for column in self.columns:
             x = column.var
-            kept = [column.supports[place].value for place in range(column.size.value)]
-            if not store.clamp(x, min(kept), max(kept)):
+            kept = [column.values[rank] for rank in column.ranks()]
+            if not kept or not store.clamp(x, kept[0], kept[-1]):
                 return False
             if x.size() > SCAN_LIMIT + 2 * len(kept):
                 complete = False
@@ -200,6 +216,31 @@ class AllowedRows(Table):
             store.set(self.trimmed, 1)
         return True
 
+    def explain(self, reason: Reason) -> bool:
+        """Each row that goes against the claim has lost a value: name enough of those."""
+        rows = vec[i64]([0] * len(self.live))
+        is_failure = reason.var is None
+        for column in self.columns:
+            if column.var is reason.var or is_failure:
+                for rank in range(len(column.values)):
+                    value = column.values[rank]
+                    if is_failure or not satisfies(value, reason.relation, reason.value):
+                        column.mark(rank, rows)
+        for column in self.columns:
+            reason.store.spend(len(column.words))
+            for rank in range(len(column.values)):
+                if reason.is_granted(column.var, Relation.NE, column.values[rank]):
+                    column.unmark(rank, rows)
+        for column in self.columns:
+            x = column.var
+            for rank in range(len(column.values)):
+                if not reason.contains(x, column.values[rank]) and column.unmark(rank, rows):
+                    if reason.is_fixed(x):
+                        reason.add(x, Relation.EQ, x.min)
+                    else:
+                        reason.add(x, Relation.NE, column.values[rank])
+        return not any(rows)
+
 
 @final
 class ForbiddenRows(Table):
@@ -209,26 +250,25 @@ class ForbiddenRows(Table):
     """
 
     def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
-        super().__init__(xs, rows)
+        super().__init__(xs, rows, False)
         self.rows: Final = len(rows)
 
     def propagate(self, store: Store) -> bool:
         assignments = 1
         for column in self.columns:
             self.update(store, column)
-            size: int = column.choices()
+            size: int = size_up_to(column.var, len(column.values))
             assignments *= size
         for column in self.columns:
-            size = column.choices()
+            size = size_up_to(column.var, len(column.values))
             others = assignments // size
             if others > self.rows:
                 continue
-            for place in range(column.size.value):
-                support = column.supports[place]
-                store.spend(len(support.places))
+            store.spend(len(column.words))
+            for rank in range(len(column.values)):
                 forbidden: i64 = 0
-                for index in range(len(support.places)):
-                    forbidden += popcount(self.live_in(support, index))
+                for index in range(column.starts[rank], column.starts[rank + 1]):
+                    forbidden += popcount(column.live_in(index, self.live))
                 if forbidden == others:
-                    return store.remove(column.var, support.value)  # which wakes it again
+                    return store.remove(column.var, column.values[rank])  # which wakes it again
         return True

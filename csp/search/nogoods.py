@@ -32,8 +32,8 @@ class Nogoods:
             self.spare.append(Clause([]))
             self.store.admit(self.spare[0])
         clause = self.spare.pop()
-        clause.fill(literals)
         clause.glue, clause.activity = glue, 1
+        clause.fill(literals)
         if len(self.clauses) >= self.limit or self.literals > LITERALS_EACH * self.limit:
             self.keep(len(self.clauses) >> 1)
             self.limit = min(self.limit + self.limit // 20, LAST_LIMIT)
