@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -27,6 +28,12 @@ COMPILED = [
 ]
 # mypyc's error paths make small functions look too large to inline. Clang ignores these.
 INLINING = ["--param=max-inline-insns-auto=120", "--param=inline-unit-growth=100"]
+# The C compiler takes mypyc's test for a negative index, and its freeing of objects, to be usual.
+IN_BOUNDS = re.compile(r"((cpy_r_\w+) = \(uint64_t\)\w+ < \(uint64_t\)\w+;\s+if \()\2\)")
+RARE = """
+CPy_COLD void _Py_Dealloc(PyObject *);
+CPy_COLD void CPy_AddTraceback(const char *, const char *, int, PyObject *);
+"""
 BUILDING_COMMANDS = {"bdist_wheel", "build", "build_ext", "editable_wheel", "install"}
 
 
@@ -59,7 +66,16 @@ def engine() -> list[Extension]:
     for extension in extensions:
         kept = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
         extension.extra_compile_args = kept if os.name == "nt" else kept + INLINING
+    if os.name != "nt":
+        add_branch_hints(Path(extensions[0].sources[0]))
     return extensions
+
+
+def add_branch_hints(generated: Path) -> None:
+    """They change where code is laid out, not what it does."""
+    head, *rest = generated.read_text().rpartition("\n#include")
+    include, _, code = rest[1].partition("\n")
+    generated.write_text(head + rest[0] + include + RARE + IN_BOUNDS.sub(r"\1likely(\2))", code))
 
 
 def kernel() -> Extension:
