@@ -48,29 +48,6 @@ function var int: unchoose_occurrences(array[int] of var int: x, var int: value)
     constraint unchoose_count(x, value, total);
   } in total;
 
-% Half-reified builtins. A comparison with a constant is free when it is reified in full.
-
-predicate int_eq_imp(var int: a, var int: b, var bool: r);
-predicate int_eq_imp(var int: a, int: b, var bool: r) = int_eq_reif(a, b, r);
-predicate int_eq_imp(int: a, var int: b, var bool: r) = int_eq_reif(a, b, r);
-predicate int_ne_imp(var int: a, var int: b, var bool: r);
-predicate int_ne_imp(var int: a, int: b, var bool: r) = int_ne_reif(a, b, r);
-predicate int_ne_imp(int: a, var int: b, var bool: r) = int_ne_reif(a, b, r);
-predicate int_le_imp(var int: a, var int: b, var bool: r);
-predicate int_le_imp(var int: a, int: b, var bool: r) = int_le_reif(a, b, r);
-predicate int_le_imp(int: a, var int: b, var bool: r) = int_le_reif(a, b, r);
-predicate int_lt_imp(var int: a, var int: b, var bool: r);
-predicate int_lt_imp(var int: a, int: b, var bool: r) = int_lt_reif(a, b, r);
-predicate int_lt_imp(int: a, var int: b, var bool: r) = int_lt_reif(a, b, r);
-predicate int_lin_eq_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
-predicate int_lin_ne_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
-predicate int_lin_le_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
-predicate bool_eq_imp(var bool: a, var bool: b, var bool: r);
-predicate bool_le_imp(var bool: a, var bool: b, var bool: r);
-predicate bool_lt_imp(var bool: a, var bool: b, var bool: r);
-predicate bool_xor_imp(var bool: a, var bool: b, var bool: r);
-predicate bool_and_imp(var bool: a, var bool: b, var bool: r);
-predicate bool_or_imp(var bool: a, var bool: b, var bool: r);
-predicate bool_clause_imp(array[int] of var bool: a, array[int] of var bool: b, var bool: r);
-predicate array_bool_and_imp(array[int] of var bool: a, var bool: r);
-predicate array_bool_or_imp(array[int] of var bool: a, var bool: r);
+% fzn-unchoose takes the half-reified builtins (`_imp`), but they are not declared here: MiniZinc
+% 2.6.4 would use them in the wrong direction inside `not (bool2int(x > z) > y)`, and so let
+% false solutions through.

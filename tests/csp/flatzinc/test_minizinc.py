@@ -58,6 +58,8 @@ LANGUAGE = {
     "conditions": """enum Colour = {red, green}; var Colour: c; var 1..4: x; var 1..4: y;
         constraint if c = red then x + y <= 3 elseif x = y then x > 2 else x - y != 1 endif;
         constraint (x < y /\\ y < 4) \\/ (x != 2 xor y = 1) \\/ max([x, y, 2]) = 4;""",
+    "negated count": """var 0..2: x; var -1..2: z; var bool: p;
+        constraint not (bool2int(x > z) > x - 1) \\/ p;""",
     "matrix": """array[0..1, 2..3] of var 0..1: a; var 0..1: i; var 2..3: j;
         constraint a[i, j] = [|1, 0|0, 1|][i + 1, j - 1];""",
 }
