@@ -84,6 +84,7 @@ class Draw:
 # For each call: the predicate that it must reach, and its arguments.
 CALLS = {
     "all_different": ("all_different", lambda d: d.vars()),
+    "alldifferent_except": ("all_different_except", lambda d: f"{d.small()}, {{-1, 1}}"),
     "alldifferent_except_0": ("all_different_except", lambda d: d.small()),
     "among": ("among", lambda d: f"{d.var(range(4))}, {d.vars()}, {{-1, 1, 2}}"),
     "at_least": ("count", lambda d: f"2, {d.small()}, 1"),
