@@ -26,8 +26,13 @@ COMPILED = [
     for path in sorted(Path().glob(pattern))
     if path.name not in INTERPRETED
 ]
-# mypyc's error paths make small functions look too large to inline. Clang ignores these.
-INLINING = ["--param=max-inline-insns-auto=120", "--param=inline-unit-growth=100"]
+TUNING = [
+    # mypyc's error paths make small functions look too large to inline. Clang ignores these two.
+    "--param=max-inline-insns-auto=120",
+    "--param=inline-unit-growth=100",
+    # Loading two fields at once stalls the CPU when one of them has just been written.
+    "-fno-tree-slp-vectorize",
+]
 # The C compiler takes mypyc's test for a negative index, and its freeing of objects, to be usual.
 IN_BOUNDS = re.compile(r"((cpy_r_\w+) = \(uint64_t\)\w+ < \(uint64_t\)\w+;\s+if \()\2\)")
 RARE = """
@@ -65,7 +70,7 @@ def engine() -> list[Extension]:
     extensions = mypycify([*flags, *COMPILED], group_name="csp._native", debug_level="0")
     for extension in extensions:
         kept = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
-        extension.extra_compile_args = kept if os.name == "nt" else kept + INLINING
+        extension.extra_compile_args = kept if os.name == "nt" else kept + TUNING
     if os.name != "nt":
         add_branch_hints(Path(extensions[0].sources[0]))
     return extensions
