@@ -3,6 +3,10 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
+
+from csp.engine.bits import FULL, WORD
+
 if TYPE_CHECKING:
     from csp.engine.store import Store
 
@@ -16,6 +20,12 @@ class Cell:
 
     def __repr__(self) -> str:
         return f"Cell({self.value})"
+
+
+def all_set(count: int) -> vec[Cell]:
+    """A reversible bitset of `count` set bits."""
+    whole, rest = divmod(count, int(WORD))
+    return vec[Cell]([Cell(word) for word in [int(FULL)] * whole + [(1 << rest) - 1]])
 
 
 @final

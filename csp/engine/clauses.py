@@ -9,6 +9,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from csp.engine.atom import Atom, Relation, opposite_value, satisfies
+from csp.engine.bits import ONE
+from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator, Slot
 from csp.engine.trail import Change
@@ -74,6 +76,23 @@ class Clause(Propagator):
 
 
 @final
+class Report:
+    """A bit of a propagator's that stands for a literal not being false."""
+
+    def __init__(self, slot: Slot, cell: Cell, bit: i64, following: "Report | None") -> None:
+        self.slot: Final = slot
+        self.cell: Final = cell
+        self.mask: Final = ONE << bit
+        self.following: Final = following
+
+    def deliver(self, store: "Store") -> None:
+        word: i64 = self.cell.value
+        if word & self.mask:
+            store.set(self.cell, word ^ self.mask)
+            store.wake(self.slot)
+
+
+@final
 class Literal(Atom):
     """An atom that clauses share, with those of them that watch it."""
 
@@ -81,10 +100,22 @@ class Literal(Atom):
         super().__init__(var, relation, value)
         self.uses: i64 = 0
         self.size: i64 = 0
+        self.reports: Report | None = None
         self.clauses = vec[Clause]()
         self.blockers = vec[Literal]()  # a literal of each: while it is true, skip the clause
         self.others = vec[Literal]()  # of the model's clauses of two, which need no watching,
         self.causes = vec[Slot]()  # and those clauses
+
+    def opposite(self) -> "Literal":
+        return literal(self.var, self.relation ^ 1, opposite_value(self.relation, self.value))
+
+    def report_to(self, slot: Slot, cell: Cell, bit: i64) -> None:
+        """When it turns false, clear that bit and wake that slot."""
+        self.uses += 1
+        self.reports = Report(slot, cell, bit, self.reports)
+
+    def is_heeded(self) -> bool:
+        return self.reports is not None or self.size + len(self.others) > 0
 
     def entail(self, other: "Literal", cause: Slot) -> None:
         self.others = append(self.others, other)
@@ -102,7 +133,11 @@ class Literal(Atom):
     def alert(self, store: "Store") -> bool:
         """It has turned false: each clause watches another literal, or enforces its last."""
         store.propagations += 1
-        store.spend(self.size + len(self.others))
+        store.spend(2 + 3 * self.size + len(self.others))
+        report = self.reports
+        while report is not None:
+            report.deliver(store)
+            report = report.following
         for place in range(len(self.others)):
             other = self.others[place]
             if not other.is_true():
@@ -199,10 +234,10 @@ class Literals:
             literals[:] = [each for each in literals if each.uses]
             for each in literals:
                 each.sweep()
-        for side in (self.is_low, self.is_high):
-            if side is not None:
-                side.sweep()
-        return any(lists) or self.is_low is not None
+        sides = [side for side in (self.is_low, self.is_high) if side is not None]
+        for side in sides:
+            side.sweep()
+        return any(lists) or any(side.uses for side in sides)
 
 
 def literal(x: IntVar, relation: i64, value: i64) -> Literal:
@@ -237,6 +272,7 @@ def _alert(store: "Store", literals: list[Literal], low: i64, high: i64) -> bool
         each = literals[place]
         if each.value > high:
             break
-        if (each.size or len(each.others)) and each.is_false() and not each.alert(store):
+        store.spend(3)
+        if each.is_heeded() and each.is_false() and not each.alert(store):
             return False
     return True

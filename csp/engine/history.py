@@ -9,6 +9,7 @@ from csp.engine.atom import Relation
 from csp.engine.bits import between
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
+from csp.engine.trail import Change
 
 if TYPE_CHECKING:
     from csp.engine.store import Store
@@ -18,7 +19,8 @@ GRANTED: Final[i64] = -1  # in place of a position on the trail
 
 @final
 class History:
-    """Links each change to the one before it on the same variable.
+    """Links each change to the one before it on the same variable. The holes of a wide domain,
+    which can be many, have a chain of their own.
 
     It is brought up to date only when a reason is wanted, so a plain search pays nothing for it.
     What holds at the root, or in the trail's `coarse` levels, is taken for granted.
@@ -32,8 +34,10 @@ class History:
         self.previous = vec[i64]()  # these three go by position,
         self.depths = vec[i64]()
         self.vars = vec[i64]()
-        self.newest = vec[i64]()  # and these two by variable
+        self.newest = vec[i64]()  # and these three by variable
         self.oldest = vec[i64]()
+        self.newest_hole = vec[i64]()
+        self.holes: Final[dict[int, int]] = {}  # positions by `_key`, oldest first
 
     def catch_up(self) -> None:
         trail = self.trail
@@ -44,6 +48,7 @@ class History:
         while len(self.newest) < len(self.store.vars):
             self.newest = append(self.newest, GRANTED)
             self.oldest = append(self.oldest, GRANTED)
+            self.newest_hole = append(self.newest_hole, GRANTED)
         while len(self.previous) < trail.size:
             self.previous = append(self.previous, 0)
             self.depths = append(self.depths, 0)
@@ -53,12 +58,19 @@ class History:
             while depth < trail.depth and trail.levels[depth].changes <= position:
                 depth += 1
             self.depths[position] = depth
-            self.vars[position] = index = trail.changes[position].var
-            self.previous[position] = self.newest[index]
-            if self.newest[index] == GRANTED:
-                self.oldest[index] = position
-            self.newest[index] = position
+            self.link(position, trail.changes[position])
         self.end = trail.size
+
+    def link(self, position: i64, change: Change) -> None:
+        self.vars[position] = index = change.var
+        if change.events == Event.HOLE and not change.old_bits:
+            self.previous[position] = self.newest_hole[index]
+            self.newest_hole[index] = self.holes[_key(index, change.value)] = position
+            return
+        self.previous[position] = self.newest[index]
+        if self.newest[index] == GRANTED:
+            self.oldest[index] = position
+        self.newest[index] = position
 
     def forget_level(self) -> None:
         """The trail's newest level is about to be undone."""
@@ -68,7 +80,12 @@ class History:
     def unlink_from(self, first: i64) -> None:
         while self.end > first:
             self.end -= 1
-            self.newest[self.vars[self.end]] = self.previous[self.end]
+            index = self.vars[self.end]
+            if self.newest[index] == self.end:
+                self.newest[index] = self.previous[self.end]
+            else:
+                self.newest_hole[index] = self.previous[self.end]
+                self.holes.popitem()
 
     def position(self, x: IntVar, relation: i64, value: i64) -> i64:
         """Where an atom that is true became so."""
@@ -90,15 +107,10 @@ class History:
 
     def removal(self, x: IntVar, value: i64) -> i64:
         """Where a wide domain lost a value: as a hole, or else when a bound passed it."""
-        is_hole = x.holes is not None and x.base <= value <= x.top and not x.holes.allows(value)
-        place = self.newest[x.index]
-        while place != GRANTED:
-            change = self.trail.changes[place]
-            if is_hole:
-                if change.events == Event.HOLE and change.value == value:
-                    break
-            elif change.old_min <= value <= change.old_max:
-                break
+        if x.holes is not None and x.base <= value <= x.top and not x.holes.allows(value):
+            return self.holes.get(_key(x.index, value), -1)
+        changes, place = self.trail.changes, self.newest[x.index]
+        while place != GRANTED and not changes[place].old_min <= value <= changes[place].old_max:
             place = self.previous[place]
         return place
 
@@ -123,3 +135,7 @@ class History:
     def bits_at(self, x: IntVar, position: i64) -> i64:
         place = self.first_from(x, position)
         return x.bits if place < 0 else self.trail.changes[place].old_bits
+
+
+def _key(index: int, value: int) -> int:
+    return (value << 32) + index

@@ -10,7 +10,6 @@ from csp.engine.bits import between, lowest
 from csp.engine.errors import ModelError
 from csp.engine.history import GRANTED, History
 from csp.engine.intvar import IntVar
-from csp.engine.propagator import Event
 from csp.engine.trail import BOTH_BOUNDS, Change
 
 if TYPE_CHECKING:
@@ -73,12 +72,7 @@ class Reason:
         if position >= self.now:
             return False
         if position != GRANTED:
-            while len(self.atoms) < self.size + 3:
-                self.atoms = append(self.atoms, 0)
-            self.atoms[self.size] = position
-            self.atoms[self.size + 1] = relation
-            self.atoms[self.size + 2] = value
-            self.size += 3
+            self._push(position, relation, value)
         return True
 
     def add_domain(self, x: IntVar) -> bool:
@@ -88,6 +82,13 @@ class Reason:
             return self.add(x, Relation.EQ, low)
         self._add_holes(x, low, high)
         return self.add(x, Relation.GE, low) and self.add(x, Relation.LE, high)
+
+    def add_others(self) -> bool:
+        """Add the domains of the scope, but for that of the claim's variable. Returns True."""
+        for x in self.store.slots[self.cause].scope:
+            if x is not self.var:
+                self.add_domain(x)
+        return True
 
     def _add_holes(self, x: IntVar, low: i64, high: i64) -> None:
         history = self.history
@@ -99,13 +100,22 @@ class Reason:
             while lost:
                 self.add(x, Relation.NE, x.base + lowest(lost))
                 lost &= lost - 1
-        elif x.holes is not None:
-            place = history.newest[x.index]
+        else:
+            place = history.newest_hole[x.index]
             while place != GRANTED:
-                change = history.trail.changes[place]
-                if change.events == Event.HOLE and low <= change.value <= high:
-                    self.cite(x, Relation.NE, change.value)
+                value = history.trail.changes[place].value
+                if low <= value <= high and place < self.now:
+                    self._push(place, Relation.NE, value)
                 place = history.previous[place]
+                self.store.spend(1)
+
+    def _push(self, position: i64, relation: i64, value: i64) -> None:
+        while len(self.atoms) < self.size + 3:
+            self.atoms = append(self.atoms, 0)
+        self.atoms[self.size] = position
+        self.atoms[self.size + 1] = relation
+        self.atoms[self.size + 2] = value
+        self.size += 3
 
     # Asking, with the history up to date
 
@@ -164,8 +174,8 @@ class Reason:
             return  # the objective's bound and proved facts hold everywhere
         self.var, self.relation, self.value = x, relation, value
         slot, size = self.store.slots[self.cause], self.size
-        self.store.spend(4 * slot.cost)
         if not slot.propagator.explain(self):
             self.size = size
             for each in slot.scope:
                 self.add_domain(each)
+        self.store.spend(10 + 3 * slot.cost + 2 * (self.size - size))

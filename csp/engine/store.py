@@ -40,7 +40,8 @@ class Store:
         self.explains = False  # whether reasons will be asked for: then changes are not merged
         self.announced: i64 = 0  # the changes before this one have woken their propagators
         self.propagations: i64 = 0
-        self.work_left: i64 = 0
+        self.work_left: i64 = 0  # until the clock is looked at
+        self.work_allowed: i64 = 0
         self.long_level: i64 = LONG_LEVEL
 
     def depth(self) -> i64:
@@ -148,17 +149,27 @@ class Store:
 
     def run_again(self) -> bool:
         """Queue the running propagator once more. Returns True."""
-        slot = self.slots[self.cause]
+        self.wake(self.slots[self.cause])
+        return True
+
+    def wake(self, slot: Slot) -> None:
         if not slot.awake:
             self._enqueue(slot)
-        return True
 
     def spend(self, work: i64) -> None:
         """Account for about `work` simple steps. A long loop calls it, so that it can stop."""
         self.work_left -= work
         if self.work_left < 0:
-            self.work_left = WORK_BETWEEN_CHECKS
-            self.clock.check()
+            self._check_clock()
+
+    def work(self) -> i64:
+        """All that has been spent. Unlike the time, it is the same in every run."""
+        return self.work_allowed - self.work_left
+
+    def _check_clock(self) -> None:
+        self.work_allowed += WORK_BETWEEN_CHECKS - self.work_left
+        self.work_left = WORK_BETWEEN_CHECKS
+        self.clock.check()
 
     def _fix(self, x: IntVar, relation: i64, value: i64) -> bool:
         change = self.trail.record(x, relation, value, self.cause)

@@ -167,6 +167,7 @@ class Answering:
             "nodes": spent.choices,
             "failures": spent.failures,
             "restarts": spent.restarts,
+            "nogoods": spent.learned,
             "propagations": spent.propagations,
             "peakDepth": spent.max_depth,
         }

@@ -9,7 +9,7 @@ from collections.abc import Sequence, Sized
 from typing import TYPE_CHECKING, Any
 
 import csp
-from csp.engine.atom import Atom, Relation
+from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.flatzinc.compiled.variables import Variable
 from csp.model.constraint import Constraint, Truth
@@ -91,9 +91,8 @@ class Globals:
         """The total weight of those of `xs` that equal `value`."""
         self.builder.store.spend(100 * len(xs))
         form = Linear({})
-        for x, weight in zip(xs, weights, strict=True):
-            atom: Atom = self.terms.compared(x, Relation.EQ, value)
-            form.add_atom(weight, atom, self.builder)
+        atoms = [self.terms.compared(x, Relation.EQ, value) for x in xs]
+        form.add_atoms(list(zip(weights, atoms, strict=True)), self.builder)
         terms = [(weight, self.builder.helper(x)) for x, weight in form.weights.items()]
         return Sum(terms, len(terms), form.constant)
 

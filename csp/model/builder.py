@@ -243,19 +243,26 @@ class Builder:
             condition = None
         for requirement in requirements(constraint):
             self.post_parts(requirement, condition)
-        self.post_parts(constraint, condition)
+        readable: list[IntVar] = []
+        self.post_parts(constraint, condition, readable)
         if not constraint.trusted and type(constraint).propagators is not Constraint.propagators:
-            self.post(self.meaning(constraint, filter_limit=0), condition)
+            check = self.meaning(constraint, filter_limit=0)
+            readable += check._engine_slot.scope
+            self.post(check, condition)
 
-    def post_parts(self, constraint: Constraint, condition: Atom | None) -> None:
+    def post_parts(
+        self, constraint: Constraint, condition: Atom | None, readable: list[IntVar] | None = None
+    ) -> None:
         parts = constraint.propagators(self)
         if not isinstance(parts, Iterable):
             name = type(constraint).__name__
             raise ModelError(f"{name}.propagators() must yield its parts, or return a list of them")
         for part in parts:
-            self.post(part, condition)
+            self.post(part, condition, readable)
 
-    def post(self, part: Part, condition: Atom | None = None) -> None:
+    def post(
+        self, part: Part, condition: Atom | None = None, readable: list[IntVar] | None = None
+    ) -> None:
         if isinstance(part, Atom | list):
             atoms = [part] if isinstance(part, Atom) else part
             self.add_clause(atoms if condition is None else [~condition, *atoms])
@@ -263,7 +270,7 @@ class Builder:
             self.require(part, condition)
         elif isinstance(part, Propagator):
             if not type(part).__module__.startswith("csp."):
-                supervise(part)
+                supervise(part, [] if readable is None else readable)
             if condition is not None:
                 Guard(condition, part)
             self.store.post(part)
@@ -326,7 +333,7 @@ def requirements(root: Expression) -> list[Constraint]:
     return found[::-1]
 
 
-def supervise(propagator: Propagator) -> None:
+def supervise(propagator: Propagator, readable: list[IntVar]) -> None:
     """Catch the slips that a compiled base class would let pass in silence."""
     kind = type(propagator)
     if not hasattr(propagator, "_engine_slot"):
@@ -335,4 +342,4 @@ def supervise(propagator: Propagator) -> None:
         if isinstance(getattr(kind, option, None), int):
             raise ModelError(f"{kind.__name__} must pass {option}= to super().__init__()")
     if isinstance(kind.propagate, FunctionType):
-        Supervisor(propagator)
+        Supervisor(propagator, readable)

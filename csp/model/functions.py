@@ -89,8 +89,7 @@ class Count(Function):
     def _linear(self, builder: Builder) -> Linear:
         *xs, wanted = builder.vars(self.arguments)
         form = Linear({})
-        for x in xs:
-            form.add_atom(1, builder.equality(x, wanted), builder)
+        form.add_atoms([(1, builder.equality(x, wanted)) for x in xs], builder)
         return form
 
 

@@ -7,19 +7,18 @@ from typing import TYPE_CHECKING
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError
-from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.model.values import check_range
 from csp.propagators.binary import Equal, LessEqual, NotEqual
+from csp.propagators.counting import TrueCount
 from csp.propagators.linear import Plus, SumAtMost, SumDiffers, SumEquals, Term
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder
 
 MAGNITUDE_LIMIT = 1 << 62
-# A sum of more terms than this becomes a tree of partial sums, so one change costs little.
-LONG_SUM = 256
-BRANCHES = 32
+MANY_ATOMS = 4  # from this many on, one count is cheaper than a Boolean for each
 
 BINARY = {Relation.EQ: Equal, Relation.NE: NotEqual, Relation.LE: LessEqual}
 GENERAL = {Relation.EQ: SumEquals, Relation.NE: SumDiffers, Relation.LE: SumAtMost}
@@ -48,6 +47,23 @@ class Linear:
             self.constant += weight
             weight, atom = -weight, ~atom
         self.add_term(weight, builder.indicator(atom))
+
+    def add_atoms(self, weighted: list[tuple[int, Atom]], builder: Builder) -> None:
+        """`add_atom` for each, but many of one weight share one term: how many are true."""
+        groups: dict[int, list[Atom]] = {}
+        for weight, atom in weighted:
+            if atom.var.top - atom.var.base < 2 or atom.is_true() or atom.is_false():
+                self.add_atom(weight, atom, builder)
+            elif weight:
+                groups.setdefault(weight, []).append(atom)
+        for weight, atoms in groups.items():
+            if len(atoms) < MANY_ATOMS:
+                for atom in atoms:
+                    self.add_atom(weight, atom, builder)
+            else:
+                count = builder.new_var(0, len(atoms))
+                builder.post(TrueCount(atoms, count))
+                self.add_term(weight, count)
 
     def add(self, other: Linear, factor: int) -> None:
         self.constant += factor * other.constant
@@ -110,7 +126,4 @@ class Linear:
                 (a, z), (b, x), (c, y) = sorted(terms, key=lambda term: sign * term[0])
                 if (a, b, c) == (-sign, sign, sign):
                     return Plus(x, y, z, -sign * target)
-        while len(terms) > LONG_SUM and magnitude <= INTEGER_LIMIT:
-            groups = [terms[start : start + BRANCHES] for start in range(0, len(terms), BRANCHES)]
-            terms = [(1, Linear({x: w for w, x in g}).as_var(builder, subject)) for g in groups]
         return GENERAL[relation]([Term(weight, x) for weight, x in terms], target)

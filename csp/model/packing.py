@@ -43,8 +43,8 @@ class BinPacking(Global):
         for name, limit in zip(self.names, limits, strict=True):
             builder.store.spend(100 * len(bins))
             load = Linear({})
-            for size, x in zip(self.sizes, builder.vars(bins), strict=True):
-                load.add_atom(size, Atom(x, Relation.EQ, builder.code(name)), builder)
+            inside = [Atom(x, Relation.EQ, builder.code(name)) for x in builder.vars(bins)]
+            load.add_atoms(list(zip(self.sizes, inside, strict=True)), builder)
             loads.append(builder.helper(load.as_var(builder, self)))
             yield loads[-1] <= limit
         yield sum(loads, Constant(0)) == sum(self.sizes)

@@ -11,7 +11,8 @@ from csp.model.comparison import check_comparable
 from csp.model.constraint import Constraint, Global, Part
 from csp.model.expression import Constant, Expression, expressions
 from csp.model.values import as_integer, plain
-from csp.propagators.table import AllowedRows, ForbiddenRows
+from csp.propagators.packed_table import allowed_rows
+from csp.propagators.table import ForbiddenRows
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder
@@ -20,7 +21,7 @@ Row = tuple[Hashable, ...]
 
 
 def table_propagator(xs: list[IntVar], rows: Iterable[tuple[int, ...]], *, allowed: bool) -> Part:
-    """Compact-table, over each variable once and the rows that can still occur."""
+    """A table over each variable once and the rows that can still occur."""
     first_place = {x: place for place, x in reversed(list(enumerate(xs)))}
     twins = [first_place[x] for x in xs]
     kept = sorted(first_place.values())
@@ -31,7 +32,7 @@ def table_propagator(xs: list[IntVar], rows: Iterable[tuple[int, ...]], *, allow
             for row in live
             if all(row[twin] == code for twin, code in zip(twins, row, strict=True))
         ]
-    return (AllowedRows if allowed else ForbiddenRows)([xs[place] for place in kept], live)
+    return (allowed_rows if allowed else ForbiddenRows)([xs[place] for place in kept], live)
 
 
 def codes_of(values: Iterable[Hashable], builder: Builder) -> dict[Hashable, int]:

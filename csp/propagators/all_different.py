@@ -36,7 +36,7 @@ class ValueTaken(Propagator):
         for start in range(0, len(group), 32):
             holders: i64 = 0  # gathered in a word first, which spares the CPU its wrong guesses
             for index in range(start, min(start + 32, len(group))):
-                holders |= i64(group[index].contains(taken)) << (index & 31)
+                holders |= may_hold(group[index], taken) << (index & 31)
             while holders:
                 other = group[start + lowest(holders)]
                 holders &= holders - 1
@@ -46,6 +46,12 @@ class ValueTaken(Propagator):
 
     def explain(self, reason: Reason) -> bool:
         return reason.var is not None and reason.add(self.own.var, Relation.EQ, self.own.var.min)
+
+
+def may_hold(member: Shifted, taken: i64) -> i64:
+    """1 or 0. The holes of a wide domain are too far away in memory to be worth a look."""
+    x, value = member.var, taken - member.offset
+    return i64(x.contains(value)) if x.bits else i64(x.min <= value) & i64(value <= x.max)
 
 
 def value_propagators(members: list[Shifted], exempt: i64) -> list[Propagator]:

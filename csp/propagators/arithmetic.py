@@ -28,9 +28,9 @@ class Operation:
 @final
 class Multiply(Operation):
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
-        if a >= 0 and c >= 0:
-            return times(a, c), times(b, d)
-        return hull(times(a, c), times(a, d), times(b, c), times(b, d))
+        if a > -SMALL and b < SMALL and c > -SMALL and d < SMALL:
+            return small_products(a, b, c, d)
+        return hull(a * c, a * d, b * c, b * d)
 
 
 class Division(Operation):
@@ -99,6 +99,9 @@ class Exponentiate(Operation):
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if d < 0:
             return 0, 0
+        if c == d == 2:  # `**` is slow when compiled
+            least, most = max(max(a, -b), 0), max(-a, b)
+            return least * least, most * most
         if c == d:
             return hull(power(a, c), power(b, c), power(min(max(a, 0), b), c), power(a, c))
         first = max(c, 0)
@@ -136,20 +139,17 @@ MODULO: Final = Modulo()
 EXPONENTIATE: Final = Exponentiate()
 
 
-def times(a: int, b: int) -> int:
-    """`a * b`, which when compiled is slow for negative numbers, however small."""
-    if -SMALL < a < SMALL and -SMALL < b < SMALL:
-        first: i64 = a
-        second: i64 = b
-        return first * second
-    return a * b
+def small_products(a: i64, b: i64, c: i64, d: i64) -> tuple[int, int]:
+    """In machine integers, since compiled `*` is slow for negative numbers, however small."""
+    p, q, r, s = a * c, a * d, b * c, b * d
+    return min(min(p, q), min(r, s)), max(max(p, q), max(r, s))
 
 
 def power(base: int, exponent: int) -> int:
     """Exact, or else past 2**64 in size and of the right sign."""
     if exponent > 65:
         exponent = 64 + (exponent & 1)
-    return times(base, base) if exponent == 2 else int(base**exponent)  # `**` is slow when compiled
+    return int(base**exponent)
 
 
 def hull(p: int, q: int, r: int, s: int) -> tuple[int, int]:
@@ -165,7 +165,7 @@ class Arithmetic(Propagator):
     """
 
     def __init__(self, operation: Operation, x: IntVar, y: IntVar, z: IntVar) -> None:
-        super().__init__([x, y, z])
+        super().__init__([x, y, z], idempotent=z is not x and z is not y)
         self.operation: Final = operation
         self.x: Final = x
         self.y: Final = y
@@ -182,6 +182,11 @@ class Arithmetic(Propagator):
             return False
         if low == high:
             return store.retire()
+        changes = store.trail.size
+        return self.narrow_operands(store) and (store.trail.size == changes or store.run_again())
+
+    def narrow_operands(self, store: Store) -> bool:
+        x, y = self.x, self.y
         if y.is_fixed() and x.size() <= FEW_VALUES:
             return self.try_each(store, x, True)
         if x.is_fixed() and y.size() <= FEW_VALUES:

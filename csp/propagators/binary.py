@@ -93,10 +93,12 @@ class Equal(Propagator):
 
 def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:
     """Leave `y` only the values of `x + gap`."""
-    if x.bits and y.bits:
-        return store.keep_bits(y, shifted(x.bits, x.base + gap - y.base))
-    if not store.clamp(y, x.min + gap, x.max + gap):
+    are_small = x.bits != 0 and y.bits != 0
+    # A bound makes a shorter reason than the values that it cuts off.
+    if (store.explains or not are_small) and not store.clamp(y, x.min + gap, x.max + gap):
         return False
+    if are_small:
+        return store.keep_bits(y, shifted(x.bits, x.base + gap - y.base))
     if x.size() > x.max - x.min or y.size() > SCAN_LIMIT:
         return True
     value = y.min

@@ -1,11 +1,99 @@
-"""The number of distinct values."""
+"""The number of true atoms, and of distinct values."""
 
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Atom, Relation, opposite_value
+from csp.engine.bits import WORD, lowest, popcount
+from csp.engine.cells import all_set
+from csp.engine.clauses import Literal, literal
 from csp.engine.intvar import IntVar
-from csp.engine.propagator import Priority, Propagator
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
+
+
+@final
+class TrueCount(Propagator):
+    """`count` of the atoms are true. It is no variable of theirs, and none is decided yet.
+
+    No atom needs a Boolean: when it or its opposite turns false, that clears a bit here.
+    """
+
+    def __init__(self, atoms: list[Atom], count: IntVar) -> None:
+        super().__init__([count], wake_on=Event.BOUNDS, priority=Priority.FAST, idempotent=True)
+        self.count: Final = count
+        self.atoms: Final = vec[Literal]([literal(a.var, a.relation, a.value) for a in atoms])
+        self.denials: Final = vec[Literal]([atom.opposite() for atom in self.atoms])
+        self.may_hold: Final = all_set(len(atoms))
+        self.may_fail: Final = all_set(len(atoms))
+        for place in range(len(self.atoms)):
+            chunk, bit = place // WORD, place % WORD
+            self.subscribe(self.atoms[place].var, 0)
+            self.atoms[place].report_to(self._engine_slot, self.may_hold[chunk], bit)
+            self.denials[place].report_to(self._engine_slot, self.may_fail[chunk], bit)
+        self._engine_slot.cost = 2 + len(self.may_hold)
+
+    def propagate(self, store: Store) -> bool:
+        count, least = self.count, len(self.atoms)
+        most: i64 = 0
+        for chunk in range(len(self.may_hold)):
+            most += popcount(self.may_hold[chunk].value)
+            least -= popcount(self.may_fail[chunk].value)
+        if not store.clamp(count, least, most):
+            return False
+        if least < count.max and count.min < most:
+            return True
+        forced = self.atoms if count.min == most else self.denials
+        for chunk in range(len(self.may_hold)):
+            undecided: i64 = self.may_hold[chunk].value & self.may_fail[chunk].value
+            while undecided:
+                if not store.enforce(forced[WORD * chunk + lowest(undecided)]):
+                    return False
+                undecided &= undecided - 1
+        return store.retire()
+
+    def explain(self, reason: Reason) -> bool:
+        count, size = self.count, len(self.atoms)
+        reason.store.spend(4 * size)
+        if reason.var is count:
+            if reason.relation == Relation.GE:
+                return cite_some(reason, self.atoms, reason.value)
+            return cite_some(reason, self.denials, size - reason.value)
+        low, high = reason.min(count), reason.max(count)
+        if is_full(reason, self.atoms, high):
+            return reason.add(count, Relation.LE, high) and cite_some(reason, self.atoms, high)
+        return reason.add(count, Relation.GE, low) and cite_some(reason, self.denials, size - low)
+
+
+def contradicts(atom: Atom, reason: Reason) -> bool:
+    """Whether it is the opposite of the claim."""
+    return (
+        atom.var is reason.var
+        and atom.relation == reason.relation ^ 1
+        and atom.value == opposite_value(reason.relation, reason.value)
+    )
+
+
+def is_full(reason: Reason, atoms: "vec[Literal]", most: i64) -> bool:
+    """Whether the claim denies one of the atoms, and `most` of the others held."""
+    is_denied = False
+    for atom in atoms:
+        if contradicts(atom, reason):
+            is_denied = True
+        else:
+            most -= i64(reason.holds(atom.var, atom.relation, atom.value))
+    return is_denied and most <= 0
+
+
+def cite_some(reason: Reason, atoms: "vec[Literal]", wanted: i64) -> bool:
+    for atom in atoms:
+        if wanted > 0 and not contradicts(atom, reason):
+            wanted -= i64(reason.cite(atom.var, atom.relation, atom.value))
+    return wanted <= 0
 
 
 @final

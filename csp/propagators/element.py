@@ -7,14 +7,13 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Relation, satisfies
 from csp.engine.bits import WORD, lowest, popcount, shifted
-from csp.engine.cells import Cell
+from csp.engine.cells import Cell, all_set
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import confine, explain_apart
 from csp.propagators.shifted import Shifted
-from csp.propagators.table import all_live
 
 
 @final
@@ -27,7 +26,7 @@ class ConstantElement(Propagator):
         offset: int = index.offset
         self.entries: Final = vec[i64](sorted(array))
         self.places: Final = vec[i64]([place - offset for place in ascending])
-        self.live: Final = all_live(len(array))  # a bit for each entry that could still be chosen
+        self.live: Final = all_set(len(array))  # a bit for each entry that could still be chosen
         self.index: Final = index.var
         self.z: Final = z
         self.is_trimmed: Final = Cell(0)

@@ -259,10 +259,7 @@ class SumDiffers(Propagator):
         return rest == 0
 
     def explain(self, reason: Reason) -> bool:
-        for term in self.terms:
-            if term.var is not reason.var:
-                reason.add_domain(term.var)
-        return True
+        return reason.add_others()
 
 
 def explain_equation(reason: Reason, terms: vec[Term], total: i64) -> bool:

@@ -64,10 +64,7 @@ class Meaning(Propagator):
         return not self.accepts(None, 0)
 
     def explain(self, reason: Reason) -> bool:
-        for x in self.distinct:
-            if x is not reason.var:
-                reason.add_domain(x)
-        return True
+        return reason.add_others()
 
     def accepts(self, tried: IntVar | None, value: int) -> bool:
         values = [value if x is tried else int(x.min) for x in self.variables]
@@ -78,6 +75,11 @@ class Meaning(Propagator):
 class Supervisor(Wrapper):
     """Runs a propagator written in plain Python, and checks what it returns."""
 
+    def __init__(self, inner: Propagator, readable: list[IntVar]) -> None:
+        super().__init__(inner)
+        self.scope: Final = inner._engine_slot.scope
+        self.readable: Final = readable  # it may look at these too, though they do not wake it
+
     def propagate(self, store: Store) -> bool:
         store.spend(WORK_BETWEEN_CHECKS // 4)
         inner: Any = self.inner
@@ -85,7 +87,11 @@ class Supervisor(Wrapper):
 
     def explain(self, reason: Reason) -> bool:
         inner: Any = self.inner
-        return self.checked(inner.explain(reason), "explain")
+        reason.store.spend(WORK_BETWEEN_CHECKS // 40)
+        if not self.checked(inner.explain(reason), "explain"):
+            for x in dict.fromkeys(self.scope + self.readable):
+                reason.add_domain(x)
+        return True
 
     def is_refuted(self) -> bool:
         inner: Any = self.inner

@@ -6,20 +6,14 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from csp.engine.atom import Relation, satisfies
-from csp.engine.bits import FULL, WORD, lowest, popcount
-from csp.engine.cells import Cell
+from csp.engine.bits import WORD, lowest, popcount
+from csp.engine.cells import Cell, all_set
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.sizes import size_up_to
-
-
-def all_live(count: int) -> vec[Cell]:
-    """A reversible bitset of `count` set bits."""
-    whole, rest = divmod(count, int(WORD))
-    return vec[Cell]([Cell(word) for word in [int(FULL)] * whole + [(1 << rest) - 1]])
 
 
 @final
@@ -40,7 +34,7 @@ class Column:
         self.var: Final = var
         self.listed: Final = frozenset(supports)
         self.values: Final = vec[i64](values)
-        self.seen: Final = all_live(len(values))  # the ranks that it had when last looked at
+        self.seen: Final = all_set(len(values))  # the ranks that it had when last looked at
         self.kept: Final = vec[i64]([0] * len(self.seen))
         self.starts = vec[i64]([0])
         self.places = vec[i64]()
@@ -109,7 +103,7 @@ class Table(Propagator):
         super().__init__(xs, idempotent=idempotent)
         columns = [Column(x, [row[place] for row in rows]) for place, x in enumerate(xs)]
         self.columns: Final = vec[Column](columns)
-        self.live: Final = all_live(len(rows))
+        self.live: Final = all_set(len(rows))
         self.scratch: Final = vec[i64]([0] * len(self.live))
         self.is_empty = False  # as of the last update that changed anything
 
@@ -227,7 +221,7 @@ class AllowedRows(Table):
                     if is_failure or not satisfies(value, reason.relation, reason.value):
                         column.mark(rank, rows)
         for column in self.columns:
-            reason.store.spend(len(column.words))
+            reason.store.spend(len(column.words) + 4 * len(column.values))
             for rank in range(len(column.values)):
                 if reason.is_granted(column.var, Relation.NE, column.values[rank]):
                     column.unmark(rank, rows)
@@ -272,3 +266,6 @@ class ForbiddenRows(Table):
                 if forbidden == others:
                     return store.remove(column.var, column.values[rank])  # which wakes it again
         return True
+
+    def explain(self, reason: Reason) -> bool:
+        return reason.add_others()

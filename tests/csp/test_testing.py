@@ -195,6 +195,7 @@ def test_a_bad_reason_is_caught(kind, pattern):
     x, y = model.var(range(4), "x"), model.var(range(4), "y")
     checked = less(kind)(x, y)
     if kind is Peeks:  # alone it would sleep through changes of y, which is a fault of its own
+        checked.trusted = True  # or else its reason would take in the constraint's whole scope
         checked &= csp.predicate(lambda a, b: a < b, [x, y])
     assert re.search(pattern, report(checked))
 

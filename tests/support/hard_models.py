@@ -172,6 +172,11 @@ class HardModel:
         constraint = csp.table([self.x[k] for k in places], rows, forbidden=is_forbidden)
         return constraint, lambda v: cube[tuple(v[places] // self.unit + 1)]
 
+    def counting(self):
+        places, value = self.random.choices(range(len(self.x)), k=7), self.multiple()
+        counted = csp.count([self.x[k] for k in places], value)
+        return self.compared(counted, lambda v: (v[places] == value).sum(axis=0))
+
     def varying(self, low, high, unit=1):
         """A constant or, one time in four, an expression."""
         place, least = self.random.randrange(self.small), self.random.randint(low, high)
@@ -306,6 +311,7 @@ FAMILIES = {
     "inverse": HardModel.clause,
     "circuit": HardModel.clause,
     "table": HardModel.table,
+    "count": HardModel.counting,
     "no_overlap": HardModel.no_overlap,
     "cumulative": HardModel.cumulative,
     "crowded values": HardModel.crowded_values,
@@ -323,6 +329,7 @@ SIZES = {
     "element": (4, 6),
     "extremum": (0, 9),
     "table": (0, 9),
+    "count": (0, 8),
     "no_overlap": (2, 7),
     "cumulative": (2, 6),
     "crowded values": (0, 10),

@@ -64,9 +64,7 @@ class Lowering:
     # Comparisons
 
     def comparison(self, item: Comparison, control: Atom) -> None:
-        form = Linear({}, -item.total)
-        for place in range(len(item.terms)):
-            self.terms.add(form, item.weights[place], item.terms[place])
+        form = self.terms.linear(item.weights, item.terms, -item.total)
         if item.control is None and item.relation == Relation.EQ:
             self.incline(item, form)
             table = self.equations.tabulated(form) if item.strength == "domain" else None
@@ -151,10 +149,7 @@ class Lowering:
             self.post_global(item)
 
     def equal(self, factor: int, x: Variable, y: Variable) -> None:
-        form = Linear({})
-        self.terms.add(form, factor, x)
-        self.terms.add(form, -1, y)
-        self.compare(form, Relation.EQ, self.terms.true)
+        self.compare(self.terms.linear([factor, -1], [x, y], 0), Relation.EQ, self.terms.true)
 
     def arithmetic(self, name: str, left: Variable, right: Variable, result: Variable) -> None:
         terms, operation = self.terms, OPERATIONS[name]

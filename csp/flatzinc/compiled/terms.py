@@ -62,16 +62,23 @@ class Terms:
             self.copies[view.var, offset] = copy
         return self.copies[view.var, offset]
 
-    def add(self, form: Linear, weight: int, variable: Variable) -> None:
-        root = variable.root()
-        atom = None if root.is_fixed() else self.atoms[root.index]
-        if root.is_fixed() or atom is not None:
-            form.constant += weight * variable.least()
-            if atom is not None:
-                form.add_atom(weight, atom, self.builder)
-        else:
-            form.constant += weight * variable.offset
-            form.add_term(weight, self.own_var(root))
+    def linear(self, weights: list[int], variables: list[Variable], constant: int) -> Linear:
+        form = Linear({}, constant)
+        atoms: list[tuple[int, Atom]] = []
+        for place in range(len(variables)):
+            weight, variable = weights[place], variables[place]
+            root = variable.root()
+            atom = None if root.is_fixed() else self.atoms[root.index]
+            if root.is_fixed() or atom is not None:
+                form.constant += weight * variable.least()
+                if atom is not None:
+                    atoms.append((weight, atom))
+            else:
+                form.constant += weight * variable.offset
+                form.add_term(weight, self.own_var(root))
+        if atoms:
+            form.add_atoms(atoms, self.builder)
+        return form
 
     def atom(self, boolean: Variable) -> Atom:
         return self.compared(boolean, Relation.GE, 1)

@@ -15,6 +15,7 @@ from csp.testing import check_constraint
 
 EXAMPLES = int(os.environ.get("UNCHOOSE_EXAMPLES", "12"))
 SMALL, BIT, TIMES, LENGTHS = range(-3, 5), range(2), range(-1, 6), range(-1, 4)
+SPREAD = [0, 1, 40, 41]  # each domain fits a word, but no two do
 WIDE = [0, 1, 2, -70, 61, 62, 63]
 SPARSE = [0, 1, 2, -20_000, 20_000, 20_001]
 HUGE = [0, 1, 2**60, 2**60 - 1, -(2**60), 1 - 2**60]
@@ -107,6 +108,8 @@ CASES = {
     "element by key": (lambda k, x, z: csp.element({"a": x, 0: 2}, k) == z, {"k": LABELS}),
     "element matrix": (lambda i, j, z: csp.element([[1, z], [0, 2]], (i, j)) == z, range(-1, 3)),
     "count": (lambda v, n, *xs: csp.count(xs, v) == n, range(4)),
+    "count of many": (lambda n, x, y, *xs: csp.count([x, y, x, y, *xs], 1) == n, range(4)),
+    "count past a word": (lambda n, x, y: csp.count([x] * 61 + [y] * 3, 1) - 60 == n, range(5)),
     "count labels": (lambda v, *xs: csp.count(xs, v) == 1, LABELS),
     "count_distinct open": (lambda n, *xs: csp.count_distinct(xs) == n, range(5)),
     "count_distinct labels": (lambda *xs: csp.count_distinct(xs) <= 2, LABELS),
@@ -114,6 +117,7 @@ CASES = {
     "cardinality labels": (lambda *xs: csp.cardinality(xs, {"a": 1, 0: range(2)}), LABELS),
     "table short": (lambda x, y, z: csp.table([x, y, z], TABLE), range(-1, 3)),
     "table long": (lambda x, y, z: csp.table([x, y, z], LONG_TABLE), SMALL),
+    "table past a word": (lambda x, y, z: csp.table([x, y, z], rows(SPREAD, 3, 30)), SPREAD),
     "table forbidden": (lambda x, y, z: csp.table([x, y, z], LONG_TABLE, forbidden=True), SMALL),
     "table any width": (lambda *xs: csp.table(xs, [[1] * len(xs)]), range(3)),
     "table no rows": (lambda *xs: csp.table(xs, []), SMALL),

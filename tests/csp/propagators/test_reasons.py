@@ -82,7 +82,7 @@ CASES = {
         lambda a, b, c, d: csp.element([a, b], c) == d,
         "c == 1, a <= 3, b >= 6",
         "d != 2",
-        "b != 2, c == 1",
+        "b >= 3, c == 1",
     ),
     "element's index": (
         lambda a, b, c, d: csp.element([a, b], c) >= d,
