@@ -13,6 +13,7 @@ from csp.model.options import Options
 from csp.model.problem import Problem, Rule
 from csp.model.results import Solution, Statistics
 from csp.model.view import View
+from csp.search.budget import Budget
 from csp.search.enumeration import assignment
 from csp.search.learning import LearningSearch
 from csp.search.loop import Observer, Search
@@ -35,11 +36,21 @@ class Run:
                 self.first_slots.append(len(self.store.slots))
                 self.builder.require(rule.constraint)
         self.first_slots.append(len(self.store.slots))
-        self.search = (LearningSearch if options.learn else Search)(self.store, self._observer())
+        self.search = self._search()
         if options.seed is not None:
             for x in self.builder.declared:
                 x.favourite = random_member(x, self.builder.random)
                 x.weight += self.builder.random.random()
+
+    def _search(self) -> Search:
+        learn, brancher = self.options.learn, self.options.brancher
+        # Whoever gives a brancher expects its order, and with hooks its very steps.
+        is_free = brancher is None or (brancher.keeps_order and not self.options.hooks)
+        if learn is None and is_free:
+            return LearningSearch(self.store, self._observer(), Budget(self.store))
+        if learn:
+            return LearningSearch(self.store, self._observer(), None)
+        return Search(self.store, self._observer())
 
     def _observer(self) -> Observer | None:
         if not self.options.hooks:

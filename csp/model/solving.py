@@ -15,6 +15,7 @@ from csp.model.results import Result, Solution, Statistics, Status
 from csp.model.run import Run, depth_limited
 from csp.model.values import whole
 from csp.search.adaptive import Adaptive, OrderTasks
+from csp.search.budget import FREE_SHARE
 from csp.search.learning import LearningSearch
 from csp.search.neighbourhoods import Neighbourhoods
 from csp.search.solver import ROUND_FAILURES, Geometric, Luby, Schedule, Solver
@@ -101,13 +102,15 @@ def new_solver(run: Run, schedule: Schedule, lns: bool) -> Solver:
     usual: list[Strategy] = [Adaptive(decisions), Adaptive(list(run.store.vars))]
     if builder.orderings:
         usual.insert(0, OrderTasks(builder.orderings))
-    if isinstance(run.search, LearningSearch) and chosen is None:
-        run.search.activities.cover(run.store)
-        run.search.activities.earliest = builder.starts
-        run.search.activities.saves_values = problem.cost is None
-        usual.insert(0, run.search.activities)
-        schedule = Luby(100)
-    solver = Solver(run.search, InSequence(usual if chosen is None else [chosen, *usual]), schedule)
+    search = run.search
+    if isinstance(search, LearningSearch) and chosen is None:
+        search.activities.cover(run.store, search.objective, builder.starts)
+        usual.insert(0, search.activities)
+        if search.budget is not None:
+            search.budget.share = FREE_SHARE
+    solver = Solver(search, InSequence(usual if chosen is None else [chosen, *usual]), schedule)
+    if chosen is None and isinstance(schedule, Geometric):  # nogoods make restarts cheap
+        solver.learning_schedule = Luby(ROUND_FAILURES)
     solver.hints = hints
     solver.earliest = builder.starts
     solver.leaps = chosen is None

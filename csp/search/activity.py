@@ -22,6 +22,7 @@ class Entry:
     def __init__(self, var: IntVar) -> None:
         self.var: Final = var
         self.score = 0.0
+        self.scale = 1 / float(max(var.max - var.min, 1))  # shared among its atoms
         self.place: i64 = -1  # in the heap
         self.is_known = False  # in the heap, or set aside
         self.relation: i64 = 0  # the atom in which it last had a part in a failure
@@ -39,15 +40,14 @@ class Activities(Strategy):
         self.aside: Final[list[Entry]] = []  # taken off the heap, as they were found fixed
         self.still_fixed: Final = Cell(0)  # how many of those
         self.increment = 1.0
-        self.is_on = False
-        self.saves_values = True
+        self.objective: IntVar | None = None
         self.earliest: set[IntVar] = set()
 
     def bump(self, x: IntVar, relation: i64, value: i64) -> None:
-        if x.index >= len(self.entries):
+        if x.index >= len(self.entries) or x is self.objective:
             return
         entry = self.entries[x.index]
-        entry.score += self.increment
+        entry.score += self.increment * entry.scale
         entry.relation, entry.value = relation, value
         self.save(x)
         if entry.place >= 0:
@@ -56,12 +56,14 @@ class Activities(Strategy):
             entry.is_known = True
             self.push(entry)
 
-    def cover(self, store: Store) -> None:
-        for x in store.vars:
-            self.entries = append(self.entries, Entry(x))
+    def cover(self, store: Store, objective: IntVar | None, earliest: set[IntVar]) -> None:
+        """Take part in the search. The `earliest` variables keep their favourite values."""
+        self.entries = vec[Entry]([Entry(x) for x in store.vars])
+        self.objective, self.earliest = objective, earliest
 
     def save(self, x: IntVar) -> None:
-        if self.saves_values and x.is_fixed() and x not in self.earliest:
+        """Come back to this value, unless it is the best solution that the search stays near."""
+        if self.objective is None and x.is_fixed() and x not in self.earliest:
             x.favourite = x.min
 
     def decay(self) -> None:
@@ -72,7 +74,7 @@ class Activities(Strategy):
             self.increment *= 1e-100
 
     def branch(self, store: Store, node: Node) -> bool:
-        if not self.is_on:
+        if not store.explains:
             return False
         while len(self.aside) > self.still_fixed.value:
             self.push(self.aside.pop())

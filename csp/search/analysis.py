@@ -46,7 +46,7 @@ class Analysis:
         self.marked = vec[i64]()  # their positions
         self.needed: i64 = 0
         self.needed_at = vec[i64]()  # by depth
-        self.needed_of = vec[i64]()  # by variable
+        self.last_needed = vec[i64]()  # by variable: none of its later bounds or bits is needed
         # The outcome, beside the clause:
         self.refuted_depth: i64 = 0  # no solution lies below the choice at this depth
         self.unit_depth: i64 = 0  # at this one, all literals but the first are false
@@ -77,8 +77,8 @@ class Analysis:
             self.marks = append(self.marks, Mark())
         while len(self.needed_at) <= store.trail.depth:
             self.needed_at = append(self.needed_at, 0)
-        while len(self.needed_of) < len(store.vars):
-            self.needed_of = append(self.needed_of, 0)
+        while len(self.last_needed) < len(store.vars):
+            self.last_needed = append(self.last_needed, GRANTED)
 
     def take_reason(self) -> None:
         reason, atoms = self.reason, self.reason.atoms
@@ -94,7 +94,8 @@ class Analysis:
             self.marked = append(self.marked, place)
             self.needed += 1
             self.needed_at[self.history.depths[place]] += 1
-            self.needed_of[index] += 1
+            if self.store.vars[index].bits or self.store.trail.changes[place].events != Event.HOLE:
+                self.last_needed[index] = max(self.last_needed[index], place)
             self.activities.bump(self.store.vars[index], relation, value)
         elif not implies(relation, value, mark.relation, mark.value):
             # Two atoms from one change: it takes one that implies both.
@@ -113,30 +114,32 @@ class Analysis:
         self.marks[place].state = state
         self.needed -= 1
         self.needed_at[self.history.depths[place]] -= 1
-        self.needed_of[self.history.vars[place]] -= 1
 
     def is_covered(self, place: i64, relation: i64, value: i64, end: i64) -> bool:
-        """Whether an atom on the same variable, from `place` up to `end`, implies this one."""
-        history = self.history
-        index = history.vars[place]
-        other = history.newest[index] if self.needed_of[index] else place
-        while other != GRANTED and other >= place:
-            mark = self.marks[other]
-            is_known = mark.state >= IMPLIED and other < end
-            if is_known and implies(mark.relation, mark.value, relation, value):
+        """Whether a marked atom of its variable, from `place` up to `end`, implies this one."""
+        return self.covers(place, relation, value) or self.is_outdone(place, relation, value, end)
+
+    def is_outdone(self, place: i64, relation: i64, value: i64, end: i64) -> bool:
+        later = self.last_needed[self.history.vars[place]]
+        while later > place:
+            if later < end and self.covers(later, relation, value):
                 return True
-            other = history.previous[other]
+            later = self.history.previous[later]
         return False
+
+    def covers(self, place: i64, relation: i64, value: i64) -> bool:
+        mark = self.marks[place]
+        return mark.state >= IMPLIED and implies(mark.relation, mark.value, relation, value)
 
     def minimise(self, newest: i64) -> None:
         """Drop the atoms that follow from the others (Sörensson and Biere, 2009)."""
         candidates = self.marked[:]
         for place in candidates:
             mark = self.marks[place]
-            if mark.state == NEEDED and self.needed_of[self.history.vars[place]] > 1:
+            if mark.state == NEEDED and self.is_outdone(
+                place, mark.relation, mark.value, newest + 1
+            ):
                 self.release(place, UNSEEN)
-                if not self.is_covered(place, mark.relation, mark.value, self.history.end):
-                    self.need(place, mark.relation, mark.value)
         for place in candidates:
             mark = self.marks[place]
             is_candidate = mark.state == NEEDED and place != newest
@@ -184,6 +187,7 @@ class Analysis:
                     self.unit_depth = history.depths[place]
                     literals[1], literals[-1] = literals[-1], literals[1]
             self.marks[place].state = UNSEEN
+            self.last_needed[history.vars[place]] = GRANTED
         self.marked = vec[i64]()
         return literals
 

@@ -10,8 +10,10 @@ from csp.engine.store import Store
 from csp.engine.trail import DECISION, PROOF
 from csp.search.activity import Activities
 from csp.search.analysis import Analysis
+from csp.search.budget import Budget
 from csp.search.loop import Observer, Search
 from csp.search.nogoods import Nogoods
+from csp.search.strategy import Strategy
 
 
 @final
@@ -22,27 +24,30 @@ class LearningSearch(Search):
     listing needs no clause for each solution, and repeats none.
     """
 
-    def __init__(self, store: Store, observer: Observer | None) -> None:
+    def __init__(self, store: Store, observer: Observer | None, budget: Budget | None) -> None:
+        """With a budget it learns only while that allows, and is a plain search meanwhile."""
         super().__init__(store, observer)
+        self.budget: Final = budget
         self.activities: Final = Activities()
         self.analysis: Final = Analysis(store, self.activities)
         self.nogoods: Final = Nogoods(store)
-        store.explains = True
-        self.activities.is_on = True
-        self.total_length: i64 = 0
-        self.total_glue: i64 = 0
-        self.total_depth: i64 = 0
+        store.explains = budget is None
+        self.weights: list[float] = []  # the variables', when learning began
+
+    def start(self, strategy: Strategy) -> None:
+        super().start(strategy)
+        self.consider_learning()
 
     def recover(self) -> bool:
         store, analysis = self.store, self.analysis
-        if not store.explains or store.cause == DECISION:
-            return super().recover()
-        while True:
+        while store.explains and store.cause != DECISION:
             literals = analysis.clause()
             self.activities.decay()
-            self.total_length += len(literals)
-            self.total_glue += analysis.glue
-            self.total_depth += store.trail.depth
+            if self.budget is not None and not self.budget.lets_continue(
+                len(literals), self.skipped()
+            ):
+                self.stop_learning()
+                break
             refuted = analysis.refuted_depth
             if not len(literals):
                 return self.abandon(refuted)
@@ -63,6 +68,32 @@ class LearningSearch(Search):
                 return True
             self.failures += 1
             store.blame()
+        self.abandon(store.trail.depth)
+        self.consider_learning()
+        return False
+
+    def consider_learning(self) -> None:
+        store, depth, budget = self.store, self.store.trail.depth, self.budget
+        if budget is None or store.explains:
+            return
+        if budget.lets_begin(self.failures, not depth):
+            store.explains = True
+            store.trail.coarse = depth  # nothing so far was recorded with reasons in mind
+            self.weights = [x.weight for x in store.vars]
+
+    def stop_learning(self) -> None:
+        """Leave no mark on the plain search, which goes on as fast and as guided as before."""
+        self.store.explains = False
+        self.nogoods.keep(0)
+        for place in range(len(self.weights)):
+            self.store.vars[place].weight = self.weights[place]
+
+    def skipped(self) -> i64:
+        """How many free choices lie between the newest depth and the nogood's next newest."""
+        count: i64 = 0
+        for depth in range(self.analysis.unit_depth, self.store.trail.depth - 1):
+            count += i64(self.path[depth].offered > 1)
+        return count
 
     def jump_target(self, refuted: i64, unit: i64) -> i64:
         """The least depth from `unit` on, below which each choice is a first try of several."""

@@ -3,7 +3,6 @@
 from typing import Final, final
 
 from librt.random import Random
-from mypy_extensions import i64
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
@@ -34,6 +33,7 @@ class Neighbourhoods:
         self.random: Final = random
         self.shares: Final = [min(0.2, 30 / (len(variables) + 1))] * KINDS
         self.kind = 0
+        self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # those that a variable is in
 
     def keep(self, best: list[int]) -> list[Atom]:
         """What the next round keeps of the best solution, whose values are given by index."""
@@ -98,10 +98,11 @@ class Neighbourhoods:
         return freed
 
     def neighbour(self, x: IntVar) -> IntVar:
-        watchers = [each for each in (x.on_fix, x.on_min, x.on_max) if len(each)]
-        if not watchers:
-            return x
-        slots = watchers[self.random.randrange(len(watchers))]
-        scope = slots[self.random.randrange(len(slots))].scope
-        place: i64 = self.random.randrange(len(scope))
-        return scope[place]
+        if not self.scopes:
+            for slot in self.store.slots:
+                self.store.spend(5 * len(slot.scope))
+                for each in slot.scope:
+                    self.scopes.setdefault(each, []).append(slot.scope)
+        scopes = self.scopes.setdefault(x, [[x]])
+        scope = scopes[self.random.randrange(len(scopes))]
+        return scope[self.random.randrange(len(scope))]

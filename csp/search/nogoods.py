@@ -34,6 +34,7 @@ class Nogoods:
         clause = self.spare.pop()
         clause.glue, clause.activity = glue, 1
         clause.fill(literals)
+        self.store.spend(20 * len(literals))
         if len(self.clauses) >= self.limit or self.literals > LITERALS_EACH * self.limit:
             self.keep(len(self.clauses) >> 1)
             self.limit = min(self.limit + self.limit // 20, LAST_LIMIT)
@@ -42,10 +43,11 @@ class Nogoods:
         return clause
 
     def keep(self, count: i64) -> None:
-        """Forget all but the best `count`, and those that are the reason for a current pruning."""
+        """Forget all but the best `count`, and those that may be asked for a reason."""
         trail = self.store.trail
         first = trail.levels[0].changes if trail.depth else trail.size
-        causes: set[int] = {trail.changes[place].cause for place in range(first, trail.size)}
+        end = trail.size if self.store.explains else first
+        causes: set[int] = {trail.changes[place].cause for place in range(first, end)}
         ranked = sorted(self.clauses, key=_merit)[::-1]  # of equals, the newest first
         touched: set[IntVar] = set()
         self.clauses, self.literals = [], 0

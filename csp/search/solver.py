@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.cells import Cell
+from csp.engine.clauses import Clause
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.loop import UNLIMITED, Search
@@ -15,6 +16,7 @@ from csp.search.strategy import InSequence, Node, Strategy
 from csp.search.values import random_member
 
 ROUND_FAILURES: Final[i64] = 100
+LONGEST_REFUTATION: Final = 30
 
 
 class Schedule:
@@ -80,6 +82,8 @@ class Solver:
         self.strategy: Final = strategy
         self.schedule: Final = schedule
         self.restarts: i64 = 0
+        self.learning_schedule: Schedule | None = None  # for the rounds that learn, if another
+        self.learning_restarts: i64 = 0
         self.hints: list[Atom] = []
         self.neighbourhoods: Neighbourhoods | None = None
         self.leaps = False  # whether to restart at each solution, and ask for a much better one
@@ -90,6 +94,7 @@ class Solver:
         self.local_work: i64 = 0  # the propagations that neighbourhoods may still use
         self.local_share = 1.0  # their part for each propagation of the complete rounds
         self.resumable = False
+        self.is_learning_round = False
 
     def improve(self, once: bool = False) -> bool:
         """Leave a better solution in the store and return True, or prove that there is none.
@@ -111,11 +116,13 @@ class Solver:
     def complete_round(self) -> bool:
         search, before = self.search, self.store.propagations
         if not self.resumable:
-            self.begin(self.strategy, self.schedule.limit(self.restarts))
+            search.start(self.strategy)
+            search.failure_limit = search.failures + self.round_failures()
         found = search.next_solution()
-        self.resumable = found and not self.leaps and not self.store.explains
+        self.resumable = found and not self.leaps
         if not found and not search.is_exhausted():
             self.restarts += 1
+            self.learning_restarts += i64(self.is_learning_round)
             self.keep_refutations()
             self.vary_favourites()
         if self.best:
@@ -124,19 +131,43 @@ class Solver:
                 self.local_share = max(self.local_share * 0.8, 0.25)
         return found
 
+    def round_failures(self) -> i64:
+        schedule = self.learning_schedule if self.store.explains else None
+        self.is_learning_round = schedule is not None
+        if schedule is not None:
+            return schedule.limit(self.learning_restarts)
+        return self.schedule.limit(self.restarts - self.learning_restarts)
+
     def keep_refutations(self) -> None:
-        """The first choices on the path that had no alternative left are facts from now on."""
-        search, facts = self.search, []
+        """Each choice that was refuted on the path stays so under the open choices above it
+        (Lecoutre and others, 2007). Unless restarts are rare, only those under none are kept."""
+        search = self.search
+        is_rare = isinstance(self.schedule, Geometric) and not self.is_learning_round
+        above: list[Atom] = []
+        clauses: list[list[Atom]] = []
         for depth in range(self.store.depth()):
-            node = search.path[depth]
-            if node.tried < node.offered:
+            node, choice = search.path[depth], search.choice_at(depth)
+            if node.tried == node.offered:
+                clauses.append([*above, choice])
+                continue
+            if not is_rare or len(above) == LONGEST_REFUTATION:
                 break
-            facts.append(search.choice_at(depth))
-        search.facts += facts
+            for place in range(node.tried - 1):
+                clauses.append(
+                    [*above, ~Atom(choice.var, node.relations[place], node.values[place])]
+                )
+            above.append(~choice)
+        search.close()
+        for atoms in clauses:
+            undecided = [atom for atom in atoms if not atom.is_false()]
+            if len(undecided) == 1:
+                search.facts += undecided
+            else:
+                self.store.post(clause := Clause(undecided))
+                clause.glue = len(undecided)  # which marks it as no part of the model
 
     def vary_favourites(self) -> None:
         if self.random is not None and not self.best:
-            self.search.close()
             for x in self.store.vars:
                 if x not in self.earliest:
                     x.favourite = random_member(x, self.random) if self.restarts & 1 else x.min
@@ -171,12 +202,9 @@ class Solver:
 
     def attempt(self, assumptions: list[Atom], failures: i64) -> bool:
         self.resumable = False
-        self.begin(InSequence([Assumptions(assumptions), self.strategy]), failures)
-        return self.search.next_solution()
-
-    def begin(self, strategy: Strategy, failures: i64) -> None:
-        self.search.start(strategy)
+        self.search.start(InSequence([Assumptions(assumptions), self.strategy]))
         self.search.failure_limit = self.search.failures + failures
+        return self.search.next_solution()
 
     def keep_solution(self) -> bool:
         if self.search.objective is not None:

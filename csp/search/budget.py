@@ -1,0 +1,60 @@
+"""When a search learns, if it has not been told whether to."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp.engine.store import Store
+
+PATIENCE: Final[i64] = 100  # failures before the first trial
+FIRST_STAKE: Final = 3e5  # in the store's units of work: some milliseconds
+SHARE: Final = 0.03
+FREE_SHARE: Final = 0.1  # where failures may also steer the branching, so learning more often pays
+WORTH: Final = 50.0  # in failures, of a nogood of one atom that skips one choice
+MOST_SKIPPED: Final[i64] = 4
+
+
+@final
+class Budget:
+    """Plain search saves a small share of its work as credit, and learning spends it.
+
+    A nogood earns back the work of the plain failures that it is likely to spare: more if it is
+    short, and if it skips recent choices, since it then applies whatever those are. Learning that
+    pays its way goes on. Otherwise it stops until twice the credit has been saved. Work is counted,
+    not timed, so every run takes the same course.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.store: Final = store
+        self.patience = PATIENCE
+        self.share = SHARE
+        self.stake = FIRST_STAKE
+        self.credit = 2 * FIRST_STAKE
+        self.counted = store.work()
+        self.usual = 100.0  # the work of a plain failure
+        self.samples = 8.0
+
+    def lets_begin(self, failures: i64, at_root: bool) -> bool:
+        """After a plain failure or a restart. A trial at the root learns more, so comes sooner."""
+        work = self.new_work()
+        self.credit += self.share * work
+        if not at_root:
+            # Long descents are left out: too high a figure would keep useless learning going.
+            self.samples += 1
+            self.usual += (min(work, 4 * self.usual) - self.usual) / min(self.samples, 1000.0)
+        wait: i64 = 1 if at_root else 2
+        return failures >= wait * self.patience and self.credit >= float(wait) * self.stake
+
+    def lets_continue(self, atoms: i64, skipped: i64) -> bool:
+        """After a nogood."""
+        spared = 1 + WORTH * float(min(skipped, MOST_SKIPPED)) / float(max(atoms, 1))
+        self.credit += spared * self.usual - self.new_work()
+        self.credit = min(self.credit, 2 * self.stake + float(self.counted) / 8)
+        if self.credit >= 0:
+            return True
+        self.stake *= 2
+        return False
+
+    def new_work(self) -> float:
+        before, self.counted = self.counted, self.store.work()
+        return float(self.counted - before)

@@ -1,0 +1,103 @@
+"""By default a search learns while that pays, and switching at any moment changes no answer."""
+
+from itertools import permutations
+
+import pytest
+
+import csp
+from csp.model import listing, run, solving
+from csp.model.options import Options
+from csp.search.budget import Budget
+from tests.support.hard_models import FAMILIES, HardModel
+from tests.support.learning import SEEDS, SHAPES, check_optimising
+from tests.support.models import listed, pigeons, queens
+from tests.support.watching import Recorder
+
+
+@pytest.fixture
+def fickle(monkeypatch):
+    """Budgets that switch learning on and off all the time, and rounds of a few failures."""
+    made = []
+
+    def budget(store):
+        made.append(each := Budget(store))
+        each.patience, each.stake, each.credit, each.usual, each.share = 1, 20.0, 0.0, 0.0, 5.0
+        return each
+
+    monkeypatch.setattr(run, "Budget", budget)
+    monkeypatch.setattr(solving, "FREE_SHARE", 5.0)
+    monkeypatch.setattr(solving, "ROUND_FAILURES", 2)
+    return made
+
+
+@pytest.mark.parametrize("family", FAMILIES if len(SEEDS) > 1 else ["clauses", "count", "inverse"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_switching_changes_no_answer(family, seed, fickle):
+    case = HardModel(family, SHAPES[seed % len(SHAPES)], seed)
+    in_order = csp.in_order(case.x, value="split")
+    assert [each.values for each in case.model.solutions(brancher=in_order)] == case.solutions
+    assert listed(case.model) == case.solutions
+    check_optimising(case, None)
+    cost = case.weighted(3, 5)
+    case.model.minimize(cost(case.x))
+    best = min(map(cost, case.solutions), default=None)
+    assert case.model.solve(brancher=in_order).objective == best
+    assert case.model.solve(learn=False).objective == best
+    assert seed or max(budget.stake for budget in fickle) > 100, "learning hardly ever stopped"
+
+
+def counted(model, brancher=None, hooks=()):
+    search = run.Run(model._snapshot(), Options(brancher, hooks))
+    return listing.enumeration(search, None).count(), search.statistics()
+
+
+def test_learning_goes_on_where_choices_have_nothing_to_do_with_failures():
+    model = pigeons(4)
+    idle = model.vars(60, range(2))  # plain backtracking would go through all their assignments
+    count, stats = counted(model, csp.in_order(idle))
+    assert count == 0
+    assert stats.failures < 2000
+
+
+def test_learning_stops_where_every_failure_is_new():
+    count, stats = counted(queens(9)[0])
+    assert count == 352
+    assert 0 < stats.learned < stats.failures / 3
+
+
+def test_a_brancher_keeps_its_order_and_with_hooks_its_steps():
+    model, q = queens(8)
+    assert counted(model, csp.in_order(q))[1].learned
+    assert not counted(model, csp.smallest_domain(q))[1].learned
+    assert not counted(model, csp.in_order(q), [Recorder()])[1].learned
+
+
+def test_a_run_repeats_exactly():
+    first, second = (pigeons(6).solve().stats._replace(seconds=0) for _ in range(2))
+    assert first == second
+    assert first.learned
+
+
+class OneSided(csp.Propagator):
+    """It reads y, though only x wakes it."""
+
+    def __init__(self, x, y):
+        super().__init__([x], wake_on=csp.Event.FIX)
+        self.x, self.y = x, y
+
+    def propagate(self, store):
+        return not (self.x.is_fixed() and self.y.is_fixed() and self.x.min == self.y.min)
+
+
+class Distinct(csp.Constraint):
+    def holds(self, values):
+        return len(set(values)) == len(values)
+
+    def propagators(self, builder):
+        return [OneSided(x, y) for x, y in permutations(builder.vars(self.scope), 2)]
+
+
+def test_the_default_reason_takes_in_all_that_the_constraint_is_about():
+    model = csp.Model()
+    model.add(Distinct(model.vars(4, range(4))))
+    assert listed(model, learn=True) == list(permutations(range(4)))
