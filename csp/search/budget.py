@@ -6,12 +6,13 @@ from mypy_extensions import i64
 
 from csp.engine.store import Store
 
-PATIENCE: Final[i64] = 100  # failures before the first trial
+PATIENCE: Final[i64] = 100  # plain failures before the first trial
 FIRST_STAKE: Final = 3e5  # in the store's units of work: some milliseconds
 SHARE: Final = 0.03
 FREE_SHARE: Final = 0.1  # where failures may also steer the branching, so learning more often pays
 WORTH: Final = 50.0  # in failures, of a nogood of one atom that skips one choice
 MOST_SKIPPED: Final[i64] = 4
+STALE: Final[i64] = 10  # nogoods for each plain failure, before the cost of those is measured anew
 
 
 @final
@@ -32,27 +33,37 @@ class Budget:
         self.credit = 2 * FIRST_STAKE
         self.counted = store.work()
         self.usual = 100.0  # the work of a plain failure
-        self.samples = 8.0
+        self.samples: i64 = 0  # the plain failures since learning last stopped,
+        self.plain_failures: i64 = 0  # and in all
+        self.nogoods: i64 = 0
 
-    def lets_begin(self, failures: i64, at_root: bool) -> bool:
+    def lets_begin(self, at_root: bool) -> bool:
         """After a plain failure or a restart. A trial at the root learns more, so comes sooner."""
         work = self.new_work()
         self.credit += self.share * work
         if not at_root:
-            # Long descents are left out: too high a figure would keep useless learning going.
+            self.plain_failures += 1
             self.samples += 1
-            self.usual += (min(work, 4 * self.usual) - self.usual) / min(self.samples, 1000.0)
+            # Long descents are left out: too high a figure would keep useless learning going.
+            error = min(work, 4 * self.usual) - self.usual
+            self.usual += error / float(min(self.samples + 8, 1000))
         wait: i64 = 1 if at_root else 2
-        return failures >= wait * self.patience and self.credit >= float(wait) * self.stake
+        is_due = self.plain_failures >= wait * self.patience
+        return is_due and self.credit >= float(wait) * self.stake
 
     def lets_continue(self, atoms: i64, skipped: i64) -> bool:
         """After a nogood."""
         spared = 1 + WORTH * float(min(skipped, MOST_SKIPPED)) / float(max(atoms, 1))
         self.credit += spared * self.usual - self.new_work()
         self.credit = min(self.credit, 2 * self.stake + float(self.counted) / 8)
-        if self.credit >= 0:
+        self.nogoods += 1
+        if self.credit < 0:
+            self.stake *= 2
+        elif self.nogoods > STALE * self.plain_failures:
+            self.patience = 4 * self.plain_failures
+        else:
             return True
-        self.stake *= 2
+        self.samples = 0
         return False
 
     def new_work(self) -> float:

@@ -39,13 +39,11 @@ class LearningSearch(Search):
         self.consider_learning()
 
     def recover(self) -> bool:
-        store, analysis = self.store, self.analysis
+        store, analysis, budget = self.store, self.analysis, self.budget
         while store.explains and store.cause != DECISION:
             literals = analysis.clause()
             self.activities.decay()
-            if self.budget is not None and not self.budget.lets_continue(
-                len(literals), self.skipped()
-            ):
+            if budget is not None and not budget.lets_continue(len(literals), self.skipped()):
                 self.stop_learning()
                 break
             refuted = analysis.refuted_depth
@@ -76,7 +74,7 @@ class LearningSearch(Search):
         store, depth, budget = self.store, self.store.trail.depth, self.budget
         if budget is None or store.explains:
             return
-        if budget.lets_begin(self.failures, not depth):
+        if budget.lets_begin(not depth):
             store.explains = True
             store.trail.coarse = depth  # nothing so far was recorded with reasons in mind
             self.weights = [x.weight for x in store.vars]
