@@ -64,7 +64,7 @@ class ArrayElement(Function):
         if all(isinstance(entry, Constant) for entry in array):
             codes = [builder.code(entry.value) for entry in array if isinstance(entry, Constant)]
             result = builder.store.new_listed_var(sorted(set(codes)))
-            builder.post(ConstantElement(codes, index, result))
+            builder.post(ConstantElement(codes, index, result, True))
         else:
             xs = [builder.var(entry) for entry in array]
             result = builder.new_var(min(x.min for x in xs), max(x.max for x in xs))

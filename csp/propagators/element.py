@@ -18,9 +18,9 @@ from csp.propagators.shifted import Shifted
 
 @final
 class ConstantElement(Propagator):
-    """array[index] == z. Domain consistent, where z starts with no value outside the array."""
+    """array[index] == z. Domain consistent, but for holes in a helper z that nothing would see."""
 
-    def __init__(self, array: list[int], index: Shifted, z: IntVar) -> None:
+    def __init__(self, array: list[int], index: Shifted, z: IntVar, is_helper: bool) -> None:
         super().__init__([index.var, z], priority=Priority.FAST, idempotent=True)
         ascending = sorted(range(len(array)), key=array.__getitem__)
         offset: int = index.offset
@@ -29,6 +29,7 @@ class ConstantElement(Propagator):
         self.live: Final = all_set(len(array))  # a bit for each entry that could still be chosen
         self.index: Final = index.var
         self.z: Final = z
+        self.is_helper: Final = is_helper
         self.is_trimmed: Final = Cell(0)
 
     def propagate(self, store: Store) -> bool:
@@ -53,11 +54,13 @@ class ConstantElement(Propagator):
                 rest &= rest - 1
             if kept != word:
                 store.set(self.live[chunk], kept)
+        if not store.clamp(z, low, high):
+            return False
         if not self.is_trimmed.value:
             store.set(self.is_trimmed, 1)
-        elif not orphans:
+        elif not orphans or (self.is_helper and len(z.on_hole) == 1 and z.literals is None):
             return True
-        return store.clamp(z, low, high) and self.punch_holes(store)
+        return self.punch_holes(store)
 
     def punch_holes(self, store: Store) -> bool:
         z, supported = self.z, self.z.min

@@ -188,7 +188,7 @@ class Lowering:
         offset: int = z.offset
         values = [entry.least() - offset for entry in entries]
         if z.var is not place.var:
-            self.builder.post(ConstantElement(values, place, z.var))
+            self.builder.post(ConstantElement(values, place, z.var, not result.root().is_needed))
             return
         for value in z.var.values():
             if values[value + place.offset] != value:
