@@ -96,7 +96,7 @@ class SparseHoles(Holes):
         while value < stop and not self.allows(value):
             self.clock.check()
             following = int(value) + 1 if self.domain is None else index(self.domain.after(value))
-            if following <= value:
+            if following <= int(value):
                 raise ModelError(f"{type(self.domain).__name__}.after({value}) must be larger")
             value = min(following, int(stop))
         return value
@@ -105,7 +105,7 @@ class SparseHoles(Holes):
         while value > stop and not self.allows(value):
             self.clock.check()
             preceding = int(value) - 1 if self.domain is None else index(self.domain.before(value))
-            if preceding >= value:
+            if preceding >= int(value):
                 raise ModelError(f"{type(self.domain).__name__}.before({value}) must be smaller")
             value = max(preceding, int(stop))
         return value

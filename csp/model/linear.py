@@ -24,6 +24,11 @@ BINARY = {Relation.EQ: Equal, Relation.NE: NotEqual, Relation.LE: LessEqual}
 GENERAL = {Relation.EQ: SumEquals, Relation.NE: SumDiffers, Relation.LE: SumAtMost}
 
 
+def extremes(x: IntVar) -> tuple[int, int]:
+    """As exact integers: when compiled, a product with an `i64` wraps."""
+    return x.min, x.max
+
+
 class Linear:
     """`constant` plus each variable times its weight, in Python's exact integers."""
 
@@ -35,7 +40,7 @@ class Linear:
 
     def add_term(self, weight: int, x: IntVar) -> None:
         if x.min == x.max:
-            self.constant += weight * x.min
+            self.constant += weight * extremes(x)[0]
         elif total := self.weights.get(x, 0) + weight:
             self.weights[x] = total
         else:
@@ -73,13 +78,18 @@ class Linear:
     def bounds(self) -> tuple[int, int]:
         low = high = self.constant
         for x, weight in self.weights.items():
-            low += weight * (x.min if weight > 0 else x.max)
-            high += weight * (x.max if weight > 0 else x.min)
+            least, most = extremes(x)
+            low += weight * (least if weight > 0 else most)
+            high += weight * (most if weight > 0 else least)
         return low, high
 
     def magnitude(self) -> int:
         """A bound on every partial sum of the terms."""
-        return sum(abs(weight) * max(-x.min, x.max, 1) for x, weight in self.weights.items())
+        total = 0
+        for x, weight in self.weights.items():
+            least, most = extremes(x)
+            total += abs(weight) * max(max(-least, most), 1)
+        return total
 
     def as_var(self, builder: Builder, subject: object) -> IntVar:
         """A variable that equals it."""

@@ -56,6 +56,9 @@ CASES = {
     "plain False": ([span(0, 4)], lambda x: False, []),
     "32-bit edges": ([span(2**32, 2**32 + 1)], lambda x: [], [(2**32,), (2**32 + 1,)]),
     "silent overflow": ([span(0, 2)], lambda x: (x * 2**32) * 2**32 >= 1, [(1,), (2,)]),
+    "a product that wraps to 0": ([[0, 2**32]], lambda x: 2**32 * x >= 1, [(2**32,)]),
+    "a fixed product that wraps": ([[2**32], span(0, 1)], lambda x, y: 2**32 * x >= y, 2),
+    "products that wrap and cancel": ([[1, 2**33]] * 2, lambda x, y: 2**31 * x < 2**31 * y, 1),
     "huge domains": (
         [span(0, 10**9)] * 2,
         lambda x, y: [x + y == 10**9, x - y == 2],
