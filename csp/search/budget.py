@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from csp.engine.store import Store
 
 PATIENCE: Final[i64] = 100  # plain failures before the first trial
-FIRST_STAKE: Final = 3e5  # in the store's units of work: some milliseconds
+FIRST_STAKE: Final = 1.5e5  # in the store's units of work: some milliseconds
 SHARE: Final = 0.03
 FREE_SHARE: Final = 0.1  # where failures may also steer the branching, so learning more often pays
 WORTH: Final = 50.0  # in failures, of a nogood of one atom that skips one choice
