@@ -7,8 +7,9 @@ from collections import Counter
 import pytest
 
 import csp
-from tests.support.random_models import NoValue, RandomModel
+from tests.support.random_models import RandomModel
 from tests.support.searches import check_optimum, watched_options
+from tests.support.terms import NoValue
 
 BATCHES = range(3 * int(os.environ.get("UNCHOOSE_FUZZ", "1")))
 
