@@ -4,6 +4,7 @@ A `Term` pairs an expression of csp with a function from an assignment to the va
 have. Those functions use nothing of csp.
 """
 
+import operator
 from collections import namedtuple
 
 Term = namedtuple("Term", "expression value")
