@@ -28,7 +28,7 @@ COMPILED = [
 ]
 TUNING = [
     # mypyc's error paths make small functions look too large to inline. Clang ignores these two.
-    "--param=max-inline-insns-auto=120",
+    "--param=max-inline-insns-auto=800",
     "--param=inline-unit-growth=100",
     # Loading two fields at once stalls the CPU when one of them has just been written.
     "-fno-tree-slp-vectorize",
