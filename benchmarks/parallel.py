@@ -83,7 +83,8 @@ def main() -> None:
         ("nqueens.count(19)", partial(nqueens.count, 19)),
     ):
         saved = wall(partial(with_new_checkpoint, count))
-        race(f"{name}, with a checkpoint against without", saved, wall(count))
+        # The difference is smaller than that between runs, so three would not show it.
+        race(f"{name}, with a checkpoint against without", saved, wall(count), runs=11)
     for n in (12, 14):
         found = sum(1 for _ in queens(n)[0].solutions(workers=2))
         print(f"{found:,} solutions streamed: the driver's peak is {peak_bytes() >> 20} MiB")
