@@ -3,18 +3,17 @@
 Run: python -m benchmarks.learning_memory [MINUTES]
 """
 
-import resource
 import signal
 import sys
 import time
 from itertools import combinations
 
 import csp
+from benchmarks.scaling import peak_bytes
 
 
 def report(start: float) -> None:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    print(f"after {time.monotonic() - start:4.0f} s: {peak} MiB", flush=True)
+    print(f"after {time.monotonic() - start:4.0f} s: {peak_bytes() >> 20} MiB", flush=True)
 
 
 def main(minutes: int) -> None:

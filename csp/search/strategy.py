@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from csp.engine.atom import Relation
+from csp.engine.atom import opposite_value
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 
@@ -34,12 +34,7 @@ class Node:
     def offer_both(self, x: IntVar, relation: i64, value: i64) -> None:
         """Add a choice and then its opposite."""
         self.offer(x, relation, value)
-        if relation == Relation.LE:
-            self.offer(x, Relation.GE, value + 1)
-        elif relation == Relation.GE:
-            self.offer(x, Relation.LE, value - 1)
-        else:
-            self.offer(x, relation ^ 1, value)
+        self.offer(x, relation ^ 1, opposite_value(relation, value))
 
     def clear(self) -> None:
         self.offered = self.tried = 0
