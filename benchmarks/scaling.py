@@ -12,6 +12,12 @@ from itertools import pairwise
 import csp
 
 
+def bare(n: int) -> csp.Model:
+    model = csp.Model()
+    model.vars(n, range(3))
+    return model
+
+
 def chain(n: int) -> csp.Model:
     """As many binary constraints as variables."""
     model = csp.Model()
@@ -39,7 +45,7 @@ def measure(state: Callable[[int], csp.Model], n: int) -> tuple[float, int]:
 
 def main() -> None:
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
-        for state in (chain, long_sum):
+        for state in (bare, chain, long_sum):
             (small, _), (large, memory) = (
                 min(fresh.submit(measure, state, n).result() for _ in range(3))
                 for n in (10_000, 100_000)
