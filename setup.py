@@ -14,11 +14,14 @@ from setuptools.errors import BaseError, CCompilerError
 INTERPRETED = {"__init__.py", "clock.py", "domain.py", "errors.py"}
 SOURCES = [
     "csp/engine/*.py",
-    "csp/propagators/*.py",
-    "csp/search/*.py",
+    "csp/propagators/**/*.py",
+    "csp/search/**/*.py",
     "csp/model/linear.py",
     "csp/flatzinc/compiled/*.py",
-    "problems/nqueens/compiled/*.py",
+    "problems/nqueens/propagators.py",
+    "problems/nqueens/row_by_row.py",
+    "problems/nqueens/boards/drawing.py",
+    "problems/nqueens/finding/repair.py",
 ]
 COMPILED = [
     path.as_posix()

@@ -16,8 +16,8 @@ from benchmarks.scaling import peak_bytes
 from benchmarks.timing import race, timed
 from csp.parallel import driver
 from problems import nqueens
-from problems.nqueens.job import OPEN_ROWS, CountingJob, best_kernel
-from problems.nqueens.units import Unit
+from problems.nqueens.counting.kernel_job import OPEN_ROWS, CountingJob, best_kernel
+from problems.nqueens.counting.splitting import Unit
 
 # Assumed, not measured: seconds for a task's way to a worker and back, and in the driver.
 ROUND_TRIP, BOOKING = 0.005, 0.001

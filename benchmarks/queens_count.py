@@ -10,8 +10,8 @@ from functools import partial
 from benchmarks.timing import built, race, self_timed, timed
 from csp import parallel
 from problems.nqueens import _kernel
-from problems.nqueens.counting import count
-from problems.nqueens.job import CountingJob
+from problems.nqueens.counting.counter import count
+from problems.nqueens.counting.kernel_job import CountingJob
 
 
 def count_on(path: str, rows: tuple[int, ...]) -> int:

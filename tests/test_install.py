@@ -20,7 +20,7 @@ import csp
 ROOT = Path(__file__).parents[1]
 LOADED = """
 import sys, csp, problems.nqueens
-names = ["csp.engine.store", "csp.search.loop", "problems.nqueens.compiled.attacks"]
+names = ["csp.engine.store", "csp.search.loop", "problems.nqueens.propagators"]
 print(csp.COMPILED, *{"source" if sys.modules[n].__file__.endswith(".py") else "native"
                       for n in names})
 """

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from csp.engine.bits import ONE, WORD, highest, lowest, popcount
 from csp.engine.holes import DenseHoles, Holes
 from csp.engine.propagator import Event, Slot
-from csp.engine.tallies import Tallied, Tally
+from csp.engine.slack import Tallied, Tally
 
 if TYPE_CHECKING:
     from csp.engine.clauses import Literals
@@ -33,7 +33,7 @@ class IntVar:
         self.index: Final = index
         self.holes: Holes | None = None
         self.weight = 1.0  # for branchers: how much it has had to do with failures,
-        self.favourite = low  # and the value to stay near, such as that in the best solution
+        self.phase = low  # and the value to stay near, such as that in the best solution
         self.watched: i64 = 0
         self.literals: Literals | None = None  # once it stands in a clause
         self.tallied: Tallied | None = None

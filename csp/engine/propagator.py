@@ -68,7 +68,7 @@ class Propagator:
     ) -> None:
         if not Priority.IMMEDIATE <= priority <= Priority.SLOW:
             raise ValueError(f"priority must be one of csp.Priority, not {priority}")
-        self._engine_slot: Final = Slot(self, priority, idempotent)
+        self._engine_slot = Slot(self, priority, idempotent)
         given: Iterable[Any] = scope
         for x in given:
             if not hasattr(x, "on_fix"):

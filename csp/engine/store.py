@@ -15,7 +15,7 @@ from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Propagator, Slot
 from csp.engine.queue import Queue
-from csp.engine.tallies import Shares, Tallied
+from csp.engine.slack import Shares, Tallied
 from csp.engine.trail import BOTH_BOUNDS, DECISION, SEVERAL, Change, Trail
 
 WORK_BETWEEN_CHECKS: Final[i64] = 20_000
@@ -92,6 +92,7 @@ class Store:
     def admit(self, propagator: Propagator) -> Slot:
         """Give a propagator the index by which it is known as a cause, without running it."""
         slot = propagator._engine_slot
+        slot.propagator = propagator  # a wrapper shares the slot of the one that it wraps
         slot.index = len(self.slots)
         self.slots = append(self.slots, slot)
         self.queue.make_room()

@@ -9,9 +9,10 @@ from csp.flatzinc.compiled import values as types
 from csp.flatzinc.compiled.program import Annotation, Program
 from csp.flatzinc.compiled.restarts import GeometricGrowth, LinearGrowth
 from csp.flatzinc.compiled.variables import Variable
-from csp.search import selection, values
-from csp.search.adaptive import DomWdeg
-from csp.search.solver import Luby, Schedule
+from csp.search.branching import selection
+from csp.search.branching import value_rules as values
+from csp.search.branching.adaptive import DomWdeg
+from csp.search.optimising.optimiser import Luby, Schedule
 from csp.search.strategy import Strategy
 
 if TYPE_CHECKING:

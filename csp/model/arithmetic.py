@@ -11,7 +11,7 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.model.constraint import Constraint
 from csp.model.expression import Constant, Expression, Undefined, as_number, operand_text
 from csp.model.values import check_range
-from csp.propagators import arithmetic as ranges
+from csp.propagators import nonlinear as ranges
 
 if TYPE_CHECKING:
     from csp.engine.intvar import IntVar

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from csp.model.branching import Brancher
 from csp.model.expression import expressions
 from csp.model.variables import leaves
-from csp.search import selection, values
-from csp.search.adaptive import DomWdeg
+from csp.search.branching import selection
+from csp.search.branching import value_rules as values
+from csp.search.branching.adaptive import DomWdeg
 from csp.search.strategy import InSequence, Strategy
 
 if TYPE_CHECKING:

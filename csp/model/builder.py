@@ -25,10 +25,10 @@ from csp.model.sums import Sum
 from csp.model.values import NO_LABELS
 from csp.model.variables import Helper, Var, Variable
 from csp.propagators.binary import Equal, NotEqual
-from csp.propagators.logic import Guard
-from csp.propagators.meaning import FILTER_LIMIT, Meaning, Supervisor
+from csp.propagators.checker import FILTER_LIMIT, Checker, Supervisor
 from csp.propagators.shifted import Shifted
-from csp.search.adaptive import Ordering
+from csp.propagators.wrappers.half_reification import HalfReified
+from csp.search.branching.adaptive import Ordering
 
 DEEP = 16
 
@@ -270,9 +270,9 @@ class Builder:
             self.require(part, condition)
         elif isinstance(part, Propagator):
             if not type(part).__module__.startswith("csp."):
-                supervise(part, [] if readable is None else readable)
+                part = supervise(part, [] if readable is None else readable)
             if condition is not None:
-                Guard(condition, part)
+                part = HalfReified(condition, part)
             self.store.post(part)
         else:
             raise ModelError(f"expected a propagator, an atom or a constraint, not {part!r}")
@@ -293,7 +293,7 @@ class Builder:
         """A propagator that asks `constraint.holds`, and wants this answer."""
         variables: list[IntVar] = []
         read = self.reader(constraint._operands, variables)
-        return Meaning(variables, lambda codes: constraint.holds(read(codes)), wanted, filter_limit)
+        return Checker(variables, lambda codes: constraint.holds(read(codes)), wanted, filter_limit)
 
     def reader(
         self, scope: Sequence[Expression], variables: list[IntVar]
@@ -333,7 +333,7 @@ def requirements(root: Expression) -> list[Constraint]:
     return found[::-1]
 
 
-def supervise(propagator: Propagator, readable: list[IntVar]) -> None:
+def supervise(propagator: Propagator, readable: list[IntVar]) -> Propagator:
     """Catch the slips that a compiled base class would let pass in silence."""
     kind = type(propagator)
     if not hasattr(propagator, "_engine_slot"):
@@ -342,4 +342,5 @@ def supervise(propagator: Propagator, readable: list[IntVar]) -> None:
         if isinstance(getattr(kind, option, None), int):
             raise ModelError(f"{kind.__name__} must pass {option}= to super().__init__()")
     if isinstance(kind.propagate, FunctionType):
-        Supervisor(propagator, readable)
+        return Supervisor(propagator, readable)
+    return propagator

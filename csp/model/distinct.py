@@ -20,11 +20,11 @@ from csp.model.expression import (
     numbers,
 )
 from csp.model.functions import count
-from csp.propagators.all_different import NOTHING_EXEMPT, HallIntervals, value_propagators
-from csp.propagators.matching import Matching
+from csp.propagators.distinct.matching import Matching
+from csp.propagators.distinct.value_removal import NOTHING_EXEMPT, HallIntervals, value_propagators
 from csp.propagators.permutation import NoSubtour, channels
 from csp.propagators.shifted import Shifted
-from csp.propagators.thrifty import thriftily
+from csp.propagators.wrappers.back_off import BackOff
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder
@@ -60,7 +60,7 @@ class AllDifferent(Global):
             yield Matching(members, exempt, Event.DOMAIN)
         elif self.strength == "auto" and len(members) > 3:
             stronger = Matching if len(members) <= LARGEST_MATCHED else HallIntervals
-            yield thriftily(stronger(members, exempt, Event.FIX))
+            yield BackOff(stronger(members, exempt, Event.FIX))
 
 
 def all_different(xs: Any, *, strength: str = "auto", exempt: Any = UNSET) -> Constraint:

@@ -20,7 +20,7 @@ from csp.model.run import Run
 from csp.model.units import Explorer, Unit
 from csp.parallel.driver import WHOLE
 from csp.search.enumeration import assignment
-from csp.search.solver import ROUND_FAILURES, Schedule
+from csp.search.optimising.optimiser import ROUND_FAILURES, Schedule
 
 MOST_VALUES = 50_000  # in the solutions of one outcome
 
@@ -60,7 +60,7 @@ class ListingJob(ModelJob):
         return Lister(self)
 
     def fingerprint(self) -> str:
-        from csp.model.fingerprint import fingerprint
+        from csp.model.fingerprint.descriptions import fingerprint
 
         self.identity = self.identity or fingerprint(self.problem, self.over)
         return f"model, units 1: {self.identity}"

@@ -12,7 +12,7 @@ from csp.engine.propagator import Propagator
 from csp.model.values import check_range
 from csp.propagators.binary import Equal, LessEqual, NotEqual
 from csp.propagators.counting import TrueCount
-from csp.propagators.linear import Plus, SumAtMost, SumDiffers, SumEquals, Term
+from csp.propagators.linear_sums import Plus, SumAtMost, SumDiffers, SumEquals, Term
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder

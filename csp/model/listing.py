@@ -12,9 +12,9 @@ from csp.model.options import Options
 from csp.model.problem import Problem
 from csp.model.results import Solution
 from csp.model.run import Run, depth_limited
-from csp.search.adaptive import DomWdeg
+from csp.search.branching.adaptive import DomWdeg
+from csp.search.branching.value_rules import NearOrSplit
 from csp.search.enumeration import Enumeration
-from csp.search.values import NearOrSplit
 
 Projection = Sequence[Expression] | None
 

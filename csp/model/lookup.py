@@ -20,7 +20,7 @@ from csp.model.expression import (
 )
 from csp.model.functions import Function, maximum, minimum
 from csp.model.values import NO_LABELS, abridged
-from csp.propagators.element import ConstantElement, Element
+from csp.propagators.lookup import ConstantElement, Element
 from csp.propagators.shifted import Shifted
 
 if TYPE_CHECKING:

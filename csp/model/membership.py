@@ -13,7 +13,7 @@ from csp.model.constraint import Constraint, Part, predicate
 from csp.model.expression import Constant, Expression, as_expression, operand_text
 from csp.model.logic import all_of, any_of
 from csp.model.values import abridged, as_integer
-from csp.propagators.membership import InIntervals
+from csp.propagators.intervals import InIntervals
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder

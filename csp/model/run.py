@@ -13,12 +13,12 @@ from csp.model.options import Options
 from csp.model.problem import Problem, Rule
 from csp.model.results import Solution, Statistics
 from csp.model.view import View
-from csp.search.budget import Budget
+from csp.search.branching.value_rules import random_member
 from csp.search.enumeration import assignment
-from csp.search.learning import LearningSearch
+from csp.search.learning.backjumping import LearningSearch
+from csp.search.learning.budget import Budget
 from csp.search.loop import Observer, Search
 from csp.search.strategy import Strategy
-from csp.search.values import random_member
 
 
 class Run:
@@ -39,7 +39,7 @@ class Run:
         self.search = self._search()
         if options.seed is not None:
             for x in self.builder.declared:
-                x.favourite = random_member(x, self.builder.random)
+                x.phase = random_member(x, self.builder.random)
                 x.weight += self.builder.random.random()
 
     def _search(self) -> Search:

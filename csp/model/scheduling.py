@@ -14,11 +14,11 @@ from csp.model.expression import Constant, Expression, as_number, flatten, numbe
 from csp.model.logic import any_of
 from csp.model.tasks import Interval, Task
 from csp.model.values import check_range
-from csp.propagators.activities import Activity
-from csp.propagators.cumulative import Overload, Timetable
-from csp.propagators.no_overlap import Disjunction, EdgeFinding
-from csp.propagators.thrifty import thriftily
-from csp.search.adaptive import Ordering
+from csp.propagators.scheduling.activities import Activity
+from csp.propagators.scheduling.disjunctive import Disjunction, EdgeFinding
+from csp.propagators.scheduling.timetable import Overload, Timetable
+from csp.propagators.wrappers.back_off import BackOff
+from csp.search.branching.adaptive import Ordering
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder
@@ -90,7 +90,7 @@ class NoOverlap(Global):
         yield from sound_durations(made)
         if len(made) > MOST_ORDERED:
             yield Timetable(made, builder.constant(1))
-            yield thriftily(EdgeFinding(made))
+            yield BackOff(EdgeFinding(made))
             return
         for (a, first), (b, second) in combinations(zip(self.tasks, made, strict=True), 2):
             x, y = first.start, second.start
@@ -149,7 +149,7 @@ class Cumulative(Global):
         yield from sound_durations(made)
         yield from not_negative(each.demand for each in made)
         yield Timetable(made, capacity)
-        yield thriftily(Overload(made, capacity))
+        yield BackOff(Overload(made, capacity))
 
 
 def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:

@@ -14,11 +14,11 @@ from csp.model.problem import Problem
 from csp.model.results import Result, Solution, Statistics, Status
 from csp.model.run import Run, depth_limited
 from csp.model.values import whole
-from csp.search.adaptive import Adaptive, OrderTasks
-from csp.search.budget import FREE_SHARE
-from csp.search.learning import LearningSearch
-from csp.search.neighbourhoods import Neighbourhoods
-from csp.search.solver import ROUND_FAILURES, Geometric, Luby, Schedule, Solver
+from csp.search.branching.adaptive import Adaptive, OrderTasks
+from csp.search.learning.backjumping import LearningSearch
+from csp.search.learning.budget import FREE_SHARE
+from csp.search.optimising.neighbourhoods import Neighbourhoods
+from csp.search.optimising.optimiser import ROUND_FAILURES, Geometric, Luby, Schedule, Solver
 from csp.search.strategy import InSequence, Strategy
 
 Callback = Callable[[Solution], object]
@@ -91,12 +91,12 @@ def new_solver(run: Run, schedule: Schedule, lns: bool) -> Solver:
         terms = _set_objective(run)
         chosen = run.chosen_strategy()
     for x in builder.starts:
-        x.favourite = x.min
+        x.phase = x.min
     for ordering in builder.orderings:
-        ordering.decision.favourite = -1
+        ordering.decision.phase = -1
     hints = [Atom(builder.var(x), Relation.EQ, builder.code(value)) for x, value in problem.hints]
     for hint in hints:
-        hint.var.favourite = hint.value
+        hint.var.phase = hint.value
 
     decisions = list(dict.fromkeys([*builder.declared, *(x for x in terms if x.max - x.min == 1)]))
     usual: list[Strategy] = [Adaptive(decisions), Adaptive(list(run.store.vars))]
@@ -133,5 +133,5 @@ def _set_objective(run: Run) -> list[IntVar]:
     form = builder.linear(cost)
     run.search.objective = builder.lowered[cost] = form.as_var(builder, f"the objective {cost}")
     for x, weight in form.weights.items():
-        x.favourite = x.min if weight > 0 else x.max
+        x.phase = x.min if weight > 0 else x.max
     return list(form.weights)

@@ -11,8 +11,8 @@ from csp.model.comparison import check_comparable
 from csp.model.constraint import Constraint, Global, Part
 from csp.model.expression import Constant, Expression, expressions
 from csp.model.values import as_integer, plain
-from csp.propagators.packed_table import allowed_rows
-from csp.propagators.table import ForbiddenRows
+from csp.propagators.extensional.compact_table import ForbiddenRows
+from csp.propagators.extensional.packed_table import allowed_rows
 
 if TYPE_CHECKING:
     from csp.model.builder import Builder

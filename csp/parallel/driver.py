@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from csp.engine.clock import Clock
-from csp.parallel import tasks
+from csp.parallel import batches
 from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome, Piece
 from csp.parallel.ledger import Entry, Ledger
@@ -88,7 +88,7 @@ class Driver:
             taken = self.ledger.take(task_units(size, len(waiting)))
             task = (self.token, self.parcel, [entry.unit for entry in taken], seconds)
             try:
-                future = _ask(self.pool.submit, tasks.run_task, *task, self.job.news())
+                future = _ask(self.pool.submit, batches.run_task, *task, self.job.news())
             except Lost:
                 self.ledger.put_back(taken)
                 raise
@@ -123,7 +123,7 @@ class Driver:
     def stop(self) -> None:
         self.job.stop()
         if self.pool.is_inline:
-            tasks.forget()
+            batches.forget()
         self.pool.abandon(list(self.out))
 
 

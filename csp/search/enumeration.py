@@ -7,10 +7,10 @@ from mypy_extensions import i64
 
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
+from csp.search.branching.selection import InputOrder
+from csp.search.branching.value_rules import NearOrSplit
 from csp.search.loop import UNLIMITED, Search
-from csp.search.selection import InputOrder
 from csp.search.strategy import Node, Strategy
-from csp.search.values import NearOrSplit
 
 
 @final

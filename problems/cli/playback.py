@@ -8,7 +8,7 @@ from rich.live import Live
 from rich.text import Text
 
 from csp import study
-from problems.cli.boards import SQUARE_STYLES
+from problems.cli.board_output import SQUARE_STYLES
 
 LOG_LINES = 6
 # Colour is never the only cue: each role has its own marks.

@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from problems.cli import position
-from problems.cli.boards import print_chequered, print_json, print_plain, print_svg
+from problems.cli import position_options
+from problems.cli.board_output import print_chequered, print_json, print_plain, print_svg
 from problems.cli.parsing import FileArgument, NumericCommand
 from problems.cli.progress import progress_bar
 from problems.cli.spreading import SchedulerOption, cluster
@@ -37,7 +37,7 @@ Size = Annotated[int, typer.Argument(metavar="N", help="The number of queens, ro
 
 @app.command(cls=NumericCommand)
 def solve(
-    n: position.Size = None,
+    n: position_options.Size = None,
     limit: Annotated[
         int | None, typer.Option(min=0, metavar="K", help="Stop after this many boards.")
     ] = None,
@@ -50,19 +50,19 @@ def solve(
         ),
     ] = None,
     output: FormatOption = BoardFormat.TEXT,
-    source: position.From = None,
-    base: position.Base = None,
-    place: position.Place = None,
-    block: position.Block = None,
-    toroidal: position.Toroidal = False,
-    unique: position.Unique = False,
+    source: position_options.From = None,
+    base: position_options.Base = None,
+    place: position_options.Place = None,
+    block: position_options.Block = None,
+    toroidal: position_options.Toroidal = False,
+    unique: position_options.Unique = False,
 ) -> None:
     """Print every board, each as soon as it is found."""
-    n, placed, blocked = position.gather(n, source, base, place, block, toroidal)
+    n, placed, blocked = position_options.gather(n, source, base, place, block, toroidal)
     if n > LARGEST_DRAWN:
         raise ValueError(f"n must be at most {LARGEST_DRAWN} for printing boards, not {n}")
     from problems import nqueens
-    from problems.nqueens.compiled.boards import row_texts
+    from problems.nqueens.boards.drawing import row_texts
 
     found = nqueens.solutions(
         n, method=method, placed=placed, blocked=blocked, unique=unique, toroidal=toroidal
@@ -81,7 +81,7 @@ def solve(
 
 @app.command(cls=NumericCommand)
 def count(
-    n: position.Size = None,
+    n: position_options.Size = None,
     workers: Annotated[
         int | None,
         typer.Option(metavar="K", help="How many threads count.", show_default="one a core"),
@@ -90,17 +90,17 @@ def count(
     checkpoint: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save progress there, and resume from it.")
     ] = None,
-    source: position.From = None,
-    base: position.Base = None,
-    place: position.Place = None,
-    block: position.Block = None,
-    toroidal: position.Toroidal = False,
-    unique: position.Unique = False,
+    source: position_options.From = None,
+    base: position_options.Base = None,
+    place: position_options.Place = None,
+    block: position_options.Block = None,
+    toroidal: position_options.Toroidal = False,
+    unique: position_options.Unique = False,
 ) -> None:
     """Print the number of boards, without building them."""
     from problems import nqueens
 
-    n, placed, blocked = position.gather(n, source, base, place, block, toroidal)
+    n, placed, blocked = position_options.gather(n, source, base, place, block, toroidal)
     with cluster(scheduler) as executor, progress_bar(f"{n} queens") as report:
         total = nqueens.count(
             n,
@@ -118,7 +118,7 @@ def count(
 
 @app.command(cls=NumericCommand)
 def find(
-    n: position.Size = None,
+    n: position_options.Size = None,
     seed: Annotated[
         int | None, typer.Option(metavar="K", help="Find a random board, the same for each K.")
     ] = None,
@@ -126,11 +126,11 @@ def find(
         float | None, typer.Option(metavar="SECONDS", help="Give up then, with status 3.")
     ] = None,
     output: FormatOption = BoardFormat.TEXT,
-    source: position.From = None,
-    base: position.Base = None,
-    place: position.Place = None,
-    block: position.Block = None,
-    toroidal: position.Toroidal = False,
+    source: position_options.From = None,
+    base: position_options.Base = None,
+    place: position_options.Place = None,
+    block: position_options.Block = None,
+    toroidal: position_options.Toroidal = False,
     unique: Annotated[bool, typer.Option("--unique", hidden=True)] = False,
 ) -> None:
     """Print one board, even of millions of queens. A large one is its 0-based columns."""
@@ -138,9 +138,9 @@ def find(
         raise ValueError("--unique chooses among several boards, and find prints only one")
     import csp
     from problems import nqueens
-    from problems.nqueens.compiled.boards import row_texts
+    from problems.nqueens.boards.drawing import row_texts
 
-    n, placed, blocked = position.gather(n, source, base, place, block, toroidal)
+    n, placed, blocked = position_options.gather(n, source, base, place, block, toroidal)
     try:
         columns = nqueens.find(
             n, seed=seed, placed=placed, blocked=blocked, toroidal=toroidal, time_limit=time_limit
@@ -171,8 +171,8 @@ def check(
         int | None,
         typer.Option(min=0, metavar="N", help="The size of the boards.", show_default="the file's"),
     ] = None,
-    base: position.Base = None,
-    toroidal: position.Toroidal = False,
+    base: position_options.Base = None,
+    toroidal: position_options.Toroidal = False,
 ) -> None:
     """Say whether each board in a file is a solution, and if not, why. Then the status is 1."""
     from problems import nqueens

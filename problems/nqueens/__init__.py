@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import csp  # noqa: F401 (first: it decides whether compiled modules are loaded)
+from problems.nqueens.boards.pictures import svg
 from problems.nqueens.listing import solutions, solve
 from problems.nqueens.methods import METHODS, model
-from problems.nqueens.pictures import svg
 from problems.nqueens.position import obstacle
 
 if TYPE_CHECKING:
-    from problems.nqueens.checking import check
-    from problems.nqueens.counting import count
-    from problems.nqueens.finding import find
-    from problems.nqueens.reading import parse, read
+    from problems.nqueens.boards.checking import check
+    from problems.nqueens.boards.reading import parse, read
+    from problems.nqueens.counting.counter import count
+    from problems.nqueens.finding.finder import find
     from problems.nqueens.recording import record
     from problems.nqueens.replaying import replay
 else:
     _LATER = {
-        "check": "checking",
-        "parse": "reading",
-        "read": "reading",
-        "count": "counting",
-        "find": "finding",
+        "check": "boards.checking",
+        "parse": "boards.reading",
+        "read": "boards.reading",
+        "count": "counting.counter",
+        "find": "finding.finder",
         "record": "recording",
         "replay": "replaying",
     }

@@ -5,11 +5,11 @@ from contextlib import closing
 from typing import SupportsIndex
 
 import csp
-from problems.nqueens.compiled.boards import draw_with_mirror_images, row_texts
+from problems.nqueens.boards.drawing import draw_with_mirror_images, row_texts
+from problems.nqueens.boards.pictures import Board, Boards
+from problems.nqueens.boards.symmetry import is_first_of_its_class
 from problems.nqueens.methods import formulate
-from problems.nqueens.pictures import Board, Boards
 from problems.nqueens.position import Position, Squares
-from problems.nqueens.symmetry import is_first_of_its_class
 
 Columns = Generator[tuple[int, ...], None, None]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import SupportsIndex
 
 import csp
-from problems.nqueens.compiled.attacks import Bitmask, Scan, Sets
-from problems.nqueens.compiled.rows import RowByRow
 from problems.nqueens.position import Position, Squares
+from problems.nqueens.propagators import Bitmask, Scan, Sets
+from problems.nqueens.row_by_row import RowByRow
 
 METHODS = ("scan", "sets", "bitmask", "global")
 LARGEST_MODELLED = 10_000

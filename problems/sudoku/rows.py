@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from problems import files
 from problems.files import FileError
-from problems.sudoku.solving import SIZES, box_shape
+from problems.sudoku.grid import SIZES, box_shape
 
 BLANKS = frozenset(["", ".", "_", "..", "__", "\u00b7"])  # and, nearly always, 0
 SQUARES = {size * size: size for size in SIZES}

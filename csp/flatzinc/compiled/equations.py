@@ -5,7 +5,7 @@ from typing import Final, final
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.model.linear import Linear
-from csp.propagators.packed_table import allowed_rows
+from csp.propagators.extensional.packed_table import allowed_rows
 
 MOST_ROWS: Final = 10_000
 MOST_ROWS_IN_ALL: Final = 1_000_000

@@ -10,7 +10,9 @@ from csp.flatzinc.compiled.program import ALL, ANY, Call, Comparison, Item, Logi
 from csp.flatzinc.compiled.terms import Terms
 from csp.flatzinc.compiled.variables import Variable
 from csp.model.linear import Linear
-from csp.propagators.arithmetic import (
+from csp.propagators.extremum import Extremum
+from csp.propagators.lookup import ConstantElement, Element
+from csp.propagators.nonlinear import (
     Arithmetic,
     Exponentiate,
     Magnitude,
@@ -20,8 +22,6 @@ from csp.propagators.arithmetic import (
     TruncatedDivide,
     TruncatedPower,
 )
-from csp.propagators.element import ConstantElement, Element
-from csp.propagators.extremum import Extremum
 from csp.propagators.shifted import Shifted
 
 OPERATIONS: Final[dict[str, Operation]] = {
@@ -91,7 +91,7 @@ class Lowering:
             cost = self.terms.shifted(objective).var
             direction = -self.program.sign * form.weights.get(cost, 0)
             for x, weight in form.weights.items():
-                x.favourite = x.max if weight * direction < 0 else x.min
+                x.phase = x.max if weight * direction < 0 else x.min
 
     # Logic
 

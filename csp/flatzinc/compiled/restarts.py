@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from csp.search.solver import Schedule
+from csp.search.optimising.optimiser import Schedule
 
 MOST_FAILURES: Final = 1e18
 

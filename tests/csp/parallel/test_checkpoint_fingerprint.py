@@ -10,7 +10,7 @@ import pytest
 
 import csp
 from csp.model.expression import Expression
-from csp.model.fingerprint import BUILT_IN, fingerprint
+from csp.model.fingerprint.descriptions import BUILT_IN, fingerprint
 from csp.parallel import CheckpointError
 
 ROOT = Path(__file__).parents[3]

@@ -7,7 +7,7 @@ from librt.vecs import vec
 
 import csp
 from csp.engine.clock import Clock
-from csp.propagators.activities import Activity, sort_by_key
+from csp.propagators.scheduling.activities import Activity, sort_by_key
 from csp.propagators.shifted import Shifted
 from csp.testing import check_constraint
 

@@ -7,7 +7,7 @@ import pytest
 import csp
 from csp.model import listing, run, solving
 from csp.model.options import Options
-from csp.search.budget import Budget
+from csp.search.learning.budget import Budget
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, check_optimising
 from tests.support.models import listed, pigeons, queens

@@ -68,7 +68,7 @@ def schedule(chance):
 @pytest.mark.parametrize("problem", [assignment, knapsack, schedule])
 def test_every_search_proves_the_optimum(problem, round_failures, seed, monkeypatch):
     # Compiled code keeps its own value; there, `restarts=1` alone makes the rounds short.
-    monkeypatch.setattr("csp.search.solver.ROUND_FAILURES", round_failures)
+    monkeypatch.setattr("csp.search.optimising.optimiser.ROUND_FAILURES", round_failures)
     chance, restarts = random.Random(f"{seed} {round_failures}"), 0
     for brancher in [None, None, None, *chance.sample(BRANCHERS, 3)]:
         model, xs, values, best = problem(chance)

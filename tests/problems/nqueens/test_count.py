@@ -12,10 +12,10 @@ import pytest
 
 from csp import parallel
 from problems import nqueens
-from problems.nqueens import job
-from problems.nqueens.counting import MAX_N, count
-from problems.nqueens.job import CountingJob, count_in_python
-from problems.nqueens.units import make_units
+from problems.nqueens.counting import kernel_job
+from problems.nqueens.counting.counter import MAX_N, count
+from problems.nqueens.counting.kernel_job import CountingJob, count_in_python
+from problems.nqueens.counting.splitting import make_units
 
 try:
     from problems.nqueens import _kernel
@@ -89,8 +89,8 @@ def test_units_can_be_sent_away_and_made_again():
 @pytest.mark.parametrize("n", [0, 1, 2, 3, 9])
 @pytest.mark.parametrize("open_rows", [3, 16])
 def test_progress_rises_from_nothing_to_all_in_the_calling_thread(n, open_rows, monkeypatch):
-    monkeypatch.setattr(job, "OPEN_ROWS", open_rows)  # 3 makes units split on their turn
-    monkeypatch.setattr(job, "FIRST_UNITS", 1)
+    monkeypatch.setattr(kernel_job, "OPEN_ROWS", open_rows)  # 3 makes units split on their turn
+    monkeypatch.setattr(kernel_job, "FIRST_UNITS", 1)
     calls = []
     found = count(n, workers=2, progress=lambda *call: calls.append((*call, threading.get_ident())))
     done, totals, threads = zip(*calls, strict=True)

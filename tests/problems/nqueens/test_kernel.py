@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from problems.nqueens.counting import count_in_python
+from problems.nqueens.counting.counter import count_in_python
 
 _kernel = pytest.importorskip("problems.nqueens._kernel", reason="the C kernel is not built")
 

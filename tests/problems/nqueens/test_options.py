@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import csp
 from problems import nqueens
-from problems.nqueens import finding
+from problems.nqueens.finding import finder
 from tests.support.processes import stops_on_ctrl_c
 
 DATA = Path(__file__).parents[4] / "shared/data/queens"
@@ -71,9 +71,9 @@ def test_every_function_agrees_with_brute_force(puzzle, method, seed):
 def test_find_stays_complete_when_the_engine_gets_only_some_rows(puzzle, lazily):
     n, options = puzzle
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(finding, "FIRST_CORE", 1)
-        patch.setattr(finding, "PATIENCE", 1)
-        patch.setattr(finding, "MOST_LISTED", 0 if lazily else 100)
+        patch.setattr(finder, "FIRST_CORE", 1)
+        patch.setattr(finder, "PATIENCE", 1)
+        patch.setattr(finder, "MOST_LISTED", 0 if lazily else 100)
         found = nqueens.find(n, seed=1, **options)
     expected = list(nqueens.solutions(n, **options))
     assert tuple(found) in expected if expected else found is None

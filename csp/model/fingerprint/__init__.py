@@ -1,0 +1,1 @@
+"""What tells one model from another in a checkpoint. Stored files depend on it: keep it frozen."""

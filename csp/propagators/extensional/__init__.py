@@ -1,0 +1,1 @@
+"""Propagators for constraints that list their rows."""

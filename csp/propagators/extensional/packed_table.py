@@ -1,0 +1,117 @@
+"""A small table of allowed rows over small domains, which needs no state."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Relation
+from csp.engine.bits import WORD, between, lowest, popcount
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Propagator
+from csp.engine.reason import Reason
+from csp.engine.store import Store
+from csp.propagators.extensional.compact_table import AllowedRows
+
+MOST_ROWS: Final = 400
+
+
+@final
+class Field:
+    """A variable's place in a word."""
+
+    def __init__(self, var: IntVar, shift: i64) -> None:
+        self.var: Final = var
+        self.shift: Final = shift
+        self.mask: Final = between(shift, shift + var.top - var.base)
+
+
+@final
+class PackedRows(Propagator):
+    """The variables spell one of the rows. Domain consistent.
+
+    The domains stand side by side in one word, and a row is a word with one bit for each.
+    """
+
+    def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
+        super().__init__(xs, idempotent=True)
+        self.fields = vec[Field]()
+        width: i64 = 0
+        for x in xs:
+            self.fields = append(self.fields, Field(x, width))
+            width += x.top - x.base + 1
+        by_bit: list[list[int]] = [[] for _bit in range(int(width))]
+        for row in rows:
+            bits: list[int] = [
+                self.fields[place].shift + value - xs[place].base for place, value in enumerate(row)
+            ]
+            word = sum([1 << bit for bit in bits])
+            for bit in bits:
+                by_bit[bit].append(word)
+        self.rows: Final = vec[i64]([word for words in by_bit for word in words])
+        self.starts = vec[i64]([0])  # where the rows that have each bit begin
+        for words in by_bit:
+            self.starts = append(self.starts, self.starts[-1] + len(words))
+
+    def propagate(self, store: Store) -> bool:
+        domains: i64 = 0
+        fewest, rest = WORD + 1, domains
+        undecided: i64 = 0
+        for field in self.fields:
+            bits, size = field.var.bits << field.shift, popcount(field.var.bits)
+            domains |= bits
+            undecided += i64(size > 1)
+            rest ^= (rest ^ bits) * i64(size < fewest)
+            fewest = min(fewest, size)
+        rows, starts = self.rows, self.starts
+        reached: i64 = 0
+        while rest:  # the values of the smallest domain
+            bit = lowest(rest)
+            store.spend((starts[bit + 1] - starts[bit]) >> 2)
+            for index in range(starts[bit], starts[bit + 1]):
+                reached |= rows[index] * i64(rows[index] & ~domains == 0)
+            rest &= rest - 1
+        if not reached:
+            return False
+        if reached != domains:
+            for field in self.fields:
+                store.keep_bits(field.var, reached >> field.shift)
+        return undecided > 1 or store.retire()
+
+    def explain(self, reason: Reason) -> bool:
+        """Each row that goes against the claim has lost a value: name enough of those."""
+        history = reason.history
+        first, end = self.starts[0], self.starts[popcount(self.fields[0].mask)]
+        known: i64 = 0
+        lost: i64 = 0
+        for field in self.fields:
+            known |= field.mask ^ history.bits_at(field.var, history.start) << field.shift
+            lost |= field.mask ^ history.bits_at(field.var, reason.now) << field.shift
+            if field.var is reason.var:
+                bit = field.shift + reason.value - field.var.base
+                first, end = self.starts[bit], self.starts[bit + 1]
+        reason.store.spend(end - first)
+        for index in range(first, end):
+            if not self.rows[index] & known:
+                known |= self.cite_loss(reason, self.rows[index] & lost)
+        return True
+
+    def cite_loss(self, reason: Reason, missing: i64) -> i64:
+        """Account for one of the missing values. Returns all that the atom rules out."""
+        bit = lowest(missing)
+        for field in self.fields:
+            if field.mask & missing and reason.is_fixed(field.var):
+                reason.add(field.var, Relation.EQ, field.var.min)
+                return field.mask ^ field.var.bits << field.shift
+        for field in self.fields:
+            if field.mask >> bit & 1:
+                reason.add(field.var, Relation.NE, field.var.base + bit - field.shift)
+        return missing & -missing
+
+
+def allowed_rows(xs: list[IntVar], rows: list[tuple[int, ...]]) -> Propagator:
+    """No variable and no row is repeated, and each value lies in its variable's domain."""
+    width = sum([int(x.top - x.base) + 1 for x in xs])
+    return (
+        PackedRows(xs, rows) if width <= WORD and len(rows) <= MOST_ROWS else AllowedRows(xs, rows)
+    )

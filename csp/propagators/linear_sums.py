@@ -1,0 +1,296 @@
+"""Weighted sums. The caller makes sure that the terms' magnitudes add up to less than 2**62."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Relation, opposite_value
+from csp.engine.cells import Cell
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
+from csp.engine.slack import Tally
+from csp.engine.store import Store
+
+PASSES: Final[i64] = 4  # towards its own fixpoint, before a propagator lets others have a turn
+SHORT: Final = 6
+
+
+@final
+class Term:
+    """`weight * var`. The weight is not zero."""
+
+    def __init__(self, weight: i64, var: IntVar) -> None:
+        self.weight: Final = weight
+        self.magnitude: Final = max(weight, -weight)
+        self.var: Final = var
+        self.reach = self.span()  # no span from this term on is wider, anywhere in the search
+
+    def least(self) -> i64:
+        return min(self.weight * self.var.min, self.weight * self.var.max)
+
+    def span(self) -> i64:
+        return self.magnitude * (self.var.max - self.var.min)
+
+    def limit_rise(self, store: Store, slack: i64) -> bool:
+        """Keep the term within `slack` of its least value."""
+        x, steps = self.var, slack if self.magnitude == 1 else slack // self.magnitude
+        return (
+            store.set_max(x, x.min + steps) if self.weight > 0 else store.set_min(x, x.max - steps)
+        )
+
+    def limit(self, store: Store, rise: i64, fall: i64) -> bool:
+        """Keep the term within `rise` of its least value and `fall` of its greatest."""
+        x = self.var
+        if self.magnitude != 1:
+            rise, fall = rise // self.magnitude, fall // self.magnitude
+        if self.weight > 0:
+            return store.clamp(x, max(x.max - fall, x.min), min(x.min + rise, x.max))
+        return store.clamp(x, max(x.max - rise, x.min), min(x.min + fall, x.max))
+
+    def least_at(self, reason: Reason, sign: i64, position: i64) -> i64:
+        """The least that `sign` times the term could be, at a position on the trail."""
+        weight, history = sign * self.weight, reason.history
+        if weight > 0:
+            return weight * history.min_at(self.var, position)
+        return weight * history.max_at(self.var, position)
+
+    def add_bound(self, reason: Reason, sign: i64, loosened: i64) -> bool:
+        x = self.var
+        if sign * self.weight > 0:
+            return reason.add(x, Relation.GE, reason.min(x) - loosened)
+        return reason.add(x, Relation.LE, reason.max(x) + loosened)
+
+
+class Sum(Propagator):
+    """A long one has the store keep tallies, and sleeps until its slack is less than some term's
+    span. For a short one it is cheaper to add the terms up at each change."""
+
+    def __init__(self, terms: list[Term]) -> None:
+        super().__init__([], priority=Priority.FAST, idempotent=True)
+        self.terms: Final = vec[Term](sorted(terms, key=_reach, reverse=True))
+        self.is_short: Final = len(terms) <= SHORT
+        self.widest: Final = Cell(self.terms[0].reach if terms else 0)  # no span is wider now
+
+    def new_tally(self, sign: i64, limit: i64) -> Tally:
+        """By how much `sign` times the sum may still rise above its least value."""
+        tally = Tally(self._engine_slot, limit, self.widest)
+        for term in self.terms:
+            if not self.is_short:
+                term.var.count_in(tally, sign * term.weight)
+        return tally
+
+    def set_alarm(self, store: Store, widest: i64) -> bool:
+        if self.is_short:
+            return True
+        if not store.trail.depth:  # what is lost at the root never comes back
+            store.spend(len(self.terms))
+            widest = 0
+            for place in range(len(self.terms) - 1, -1, -1):
+                self.terms[place].reach = widest = max(widest, self.terms[place].span())
+        alarm: i64 = self.widest.value
+        if widest != alarm:
+            store.set(self.widest, widest)
+        return True
+
+
+def _reach(term: Term) -> int:
+    return term.reach
+
+
+@final
+class SumAtMost(Sum):
+    """The terms add up to at most `limit`. Bounds consistent."""
+
+    def __init__(self, terms: list[Term], limit: i64) -> None:
+        super().__init__(terms)
+        self.limit: Final = limit
+        self.rise: Final = self.new_tally(1, limit)
+        for term in terms:
+            self.subscribe(
+                term.var, (Event.MIN if term.weight > 0 else Event.MAX) * i64(self.is_short)
+            )
+
+    def slack(self) -> i64:
+        slack = self.rise.slack
+        if self.is_short:
+            for term in self.terms:
+                slack -= term.least()
+        return slack
+
+    def propagate(self, store: Store) -> bool:
+        slack = self.slack()
+        if slack < 0:
+            return False
+        widest: i64 = 0
+        for term in self.terms:
+            if term.reach <= slack:
+                widest = max(widest, term.reach)
+                break
+            if term.span() > slack:
+                term.limit_rise(store, slack)
+            widest = max(widest, term.span())
+        return self.set_alarm(store, widest)
+
+    def is_refuted(self) -> bool:
+        return self.slack() < 0
+
+    def explain(self, reason: Reason) -> bool:
+        return explain_excess(reason, self.terms, 1, self.limit)
+
+
+@final
+class SumEquals(Sum):
+    """The terms add up to `total`. Bounds consistent."""
+
+    def __init__(self, terms: list[Term], total: i64) -> None:
+        super().__init__(terms)
+        self.total: Final = total
+        self.rise: Final = self.new_tally(1, total)
+        self.fall: Final = self.new_tally(-1, -total)
+        for term in terms:
+            self.subscribe(term.var, Event.BOUNDS * i64(self.is_short))
+
+    def slacks(self) -> tuple[i64, i64]:
+        """How far the sum must rise above its least value, and fall below its greatest."""
+        rise, fall = self.rise.slack, self.fall.slack
+        if self.is_short:
+            for term in self.terms:
+                rise -= term.least()
+                fall += term.least() + term.span()
+        return rise, fall
+
+    def propagate(self, store: Store) -> bool:
+        rise, fall = self.slacks()
+        for _pass in range(PASSES):
+            widest: i64 = 0
+            for term in self.terms:
+                if min(rise, fall) < 0:
+                    return False
+                if term.reach <= min(rise, fall):
+                    widest = max(widest, term.reach)
+                    break
+                span = term.span()
+                if span > min(rise, fall):
+                    least = term.least()
+                    if not term.limit(store, rise, fall):
+                        return False
+                    rise -= term.least() - least
+                    fall -= least + span - term.least() - term.span()
+                    span = term.span()
+                widest = max(widest, span)
+            if widest <= min(rise, fall):
+                return self.set_alarm(store, widest)
+        return store.run_again()
+
+    def is_refuted(self) -> bool:
+        rise, fall = self.slacks()
+        return min(rise, fall) < 0
+
+    def explain(self, reason: Reason) -> bool:
+        return explain_equation(reason, self.terms, self.total)
+
+
+@final
+class Plus(Propagator):
+    """x + y + gap == z, the commonest sum. Bounds consistent."""
+
+    def __init__(self, x: IntVar, y: IntVar, z: IntVar, gap: i64) -> None:
+        super().__init__([x, y, z], wake_on=Event.BOUNDS, priority=Priority.FAST, idempotent=True)
+        self.x: Final = x
+        self.y: Final = y
+        self.z: Final = z
+        self.gap: Final = gap
+
+    def propagate(self, store: Store) -> bool:
+        x, y, z, gap = self.x, self.y, self.z, self.gap
+        for _pass in range(PASSES):
+            if not store.clamp(z, x.min + y.min + gap, x.max + y.max + gap):
+                return False
+            changes = store.trail.size
+            if not (
+                store.clamp(x, z.min - y.max - gap, z.max - y.min - gap)
+                and store.clamp(y, z.min - x.max - gap, z.max - x.min - gap)
+            ):
+                return False
+            if store.trail.size == changes:
+                return True
+        return store.run_again()
+
+    def is_refuted(self) -> bool:
+        x, y, z, gap = self.x, self.y, self.z, self.gap
+        return x.min + y.min + gap > z.max or x.max + y.max + gap < z.min
+
+    def explain(self, reason: Reason) -> bool:
+        terms = vec[Term]([Term(1, self.x), Term(1, self.y), Term(-1, self.z)])
+        return explain_equation(reason, terms, -self.gap)
+
+
+@final
+class SumDiffers(Propagator):
+    """The terms do not add up to `total`. Domain consistent."""
+
+    def __init__(self, terms: list[Term], total: i64) -> None:
+        super().__init__([term.var for term in terms], wake_on=Event.FIX, priority=Priority.FAST)
+        self.terms: Final = vec[Term](terms)
+        self.total: Final = total
+
+    def propagate(self, store: Store) -> bool:
+        rest = self.total
+        last_open: Term | None = None
+        for term in self.terms:
+            if term.var.is_fixed():
+                rest -= term.least()
+            elif last_open is None:
+                last_open = term
+            else:
+                return True
+        if last_open is None:
+            return rest != 0
+        return rest % last_open.weight != 0 or store.remove(last_open.var, rest // last_open.weight)
+
+    def is_refuted(self) -> bool:
+        rest = self.total
+        for term in self.terms:
+            if not term.var.is_fixed():
+                return False
+            rest -= term.least()
+        return rest == 0
+
+    def explain(self, reason: Reason) -> bool:
+        return reason.add_others()
+
+
+def explain_equation(reason: Reason, terms: vec[Term], total: i64) -> bool:
+    for term in terms:
+        if term.var is reason.var:
+            sign: i64 = 1 if (term.weight > 0) == (reason.relation == Relation.LE) else -1
+            return explain_excess(reason, terms, sign, sign * total)
+    return explain_excess(reason, terms, 1, total) or explain_excess(reason, terms, -1, -total)
+
+
+def explain_excess(reason: Reason, terms: vec[Term], sign: i64, limit: i64) -> bool:
+    """Explain why `sign` times the sum would pass `limit` if the claim were false.
+
+    What it would pass it by is spent on leaving terms out, and on a weaker bound for the last.
+    """
+    spare = -limit - 1
+    for term in terms:
+        if term.var is reason.var:
+            spare += sign * term.weight * opposite_value(reason.relation, reason.value)
+        else:
+            spare += term.least_at(reason, sign, reason.now)
+    if spare < 0:
+        return False
+    last: Term | None = None
+    for term in terms:
+        if term.var is not reason.var:
+            gained = term.least_at(reason, sign, reason.now) - term.least_at(reason, sign, 0)
+            if gained <= spare:
+                spare -= gained
+                continue
+            if last is not None:
+                last.add_bound(reason, sign, 0)
+            last = term
+    return last is None or last.add_bound(reason, sign, spare // last.magnitude)

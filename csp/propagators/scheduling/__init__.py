@@ -1,0 +1,1 @@
+"""Propagators for tasks that share a machine or a resource."""

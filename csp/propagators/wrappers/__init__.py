@@ -1,0 +1,1 @@
+"""Propagators that run another one on their own terms."""

@@ -1,0 +1,35 @@
+"""Runs a costly, redundant propagator only as often as it pays."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp.engine.propagator import Propagator
+from csp.engine.store import Store
+from csp.propagators.wrappers.half_reification import Wrapper
+
+LONGEST_PAUSE: Final[i64] = 500
+
+
+@final
+class BackOff(Wrapper):
+    """Skips twice as many calls after each run that finds no failure, and none after one that does.
+
+    Other propagators must enforce the constraint by themselves.
+    """
+
+    def __init__(self, inner: Propagator) -> None:
+        super().__init__(inner)
+        self.pause: i64 = 0
+        self.skips: i64 = 0
+
+    def propagate(self, store: Store) -> bool:
+        if self.skips:
+            self.skips -= 1
+            return True
+        if not self.inner.propagate(store):
+            self.pause = 0
+            return False
+        self.skips = self.pause
+        self.pause = min(2 * self.pause + 1, LONGEST_PAUSE)
+        return True

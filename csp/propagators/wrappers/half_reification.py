@@ -1,0 +1,44 @@
+"""Propagators that wrap another, such as one that holds only under a condition."""
+
+from typing import Final, final
+
+from csp.engine.atom import Atom
+from csp.engine.propagator import Propagator
+from csp.engine.reason import Reason
+from csp.engine.store import Store
+
+
+class Wrapper(Propagator):
+    """Is posted in place of `inner`, and wakes on the same events."""
+
+    def __init__(self, inner: Propagator) -> None:
+        super().__init__([])
+        self.inner: Final = inner
+        self._engine_slot = inner._engine_slot
+
+    def explain(self, reason: Reason) -> bool:
+        return self.inner.explain(reason)
+
+
+@final
+class HalfReified(Wrapper):
+    """Lets a propagator prune only while `condition` is true."""
+
+    def __init__(self, condition: Atom, inner: Propagator) -> None:
+        super().__init__(inner)
+        self.condition: Final = condition
+        self.denial: Final = ~condition
+        inner.subscribe(condition.var, self.denial.falsified_by())
+
+    def propagate(self, store: Store) -> bool:
+        if self.condition.is_true():
+            return self.inner.propagate(store)
+        if self.condition.is_false():
+            return store.retire()
+        return not self.inner.is_refuted() or (store.enforce(self.denial) and store.retire())
+
+    def explain(self, reason: Reason) -> bool:
+        condition = self.condition
+        if not reason.cite(condition.var, condition.relation, condition.value):
+            reason.var = None  # the condition was denied, because the inner one was refuted
+        return self.inner.explain(reason)

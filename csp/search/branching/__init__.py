@@ -1,0 +1,1 @@
+"""Which variable to branch on, and how to divide its values."""

@@ -1,0 +1,135 @@
+"""Branching on what recent failures were about (VSIDS; Moskewicz and others, 2001)."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Relation
+from csp.engine.cells import Cell
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+from csp.search.branching.value_rules import nearest_phase, split_towards_phase
+from csp.search.strategy import Node, Strategy
+
+DECAY: Final = 0.95
+
+
+@final
+class Entry:
+    """A variable's standing."""
+
+    def __init__(self, var: IntVar) -> None:
+        self.var: Final = var
+        self.score = 0.0
+        self.scale = 1 / float(max(var.max - var.min, 1))  # shared among its atoms
+        self.place: i64 = -1  # in the heap
+        self.is_known = False  # in the heap, or set aside
+        self.relation: i64 = 0  # the atom in which it last had a part in a failure
+        self.value: i64 = 0
+
+
+@final
+class Activities(Strategy):
+    """A heap of the variables that have been in a failure, the most active on top."""
+
+    def __init__(self) -> None:
+        self.entries = vec[Entry]()  # by variable
+        self.heap = vec[Entry]()
+        self.size: i64 = 0
+        self.aside: Final[list[Entry]] = []  # taken off the heap, as they were found fixed
+        self.still_fixed: Final = Cell(0)  # how many of those
+        self.increment = 1.0
+        self.objective: IntVar | None = None
+        self.earliest: set[IntVar] = set()
+
+    def bump(self, x: IntVar, relation: i64, value: i64) -> None:
+        if x.index >= len(self.entries) or x is self.objective:
+            return
+        entry = self.entries[x.index]
+        entry.score += self.increment * entry.scale
+        entry.relation, entry.value = relation, value
+        self.save(x)
+        if entry.place >= 0:
+            self.raise_from(entry.place, entry)
+        elif not entry.is_known:
+            entry.is_known = True
+            self.push(entry)
+
+    def cover(self, store: Store, objective: IntVar | None, earliest: set[IntVar]) -> None:
+        """Take part in the search. The `earliest` variables keep their phase values."""
+        self.entries = vec[Entry]([Entry(x) for x in store.vars])
+        self.objective, self.earliest = objective, earliest
+
+    def save(self, x: IntVar) -> None:
+        """Come back to this value, unless it is the best solution that the search stays near."""
+        if self.objective is None and x.is_fixed() and x not in self.earliest:
+            x.phase = x.min
+
+    def decay(self) -> None:
+        self.increment /= DECAY
+        if self.increment > 1e100:
+            for entry in self.entries:
+                entry.score *= 1e-100
+            self.increment *= 1e-100
+
+    def branch(self, store: Store, node: Node) -> bool:
+        if not store.explains:
+            return False
+        while len(self.aside) > self.still_fixed.value:
+            self.push(self.aside.pop())
+        while self.size and self.heap[0].var.is_fixed():
+            self.save(self.heap[0].var)
+            self.aside.append(self.pop())
+        if len(self.aside) != self.still_fixed.value:
+            store.set(self.still_fixed, len(self.aside))
+        if not self.size:
+            return False
+        self.divide(self.heap[0], node)
+        return True
+
+    def divide(self, entry: Entry, node: Node) -> None:
+        x = entry.var
+        last_low = entry.value - i64(entry.relation == Relation.GE)
+        if entry.relation >= Relation.LE and x.min <= last_low < x.max:
+            if x.phase <= last_low:
+                node.offer_both(x, Relation.LE, last_low)
+            else:
+                node.offer_both(x, Relation.GE, last_low + 1)
+        elif entry.relation >= Relation.LE:
+            split_towards_phase(x, node)
+        else:
+            node.offer_both(x, Relation.EQ, nearest_phase(x))
+
+    def push(self, entry: Entry) -> None:
+        if self.size == len(self.heap):
+            self.heap = append(self.heap, entry)
+        self.size += 1
+        self.raise_from(self.size - 1, entry)
+
+    def raise_from(self, place: i64, entry: Entry) -> None:
+        heap = self.heap
+        while place and heap[(place - 1) >> 1].score < entry.score:
+            self.put(place, heap[(place - 1) >> 1])
+            place = (place - 1) >> 1
+        self.put(place, entry)
+
+    def pop(self) -> Entry:
+        heap, top = self.heap, self.heap[0]
+        self.size -= 1
+        last = heap[self.size]
+        place: i64 = 0
+        while 2 * place + 1 < self.size:
+            child = 2 * place + 1
+            child += i64(child + 1 < self.size and heap[child + 1].score > heap[child].score)
+            if heap[child].score <= last.score:
+                break
+            self.put(place, heap[child])
+            place = child
+        self.put(place, last)
+        top.place = -1
+        return top
+
+    def put(self, place: i64, entry: Entry) -> None:
+        self.heap[place] = entry
+        entry.place = place

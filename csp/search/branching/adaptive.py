@@ -1,0 +1,99 @@
+"""Strategies that learn from failures where the hard part of a problem is."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp.engine.atom import Relation
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+from csp.search.branching.selection import InputOrder
+from csp.search.branching.value_rules import BestKnown, ValueRule, split_towards_phase
+from csp.search.strategy import Node
+
+# With more variables than this, only a window of them is compared, so that a descent stays linear.
+MANY_VARIABLES: Final[i64] = 5000
+WINDOW: Final[i64] = 128
+FEW_VALUES: Final[i64] = 16
+
+
+class DomWdeg(InputOrder):
+    """The fewest values for its weight (Boussemart and others, 2004), but first the variable
+    whose choice failed last, until it has a value (Lecoutre and others, 2009)."""
+
+    def __init__(self, variables: list[IntVar], rule: ValueRule) -> None:
+        super().__init__(variables, rule)
+        self.is_own: Final = vec[bool]([False] * (max([0] + [x.index for x in variables]) + 1))
+        for x in variables:
+            self.is_own[x.index] = True
+        self.culprit: IntVar | None = None
+        self.reach: Final = WINDOW if len(variables) > MANY_VARIABLES else MANY_VARIABLES
+
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        if self.culprit is None and x.index < len(self.is_own) and self.is_own[x.index]:
+            self.culprit = x
+
+    def pick(self, store: Store, first: i64) -> IntVar:
+        if self.culprit is not None:
+            if not self.culprit.is_fixed():
+                return self.culprit
+            self.culprit = None
+        end = min(first + self.reach, len(self.variables))
+        store.spend(end - first)
+        best, lowest = first, self.score(first)
+        for place in range(first + 1, end):
+            if not self.variables[place].is_fixed():
+                score = self.score(place)
+                if score < lowest:
+                    best, lowest = place, score
+        return self.variables[best]
+
+    def score(self, place: i64) -> float:
+        x = self.variables[place]
+        return float(x.size()) / x.weight
+
+
+@final
+class Adaptive(DomWdeg):
+    """Tries the best-known value outright, and once that has failed, halves a wide domain."""
+
+    def __init__(self, variables: list[IntVar]) -> None:
+        super().__init__(variables, BestKnown())
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        if self.culprit is not None and x.size() > FEW_VALUES:
+            split_towards_phase(x, node)
+        else:
+            self.rule.divide(x, node)
+
+
+@final
+class Ordering:
+    """A Boolean that, when true, puts one task before another. Each task is known by its start."""
+
+    def __init__(self, decision: IntVar, first: IntVar, second: IntVar) -> None:
+        self.decision: Final = decision
+        self.first: Final = first
+        self.second: Final = second
+
+
+@final
+class OrderTasks(DomWdeg):
+    """Orders the pair of tasks with the least room for its weight (Grimes and Hebrard, 2015)."""
+
+    def __init__(self, orderings: list[Ordering]) -> None:
+        super().__init__([each.decision for each in orderings], BestKnown())
+        self.orderings: Final = vec[Ordering](orderings)
+        self.by_decision: Final = {each.decision: each for each in orderings}
+
+    def score(self, place: i64) -> float:
+        x, y = self.orderings[place].first, self.orderings[place].second
+        return float(x.max - x.min + y.max - y.min + 2) / (x.weight + y.weight)
+
+    def divide(self, x: IntVar, node: Node) -> None:
+        if x.phase >= 0:
+            node.offer_both(x, Relation.EQ, x.phase)
+        else:  # no solution has shown an order yet, so take the one that leaves more room
+            first, second = self.by_decision[x].first, self.by_decision[x].second
+            node.offer_both(x, Relation.EQ, i64(first.min + first.max <= second.min + second.max))

@@ -1,0 +1,1 @@
+"""Lazy clause generation: conflict analysis, nogoods and backjumping."""

@@ -1,0 +1,127 @@
+"""The same loop, but a failure teaches it a clause, and it jumps back to where that applies."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.engine.clauses import Literal, literal
+from csp.engine.store import Store
+from csp.engine.trail import DECISION, PROOF
+from csp.search.branching.activity import Activities
+from csp.search.learning.analysis import Analysis
+from csp.search.learning.budget import Budget
+from csp.search.learning.nogoods import Nogoods
+from csp.search.loop import Observer, Search
+from csp.search.strategy import Strategy
+
+
+@final
+class LearningSearch(Search):
+    """A clause follows from the model and the objective's bound alone, so it outlives restarts.
+
+    A jump never undoes a choice that stands for work done or for an assumption. That is why
+    listing needs no clause for each solution, and repeats none.
+    """
+
+    def __init__(self, store: Store, observer: Observer | None, budget: Budget | None) -> None:
+        """With a budget it learns only while that allows, and is a plain search meanwhile."""
+        super().__init__(store, observer)
+        self.budget: Final = budget
+        self.activities: Final = Activities()
+        self.analysis: Final = Analysis(store, self.activities)
+        self.nogoods: Final = Nogoods(store)
+        store.explains = budget is None
+        self.weights: list[float] = []  # the variables', when learning began
+
+    def start(self, strategy: Strategy) -> None:
+        super().start(strategy)
+        self.consider_learning()
+
+    def recover(self) -> bool:
+        store, analysis, budget = self.store, self.analysis, self.budget
+        while store.explains and store.cause != DECISION:
+            literals = analysis.clause()
+            self.activities.decay()
+            if budget is not None and not budget.lets_continue(len(literals), self.skipped()):
+                self.stop_learning()
+                break
+            refuted = analysis.refuted_depth
+            if not len(literals):
+                return self.abandon(refuted)
+            literals = self.with_granted_choices(literals)
+            self.learned += 1
+            if self.observer is not None:
+                self.observer.learned([~each for each in literals])
+            target = self.jump_target(refuted, analysis.unit_depth)
+            self.unchoose_to(min(target, refuted - 1))
+            store.cause = PROOF
+            if target:
+                if len(literals) == 1:
+                    literals = append(literals, literals[0])  # so that it can be watched
+                store.cause = self.nogoods.add(literals, analysis.glue)._engine_slot.index
+            if target == refuted:
+                return False
+            if self.settle(store.enforce(literals[0])):
+                return True
+            self.failures += 1
+            store.blame()
+        self.abandon(store.trail.depth)
+        self.consider_learning()
+        return False
+
+    def consider_learning(self) -> None:
+        store, depth, budget = self.store, self.store.trail.depth, self.budget
+        if budget is None or store.explains:
+            return
+        if budget.lets_begin(not depth):
+            store.explains = True
+            store.trail.coarse = depth  # nothing so far was recorded with reasons in mind
+            self.weights = [x.weight for x in store.vars]
+
+    def stop_learning(self) -> None:
+        """Leave no mark on the plain search, which goes on as fast and as guided as before."""
+        self.store.explains = False
+        self.nogoods.keep(0)
+        for place in range(len(self.weights)):
+            self.store.vars[place].weight = self.weights[place]
+
+    def skipped(self) -> i64:
+        """How many free choices lie between the newest depth and the nogood's next newest."""
+        count: i64 = 0
+        for depth in range(self.analysis.unit_depth, self.store.trail.depth - 1):
+            count += i64(self.path[depth].offered > 1)
+        return count
+
+    def jump_target(self, refuted: i64, unit: i64) -> i64:
+        """The least depth from `unit` on, below which each choice is a first try of several."""
+        depth = refuted
+        while depth > max(unit, self.anchor):
+            node = self.path[depth - 1]
+            if node.tried > 1 or node.offered == 1:
+                break
+            depth -= 1
+        return depth
+
+    def abandon(self, depth: i64) -> bool:
+        """No solution lies below the choice at this depth, or anywhere if that is 0."""
+        self.unchoose_to(max(depth - 1, 0))
+        if not depth:
+            self.is_impossible = True
+            self.path[0].clear()
+        return False
+
+    def with_granted_choices(self, literals: vec[Literal]) -> vec[Literal]:
+        """What the coarse levels hold was taken for granted, and follows from their choices."""
+        for depth in range(self.store.trail.coarse, 0, -1):
+            denial = ~self.choice_at(depth - 1)
+            literals = append(literals, literal(denial.var, denial.relation, denial.value))
+        return literals
+
+    def unchoose_to(self, depth: i64) -> None:
+        while self.store.trail.depth > depth:
+            self.unchoose()
+
+    def unchoose(self) -> None:
+        self.analysis.history.forget_level()
+        super().unchoose()

@@ -1,0 +1,1 @@
+"""Finding one solution or the best, by rounds of the search loop."""

@@ -1,0 +1,71 @@
+"""What one example is made of, and how it gets into a store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from csp.engine.atom import Atom, Relation
+from csp.engine.propagator import Propagator
+from csp.engine.store import Store
+from csp.engine.trail import DECISION
+from csp.model.builder import Builder
+from csp.model.constraint import Constraint
+from csp.model.expression import Expression
+from csp.model.logic import Not, implies
+from csp.model.values import ValueSet
+from csp.model.variables import Var
+from csp.propagators.checker import FILTER_LIMIT, Checker
+
+Choice = tuple[tuple[int, int, int], ...]  # atoms as (variable's place, relation, code)
+UNDO: Choice = ()
+
+
+class Case:
+    """A constraint in one of its forms, the variables, and the seed of its search."""
+
+    def __init__(self, constraint: Constraint, form: str, seed: int) -> None:
+        self.constraint, self.form, self.seed = constraint, form, seed
+        found = {x.index: x for x in _variables_of(constraint)}
+        size = max(found, default=-1) + 1
+        self.condition = Var(ValueSet([False, True]), "condition", size)
+        self.posted = constraint
+        if form == "negated":
+            self.posted = Not(constraint)
+        elif form != "plain":
+            found[size] = b = self.condition
+            self.posted = implies(b, constraint) if form == "conditional" else b == constraint
+        self.variables = [found[index] for index in sorted(found)]
+        unused = Var(ValueSet([0]), None, 0)  # a builder finds variables by their index
+        self.declared = [found.get(index, unused) for index in range(size + 1)]
+
+    def post(self, builder: Builder) -> None:
+        if self.form == "conditional":
+            builder.require(self.constraint, Atom(builder.var(self.condition), Relation.GE, 1))
+        else:
+            builder.require(self.posted)
+
+
+def _variables_of(root: Expression) -> Iterator[Var]:
+    pending, seen = [root], set()
+    while pending:
+        if (expression := pending.pop()) not in seen:
+            seen.add(expression)
+            pending += expression._operands
+            if isinstance(expression, Var):
+                yield expression
+
+
+class BareBuilder(Builder):
+    """Leaves out the last check of each solution against `holds`, which would hide faults."""
+
+    def meaning(
+        self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT
+    ) -> Propagator:
+        if filter_limit:
+            return super().meaning(constraint, wanted, filter_limit)
+        return Checker([], lambda codes: True, True)
+
+
+def open_level(store: Store) -> None:
+    store.trail.push()
+    store.cause = DECISION

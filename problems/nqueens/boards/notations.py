@@ -1,0 +1,121 @@
+"""Each way to write one board down: a grid, a list of columns, chess squares, FEN and our SVG."""
+
+import re
+
+from problems.files import FileError, fields, integer, quoted
+from problems.nqueens.boards.layout import Layout
+
+CHESSBOARD = 8
+BLANK = "□"  # stands for a square that was left blank between separators
+MARKS = str.maketrans(
+    dict.fromkeys("q♛♕1", "Q") | dict.fromkeys("·•_-\N{EN DASH}□0", ".") | dict.fromkeys("X#", "x")
+)
+NO_QUEEN = {".", "_", "-", "?", "-1", "null", "None"}
+SQUARE = re.compile(r"[Q♛♕]?([a-z])([0-9]{1,2})", re.IGNORECASE)
+FEN = re.compile(r"([\w#]+(?:/[\w#]+)+)(?:\s+[wb](?:\s.*)?)?")
+PICTURE = re.compile(r"<title>([0-9]{1,9}) queens</title>(.*?)</svg>", re.DOTALL)
+PIECE = re.compile(r'class="(queen|blocked)" transform="translate\(([0-9]{1,9}) ([0-9]{1,9})\)')
+
+
+def from_grid(rows: list[tuple[int, str]]) -> Layout:
+    """From numbered lines that have a character for each square."""
+    board = Layout(len(rows), [], [])
+    for row, (line, text) in enumerate(rows):
+        marks = text.translate(MARKS)
+        if odd := re.search("[^Q.x]", marks):
+            raise FileError(f"{odd[0]!r} is not a queen (Q), empty (.) or blocked (x)", line)
+        if len(marks) != len(rows):
+            cause = f"this row has {len(marks):,} squares, but the board has {len(rows):,} rows"
+            raise FileError(cause, line)
+        for mark in re.finditer("[Qx]", marks):
+            (board.placed if mark[0] == "Q" else board.blocked).append((row, mark.start()))
+    return board
+
+
+def from_columns(entries: list[tuple[int, str]], base: int | None) -> Layout:
+    """From each row's column, with the line that it stands on."""
+    n = len(entries)
+    least, most = (0, n) if base is None else (base, n - 1 + base)
+    meaning = f"a column in a list of {n:,}"
+    placed = [
+        (row, integer(field, meaning, least, most, line))
+        for row, (line, field) in enumerate(entries)
+        if field not in NO_QUEEN
+    ]
+    if base is None and placed:
+        has_0, has_n = (any(column == end for _, column in placed) for end in (0, n))
+        if has_0 and has_n:
+            cause = f"the columns hold both 0 and {n}, so they are neither 0-based nor 1-based"
+            raise FileError(f"{cause}; write . for a row with no queen", entries[0][0])
+        if not has_0 and not has_n:
+            cause = f"it is ambiguous whether the columns are 0-based or 1-based: none is 0 or {n}"
+            raise FileError(f"{cause}; give --base 0 or --base 1 (base= in Python)", entries[0][0])
+        base = int(has_n)
+    return Layout(n, [(row, column - 1) for row, column in placed] if base else placed, [])
+
+
+def from_squares(entries: list[tuple[int, str]], n: int | None, partial: bool) -> Layout:
+    """From names such as b4. Rank 1 is the bottom row, so where a square is depends on the size."""
+    squares: dict[tuple[int, int], tuple[int, str]] = {}
+    for line, field in entries:
+        name = SQUARE.fullmatch(field)
+        if name is None or not name[1].isascii() or int(name[2]) == 0:
+            raise FileError(f"{quoted(field)} is not a chess square, such as b4", line)
+        square = int(name[2]), ord(name[1].lower()) - ord("a")
+        if square in squares:
+            raise FileError(f"the square {field} is named twice", line)
+        squares[square] = line, field
+    hint = ""
+    if n is None:
+        reach = max(max(rank, file + 1) for rank, file in squares)
+        n = reach if reach == len(squares) and not partial else CHESSBOARD
+        hint = "; give the size"
+    for (rank, file), (line, field) in squares.items():
+        if rank > n or file >= n:
+            raise FileError(f"{field} is off a board of size {n}{hint}", line)
+    return Layout(n, [(n - rank, file) for rank, file in squares], [])
+
+
+def from_fen(ranks: list[str], line: int) -> Layout:
+    n = len(ranks)
+    board = Layout(n, [], [])
+    for row, rank in enumerate(ranks):
+        column = 0
+        for piece in re.findall("[0-9]+|.", rank):
+            if piece in "QqXx#":
+                (board.placed if piece in "Qq" else board.blocked).append((row, column))
+                column += 1
+            elif piece.isdigit():
+                column += integer(piece, f"a gap in FEN of {n} ranks", 1, n, line)
+            else:
+                raise FileError(f"the FEN holds {piece!r}, which is not a queen", line)
+        if column != n:
+            cause = f"the FEN has {n} ranks, but {quoted(rank)} has {column} squares"
+            raise FileError(cause, line)
+    return board
+
+
+def from_svg(text: str) -> list[Layout]:
+    boards = []
+    if text.count("<svg") != text.count("</svg>"):
+        raise FileError("the picture is cut short")
+    for picture in PICTURE.finditer(text):
+        boards.append(board := Layout(int(picture[1]), [], []))
+        for kind, column, row in PIECE.findall(picture[2]):
+            if max(int(row), int(column)) >= board.n:
+                raise FileError(f"the picture has a piece off its board, on ({row}, {column})")
+            (board.placed if kind == "queen" else board.blocked).append((int(row), int(column)))
+    return boards
+
+
+def cells(text: str) -> list[str]:
+    """The fields of a line. Between bars, commas or tabs, an empty one is a square too."""
+    text = text.replace("'", '"')
+    for separator in "|,;\t":
+        if separator in text:
+            inner = text.strip().removeprefix("|").removesuffix("|") if separator == "|" else text
+            parts = [part.strip('" \t\xa0') for part in inner.split(separator)]
+            if all(len(part) <= 1 and not part.isdigit() for part in parts):
+                # Where dots mark the empty squares, an empty field is only padding.
+                return [part or BLANK for part in parts] if "." not in parts else fields(text)
+    return fields(text)

@@ -1,1 +1,0 @@
-"""The parts of N-Queens that mypyc compiles together with the engine."""

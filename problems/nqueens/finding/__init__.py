@@ -1,0 +1,1 @@
+"""One board, however large."""
