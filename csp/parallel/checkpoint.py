@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from csp.parallel.job import Job, Piece
-from csp.parallel.ledger import CheckpointError, Entry, Ledger
+from csp.parallel.ledger import CheckpointError, Ledger, PendingUnit
 
 FORMAT = 1
 APPLICATION = b"unch"
@@ -50,7 +50,7 @@ class Checkpoint(Ledger):
         self._fingerprint = job.fingerprint()
         # Every unsettled entry, waiting or out, is in one of these two, by its key.
         self._saved: dict[int, Row] = {}
-        self._unsaved: dict[int, Entry] = {}
+        self._unsaved: dict[int, PendingUnit] = {}
         self._finished: list[Row] = []  # since the last save
         self._gained = 0
         self._next_save = 0.0
@@ -66,10 +66,10 @@ class Checkpoint(Ledger):
             self._db.close()
             raise
 
-    def put_back(self, taken: Sequence[Entry]) -> None:
+    def put_back(self, taken: Sequence[PendingUnit]) -> None:
         super().put_back([entry for entry in taken if self._is_pending(entry)])
 
-    def settle(self, done: Sequence[Entry], solutions: int, rest: Sequence[Piece]) -> None:
+    def settle(self, done: Sequence[PendingUnit], solutions: int, rest: Sequence[Piece]) -> None:
         if not all(map(self._is_pending, done)):
             self.put_back(done)
             return
@@ -101,7 +101,7 @@ class Checkpoint(Ledger):
         finally:
             self._db.close()
 
-    def _is_pending(self, entry: Entry) -> bool:
+    def _is_pending(self, entry: PendingUnit) -> bool:
         return entry.key in self._saved or entry.key in self._unsaved
 
     def _check_header(self) -> None:
@@ -184,7 +184,7 @@ class Checkpoint(Ledger):
         out = set(self._saved.values())
         for row, share in shares.items():
             if row not in out:
-                self.waiting.append(Entry(next(self._keys), json.loads(row.unit), share))
+                self.waiting.append(PendingUnit(next(self._keys), json.loads(row.unit), share))
                 self._saved[self.waiting[-1].key] = row
 
     def _save(self) -> None:

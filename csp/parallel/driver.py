@@ -13,7 +13,7 @@ from csp.engine.clock import Clock
 from csp.parallel import batches
 from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome, Piece
-from csp.parallel.ledger import Entry, Ledger
+from csp.parallel.ledger import Ledger, PendingUnit
 from csp.parallel.parcel import pickled
 from csp.parallel.pools import Pool, WorkerLost, open_pool
 
@@ -57,7 +57,7 @@ class Driver:
         self.job, self.ledger, self.pool, self.clock = job, ledger, pool, clock
         self.token = os.urandom(16).hex()
         self.parcel = job if pool.shares_memory else pickled(job)
-        self.out: dict[Future[Any], list[Entry]] = {}
+        self.out: dict[Future[Any], list[PendingUnit]] = {}
         self.finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self.losses = 0
 

@@ -11,7 +11,7 @@ class CheckpointError(ValueError):
     """A checkpoint cannot be used or written. What it held is still there."""
 
 
-class Entry(NamedTuple):
+class PendingUnit(NamedTuple):
     key: int
     unit: Any
     share: float
@@ -23,20 +23,20 @@ class Ledger:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self._keys = itertools.count()
         self.solutions = 0
-        self.waiting = [Entry(next(self._keys), *piece) for piece in reversed(pieces)]
+        self.waiting = [PendingUnit(next(self._keys), *piece) for piece in reversed(pieces)]
         self.left = sum(piece.share for piece in pieces)  # the share that is not settled
 
-    def take(self, most: int) -> list[Entry]:
+    def take(self, most: int) -> list[PendingUnit]:
         """The newest units first, which keeps their number small."""
         return [self.waiting.pop() for _ in range(min(most, len(self.waiting)))]
 
-    def put_back(self, taken: Sequence[Entry]) -> None:
+    def put_back(self, taken: Sequence[PendingUnit]) -> None:
         self.waiting += reversed(taken)
 
-    def settle(self, done: Sequence[Entry], solutions: int, rest: Sequence[Piece]) -> None:
+    def settle(self, done: Sequence[PendingUnit], solutions: int, rest: Sequence[Piece]) -> None:
         """In one step, replace units that were taken by their count and by what is left of them."""
         self.solutions += solutions
-        self.waiting += [Entry(next(self._keys), *piece) for piece in reversed(rest)]
+        self.waiting += [PendingUnit(next(self._keys), *piece) for piece in reversed(rest)]
         self.left += sum(piece.share for piece in rest) - sum(entry.share for entry in done)
 
     def is_complete(self) -> bool:

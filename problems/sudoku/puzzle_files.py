@@ -8,7 +8,7 @@ from typing import NamedTuple
 from problems import files
 from problems.files import FileError, quoted
 from problems.sudoku.grid import SIZES
-from problems.sudoku.rows import BLANKS, SQUARES, Row, rows
+from problems.sudoku.rows import BLANKS, SQUARES, CellRow, rows
 
 
 class Puzzle(NamedTuple):
@@ -40,7 +40,7 @@ def parse(text: str) -> list[Puzzle]:
     ]
 
 
-def _are_whole(run: list[Row]) -> bool:
+def _are_whole(run: list[CellRow]) -> bool:
     """Whether each of these lines, which are of one length, is a puzzle rather than a row."""
     if len(run[0].cells) != 16:
         return len(run[0].cells) in SQUARES
@@ -52,12 +52,12 @@ def _are_whole(run: list[Row]) -> bool:
     return is_small and len(run) % 16 != 0
 
 
-def _folded(whole: Row) -> list[Row]:
+def _folded(whole: CellRow) -> list[CellRow]:
     size = SQUARES[len(whole.cells)]
     return [whole._replace(cells=whole.cells[i : i + size]) for i in range(0, size * size, size)]
 
 
-def _grids(run: list[Row], later: list[Row]) -> Iterator[list[Row]]:
+def _grids(run: list[CellRow], later: list[CellRow]) -> Iterator[list[CellRow]]:
     size = len(run[0].cells)
     for first in range(0, len(run), size):
         grid, rest = run[first : first + size], run[first + size : first + size + 1]
@@ -72,7 +72,7 @@ def _grids(run: list[Row], later: list[Row]) -> Iterator[list[Row]]:
         yield grid
 
 
-def _puzzle(grid: list[Row]) -> Puzzle:
+def _puzzle(grid: list[CellRow]) -> Puzzle:
     symbols = _symbols(grid)
     values = dict.fromkeys([*BLANKS, "0"], 0) | {s: k for k, s in enumerate(symbols, start=1)}
     for row in grid:
@@ -83,7 +83,7 @@ def _puzzle(grid: list[Row]) -> Puzzle:
     return Puzzle([[values[cell] for cell in row.cells] for row in grid], symbols)
 
 
-def _symbols(grid: list[Row]) -> list[str]:
+def _symbols(grid: list[CellRow]) -> list[str]:
     size = len(grid)
     used = {cell for row in grid for cell in row.cells}
     symbols = [str(k) for k in range(1, size + 1)]

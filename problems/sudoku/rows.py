@@ -24,7 +24,7 @@ WORD = re.compile(r"[^\W\d_]{3}")
 MANY_CELLS = re.compile(r"(\s?[._]){4}|[0-9._]{16}|[\w.]{36}|(\b[0-9][\s,;|]+){4}")
 
 
-class Row(NamedTuple):
+class CellRow(NamedTuple):
     """The cells on one line. A title before it starts a new `section`, a blank line a `block`."""
 
     line: int
@@ -33,7 +33,7 @@ class Row(NamedTuple):
     block: int
 
 
-def rows(text: str) -> list[Row]:
+def rows(text: str) -> list[CellRow]:
     found = list(_rows(text))
     if any(cell == "0" or (cell and cell in BLANKS) for row in found for cell in row.cells):
         # Blanks are written out in this file, so an empty field is only padding.
@@ -41,7 +41,7 @@ def rows(text: str) -> list[Row]:
     return found
 
 
-def _rows(text: str) -> Iterator[Row]:
+def _rows(text: str) -> Iterator[CellRow]:
     section = block = 0
     for number, whole in files.lines(text):
         if len(whole) > LONGEST_LINE:
@@ -55,7 +55,7 @@ def _rows(text: str) -> Iterator[Row]:
                 section += 1
             else:
                 _check_bars(line, len(cells), number)
-                yield Row(number, [cell.upper() for cell in cells], section, block)
+                yield CellRow(number, [cell.upper() for cell in cells], section, block)
 
 
 def _cells(line: str) -> list[str]:
