@@ -14,6 +14,9 @@ from typing import Any
 
 from csp.parallel.pools import Pool
 
+# loky restarts a worker that has grown by 300 MB, as a leak. Ours hold a model of any size.
+WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**64)}
+
 
 class Processes(Pool):
     """They start with the first task, and again with the first after `close`."""
@@ -32,7 +35,7 @@ class Processes(Pool):
         if self.executor is None:
             loky = import_module("loky")
             self.executor = loky.ProcessPoolExecutor(
-                self.workers, initializer=_follow, initargs=(os.getpid(),)
+                self.workers, initializer=_follow, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
             )
             self.starter.submit(_start, self.executor).result()
         future: Future[Any] = self.executor.submit(task, *arguments)

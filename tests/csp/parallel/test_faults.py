@@ -163,3 +163,18 @@ def test_workers_end_with_a_killed_driver(driver, moment):
         for process in family:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def test_a_worker_that_holds_400_mb_is_not_restarted(recwarn):
+    def grow():
+        from loky import process_executor as loky
+
+        assert loky._MEMORY_LEAK_CHECK_DELAY > 0
+        loky._MEMORY_LEAK_CHECK_DELAY = 0  # it looks for a leak after each task, not each second
+        loky.ballast = b"x" * 400_000_000
+
+    with parallel.processes(1) as executor:
+        worker = executor.submit(os.getpid).result(timeout=60)
+        executor.submit(grow).result(timeout=60)
+        assert executor.submit(os.getpid).result(timeout=60) == worker
+    assert [str(warning.message) for warning in recwarn] == []
