@@ -11,7 +11,7 @@ __all__ = ["FileError", "Source", "fields", "integer", "lines", "quoted", "read"
 
 MOST_BYTES = 16 << 20
 LONGEST_QUOTE = 30
-MARKS = {  # UTF-32 comes first, since its mark begins like UTF-16's
+MARKS = {  # byte order marks; UTF-32 comes first, since its mark begins like UTF-16's
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",

@@ -1,4 +1,4 @@
-"""A ledger that outlives its run. docs/checkpoints.md describes the file."""
+"""A ledger that is saved in an SQLite file. docs/checkpoints.md describes the file."""
 
 from __future__ import annotations
 
@@ -40,15 +40,15 @@ class Row(NamedTuple):
 
 
 class Checkpoint(Ledger):
-    """Saves what was settled in transactions, each of which counts only if all the units that it
-    removes are still pending. If they are not, another run was first, and its account is adopted.
+    """Saves finished units with optimistic concurrency: a save counts only if all the units that it
+    removes are still pending. Otherwise another run finished them first, and the file is reloaded.
     """
 
     def __init__(self, path: str | os.PathLike[str], job: Job) -> None:
         super().__init__([])
         self._path = os.fsdecode(path)
         self._fingerprint = job.fingerprint()
-        # Every unsettled entry, waiting or out, is in one of these two, by its key.
+        # Every unfinished unit, waiting or with a worker, is in one of these two, by its key.
         self._saved: dict[int, Row] = {}
         self._unsaved: dict[int, PendingUnit] = {}
         self._finished: list[Row] = []  # since the last save
@@ -135,7 +135,7 @@ class Checkpoint(Ledger):
         if is_new:
             pieces = job.split()
             with self._transaction("IMMEDIATE"):
-                if self._is_empty():  # still
+                if self._is_empty():  # another run may have created it meanwhile
                     self._create(pieces)
         with self._transaction("DEFERRED"):
             self._load()
@@ -160,7 +160,7 @@ class Checkpoint(Ledger):
         return Row(cursor.lastrowid or 0, text)
 
     def _load(self) -> None:
-        """Adopt the file's account. Units that are out, and still pending there, stay out."""
+        """Reload the file. Units with a worker that are still pending are not queued again."""
         jobs = self._db.execute("SELECT fingerprint, solutions, checksum FROM job").fetchall()
         pending = self._db.execute("SELECT key, unit, share FROM pending ORDER BY key").fetchall()
         shares = {Row(key, unit): share for key, unit, share in pending}
@@ -197,7 +197,7 @@ class Checkpoint(Ledger):
                 self._write()
             else:
                 self._load()
-                random.Random().shuffle(self.waiting)  # to get out of the other run's way
+                random.Random().shuffle(self.waiting)  # so that the two runs take different units
         now = time.monotonic()
         self._next_save = now + min(WORK_PER_SAVE * (now - started), LONGEST_UNSAVED)
 

@@ -16,7 +16,7 @@ PATIENCE_SECONDS = 5.0  # without any worker, before a warning
 
 
 class Cluster(Pool):
-    """It goes to the client itself: Dask's executor never settles a result that it cannot fetch."""
+    """Submits to the client: a future of Dask's executor hangs if its result cannot be fetched."""
 
     shares_memory = is_inline = False
 

@@ -1,4 +1,4 @@
-"""Hands units to workers, and books what comes back."""
+"""Hands units to workers, and records their outcomes in the ledger."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ Progress = Callable[[int, int], object]
 WHOLE = 10**12  # the `total` of progress
 TASK_SECONDS = 0.25
 HUNGRY_SECONDS = 0.02  # while some worker has no unit, so that one is split off soon
-MANY_WORKERS = 25  # beyond it tasks grow longer, so that no more of them reach the driver
+MANY_WORKERS = 25  # with more, tasks grow longer, so that the driver's load stays the same
 MOST_UNITS = 32  # in one task
 WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
 LOSSES = 3  # in a row, before the unit is taken to be the cause
@@ -35,7 +35,7 @@ def task_seconds(workers: int, units: int) -> float:
 
 
 def task_units(workers: int, waiting: int) -> int:
-    """Enough that short units fill a task's time. Those that it does not reach come back."""
+    """How many units to send: enough to fill a task's time. Those not started are returned."""
     return min(waiting // workers // 2 + 1, MOST_UNITS)
 
 
@@ -179,7 +179,7 @@ def _outcomes(
 
     def report() -> None:
         nonlocal done
-        # Each outcome moves it, even where a share is too small for a float to notice.
+        # Progress rises with each outcome, even one whose share is lost in rounding.
         before, done = done, min(max(round((1 - ledger.left) * WHOLE), done + 1), WHOLE - 1)
         if progress is not None and done > before:
             progress(done, WHOLE)

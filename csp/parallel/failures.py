@@ -1,4 +1,4 @@
-"""Carries an exception home as a result, so that no executor can mistake it for its own."""
+"""Returns a worker's exception as a result, to keep it apart from the executor's own errors."""
 
 import pickle
 import traceback

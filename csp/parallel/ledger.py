@@ -1,4 +1,4 @@
-"""The account of a job: the count so far, and the units that are still to do."""
+"""A job's progress: the count so far, and the units that are still to do."""
 
 import itertools
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ class PendingUnit(NamedTuple):
 
 
 class Ledger:
-    """Keeps the account in memory. Each unit is waiting, or out with a worker, until settled."""
+    """In memory. A unit waits or is with a worker until it is settled: its outcome is recorded."""
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self._keys = itertools.count()
@@ -40,7 +40,7 @@ class Ledger:
         self.left += sum(piece.share for piece in rest) - sum(entry.share for entry in done)
 
     def is_complete(self) -> bool:
-        """Asked when no unit is out. If it is not, some are waiting."""
+        """Whether no unit is left to do. Call it only when no worker has one."""
         return not self.waiting
 
     def close(self) -> None:

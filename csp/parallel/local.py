@@ -19,14 +19,14 @@ WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**64)}
 
 
 class Processes(Pool):
-    """They start with the first task, and again with the first after `close`."""
+    """The processes start with the first task, and again with the first after `close`."""
 
     shares_memory = is_inline = False
 
     def __init__(self, workers: int) -> None:
         self.workers = workers
         self.executor: Any = None
-        self.starter = ThreadPoolExecutor(1)  # Ctrl-C cannot stop a thread between two forks
+        self.starter = ThreadPoolExecutor(1)  # forks here, where Ctrl-C cannot interrupt
 
     def size(self) -> int:
         return self.workers
@@ -54,7 +54,7 @@ class Processes(Pool):
         return True
 
     def abandon(self, futures: list[Future[Any]]) -> None:
-        """They end soon anyway, and loky would trip over cancelled futures when it closes."""
+        """Let the tasks finish: they are short, and loky's shutdown fails on cancelled futures."""
 
     def close(self) -> None:
         if self.executor is None:
@@ -62,7 +62,7 @@ class Processes(Pool):
         self.starter.shutdown()
         self.starter = ThreadPoolExecutor(1)
         if self._has_lost_one():
-            # If it died while sending a result, loky waits for the rest until no writer is left.
+            # If one died while sending a result, loky waits for the rest until no writer is left.
             for worker in list(self.executor._processes.values()):
                 worker.terminate()
             self.executor._result_queue._writer.close()
@@ -73,7 +73,7 @@ class Processes(Pool):
 
 
 def _start(executor: Any) -> None:
-    """Workers inherit this thread's blocked Ctrl-C, which covers them until they can ignore it."""
+    """Start the workers with SIGINT blocked, so that Ctrl-C cannot hit one before `_follow`."""
     if hasattr(signal, "pthread_sigmask"):
         resource_tracker.ensure_running()  # first, because starting it lifts the block
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])

@@ -18,7 +18,7 @@ _registry_lock = threading.Lock()  # cloudpickle has one list of modules for all
 
 def pickled(job: Job) -> bytes:
     """A worker that imported a module afresh would miss what was set in it since, and its
-    objects would not be the ones in the model. So own modules travel as a script does."""
+    objects would not be the ones in the model. So the user's modules are pickled by value."""
     cloudpickle = import_module("cloudpickle")
     with _registry_lock:
         try:

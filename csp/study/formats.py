@@ -71,7 +71,7 @@ def log_lines(trace: Trace) -> Iterator[str]:
 def mermaid(trace: Trace) -> str:
     labels, edges, marks = ["start"], [], {}
     path, notes = [0], []
-    closing = len(trace.events)  # the un-choices that end a cut trace say nothing of dead ends
+    closing = len(trace.events)  # a truncated trace's last un-choices are not dead ends
     while trace.truncated and closing and trace.events[closing - 1].kind == "unchoose":
         closing -= 1
     for place, step in enumerate(trace.events):

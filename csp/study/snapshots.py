@@ -60,7 +60,7 @@ class Copier:
         if isinstance(value, csp.ReversibleSet):
             return frozenset(value.members())
         if isinstance(value, csp.IntVar) and value.index >= self.model_variables:
-            return value.min, value.max, value.size()  # a helper, which the view does not list
+            return value.min, value.max, value.size()  # auxiliary, so not listed by the view
         if id(value) in within or is_builtin(value) or isinstance(value, type | ModuleType):
             return f"<{type(value).__name__} at {id(value):#x}>"
         within = (*within, id(value))

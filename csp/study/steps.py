@@ -22,7 +22,7 @@ class Step(NamedTuple):
     kind: str
     depth: int
     text: str
-    variable: int | None = None  # a place in `Trace.variables`; None for a helper
+    variable: int | None = None  # an index into `Trace.variables`; None if it is auxiliary
     value: Any = None  # for a solution, every variable's; for a nogood, its parts as text
     removed: tuple[Scalar, ...] | None = None  # by a choice or a pruning; None if too many
     cause: str | None = None  # of a pruning or a failure

@@ -91,7 +91,7 @@ class Trace(csp.Hooks):
         if self._has_room(1):
             removed = None if change.removed is None else tuple(map(scalar, change.removed))
             step = self._step("prune", change, len(self._open))
-            # At the root and after a backjump, no explore will follow to tell of the cells.
+            # At the root and after a backjump, no explore event follows to record the cells.
             state = self._cells() if self._unsettled is None else None
             self.events.append(
                 step._replace(removed=removed, cause=str(cause), state=state or None)
@@ -125,7 +125,7 @@ class Trace(csp.Hooks):
             self.events.append(self._open.pop()._replace(kind="unchoose"))
 
     def _has_room(self, events: int) -> bool:
-        """Room is always held back for the un-choices that are owed."""
+        """Whether more events fit, with room kept for the un-choose of each open choice."""
         if not self.truncated and len(self.events) + len(self._open) + events > self.max_events:
             self.truncated = True
             if self._unsettled is not None:  # half of a propagation would mislead

@@ -80,7 +80,7 @@ def print_answers(
 
 
 def text(number: int, answer: "Answer", symbols: list[str]) -> Iterator[str]:
-    """A title and a drawn grid, which the reader would take back."""
+    """A title and a drawn grid, in a form that `sudoku.parse` accepts."""
     from problems.sudoku import box_shape
 
     if number > 1:

@@ -1,4 +1,4 @@
-"""Graphs, and two quick guesses that enclose the number of colours that one needs."""
+"""Graphs, and greedy lower and upper bounds on the chromatic number."""
 
 from collections.abc import Iterable, Sequence
 from heapq import heapify, heappop, heappush
@@ -27,7 +27,7 @@ class Graph:
 
 
 def large_clique(graph: Graph) -> list[int]:
-    """Vertices that all touch each other, grown greedily from each busy vertex in turn."""
+    """A clique, grown greedily from each vertex of high degree in turn."""
     neighbors = graph.neighbors
     best: list[int] = []
     effort = 0

@@ -14,7 +14,7 @@ from problems.nqueens.position import Position, Squares
 Columns = Generator[tuple[int, ...], None, None]
 
 LARGEST_LISTED = 16  # its boards take about 3 GB, and each further row multiplies that by seven
-MOST_ROWS_LISTED = 250_000_000  # as much, for larger boards that placed and blocked make scarce
+MOST_ROWS_LISTED = 250_000_000  # the same 3 GB, in rows, for a larger n with few solutions
 
 
 def solve(

@@ -19,7 +19,7 @@ LARGEST_FOUND = 100_000_000  # about 6 GB
 PATIENCE = 500  # moves without progress, after which a repair has stalled
 REPAIRS = 3  # before the engine has a turn
 FIRST_CORE = 32  # rows that the engine gets at first
-MOST_STEPS = 2000  # that are tried around a torus
+MOST_STEPS = 2000  # step sizes that are tried for a linear solution on a torus
 MOST_MATCHED = 300  # rows that are first matched with columns, diagonals aside
 MOST_LISTED = 2000  # with more open columns, a row's are tested instead of listed
 
@@ -75,7 +75,7 @@ def _staircases(n: int) -> Iterator[int]:
 
 
 def _around_the_torus(position: Position, seed: SupportsIndex | None) -> Iterator[int] | None:
-    """Equal steps that visit every column and every diagonal, if some keep to the position."""
+    """A linear solution, `(first + step * row) % n`, if one is found that suits the position."""
     n, draw = position.n, random.Random(operator.index(seed or 0))
     for step in draw.sample(range(n), min(n, MOST_STEPS)):
         row, column = next(iter(position.placed), (0, draw.randrange(n)))
@@ -133,7 +133,7 @@ def _settle_tightest(
         size = len(rows)
     by_row, by_column = (Counter(square[axis] for square in position.blocked) for axis in (0, 1))
     if len(rows) > size and max(by_column.values(), default=0) > max(by_row.values(), default=0):
-        # Columns are the tighter, and each needs its queen too: swap the two.
+        # The columns are more constrained than the rows, so solve the transposed board.
         placed, blocked = ([(c, r) for r, c in s] for s in (position.placed, position.blocked))
         turned = Position(position.n, placed, blocked, position.toroidal)
         core = _settle_tightest(turned, size, seed, deadline, check)
@@ -161,7 +161,7 @@ def _settle_tightest(
 
 
 def _lacks_columns(position: Position, deadline: Deadline) -> bool:
-    """Whether some rows have too few columns between them, which search takes ages to notice."""
+    """Whether some rows have too few columns between them (Hall's condition fails)."""
     model, columns = csp.Model(), position.open_columns()
     q = [model.var(c for c in columns if position.allows(row, c)) for row in position.open_rows()]
     model.add(csp.all_different(q, strength="domain"))

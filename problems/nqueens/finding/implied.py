@@ -1,4 +1,4 @@
-"""Facts about every solution that let the engine refute a crowded board early."""
+"""Implied constraints, which let the engine refute a crowded board early."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ def implied(
     model: csp.Model, rows: Sequence[csp.Var | int], position: Position
 ) -> Iterator[csp.Constraint]:
     n = position.n
-    # The same board seen by columns: a column with one square left then gets its queen.
+    # The dual model, by columns: a column with one square left then gets its queen.
     yield csp.inverse(rows, model.vars(n, range(n)))
     if n <= LARGEST_WEIGHED:
         yield from _weigh_diagonals(model, rows, position)

@@ -109,7 +109,7 @@ class Repair:
         rows, queens = self.rows, self.queens
         self.shuffle()
         suspects: list[i64] = []
-        other: i64 = 0  # walks the shuffled columns in turn, which the cache likes
+        other: i64 = 0  # walks the shuffled columns in turn, for cache locality
         for place in range(len(rows)):
             row = i64(rows[place])
             tries = min(TRIES_TO_PLACE, len(rows) - place)
