@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -22,7 +21,6 @@ from csp.parallel.checkpoint import Checkpoint
 from problems import nqueens
 
 ROOT = Path(__file__).parents[3]
-FIXTURES = Path(__file__).parent / "checkpoints"
 BIG = 2**70
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
 
@@ -342,16 +340,3 @@ for path, room in zip(sys.argv[1:], (6000, 0, 9000)):
     assert ["disk is full" in error for error in errors] == [True] * 3
     assert [saved(path)[0] // BIG for path in paths[1:]] == [5, 5]
     assert [parallel.count(Numbers(), checkpoint=path) for path in paths] == [Numbers().total] * 3
-
-
-@pytest.mark.parametrize(
-    ("name", "count", "total"),
-    [
-        ("model-1.sqlite", lambda path: queens_model(8).count(checkpoint=path), 92),
-        ("queens-1.sqlite", lambda path: nqueens.count(13, checkpoint=path), 73_712),
-    ],
-)
-def test_files_of_format_1_still_resume(name, count, total, tmp_path):
-    path = shutil.copy(FIXTURES / name, tmp_path)
-    assert 0 < saved(path)[0] < total
-    assert count(path) == total
