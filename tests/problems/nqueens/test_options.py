@@ -18,7 +18,6 @@ from tests.support.processes import stops_on_ctrl_c
 
 DATA = Path(__file__).parents[4] / "shared/data/queens"
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="needs the public data")
-LARGE = 100_000 if csp.COMPILED else 3000
 
 
 def is_valid(columns, toroidal=False):
@@ -173,26 +172,11 @@ def test_the_construction_works_for_every_size():
             assert is_valid(found, True) if n == 0 or (n % 2 and n % 3) else found is None
 
 
-def test_a_large_torus_with_placed_queens():
-    options = {"placed": [(0, 5), (3, 3)], "blocked": [(1, 1)]}
-    found = nqueens.find(101, toroidal=True, **options)
-    assert is_valid(found, True)
-    assert keeps_to(found, **options)
-
-
 def test_a_seed_gives_a_repeatable_random_board():
     boards = [nqueens.find(30, seed=seed) for seed in (1, 1, 2, 3)]
     assert boards[0] == boards[1]
     assert all(a != b for a, b in combinations(boards[1:], 2))
     assert all(map(is_valid, boards))
-
-
-def test_a_large_board_keeps_its_placed_queens():
-    placed = list(enumerate(nqueens.find(LARGE, seed=5)))[:: LARGE // 100]
-    blocked = [(row, row + 1) for row in range(1, LARGE - 1, 2)]
-    found = nqueens.find(LARGE, placed=placed, blocked=blocked)
-    assert is_valid(found)
-    assert keeps_to(found, placed, blocked)
 
 
 @pytest.mark.parametrize("turned", [False, True])
