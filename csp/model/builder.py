@@ -25,9 +25,10 @@ from csp.model.sums import Sum
 from csp.model.values import NO_LABELS
 from csp.model.variables import Helper, Var, Variable
 from csp.propagators.binary import Equal, NotEqual
-from csp.propagators.checker import FILTER_LIMIT, Checker, Supervisor
+from csp.propagators.checker import FILTER_LIMIT, Checker
 from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.half_reification import HalfReified
+from csp.propagators.wrappers.supervisor import Supervisor
 from csp.search.branching.adaptive import Ordering
 
 DEEP = 16

@@ -20,8 +20,9 @@ from csp.model.expression import (
     numbers,
 )
 from csp.model.functions import count
+from csp.propagators.distinct.hall_intervals import HallIntervals
 from csp.propagators.distinct.matching import Matching
-from csp.propagators.distinct.value_removal import NOTHING_EXEMPT, HallIntervals, value_propagators
+from csp.propagators.distinct.value_removal import NOTHING_EXEMPT, value_propagators
 from csp.propagators.permutation import NoSubtour, channels
 from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.back_off import BackOff

@@ -11,7 +11,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.model.expression import Expression
 from csp.model.variables import Helper, Var
-from csp.propagators.wrappers.half_reification import Wrapper
+from csp.propagators.wrappers.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from csp.model.results import Statistics

@@ -1,17 +1,15 @@
-"""Propagation that calls plain Python."""
+"""Forward checking, for a constraint that is known only by a test of whole assignments."""
 
 from collections.abc import Callable
-from typing import Any, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import WORK_BETWEEN_CHECKS, Store
-from csp.propagators.wrappers.half_reification import Wrapper
 
 FILTER_LIMIT: Final[i64] = 1024
 
@@ -69,36 +67,3 @@ class Checker(Propagator):
     def accepts(self, tried: IntVar | None, value: int) -> bool:
         values = [value if x is tried else int(x.min) for x in self.variables]
         return bool(self.test(values)) == self.wanted
-
-
-@final
-class Supervisor(Wrapper):
-    """Runs a propagator written in plain Python, and checks what it returns."""
-
-    def __init__(self, inner: Propagator, readable: list[IntVar]) -> None:
-        super().__init__(inner)
-        self.scope: Final = inner._engine_slot.scope
-        self.readable: Final = readable  # it may look at these too, though they do not wake it
-
-    def propagate(self, store: Store) -> bool:
-        store.spend(WORK_BETWEEN_CHECKS // 4)
-        inner: Any = self.inner
-        return self.checked(inner.propagate(store), "propagate")
-
-    def explain(self, reason: Reason) -> bool:
-        inner: Any = self.inner
-        reason.store.spend(WORK_BETWEEN_CHECKS // 40)
-        if not self.checked(inner.explain(reason), "explain"):
-            for x in dict.fromkeys(self.scope + self.readable):
-                reason.add_domain(x)
-        return True
-
-    def is_refuted(self) -> bool:
-        inner: Any = self.inner
-        return bool(inner.is_refuted())
-
-    def checked(self, answer: object, method: str) -> bool:
-        if answer is None:
-            name = type(self.inner).__name__
-            raise ModelError(f"{name}.{method}() returned None; it must return True or False")
-        return bool(answer)

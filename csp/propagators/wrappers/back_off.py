@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
-from csp.propagators.wrappers.half_reification import Wrapper
+from csp.propagators.wrappers.wrapper import Wrapper
 
 LONGEST_PAUSE: Final[i64] = 500
 

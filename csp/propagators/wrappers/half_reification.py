@@ -1,4 +1,4 @@
-"""Propagators that wrap another, such as one that holds only under a condition."""
+"""Half-reification: a constraint that has to hold only if a condition does."""
 
 from typing import Final, final
 
@@ -6,18 +6,7 @@ from csp.engine.atom import Atom
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-
-
-class Wrapper(Propagator):
-    """Is posted in place of `inner`, and wakes on the same events."""
-
-    def __init__(self, inner: Propagator) -> None:
-        super().__init__([])
-        self.inner: Final = inner
-        self._engine_slot = inner._engine_slot
-
-    def explain(self, reason: Reason) -> bool:
-        return self.inner.explain(reason)
+from csp.propagators.wrappers.wrapper import Wrapper
 
 
 @final

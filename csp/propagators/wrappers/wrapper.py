@@ -1,0 +1,18 @@
+"""The base class of propagators that run another one."""
+
+from typing import Final
+
+from csp.engine.propagator import Propagator
+from csp.engine.reason import Reason
+
+
+class Wrapper(Propagator):
+    """Is posted in place of `inner`, and wakes on the same events."""
+
+    def __init__(self, inner: Propagator) -> None:
+        super().__init__([])
+        self.inner: Final = inner
+        self._engine_slot = inner._engine_slot
+
+    def explain(self, reason: Reason) -> bool:
+        return self.inner.explain(reason)
