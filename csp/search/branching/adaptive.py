@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
+from csp.propagators.wrappers.half_reification import HalfReified
 from csp.search.branching.selection import InputOrder
 from csp.search.branching.value_rules import BestKnown, ValueRule, split_towards_phase
 from csp.search.strategy import Node
@@ -16,6 +17,7 @@ from csp.search.strategy import Node
 MANY_VARIABLES: Final[i64] = 5000
 WINDOW: Final[i64] = 128
 FEW_VALUES: Final[i64] = 16
+HUGE_SPAN: Final[i64] = 1 << 16
 
 
 class DomWdeg(InputOrder):
@@ -56,16 +58,38 @@ class DomWdeg(InputOrder):
 
 @final
 class Adaptive(DomWdeg):
-    """Tries the best-known value outright, and once that has failed, halves a wide domain."""
+    """Tries the best-known value outright, and once that has failed, halves a wide domain.
+
+    Before it halves a huge one, it decides the conditions of the constraints on huge domains. In
+    `(x < y) | (z < y)` two such choices may close two cycles, where halving would try each value.
+    """
 
     def __init__(self, variables: list[IntVar]) -> None:
         super().__init__(variables, BestKnown())
+        self.conditions: Final = DomWdeg(_conditions_on_huge(variables), BestKnown())
+
+    def branch(self, store: Store, node: Node) -> bool:
+        x = self.culprit
+        if x is not None and x.max - x.min > HUGE_SPAN and self.conditions.branch(store, node):
+            return True
+        return super().branch(store, node)
 
     def divide(self, x: IntVar, node: Node) -> None:
         if self.culprit is not None and x.size() > FEW_VALUES:
             split_towards_phase(x, node)
         else:
             self.rule.divide(x, node)
+
+
+def _conditions_on_huge(variables: list[IntVar]) -> list[IntVar]:
+    """The Booleans that switch on a constraint on the bounds of a huge one of these variables."""
+    conditions: list[IntVar] = []
+    for x in variables:
+        if x.max - x.min > HUGE_SPAN:
+            for slot in [*x.on_min, *x.on_max]:
+                if isinstance(slot.propagator, HalfReified):
+                    conditions.append(slot.propagator.condition.var)
+    return [flag for flag in dict.fromkeys(conditions) if flag.max - flag.min == 1]
 
 
 @final
