@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 if TYPE_CHECKING:
+    from csp.engine.inequality import Inequality
     from csp.engine.intvar import IntVar
     from csp.engine.reason import Reason
     from csp.engine.store import Store
@@ -95,3 +96,10 @@ class Propagator:
         After False, the domains of the whole scope are the reason.
         """
         return False
+
+    def _engine_inequality(self, x: "IntVar", is_min: bool) -> "Inequality | None":
+        """The linear inequality by which it moves this bound of `x`, if there is one.
+
+        The cycle detector asks. The answer must follow from the constraint and its own conditions.
+        """
+        return None

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Atom, Relation, is_true, opposite_value
 from csp.engine.bits import between, lowest
+from csp.engine.cycles import CYCLE
 from csp.engine.errors import ModelError
 from csp.engine.history import GRANTED, History
 from csp.engine.intvar import IntVar
@@ -123,6 +124,10 @@ class Reason:
         """Push atoms that hold, and cannot hold together."""
         store = self.store
         self.now, self.cause = store.trail.size, store.cause
+        if store.refused == CYCLE:
+            for atom in store.cycles.reason:
+                self.add(atom.var, atom.relation, atom.value)
+            return
         if store.refused < 0 or store.refused_cause != store.cause:
             self._claim(None, 0, 0)
             return

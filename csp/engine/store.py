@@ -10,6 +10,7 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.bits import ONE, WORD, highest, lowest
 from csp.engine.cells import Cell
 from csp.engine.clock import Clock
+from csp.engine.cycles import CYCLE, CycleDetector
 from csp.engine.domain import Domain, Listed
 from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
 from csp.engine.intvar import IntVar
@@ -30,6 +31,7 @@ class Store:
         self.clock: Final = clock
         self.trail: Final = Trail()
         self.queue: Final = Queue()
+        self.cycles: Final = CycleDetector()
         self.vars = vec[IntVar]()
         self.slots = vec[Slot]()
         self.cause: i64 = DECISION  # who is pruning; after a failure, who failed
@@ -243,10 +245,18 @@ class Store:
     # Propagation
 
     def propagate(self) -> bool:
-        """Run propagators until nothing changes, or one fails."""
+        """Run propagators until nothing changes, or one fails, or they prove to form a cycle."""
         trail = self.trail
+        length: i64 = 0
+        suspicious = self.cycles.patience
         while True:
             if self.announced < trail.size:
+                length += 1
+                if length == suspicious:
+                    if self.cycles.refutes(self, length):
+                        self.refused = CYCLE
+                        return False
+                    suspicious *= 2
                 if self.announced > self.long_level:
                     self._shorten_level()
                 change = trail.changes[self.announced]

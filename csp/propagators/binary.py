@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Relation
 from csp.engine.bits import shifted
+from csp.engine.inequality import Inequality, difference
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
@@ -34,6 +35,9 @@ class LessEqual(Propagator):
 
     def explain(self, reason: Reason) -> bool:
         return explain_order(reason, self.x, self.gap, self.y)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return difference(self.x, self.gap, self.y)
 
 
 @final
@@ -89,6 +93,9 @@ class Equal(Propagator):
         if reason.var is self.x:
             return reason.cite(self.y, reason.relation, reason.value + self.gap)
         return reason.cite(self.x, reason.relation, reason.value - self.gap)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return difference(self.x, self.gap, self.y, is_equation=True)
 
 
 def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:

@@ -5,7 +5,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from csp.engine.atom import Relation
+from csp.engine.atom import Atom, Relation
+from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
@@ -58,6 +59,30 @@ class Extremum(Propagator):
                 if x is not reason.var:
                     reason.add(x, relation ^ 1, value - sign)
         return reason.cite(z, relation, value)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        z = self.z
+        sign: int = self.sign
+        is_floor = is_min == (sign > 0)
+        if is_floor == (x is z):  # z is at least each of xs
+            member = self.xs[0] if is_floor else x
+            for each in self.xs:
+                if is_floor and self.low(each) > self.low(member):
+                    member = each
+            return Inequality([(sign, member), (-sign, z)], 0, is_equation=False)
+        # It is at most one of them only once the others cannot reach it.
+        reaching = [each for each in self.xs if self.high(each) >= self.low(z)]
+        if len(reaching) != 1:
+            return None
+        inequality = Inequality([(sign, z), (-sign, reaching[0])], 0, is_equation=False)
+        others = [each for each in self.xs if each is not reaching[0]]
+        if others:
+            ceiling = max([int(self.high(each)) for each in others])
+            at_most = Relation.LE if sign > 0 else Relation.GE
+            inequality.given(~Atom(z, at_most, sign * ceiling))
+            for each in others:
+                inequality.given(Atom(each, at_most, sign * ceiling))
+        return inequality
 
     # These three see each variable multiplied by the sign.
 

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Relation, opposite_value
 from csp.engine.cells import Cell
+from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
@@ -81,6 +82,9 @@ class Sum(Propagator):
                 term.var.count_in(tally, sign * term.weight)
         return tally
 
+    def weighted(self) -> list[tuple[int, IntVar]]:
+        return [(int(term.weight), term.var) for term in self.terms]
+
     def set_alarm(self, store: Store, widest: i64) -> bool:
         if self.is_short:
             return True
@@ -139,6 +143,9 @@ class SumAtMost(Sum):
     def explain(self, reason: Reason) -> bool:
         return explain_excess(reason, self.terms, 1, self.limit)
 
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return Inequality(self.weighted(), self.limit, is_equation=False)
+
 
 @final
 class SumEquals(Sum):
@@ -191,6 +198,9 @@ class SumEquals(Sum):
     def explain(self, reason: Reason) -> bool:
         return explain_equation(reason, self.terms, self.total)
 
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return Inequality(self.weighted(), self.total, is_equation=True)
+
 
 @final
 class Plus(Propagator):
@@ -225,6 +235,9 @@ class Plus(Propagator):
     def explain(self, reason: Reason) -> bool:
         terms = vec[Term]([Term(1, self.x), Term(1, self.y), Term(-1, self.z)])
         return explain_equation(reason, terms, -self.gap)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return Inequality([(1, self.x), (1, self.y), (-1, self.z)], -self.gap, is_equation=True)
 
 
 @final

@@ -5,9 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from csp.engine.atom import Relation, satisfies
+from csp.engine.atom import Atom, Relation, satisfies
 from csp.engine.bits import WORD, lowest, popcount, shifted
 from csp.engine.cells import Cell, all_set
+from csp.engine.inequality import Inequality, difference
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
@@ -152,6 +153,13 @@ class Element(Propagator):
             ):
                 return False
         return True
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        index = self.index.var
+        if not index.is_fixed():
+            return None
+        equation = difference(self.xs[self.index.min()], 0, self.z, is_equation=True)
+        return equation.given(Atom(index, Relation.EQ, index.min))
 
 
 def may_be_equal(x: IntVar, y: IntVar) -> bool:

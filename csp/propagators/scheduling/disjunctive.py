@@ -5,7 +5,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from csp.engine.atom import Relation
+from csp.engine.atom import Atom, Relation
+from csp.engine.inequality import Inequality, difference
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
@@ -45,6 +46,14 @@ class Disjunction(Propagator):
         if x_first:
             return explain_order(reason, self.x, self.x_gap, self.y)
         return explain_order(reason, self.y, self.y_gap, self.x)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        if not self.order.is_fixed():
+            return None
+        decided = Atom(self.order, Relation.EQ, self.order.min)
+        if self.order.min:
+            return difference(self.x, self.x_gap, self.y).given(decided)
+        return difference(self.y, self.y_gap, self.x).given(decided)
 
 
 def precede(store: Store, x: IntVar, gap: i64, y: IntVar) -> bool:

@@ -3,6 +3,8 @@
 from typing import Final, final
 
 from csp.engine.atom import Atom
+from csp.engine.inequality import Inequality
+from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
@@ -31,3 +33,7 @@ class HalfReified(Wrapper):
         if not reason.cite(condition.var, condition.relation, condition.value):
             reason.var = None  # the condition was denied, because the inner one was refuted
         return self.inner.explain(reason)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        inequality = self.inner._engine_inequality(x, is_min) if self.condition.is_true() else None
+        return None if inequality is None else inequality.given(self.condition)

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from csp.engine.inequality import Inequality
+from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 
@@ -16,3 +18,6 @@ class Wrapper(Propagator):
 
     def explain(self, reason: Reason) -> bool:
         return self.inner.explain(reason)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return self.inner._engine_inequality(x, is_min)

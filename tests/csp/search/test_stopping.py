@@ -16,8 +16,9 @@ ENDLESS = {
     "many choices": NEW
     + "model.add(csp.all_different(model.vars(21, range(20)), strength='value'))",
     "many solutions": NEW + "model.vars(60, range(2))",
-    "one propagation": WIDE + "model.add(x < y, y < x)",
-    "one propagator": WIDE + "z = model.var([0, 2]); model.add(2 * x - 2 * y + z == 1, z < x + y)",
+    "one propagation": WIDE + "z = csp.maximum([x, y]); model.add(x < z, y < z)",
+    "one propagator": NEW
+    + "model.add(model.var(range(0, 10**9, 2)) == model.var(range(1, 10**9, 2)))",
     "a predicate": WIDE + "model.add(csp.predicate(lambda a, b: False, [x, y]))",
     "a lazy domain": NEW
     + "class Nothing(csp.Domain):\n"
@@ -59,12 +60,12 @@ def test_ctrl_c(kind):
 
 @pytest.mark.skipif(not csp.COMPILED, reason="millions of steps take too long interpreted")
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("rules", ["x < y, y < x", "2 * x - 2 * y + z == 1, z + w <= 0"])
+@pytest.mark.parametrize("rules", ["x < z, y < z", "x + w < z, y + w < z"])
 def test_creeping_bounds_take_bounded_memory(rules):
     status, megabytes = output_of(f"""
         model = csp.Model()
         x, y = model.vars(2, range(15 * 10**5))
-        z, w = model.vars(2, range(2))
+        z, w = csp.maximum([x, y]), model.var(range(2))
         model.add({rules})
         print(model.solve().status.name)
         peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
