@@ -64,7 +64,7 @@ class Term:
         return reason.add(x, Relation.LE, reason.max(x) + loosened)
 
 
-class Sum(Propagator):
+class SumPropagator(Propagator):
     """A long one has the store keep tallies, and sleeps until its slack is less than some term's
     span. For a short one it is cheaper to add the terms up at each change."""
 
@@ -104,7 +104,7 @@ def _reach(term: Term) -> int:
 
 
 @final
-class SumAtMost(Sum):
+class SumAtMost(SumPropagator):
     """The terms add up to at most `limit`. Bounds consistent."""
 
     def __init__(self, terms: list[Term], limit: i64) -> None:
@@ -148,7 +148,7 @@ class SumAtMost(Sum):
 
 
 @final
-class SumEquals(Sum):
+class SumEquals(SumPropagator):
     """The terms add up to `total`. Bounds consistent."""
 
     def __init__(self, terms: list[Term], total: i64) -> None:

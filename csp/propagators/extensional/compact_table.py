@@ -95,7 +95,7 @@ class Column:
         return False
 
 
-class Table(Propagator):
+class CompactTable(Propagator):
     """Keeps the set of live rows: those whose values are all still possible."""
 
     def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]], idempotent: bool) -> None:
@@ -144,7 +144,7 @@ class Table(Propagator):
 
 
 @final
-class AllowedRows(Table):
+class AllowedRows(CompactTable):
     """The variables spell one of the rows. Domain consistent."""
 
     def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
@@ -237,7 +237,7 @@ class AllowedRows(Table):
 
 
 @final
-class ForbiddenRows(Table):
+class ForbiddenRows(CompactTable):
     """The variables spell none of the rows. Domain consistent.
 
     A value goes when it has as many live rows as there are ways to fill the other columns.

@@ -17,7 +17,7 @@ MOST_ROWS: Final = 400
 
 
 @final
-class Field:
+class PackedColumn:
     """A variable's place in a word."""
 
     def __init__(self, var: IntVar, shift: i64) -> None:
@@ -35,15 +35,16 @@ class PackedRows(Propagator):
 
     def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
         super().__init__(xs, idempotent=True)
-        self.fields = vec[Field]()
+        self.columns = vec[PackedColumn]()
         width: i64 = 0
         for x in xs:
-            self.fields = append(self.fields, Field(x, width))
+            self.columns = append(self.columns, PackedColumn(x, width))
             width += x.top - x.base + 1
         by_bit: list[list[int]] = [[] for _bit in range(int(width))]
         for row in rows:
             bits: list[int] = [
-                self.fields[place].shift + value - xs[place].base for place, value in enumerate(row)
+                self.columns[place].shift + value - xs[place].base
+                for place, value in enumerate(row)
             ]
             word = sum([1 << bit for bit in bits])
             for bit in bits:
@@ -57,8 +58,8 @@ class PackedRows(Propagator):
         domains: i64 = 0
         fewest, rest = WORD + 1, domains
         undecided: i64 = 0
-        for field in self.fields:
-            bits, size = field.var.bits << field.shift, popcount(field.var.bits)
+        for column in self.columns:
+            bits, size = column.var.bits << column.shift, popcount(column.var.bits)
             domains |= bits
             undecided += i64(size > 1)
             rest ^= (rest ^ bits) * i64(size < fewest)
@@ -74,21 +75,21 @@ class PackedRows(Propagator):
         if not reached:
             return False
         if reached != domains:
-            for field in self.fields:
-                store.keep_bits(field.var, reached >> field.shift)
+            for column in self.columns:
+                store.keep_bits(column.var, reached >> column.shift)
         return undecided > 1 or store.retire()
 
     def explain(self, reason: Reason) -> bool:
         """Each row that goes against the claim has lost a value: name enough of those."""
         history = reason.history
-        first, end = self.starts[0], self.starts[popcount(self.fields[0].mask)]
+        first, end = self.starts[0], self.starts[popcount(self.columns[0].mask)]
         known: i64 = 0
         lost: i64 = 0
-        for field in self.fields:
-            known |= field.mask ^ history.bits_at(field.var, history.start) << field.shift
-            lost |= field.mask ^ history.bits_at(field.var, reason.now) << field.shift
-            if field.var is reason.var:
-                bit = field.shift + reason.value - field.var.base
+        for column in self.columns:
+            known |= column.mask ^ history.bits_at(column.var, history.start) << column.shift
+            lost |= column.mask ^ history.bits_at(column.var, reason.now) << column.shift
+            if column.var is reason.var:
+                bit = column.shift + reason.value - column.var.base
                 first, end = self.starts[bit], self.starts[bit + 1]
         reason.store.spend(end - first)
         for index in range(first, end):
@@ -99,13 +100,13 @@ class PackedRows(Propagator):
     def cite_loss(self, reason: Reason, missing: i64) -> i64:
         """Account for one of the missing values. Returns all that the atom rules out."""
         bit = lowest(missing)
-        for field in self.fields:
-            if field.mask & missing and reason.is_fixed(field.var):
-                reason.add(field.var, Relation.EQ, field.var.min)
-                return field.mask ^ field.var.bits << field.shift
-        for field in self.fields:
-            if field.mask >> bit & 1:
-                reason.add(field.var, Relation.NE, field.var.base + bit - field.shift)
+        for column in self.columns:
+            if column.mask & missing and reason.is_fixed(column.var):
+                reason.add(column.var, Relation.EQ, column.var.min)
+                return column.mask ^ column.var.bits << column.shift
+        for column in self.columns:
+            if column.mask >> bit & 1:
+                reason.add(column.var, Relation.NE, column.var.base + bit - column.shift)
         return missing & -missing
 
 

@@ -16,7 +16,7 @@ DECAY: Final = 0.95
 
 
 @final
-class Entry:
+class VarActivity:
     """A variable's standing."""
 
     def __init__(self, var: IntVar) -> None:
@@ -34,10 +34,10 @@ class Activities(Strategy):
     """A heap of the variables that have been in a failure, the most active on top."""
 
     def __init__(self) -> None:
-        self.entries = vec[Entry]()  # by variable
-        self.heap = vec[Entry]()
+        self.entries = vec[VarActivity]()  # by variable
+        self.heap = vec[VarActivity]()
         self.size: i64 = 0
-        self.aside: Final[list[Entry]] = []  # taken off the heap, as they were found fixed
+        self.aside: Final[list[VarActivity]] = []  # taken off the heap, as they were found fixed
         self.still_fixed: Final = Cell(0)  # how many of those
         self.increment = 1.0
         self.objective: IntVar | None = None
@@ -58,7 +58,7 @@ class Activities(Strategy):
 
     def cover(self, store: Store, objective: IntVar | None, earliest: set[IntVar]) -> None:
         """Take part in the search. The `earliest` variables keep their phase values."""
-        self.entries = vec[Entry]([Entry(x) for x in store.vars])
+        self.entries = vec[VarActivity]([VarActivity(x) for x in store.vars])
         self.objective, self.earliest = objective, earliest
 
     def save(self, x: IntVar) -> None:
@@ -88,7 +88,7 @@ class Activities(Strategy):
         self.divide(self.heap[0], node)
         return True
 
-    def divide(self, entry: Entry, node: Node) -> None:
+    def divide(self, entry: VarActivity, node: Node) -> None:
         x = entry.var
         last_low = entry.value - i64(entry.relation == Relation.GE)
         if entry.relation >= Relation.LE and x.min <= last_low < x.max:
@@ -101,20 +101,20 @@ class Activities(Strategy):
         else:
             node.offer_both(x, Relation.EQ, nearest_phase(x))
 
-    def push(self, entry: Entry) -> None:
+    def push(self, entry: VarActivity) -> None:
         if self.size == len(self.heap):
             self.heap = append(self.heap, entry)
         self.size += 1
         self.raise_from(self.size - 1, entry)
 
-    def raise_from(self, place: i64, entry: Entry) -> None:
+    def raise_from(self, place: i64, entry: VarActivity) -> None:
         heap = self.heap
         while place and heap[(place - 1) >> 1].score < entry.score:
             self.put(place, heap[(place - 1) >> 1])
             place = (place - 1) >> 1
         self.put(place, entry)
 
-    def pop(self) -> Entry:
+    def pop(self) -> VarActivity:
         heap, top = self.heap, self.heap[0]
         self.size -= 1
         last = heap[self.size]
@@ -130,6 +130,6 @@ class Activities(Strategy):
         top.place = -1
         return top
 
-    def put(self, place: i64, entry: Entry) -> None:
+    def put(self, place: i64, entry: VarActivity) -> None:
         self.heap[place] = entry
         entry.place = place
