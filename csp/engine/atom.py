@@ -1,4 +1,4 @@
-"""Atoms: the one currency of decisions, prunings and reasons."""
+"""Atoms such as `x <= 3`, in which all decisions, prunings and reasons are expressed."""
 
 from typing import Final, final
 

@@ -1,4 +1,4 @@
-"""State of a propagator's own that un-choosing restores."""
+"""Reversible state for propagators: un-choosing restores it."""
 
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Final, final

@@ -28,15 +28,15 @@ class Clause(Propagator):
         super().__init__([], priority=Priority.IMMEDIATE)
         self.literals = vec[Literal]()
         self.resume: i64 = 2  # where the last search for a literal to watch ended
-        self.glue: i64 = 0  # if it was learned: how many depths its literals came from,
-        self.activity: i64 = 0  # and how often it has served as a reason lately
+        self.glue: i64 = 0  # if it was learned, its LBD: how many depths its literals came from
+        self.activity: i64 = 0  # how often it has served as a reason lately
         for atom in atoms:
             self.subscribe(atom.var, 0)
         distinct = dict.fromkeys([literal(each.var, each.relation, each.value) for each in atoms])
         self.fill(vec[Literal](distinct))
 
     def fill(self, literals: "vec[Literal]") -> None:
-        """Become this clause. Earlier watches stay, until their literals are swept."""
+        """Replace the literals, so that a slot can be reused. `sweep` drops the old watches."""
         for each in self.literals:
             each.uses -= 1
         for each in literals:
@@ -44,8 +44,8 @@ class Clause(Propagator):
         self.literals = literals
         self.resume = 2
         if len(literals) == 2 and not self.glue:
-            literals[0].entail(literals[1], self._engine_slot)
-            literals[1].entail(literals[0], self._engine_slot)
+            literals[0].add_binary(literals[1], self._engine_slot)
+            literals[1].add_binary(literals[0], self._engine_slot)
         elif len(literals) > 1:
             literals[0].watch(self, literals[1])
             literals[1].watch(self, literals[0])
@@ -77,7 +77,8 @@ class Clause(Propagator):
 
 @final
 class Report:
-    """A bit of a propagator's that stands for a literal not being false."""
+    """A propagator's subscription to a literal: when that turns false, a bit of `cell` is
+    cleared and the propagator wakes. A literal's reports form a linked list."""
 
     def __init__(self, slot: Slot, cell: Cell, bit: i64, following: "Report | None") -> None:
         self.slot: Final = slot
@@ -94,7 +95,7 @@ class Report:
 
 @final
 class Literal(Atom):
-    """An atom that clauses share, with those of them that watch it."""
+    """An atom that occurs in clauses, with its watch list."""
 
     def __init__(self, var: IntVar, relation: i64, value: i64) -> None:
         super().__init__(var, relation, value)
@@ -103,8 +104,9 @@ class Literal(Atom):
         self.reports: Report | None = None
         self.clauses = vec[Clause]()
         self.blockers = vec[Literal]()  # a literal of each: while it is true, skip the clause
-        self.others = vec[Literal]()  # of the model's clauses of two, which need no watching,
-        self.causes = vec[Slot]()  # and those clauses
+        # The model's binary clauses need no watches. For each, the other literal and the clause:
+        self.others = vec[Literal]()
+        self.causes = vec[Slot]()
 
     def opposite(self) -> "Literal":
         return literal(self.var, self.relation ^ 1, opposite_value(self.relation, self.value))
@@ -114,10 +116,10 @@ class Literal(Atom):
         self.uses += 1
         self.reports = Report(slot, cell, bit, self.reports)
 
-    def is_heeded(self) -> bool:
+    def is_watched(self) -> bool:
         return self.reports is not None or self.size + len(self.others) > 0
 
-    def entail(self, other: "Literal", cause: Slot) -> None:
+    def add_binary(self, other: "Literal", cause: Slot) -> None:
         self.others = append(self.others, other)
         self.causes = append(self.causes, cause)
 
@@ -131,7 +133,8 @@ class Literal(Atom):
         self.size += 1
 
     def alert(self, store: "Store") -> bool:
-        """It has turned false: each clause watches another literal, or enforces its last."""
+        """Unit propagation, now that it is false: each clause that watches it finds another
+        literal to watch, or enforces the only one left."""
         store.propagations += 1
         store.spend(2 + 3 * self.size + len(self.others))
         report = self.reports
@@ -208,7 +211,7 @@ class Literals:
         return self.is_high if is_high else self.is_low
 
     def alert(self, store: "Store", x: IntVar, change: Change) -> bool:
-        """Alert those that the change has made false."""
+        """Propagate the literals that the change has made false."""
         if x.top - x.base == 1:
             denied = self.is_high if x.min == x.base else self.is_low
             return denied is None or denied.alert(store)
@@ -241,7 +244,7 @@ class Literals:
 
 
 def literal(x: IntVar, relation: i64, value: i64) -> Literal:
-    """The one literal for an atom."""
+    """The literal for an atom. It is made once, so that all clauses share its watch list."""
     if x.literals is None:
         x.literals = Literals()
     is_high = satisfies(x.top, relation, value)
@@ -273,6 +276,6 @@ def _alert(store: "Store", literals: list[Literal], low: i64, high: i64) -> bool
         if each.value > high:
             break
         store.spend(3)
-        if each.is_heeded() and each.is_false() and not each.alert(store):
+        if each.is_watched() and each.is_false() and not each.alert(store):
             return False
     return True

@@ -14,7 +14,7 @@ from csp.engine.trail import Change
 if TYPE_CHECKING:
     from csp.engine.store import Store
 
-GRANTED: Final[i64] = -1  # in place of a position on the trail
+ASSUMED: Final[i64] = -1  # the position of an atom that held at the root or in an unexplained level
 
 
 @final
@@ -23,7 +23,7 @@ class History:
     which can be many, have a chain of their own.
 
     It is brought up to date only when a reason is wanted, so a plain search pays nothing for it.
-    What holds at the root, or in the trail's `coarse` levels, is taken for granted.
+    What holds at the root, or in the trail's unexplained levels, is assumed: it needs no reason.
     """
 
     def __init__(self, store: "Store") -> None:
@@ -31,29 +31,35 @@ class History:
         self.trail: Final = store.trail
         self.start: i64 = 0  # the positions from `start` to `end` are linked
         self.end: i64 = 0
-        self.previous = vec[i64]()  # these three go by position,
+        # Indexed by position on the trail:
+        self.previous = vec[i64]()  # the position of the variable's change before this one
         self.depths = vec[i64]()
         self.vars = vec[i64]()
-        self.newest = vec[i64]()  # and these three by variable
+        # Indexed by variable, and holding positions:
+        self.newest = vec[i64]()
         self.oldest = vec[i64]()
         self.newest_hole = vec[i64]()
         self.holes: Final[dict[int, int]] = {}  # positions by `_key`, oldest first
 
     def catch_up(self) -> None:
         trail = self.trail
-        start = trail.levels[trail.coarse].changes if trail.coarse < trail.depth else trail.size
+        start = (
+            trail.levels[trail.unexplained].changes
+            if trail.unexplained < trail.depth
+            else trail.size
+        )
         if start != self.start:
             self.unlink_from(self.start)
             self.start = self.end = start
         while len(self.newest) < len(self.store.vars):
-            self.newest = append(self.newest, GRANTED)
-            self.oldest = append(self.oldest, GRANTED)
-            self.newest_hole = append(self.newest_hole, GRANTED)
+            self.newest = append(self.newest, ASSUMED)
+            self.oldest = append(self.oldest, ASSUMED)
+            self.newest_hole = append(self.newest_hole, ASSUMED)
         while len(self.previous) < trail.size:
             self.previous = append(self.previous, 0)
             self.depths = append(self.depths, 0)
             self.vars = append(self.vars, 0)
-        depth = self.depths[self.end - 1] if self.end > start else trail.coarse
+        depth = self.depths[self.end - 1] if self.end > start else trail.unexplained
         for position in range(self.end, trail.size):
             while depth < trail.depth and trail.levels[depth].changes <= position:
                 depth += 1
@@ -68,14 +74,14 @@ class History:
             self.newest_hole[index] = self.holes[_key(index, change.value)] = position
             return
         self.previous[position] = self.newest[index]
-        if self.newest[index] == GRANTED:
+        if self.newest[index] == ASSUMED:
             self.oldest[index] = position
         self.newest[index] = position
 
     def forget_level(self) -> None:
-        """The trail's newest level is about to be undone."""
+        """Call this before the trail's newest level is undone, to unlink its changes."""
         self.unlink_from(max(self.trail.level_start(), self.start))
-        self.trail.coarse = min(self.trail.coarse, self.trail.depth - 1)
+        self.trail.unexplained = min(self.trail.unexplained, self.trail.depth - 1)
 
     def unlink_from(self, first: i64) -> None:
         while self.end > first:
@@ -88,18 +94,18 @@ class History:
                 self.holes.popitem()
 
     def position(self, x: IntVar, relation: i64, value: i64) -> i64:
-        """Where an atom that is true became so."""
+        """The position of the change that made an atom true. It must be true now."""
         changes, previous, place = self.trail.changes, self.previous, self.newest[x.index]
         if relation == Relation.GE:
-            while place != GRANTED and changes[place].old_min >= value:
+            while place != ASSUMED and changes[place].old_min >= value:
                 place = previous[place]
         elif relation == Relation.LE:
-            while place != GRANTED and changes[place].old_max <= value:
+            while place != ASSUMED and changes[place].old_max <= value:
                 place = previous[place]
         elif relation == Relation.NE:
             if x.bits:
                 bit = between(value - x.base, value - x.base)
-                while place != GRANTED and not changes[place].old_bits & bit:
+                while place != ASSUMED and not changes[place].old_bits & bit:
                     place = previous[place]
             else:
                 return self.removal(x, value)
@@ -110,15 +116,15 @@ class History:
         if x.holes is not None and x.base <= value <= x.top and not x.holes.allows(value):
             return self.holes.get(_key(x.index, value), -1)
         changes, place = self.trail.changes, self.newest[x.index]
-        while place != GRANTED and not changes[place].old_min <= value <= changes[place].old_max:
+        while place != ASSUMED and not changes[place].old_min <= value <= changes[place].old_max:
             place = self.previous[place]
         return place
 
     def first_from(self, x: IntVar, position: i64) -> i64:
-        """The first change of `x` at or after a position, which holds its state then; or -1."""
+        """The first change of `x` from a position on, or -1. It logs what `x` was there."""
         found: i64 = -1
         place = self.newest[x.index]
-        if position <= self.start and place != GRANTED:
+        if position <= self.start and place != ASSUMED:
             return self.oldest[x.index]
         while place >= position:
             found, place = place, self.previous[place]

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from csp.engine.bits import ONE, WORD, highest, lowest, popcount
 from csp.engine.holes import DenseHoles, Holes
 from csp.engine.propagator import Event, Slot
-from csp.engine.slack import Tallied, Tally
+from csp.engine.slack import IncrementalSlack, VarSlacks
 
 if TYPE_CHECKING:
     from csp.engine.clauses import Literals
@@ -32,11 +32,11 @@ class IntVar:
         self.top: Final = high
         self.index: Final = index
         self.holes: Holes | None = None
-        self.weight = 1.0  # for branchers: how much it has had to do with failures,
-        self.phase = low  # and the value to stay near, such as that in the best solution
-        self.watched: i64 = 0
-        self.literals: Literals | None = None  # once it stands in a clause
-        self.tallied: Tallied | None = None
+        self.weight = 1.0  # the weighted degree: its propagators, plus the failures that it was in
+        self.phase = low  # the saved phase: the value to try first, such as the best solution's
+        self.watched: i64 = 0  # the events to which some propagator has subscribed
+        self.literals: Literals | None = None  # made when it first occurs in a clause
+        self.slacks: VarSlacks | None = None  # made when it first occurs in a long sum
         self.on_fix = vec[Slot]()
         self.on_min = vec[Slot]()
         self.on_max = vec[Slot]()
@@ -108,10 +108,8 @@ class IntVar:
         if events & Event.FIX and events & Event.BOUNDS != Event.BOUNDS:
             self.on_fix = append(self.on_fix, slot)
 
-    def count_in(self, tally: Tally, weight: i64) -> None:
-        """Take the least that `weight` times this variable can be off the tally, from now on."""
-        if self.tallied is None:
-            self.tallied = Tallied(self.min, self.max)
-        (self.tallied.of_min if weight > 0 else self.tallied.of_max).join(
-            tally, max(weight, -weight)
-        )
+    def join_slack(self, slack: IncrementalSlack, weight: i64) -> None:
+        """Make `weight` times this variable a term of the sum whose slack this is."""
+        if self.slacks is None:
+            self.slacks = VarSlacks(self.min, self.max)
+        (self.slacks.of_min if weight > 0 else self.slacks.of_max).join(slack, max(weight, -weight))

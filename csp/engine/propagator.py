@@ -39,7 +39,7 @@ class Slot:
     """What the engine keeps about a propagator, out of the way of a subclass's own attributes."""
 
     def __init__(self, propagator: "Propagator", priority: i64, idempotent: bool) -> None:
-        self.awake = True  # queued, retired or not yet posted: there is no point in waking it
+        self.awake = True  # queued, entailed or not yet posted: there is no point in waking it
         self.idempotent: Final = idempotent
         self.priority: Final = priority
         self.index: i64 = -1

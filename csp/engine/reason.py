@@ -9,7 +9,7 @@ from csp.engine.atom import Atom, Relation, is_true, opposite_value
 from csp.engine.bits import between, lowest
 from csp.engine.cycles import CYCLE
 from csp.engine.errors import ModelError
-from csp.engine.history import GRANTED, History
+from csp.engine.history import ASSUMED, History
 from csp.engine.intvar import IntVar
 from csp.engine.trail import BOTH_BOUNDS, Change
 
@@ -53,9 +53,9 @@ class Reason:
     def holds(self, x: IntVar, relation: i64, value: i64) -> bool:
         return is_true(x, relation, value) and self.history.position(x, relation, value) < self.now
 
-    def is_granted(self, x: IntVar, relation: i64, value: i64) -> bool:
-        """Whether an atom held before any choice, so that it costs a reason nothing."""
-        return is_true(x, relation, value) and self.history.position(x, relation, value) == GRANTED
+    def is_assumed(self, x: IntVar, relation: i64, value: i64) -> bool:
+        """Whether an atom held at the root or in an unexplained level, so reasons omit it."""
+        return is_true(x, relation, value) and self.history.position(x, relation, value) == ASSUMED
 
     # The atoms
 
@@ -72,7 +72,7 @@ class Reason:
         position = self.history.position(x, relation, value)
         if position >= self.now:
             return False
-        if position != GRANTED:
+        if position != ASSUMED:
             self._push(position, relation, value)
         return True
 
@@ -103,7 +103,7 @@ class Reason:
                 lost &= lost - 1
         else:
             place = history.newest_hole[x.index]
-            while place != GRANTED:
+            while place != ASSUMED:
                 value = history.trail.changes[place].value
                 if low <= value <= high and place < self.now:
                     self._push(place, Relation.NE, value)
@@ -118,7 +118,7 @@ class Reason:
         self.atoms[self.size + 2] = value
         self.size += 3
 
-    # Asking, with the history up to date
+    # Asking for a reason. The caller has brought the history up to date.
 
     def of_failure(self) -> None:
         """Push atoms that hold, and cannot hold together."""
@@ -138,7 +138,7 @@ class Reason:
         self.add(x, relation ^ 1, opposite_value(relation, value))
 
     def of_atom(self, position: i64, relation: i64, value: i64) -> None:
-        """Push earlier atoms that imply one which became true at this position, by no decision."""
+        """Push the reason for an atom that propagation made true at this position."""
         change = self.store.trail.changes[position]
         x = self.store.vars[change.var]
         self.now, self.cause = position, change.cause
@@ -156,7 +156,7 @@ class Reason:
                 self._of_bound(change, x, Relation.LE, value)
 
     def _of_bound(self, change: Change, x: IntVar, relation: i64, value: i64) -> None:
-        """A bound may have gone further than was asked, by skipping holes."""
+        """A bound may have skipped holes beyond what its cause asked for: add those too."""
         step: i64 = 1 if relation == Relation.GE else -1
         old = change.old_min if step > 0 else change.old_max
         if old * step >= value * step:

@@ -1,4 +1,4 @@
-"""Weighted sums of bounds that the store keeps up to date, so that a long sum is never re-added."""
+"""Incremental slack: the store updates it as bounds move, so a long sum is never added up anew."""
 
 from typing import Final, final
 
@@ -10,27 +10,33 @@ from csp.engine.propagator import Slot
 
 
 @final
-class Tally:
-    """`slack` falls as domains shrink. While it is below `alarm`, each fall wakes the slot."""
+class IncrementalSlack:
+    """A sum's limit minus the least that its terms can add up to. It falls as domains shrink.
 
-    def __init__(self, slot: Slot, slack: i64, alarm: Cell) -> None:
+    The sum can prune only while `value` is below `threshold`, so only then is it woken.
+    """
+
+    def __init__(self, slot: Slot, value: i64, threshold: Cell) -> None:
         self.slot: Final = slot
-        self.slack = slack
-        self.alarm: Final = alarm
+        self.value = value
+        self.threshold: Final = threshold
 
 
 @final
-class Shares:
-    """The tallies in which one bound of a variable counts. A maximum counts as its negative."""
+class BoundSlacks:
+    """The slacks that depend on one bound of a variable, with its weight in each.
+
+    A maximum is stored negated, so that either bound rises as the domain shrinks.
+    """
 
     def __init__(self, bound: i64) -> None:
-        self.bound = bound  # as they have it
-        self.tallies = vec[Tally]()
+        self.bound = bound  # the value that the slacks reflect; it lags until a change is announced
+        self.slacks = vec[IncrementalSlack]()
         self.weights = vec[i64]()
 
-    def join(self, tally: Tally, weight: i64) -> None:
-        tally.slack -= weight * self.bound
-        self.tallies = append(self.tallies, tally)
+    def join(self, slack: IncrementalSlack, weight: i64) -> None:
+        slack.value -= weight * self.bound
+        self.slacks = append(self.slacks, slack)
         self.weights = append(self.weights, weight)
 
     def move(self, bound: i64) -> None:
@@ -38,13 +44,13 @@ class Shares:
         if rise:
             self.bound = bound
             for index in range(len(self.weights)):
-                self.tallies[index].slack -= self.weights[index] * rise
+                self.slacks[index].value -= self.weights[index] * rise
 
 
 @final
-class Tallied:
-    """A variable's part in tallies."""
+class VarSlacks:
+    """The slacks that depend on a variable's minimum, and those that depend on its maximum."""
 
     def __init__(self, low: i64, high: i64) -> None:
-        self.of_min: Final = Shares(low)
-        self.of_max: Final = Shares(-high)
+        self.of_min: Final = BoundSlacks(low)
+        self.of_max: Final = BoundSlacks(-high)

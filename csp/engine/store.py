@@ -16,7 +16,7 @@ from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Propagator, Slot
 from csp.engine.queue import Queue
-from csp.engine.slack import Shares, Tallied
+from csp.engine.slack import BoundSlacks, VarSlacks
 from csp.engine.trail import BOTH_BOUNDS, DECISION, SEVERAL, Change, Trail
 
 WORK_BETWEEN_CHECKS: Final[i64] = 20_000
@@ -35,16 +35,18 @@ class Store:
         self.vars = vec[IntVar]()
         self.slots = vec[Slot]()
         self.cause: i64 = DECISION  # who is pruning; after a failure, who failed
-        self.refused: i64 = -1  # the index of the last variable that would have been emptied,
-        self.refused_relation: i64 = 0  # by which atom,
+        # The last pruning that was refused because it would have emptied a domain: the index of
+        # its variable (negative if there is none), the rest of its atom, and who asked for it.
+        self.refused: i64 = -1
+        self.refused_relation: i64 = 0
         self.refused_value: i64 = 0
-        self.refused_cause: i64 = 0  # and by whom
-        self.explains = False  # whether reasons will be asked for: then changes are not merged
+        self.refused_cause: i64 = 0
+        self.explains = False  # set while learning, which needs a change for each removed value
         self.announced: i64 = 0  # the changes before this one have woken their propagators
         self.propagations: i64 = 0
         self.work_left: i64 = 0  # until the clock is looked at
         self.work_allowed: i64 = 0
-        self.long_level: i64 = LONG_LEVEL
+        self.long_level: i64 = LONG_LEVEL  # past this trail size, the level may be compacted
 
     def depth(self) -> i64:
         """How many choices are open."""
@@ -143,11 +145,12 @@ class Store:
         cell.value = value
 
     def retire(self) -> bool:
-        """Let the running propagator sleep until the current choice is undone. Returns True."""
+        """Report entailment: the running propagator has nothing left to prune, whatever is chosen
+        next, so it sleeps until the current choice is undone. Returns True."""
         slot = self.slots[self.cause]
         if not slot.awake:
             slot.awake = True
-            self.trail.record_retirement(slot)
+            self.trail.record_entailment(slot)
         return True
 
     def run_again(self) -> bool:
@@ -166,7 +169,7 @@ class Store:
             self._check_clock()
 
     def work(self) -> i64:
-        """All that has been spent. Unlike the time, it is the same in every run."""
+        """The total of `spend`. Unlike the time it is the same in every run, so it can steer."""
         return self.work_allowed - self.work_left
 
     def _check_clock(self) -> None:
@@ -245,10 +248,10 @@ class Store:
     # Propagation
 
     def propagate(self) -> bool:
-        """Run propagators until nothing changes, or one fails, or they prove to form a cycle."""
+        """Run propagators until nothing changes. False if one fails, or on a positive cycle."""
         trail = self.trail
-        length: i64 = 0
-        suspicious = self.cycles.patience
+        length: i64 = 0  # in changes
+        suspicious = self.cycles.patience  # the length at which to look for a cycle
         while True:
             if self.announced < trail.size:
                 length += 1
@@ -264,8 +267,8 @@ class Store:
                 x = self.vars[change.var]
                 if x.literals is not None and not x.literals.alert(self, x, change):
                     return False
-                if x.tallied is not None:
-                    self._count(x, x.tallied, change)
+                if x.slacks is not None:
+                    self._update_slacks(x, x.slacks, change)
                 events = change.events & x.watched
                 if events and not self._announce(x, events, change.cause):
                     return False
@@ -293,18 +296,18 @@ class Store:
             for x in self.slots[self.cause].scope:
                 x.weight += 1.0
 
-    def _count(self, x: IntVar, tallied: Tallied, change: Change) -> None:
+    def _update_slacks(self, x: IntVar, slacks: VarSlacks, change: Change) -> None:
         if change.events & Event.MIN:
-            self._count_bound(tallied.of_min, x.min, change.cause)
+            self._update_bound(slacks.of_min, x.min, change.cause)
         if change.events & Event.MAX:
-            self._count_bound(tallied.of_max, -x.max, change.cause)
+            self._update_bound(slacks.of_max, -x.max, change.cause)
 
-    def _count_bound(self, shares: Shares, bound: i64, cause: i64) -> None:
-        shares.move(bound)
-        for tally in shares.tallies:
-            alarm: i64 = tally.alarm.value
-            if tally.slack < alarm and tally.slot.needs_waking(cause):
-                self._enqueue(tally.slot)
+    def _update_bound(self, of_bound: BoundSlacks, bound: i64, cause: i64) -> None:
+        of_bound.move(bound)
+        for slack in of_bound.slacks:
+            threshold: i64 = slack.threshold.value
+            if slack.value < threshold and slack.slot.needs_waking(cause):
+                self._enqueue(slack.slot)
 
     def _enqueue(self, slot: Slot) -> None:
         slot.awake = True
@@ -336,6 +339,7 @@ class Store:
         return slot.propagator.propagate(self)
 
     def _shorten_level(self) -> None:
+        """Keep memory bounded while bounds creep in a way that the cycle detector cannot see."""
         if self.announced - self.trail.level_start() > LONG_LEVEL + 4 * len(self.vars):
             self.announced = self.trail.compact(self.announced)
         self.long_level = max(self.long_level, self.announced + self.announced // 2)

@@ -11,8 +11,8 @@ from csp.engine.propagator import Event, Slot
 
 # Causes other than a propagator, which is known by its slot's index.
 DECISION: Final[i64] = -1
-BOUND: Final[i64] = -2
-PROOF: Final[i64] = -3
+BOUND: Final[i64] = -2  # the demand for a better objective
+PROOF: Final[i64] = -3  # a fact that the search has proved earlier
 # In place of a relation, where one change stands for `!=` of several values, or for `<=` and `>=`.
 SEVERAL: Final[i64] = -1
 BOTH_BOUNDS: Final[i64] = -2
@@ -51,26 +51,28 @@ class Level:
     def __init__(self) -> None:
         self.changes: i64 = 0
         self.overwrites: i64 = 0
-        self.retirements: i64 = 0
+        self.entailments: i64 = 0
 
 
 @final
 class Trail:
-    """Domain changes in order of time, with cell writes and retired propagators beside them.
+    """Domain changes in order of time, with cell writes and entailed propagators beside them.
 
-    Entries are reused, so a search in its stride allocates nothing.
+    Entries are reused, so nothing is allocated once the logs have reached their greatest length.
     """
 
     def __init__(self) -> None:
         self.depth: i64 = 0
         self.size: i64 = 0
         self.overwritten: i64 = 0
-        self.retired: i64 = 0
-        self.coarse: i64 = 0  # up to this depth, changes may be merged and so have no reason
+        self.entailed: i64 = 0
+        # The levels up to this depth are unexplained: their changes may have been merged, so they
+        # have no reasons, and learning assumes them instead.
+        self.unexplained: i64 = 0
         self.levels = vec[Level]()
         self.changes = vec[Change]()
         self.overwrites = vec[Overwrite]()
-        self.retirements = vec[Slot]()
+        self.entailments = vec[Slot]()
 
     def record(self, x: IntVar, relation: i64, value: i64, cause: i64) -> Change:
         """Log the state of `x`, which is about to change."""
@@ -95,11 +97,11 @@ class Trail:
         overwrite.cell = cell
         overwrite.old_value = cell.value
 
-    def record_retirement(self, slot: Slot) -> None:
-        if self.retired == len(self.retirements):
-            self.retirements = append(self.retirements, slot)
-        self.retirements[self.retired] = slot
-        self.retired += 1
+    def record_entailment(self, slot: Slot) -> None:
+        if self.entailed == len(self.entailments):
+            self.entailments = append(self.entailments, slot)
+        self.entailments[self.entailed] = slot
+        self.entailed += 1
 
     def push(self) -> None:
         """Open a level."""
@@ -109,7 +111,7 @@ class Trail:
         self.depth += 1
         level.changes = self.size
         level.overwrites = self.overwritten
-        level.retirements = self.retired
+        level.entailments = self.entailed
 
     def pop(self, variables: vec[IntVar]) -> None:
         """Undo the newest level, newest entry first."""
@@ -123,17 +125,17 @@ class Trail:
             x.bits = change.old_bits
             if not x.bits and change.events == Event.HOLE and x.holes is not None:
                 x.holes.toggle(change.value)
-            if x.tallied is not None:
-                x.tallied.of_min.move(x.min)
-                x.tallied.of_max.move(-x.max)
+            if x.slacks is not None:
+                x.slacks.of_min.move(x.min)
+                x.slacks.of_max.move(-x.max)
         for index in range(self.overwritten - 1, level.overwrites - 1, -1):
             overwrite = self.overwrites[index]
             overwrite.cell.value = overwrite.old_value
-        for index in range(level.retirements, self.retired):
-            self.retirements[index].awake = False
+        for index in range(level.entailments, self.entailed):
+            self.entailments[index].awake = False
         self.size = level.changes
         self.overwritten = level.overwrites
-        self.retired = level.retirements
+        self.entailed = level.entailments
 
     def level_start(self) -> i64:
         """The index of the newest level's first change."""
@@ -156,10 +158,11 @@ class Trail:
                 self.changes[kept] = change
                 kept += 1
         self.size = kept
-        self.coarse = self.depth
+        self.unexplained = self.depth
         return kept - following
 
-    # Growing stands apart, so that the C compiler inlines the usual path.
+    # Growing has methods of its own, which keeps the callers small enough for the C compiler to
+    # inline them.
 
     def _grow_changes(self) -> None:
         self.changes = append(self.changes, Change())

@@ -123,7 +123,7 @@ def explain_order(reason: Reason, x: IntVar, gap: i64, y: IntVar) -> bool:
     if reason.var is y:
         return reason.cite(x, Relation.GE, reason.value - gap)
     most = reason.max(y)
-    most += max(reason.min(x) + gap - 1 - most, 0) >> 1  # each side gets half of what is to spare
+    most += max(reason.min(x) + gap - 1 - most, 0) >> 1  # weaken both bounds, by equal parts
     return reason.cite(y, Relation.LE, most) and reason.cite(x, Relation.GE, most + 1 - gap)
 
 

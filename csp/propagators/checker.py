@@ -16,9 +16,10 @@ FILTER_LIMIT: Final[i64] = 1024
 
 @final
 class Checker(Propagator):
-    """Asks `test` about whole assignments: it gets the variables' values and must answer `wanted`.
+    """Fails an assignment unless `test`, given the variables' values, answers `wanted`.
 
-    When one variable is open and has at most `filter_limit` values, each of them is tried.
+    It also does forward checking: when only one variable is open and it has at most `filter_limit`
+    values, those that fail the test are removed.
     """
 
     def __init__(

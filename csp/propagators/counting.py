@@ -18,9 +18,10 @@ from csp.propagators.binary import SCAN_LIMIT
 
 @final
 class TrueCount(Propagator):
-    """`count` of the atoms are true. It is no variable of theirs, and none is decided yet.
+    """Exactly `count` atoms are true. When it is made, none may be decided or be about `count`.
 
-    No atom needs a Boolean: when it or its opposite turns false, that clears a bit here.
+    No atom needs a Boolean variable: when it or its opposite turns false, the store clears its bit
+    in `may_hold` or `may_fail`.
     """
 
     def __init__(self, atoms: list[Atom], count: IntVar) -> None:

@@ -50,7 +50,7 @@ class Extremum(Propagator):
                 if reason.cite(x, relation, value) == is_floor:
                     return is_floor  # any one of xs gives a floor, but only all give a ceiling
             return not is_floor
-        if is_floor:  # it alone could reach z
+        if is_floor:  # the claim's variable was the only one of xs that could reach z
             for x in self.xs:
                 if x is not reason.var:
                     high = reason.max(x) if sign > 0 else -reason.min(x)
@@ -84,7 +84,7 @@ class Extremum(Propagator):
                 inequality.given(Atom(each, at_most, sign * ceiling))
         return inequality
 
-    # These three see each variable multiplied by the sign.
+    # These three multiply each variable by the sign, so that a minimum is treated as a maximum.
 
     def low(self, x: IntVar) -> i64:
         return x.min if self.sign > 0 else -x.max

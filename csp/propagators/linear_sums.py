@@ -11,11 +11,11 @@ from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
-from csp.engine.slack import Tally
+from csp.engine.slack import IncrementalSlack
 from csp.engine.store import Store
 
-PASSES: Final[i64] = 4  # towards its own fixpoint, before a propagator lets others have a turn
-SHORT: Final = 6
+PASSES: Final[i64] = 4  # an equation makes this many passes, then lets other propagators run
+SHORT: Final = 6  # up to this many terms, adding them up is cheaper than an incremental slack
 
 
 @final
@@ -26,7 +26,9 @@ class Term:
         self.weight: Final = weight
         self.magnitude: Final = max(weight, -weight)
         self.var: Final = var
-        self.reach = self.span()  # no span from this term on is wider, anywhere in the search
+        # An upper bound, throughout the search, on the span of this term and of all after it.
+        # Propagation stops at the first term whose reach fits in the slack.
+        self.reach = self.span()
 
     def least(self) -> i64:
         return min(self.weight * self.var.min, self.weight * self.var.max)
@@ -65,8 +67,8 @@ class Term:
 
 
 class SumPropagator(Propagator):
-    """A long one has the store keep tallies, and sleeps until its slack is less than some term's
-    span. For a short one it is cheaper to add the terms up at each change."""
+    """A sum can prune only a term whose span exceeds its slack. For a long sum the store keeps an
+    incremental slack, and wakes it only then. A short one adds its terms up at each change."""
 
     def __init__(self, terms: list[Term]) -> None:
         super().__init__([], priority=Priority.FAST, idempotent=True)
@@ -74,27 +76,29 @@ class SumPropagator(Propagator):
         self.is_short: Final = len(terms) <= SHORT
         self.widest: Final = Cell(self.terms[0].reach if terms else 0)  # no span is wider now
 
-    def new_tally(self, sign: i64, limit: i64) -> Tally:
-        """By how much `sign` times the sum may still rise above its least value."""
-        tally = Tally(self._engine_slot, limit, self.widest)
+    def new_slack(self, sign: i64, limit: i64) -> IncrementalSlack:
+        """The slack of `sign * sum <= limit`. For a short sum it stays at `limit`, and the reader
+        subtracts the terms."""
+        slack = IncrementalSlack(self._engine_slot, limit, self.widest)
         for term in self.terms:
             if not self.is_short:
-                term.var.count_in(tally, sign * term.weight)
-        return tally
+                term.var.join_slack(slack, sign * term.weight)
+        return slack
 
     def weighted(self) -> list[tuple[int, IntVar]]:
         return [(int(term.weight), term.var) for term in self.terms]
 
-    def set_alarm(self, store: Store, widest: i64) -> bool:
+    def set_threshold(self, store: Store, widest: i64) -> bool:
+        """Sleep until the slack falls below `widest`, the largest span left. Returns True."""
         if self.is_short:
             return True
-        if not store.trail.depth:  # what is lost at the root never comes back
+        if not store.trail.depth:  # root prunings are permanent, so each reach can shrink too
             store.spend(len(self.terms))
             widest = 0
             for place in range(len(self.terms) - 1, -1, -1):
                 self.terms[place].reach = widest = max(widest, self.terms[place].span())
-        alarm: i64 = self.widest.value
-        if widest != alarm:
+        threshold: i64 = self.widest.value
+        if widest != threshold:
             store.set(self.widest, widest)
         return True
 
@@ -110,14 +114,14 @@ class SumAtMost(SumPropagator):
     def __init__(self, terms: list[Term], limit: i64) -> None:
         super().__init__(terms)
         self.limit: Final = limit
-        self.rise: Final = self.new_tally(1, limit)
+        self.rise: Final = self.new_slack(1, limit)
         for term in terms:
             self.subscribe(
                 term.var, (Event.MIN if term.weight > 0 else Event.MAX) * i64(self.is_short)
             )
 
     def slack(self) -> i64:
-        slack = self.rise.slack
+        slack = self.rise.value
         if self.is_short:
             for term in self.terms:
                 slack -= term.least()
@@ -135,7 +139,7 @@ class SumAtMost(SumPropagator):
             if term.span() > slack:
                 term.limit_rise(store, slack)
             widest = max(widest, term.span())
-        return self.set_alarm(store, widest)
+        return self.set_threshold(store, widest)
 
     def is_refuted(self) -> bool:
         return self.slack() < 0
@@ -154,14 +158,14 @@ class SumEquals(SumPropagator):
     def __init__(self, terms: list[Term], total: i64) -> None:
         super().__init__(terms)
         self.total: Final = total
-        self.rise: Final = self.new_tally(1, total)
-        self.fall: Final = self.new_tally(-1, -total)
+        self.rise: Final = self.new_slack(1, total)
+        self.fall: Final = self.new_slack(-1, -total)
         for term in terms:
             self.subscribe(term.var, Event.BOUNDS * i64(self.is_short))
 
     def slacks(self) -> tuple[i64, i64]:
         """How far the sum must rise above its least value, and fall below its greatest."""
-        rise, fall = self.rise.slack, self.fall.slack
+        rise, fall = self.rise.value, self.fall.value
         if self.is_short:
             for term in self.terms:
                 rise -= term.least()
@@ -188,7 +192,7 @@ class SumEquals(SumPropagator):
                     span = term.span()
                 widest = max(widest, span)
             if widest <= min(rise, fall):
-                return self.set_alarm(store, widest)
+                return self.set_threshold(store, widest)
         return store.run_again()
 
     def is_refuted(self) -> bool:
@@ -286,7 +290,8 @@ def explain_equation(reason: Reason, terms: vec[Term], total: i64) -> bool:
 def explain_excess(reason: Reason, terms: vec[Term], sign: i64, limit: i64) -> bool:
     """Explain why `sign` times the sum would pass `limit` if the claim were false.
 
-    What it would pass it by is spent on leaving terms out, and on a weaker bound for the last.
+    Any excess beyond one is spare. It is used to leave terms out and to weaken the last bound,
+    because a weaker reason gives a more general nogood.
     """
     spare = -limit - 1
     for term in terms:

@@ -19,9 +19,10 @@ from csp.propagators.shifted import Shifted
 
 @final
 class ConstantElement(Propagator):
-    """array[index] == z. Domain consistent, but for holes in a helper z that nothing would see."""
+    """array[index] == z. Domain consistent, except that it makes no holes in an auxiliary
+    variable z that no other propagator or clause would notice."""
 
-    def __init__(self, array: list[int], index: Shifted, z: IntVar, is_helper: bool) -> None:
+    def __init__(self, array: list[int], index: Shifted, z: IntVar, is_auxiliary: bool) -> None:
         super().__init__([index.var, z], priority=Priority.FAST, idempotent=True)
         ascending = sorted(range(len(array)), key=array.__getitem__)
         offset: int = index.offset
@@ -30,7 +31,7 @@ class ConstantElement(Propagator):
         self.live: Final = all_set(len(array))  # a bit for each entry that could still be chosen
         self.index: Final = index.var
         self.z: Final = z
-        self.is_helper: Final = is_helper
+        self.is_auxiliary: Final = is_auxiliary
         self.is_trimmed: Final = Cell(0)
 
     def propagate(self, store: Store) -> bool:
@@ -59,7 +60,7 @@ class ConstantElement(Propagator):
             return False
         if not self.is_trimmed.value:
             store.set(self.is_trimmed, 1)
-        elif not orphans or (self.is_helper and len(z.on_hole) == 1 and z.literals is None):
+        elif not orphans or (self.is_auxiliary and len(z.on_hole) == 1 and z.literals is None):
             return True
         return self.punch_holes(store)
 
@@ -144,10 +145,10 @@ class Element(Propagator):
             )
         if reason.var is not z:
             return False
-        for place in range(len(self.xs)):  # each entry was like that, or could not be chosen
+        for place in range(len(self.xs)):  # each entry satisfied the claim, or was ruled out
             x = self.xs[place]
             if not (
-                reason.is_granted(x, relation, value)
+                reason.is_assumed(x, relation, value)
                 or index.cite(reason, Relation.NE, place)
                 or reason.cite(x, relation, value)
             ):

@@ -14,9 +14,9 @@ from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 
 FEW_VALUES: Final[i64] = 64
-OUTSIDE: Final = (1 << 61) + (1 << 60)  # of every domain
+OUTSIDE: Final = (1 << 61) + (1 << 60)  # larger than any value of a domain
 SMALL: Final = 1 << 30
-MOST_STEPS: Final[i64] = 400  # of one bound in one run; having moved, it wakes the next
+MOST_STEPS: Final[i64] = 400  # for one bound in one run; if it moved, another run follows
 
 
 class Operation:
@@ -34,7 +34,7 @@ class Multiply(Operation):
 
 
 class Division(Operation):
-    """Handles the divisor's signs apart, since the result is monotonic only within one."""
+    """Splits the divisor by sign, since the result is monotonic only within one sign."""
 
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if c > 0:
@@ -226,7 +226,7 @@ class Arithmetic(Propagator):
         )
 
     def first_reaching(self, is_first: bool, start: i64, end: i64, direction: i64) -> i64:
-        """Skip stretches whose image misses z. They double while they do, and halve when not."""
+        """The first operand value from `start` whose image may meet z, by galloping search."""
         length: i64 = 1
         for _step in range(MOST_STEPS):
             left = (end - start) * direction + 1

@@ -16,7 +16,7 @@ from csp.propagators.shifted import Shifted
 
 @final
 class Channel(Propagator):
-    """`own == j` exactly when `others[j] == place`: one variable's share of an inverse."""
+    """`own == j` exactly when `others[j] == place`: an inverse has one for each variable."""
 
     def __init__(self, own: Shifted, place: i64, others: vec[Shifted]) -> None:
         super().__init__([own.var], priority=Priority.IMMEDIATE)
@@ -108,7 +108,7 @@ class NoSubtour(Propagator):
         return self.is_connected(store, True) and self.is_connected(store, False)
 
     def explain(self, reason: Reason) -> bool:
-        """A value was removed as it would have closed a chain of fixed successors."""
+        """The reason is the chain of fixed successors that the removed value would have closed."""
         successors = self.successors
         for last in successors:
             if last.var is reason.var:

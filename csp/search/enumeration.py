@@ -17,7 +17,8 @@ from csp.search.strategy import Node, Strategy
 class Enumeration(Strategy):
     """Visits each assignment of the `shown` variables that extends to a solution, once.
 
-    The other variables are decided only after these, and their first success is enough.
+    The other variables, auxiliary ones included, are decided only after these. One way to complete
+    them is enough, since another would repeat the solution.
     """
 
     def __init__(self, search: Search, preferred: Strategy, shown: list[IntVar]) -> None:

@@ -15,7 +15,7 @@ UNLIMITED: Final[i64] = 1 << 62
 
 
 class Observer(Protocol):
-    """Is told of each step. It reads the prunings from the trail."""
+    """Is told of each step of the search. It reads the prunings from the trail."""
 
     def choosing(self, atom: Atom) -> None: ...
     def propagated(self, survived: bool) -> None: ...
@@ -37,7 +37,7 @@ class Search:
         self.objective: IntVar | None = None
         self.bound: i64 = UNLIMITED  # the objective may not exceed it
         self.failure_limit: i64 = UNLIMITED
-        self.anchor: i64 = 0  # the choices up to this depth are not this search's to make anew
+        self.anchor: i64 = 0  # a backjump stops here: the choices above were replayed from a unit
         self.starts: i64 = 0
         self.choices: i64 = 0
         self.failures: i64 = 0
@@ -54,7 +54,8 @@ class Search:
         self.starts += 1
 
     def next_solution(self) -> bool:
-        """Go on until the store holds a solution. False: no choice is left, or no failure."""
+        """Go on until the store holds a solution. Returns False when every choice has been tried
+        or the failure limit is reached; `is_exhausted` tells which."""
         store = self.store
         if self.at_root:
             self.at_root = False
@@ -112,7 +113,8 @@ class Search:
             self.observer.unchosen()
 
     def recover(self) -> bool:
-        """After a failure. Returns whether there is something new to explore: here, never."""
+        """Backtrack after a failure. Returns whether that reached a new state to explore, which
+        happens only in a search that learns."""
         self.unchoose()
         return False
 
@@ -143,7 +145,7 @@ class Search:
         return Atom(self.store.vars[node.var], node.relations[last], node.values[last])
 
     def is_exhausted(self) -> bool:
-        """After `next_solution` gave False: whether that was for want of choices."""
+        """After `next_solution` gave False: whether it tried every choice within the limit."""
         return self.failures < self.failure_limit
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Taking a search up where another left off."""
+"""Resuming a search from the recorded path of another, as a unit of parallel work does."""
 
 from typing import Final, final
 

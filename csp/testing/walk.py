@@ -116,7 +116,7 @@ class Trial:
             if self.holds(codes):
                 how = "its values are not all left" if self.alive else "propagation failed"
                 raise Fault(f"a solution is lost: {self.spelled(codes)} holds, but {how}", self)
-        if self.path and not self.store.trail.coarse and (flaw := self.reasons.flaw()):
+        if self.path and not self.store.trail.unexplained and (flaw := self.reasons.flaw()):
             raise Fault(flaw, self) from self.reasons.error
         if self.alive and not self.is_open():
             codes = tuple(x.min for x in self.xs)

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.propagators.distinct.hall_sets import explain_crowding
+from csp.propagators.distinct.hall_sets import explain_hall_set
 from csp.propagators.shifted import Shifted
 
 
@@ -17,7 +17,7 @@ class HallIntervals(Propagator):
     """Bounds consistency, after Puget (1998).
 
     Members take the lowest free value in order of their upper bounds. A run of taken values that
-    ends at a member's upper bound is full, and later members must start beyond it.
+    ends at a member's upper bound is a Hall interval: later members must start beyond it.
     """
 
     def __init__(self, members: list[Shifted], exempt: i64, wake_on: i64) -> None:
@@ -31,7 +31,7 @@ class HallIntervals(Propagator):
         return self.sweep(store, bound, True) and self.sweep(store, bound, False)
 
     def explain(self, reason: Reason) -> bool:
-        return explain_crowding(reason, self.members, self.exempt)
+        return explain_hall_set(reason, self.members, self.exempt)
 
     def sweep(self, store: Store, members: list[Shifted], upwards: bool) -> bool:
         lows: list[int] = [each.min() if upwards else -each.max() for each in members]

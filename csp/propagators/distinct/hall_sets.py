@@ -1,4 +1,4 @@
-"""The reason behind a stronger all-different: some members had fewer values than they number."""
+"""Explains all-different by a Hall set: some members that have fewer values than members."""
 
 from mypy_extensions import i64
 
@@ -8,31 +8,33 @@ from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.shifted import Shifted
 
 
-def explain_crowding(reason: Reason, members: list[Shifted], exempt: i64) -> bool:
-    """Suppose the claim false, and give members values of their own until one finds none."""
+def explain_hall_set(reason: Reason, members: list[Shifted], exempt: i64) -> bool:
+    """Suppose the claim false, and build a matching of members to values. When a member has no
+    augmenting path, the members that its search reached are a Hall set, and their domains are the
+    reason."""
     options = {each: _options(reason, each, len(members), exempt) for each in members}
-    needy = [each for each in members if options[each]]
-    needy.sort(key=lambda each: (each.var is reason.var, len(options[each])))
-    owners: dict[int, Shifted] = {}
-    owned: dict[Shifted, int] = {}
-    for start in needy:
-        crowd = [start]
-        wanted_by: dict[int, Shifted] = {}
-        free = _free_value(reason, crowd, options, owners, wanted_by)
+    unmatched = [each for each in members if options[each]]
+    unmatched.sort(key=lambda each: (each.var is reason.var, len(options[each])))
+    matching: dict[int, Shifted] = {}
+    value_of: dict[Shifted, int] = {}
+    for start in unmatched:
+        reached = [start]
+        parents: dict[int, Shifted] = {}
+        free = _augmenting_path(reason, reached, options, matching, parents)
         if free is None:
-            for member in crowd:
-                _cite_within(reason, member, sorted(wanted_by))
+            for member in reached:
+                _cite_within(reason, member, sorted(parents))
             return True
-        while free is not None:  # each member on the way takes the next one's value
-            member = owners[free] = wanted_by[free]
-            released = owned.get(member)
-            owned[member] = free
+        while free is not None:  # augment: each member on the path takes the next one's value
+            member = matching[free] = parents[free]
+            released = value_of.get(member)
+            value_of[member] = free
             free = released
     return False
 
 
 def _options(reason: Reason, member: Shifted, most: i64, exempt: i64) -> list[int]:
-    """The values that it could take against the claim; none if they are too many to matter."""
+    """A member's values if the claim were false; none if it has too many to be in a Hall set."""
     x = member.var
     low, high = reason.min(x), reason.max(x)
     if x is reason.var:
@@ -50,27 +52,28 @@ def _options(reason: Reason, member: Shifted, most: i64, exempt: i64) -> list[in
     return values
 
 
-def _free_value(
+def _augmenting_path(
     reason: Reason,
-    crowd: list[Shifted],
+    reached: list[Shifted],
     options: dict[Shifted, list[int]],
-    owners: dict[int, Shifted],
-    wanted_by: dict[int, Shifted],
+    matching: dict[int, Shifted],
+    parents: dict[int, Shifted],
 ) -> int | None:
-    """Grow the crowd by the owners of the values that it wants, until one has no owner."""
-    for member in crowd:
+    """Search breadth first for an unmatched value, and return it. `parents` gets the member from
+    which each value was reached, which gives the path back."""
+    for member in reached:
         reason.store.spend(5 * len(options[member]))
         for value in options[member]:
-            if value not in wanted_by:
-                wanted_by[value] = member
-                if value not in owners:
+            if value not in parents:
+                parents[value] = member
+                if value not in matching:
                     return value
-                crowd.append(owners[value])
+                reached.append(matching[value])
     return None
 
 
 def _cite_within(reason: Reason, member: Shifted, values: list[int]) -> None:
-    """That it could take only these values, unless it kept to the claim."""
+    """Cite the atoms that confine a member to these values, supposing the claim false."""
     x, is_claimed = member.var, member.var is reason.var
     if is_claimed and reason.relation == Relation.NE:
         return

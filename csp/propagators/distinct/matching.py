@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.propagators.distinct.hall_sets import explain_crowding
+from csp.propagators.distinct.hall_sets import explain_hall_set
 from csp.propagators.shifted import Shifted
 from csp.propagators.sizes import size_up_to
 
@@ -33,7 +33,7 @@ class Matching(Propagator):
         zeros = [0] * (len(members) + 1)
         self.matched: Final = vec[i64]([UNMATCHED] * len(members))
         self.has_spare: Final = vec[bool]([False] * len(members))
-        self.visited: Final = vec[i64](zeros)  # when a walk first came to a node
+        self.visited: Final = vec[i64](zeros)  # the order in which Tarjan's search found each
         self.lowest: Final = vec[i64](zeros)
         self.component: Final = vec[i64](zeros)
         self.parent: Final = vec[i64](zeros)
@@ -63,7 +63,7 @@ class Matching(Propagator):
         return True
 
     def explain(self, reason: Reason) -> bool:
-        return explain_crowding(reason, list(self.members), self.exempt)
+        return explain_hall_set(reason, list(self.members), self.exempt)
 
     def gather(self) -> None:
         """Bring the members that need a value to the front, with the matches that still stand."""
@@ -86,7 +86,8 @@ class Matching(Propagator):
         return spare > 0
 
     def augment(self, store: Store, start: i64) -> bool:
-        """Find a chain of members, each taking the next one's value, that ends in a free value."""
+        """Match `start` by an augmenting path: each member on it takes the next one's value,
+        and the last takes a free one."""
         matched, queue = self.matched, self.pending
         for j in range(self.size):
             self.parent[j] = -1

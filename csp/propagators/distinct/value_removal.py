@@ -32,7 +32,7 @@ class ValueTaken(Propagator):
             return True
         store.spend(len(group))
         for start in range(0, len(group), 32):
-            holders: i64 = 0  # gathered in a word first, which spares the CPU its wrong guesses
+            holders: i64 = 0  # a bit for each, as a branch for each would often be mispredicted
             for index in range(start, min(start + 32, len(group))):
                 holders |= may_hold(group[index], taken) << (index & 31)
             while holders:
@@ -47,7 +47,7 @@ class ValueTaken(Propagator):
 
 
 def may_hold(member: Shifted, taken: i64) -> i64:
-    """1 or 0. The holes of a wide domain are too far away in memory to be worth a look."""
+    """1 if it may have the value, else 0. A wide domain's holes would cost a cache miss."""
     x, value = member.var, taken - member.offset
     return i64(x.contains(value)) if x.bits else i64(x.min <= value) & i64(value <= x.max)
 

@@ -47,7 +47,7 @@ class Column:
         self.residues: Final = self.starts[:]  # where a live row of each was last found
 
     def still_has(self, chunk: i64) -> i64:
-        """Those of one word of `seen` that the variable still has."""
+        """One word of `seen`, without the values that the variable has lost since."""
         seen: i64 = self.seen[chunk].value
         if self.var.bits:
             return seen & self.var.bits
@@ -73,7 +73,7 @@ class Column:
             rows[places[index]] |= words[index]
 
     def unmark(self, rank: i64, rows: vec[i64]) -> bool:
-        """Returns whether any of its rows was marked."""
+        """Clear a value's rows in `rows`. Returns whether any of them was set."""
         hit: i64 = 0
         for index in range(self.starts[rank], self.starts[rank + 1]):
             hit |= rows[self.places[index]] & self.words[index]
@@ -108,7 +108,7 @@ class CompactTable(Propagator):
         self.is_empty = False  # as of the last update that changed anything
 
     def update(self, store: Store, column: Column) -> bool:
-        """Take in the values that a column has lost. Returns whether it has lost any."""
+        """Drop the rows of the values that a column has lost. Returns whether it lost any."""
         before: i64 = 0
         size: i64 = 0
         for chunk in range(len(column.seen)):
@@ -119,7 +119,7 @@ class CompactTable(Propagator):
                 size += popcount(kept)
         if size == before:
             return False
-        by_kept = size < before - size  # whichever group is smaller
+        by_kept = size < before - size  # go through the kept or the lost values: the fewer
         scratch = self.scratch
         for chunk in range(len(column.seen)):
             seen = column.seen[chunk].value
@@ -211,7 +211,7 @@ class AllowedRows(CompactTable):
         return True
 
     def explain(self, reason: Reason) -> bool:
-        """Each row that goes against the claim has lost a value: name enough of those."""
+        """Each row that contradicts the claim had lost a value. Cite one loss for each row."""
         rows = vec[i64]([0] * len(self.live))
         is_failure = reason.var is None
         for column in self.columns:
@@ -223,7 +223,7 @@ class AllowedRows(CompactTable):
         for column in self.columns:
             reason.store.spend(len(column.words) + 4 * len(column.values))
             for rank in range(len(column.values)):
-                if reason.is_granted(column.var, Relation.NE, column.values[rank]):
+                if reason.is_assumed(column.var, Relation.NE, column.values[rank]):
                     column.unmark(rank, rows)
         for column in self.columns:
             x = column.var

@@ -18,7 +18,7 @@ MOST_ROWS: Final = 400
 
 @final
 class PackedColumn:
-    """A variable's place in a word."""
+    """The bits that one variable's domain takes up in the packed word."""
 
     def __init__(self, var: IntVar, shift: i64) -> None:
         self.var: Final = var
@@ -80,7 +80,7 @@ class PackedRows(Propagator):
         return undecided > 1 or store.retire()
 
     def explain(self, reason: Reason) -> bool:
-        """Each row that goes against the claim has lost a value: name enough of those."""
+        """Each row that contradicts the claim had lost a value. Cite one loss for each row."""
         history = reason.history
         first, end = self.starts[0], self.starts[popcount(self.columns[0].mask)]
         known: i64 = 0
@@ -98,7 +98,7 @@ class PackedRows(Propagator):
         return True
 
     def cite_loss(self, reason: Reason, missing: i64) -> i64:
-        """Account for one of the missing values. Returns all that the atom rules out."""
+        """Cite an atom that rules out one of the missing values. Returns all that it rules out."""
         bit = lowest(missing)
         for column in self.columns:
             if column.mask & missing and reason.is_fixed(column.var):

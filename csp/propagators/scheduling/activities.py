@@ -24,12 +24,12 @@ class Activity:
         self.end: Final = end
         self.present: Final = present
         self.demand: Final = demand
-        # As of the last `look`:
+        # A snapshot, taken by `look` or `look_back` in the direction of time that was asked for:
         self.earliest: i64 = 0  # start
         self.latest: i64 = 0  # end
         self.length: i64 = 0  # the least, and 0 unless it is known to be present
         self.height: i64 = 0  # the least demand
-        self.key: i64 = 0
+        self.key: i64 = 0  # scratch space, such as for `sort_by_key`
 
     def variables(self) -> list[IntVar]:
         every = [self.start.var, self.duration, self.end.var, self.present.var, self.demand]
@@ -42,7 +42,7 @@ class Activity:
         self.height = max(self.demand.min, 0)
 
     def look_back(self, reason: Reason, forwards: bool) -> None:
-        """`look`, at the time of a pruning."""
+        """Like `look`, but with the domains as they were just before the claim's pruning."""
         start = reason.min(self.start.var) + self.start.offset
         end = reason.max(self.end.var) + self.end.offset
         self.earliest, self.latest = (start, end) if forwards else (-end, -start)
@@ -58,7 +58,7 @@ class Activity:
         return store.set_max(self.end.var, -earliest - self.end.offset)
 
     def is_claimed(self, reason: Reason) -> bool:
-        """Whether the claim could be a `delay` of it; forwards, if that is a lower bound."""
+        """Whether the claim is a lower bound on its start, or an upper bound on its end."""
         return reason.var is (self.start if reason.relation == Relation.GE else self.end).var
 
     def claimed_start(self, reason: Reason) -> i64:
@@ -72,7 +72,7 @@ class Activity:
         return self.end.cite(reason, Relation.LE, -earliest)
 
     def cite_size(self, reason: Reason) -> bool:
-        """That it was present, with the `length` and `height` that `look_back` saw."""
+        """Cite that it was present, with the `length` and `height` that `look_back` saw."""
         return (
             reason.cite(self.present.var, self.present.relation, self.present.value)
             and reason.cite(self.duration, Relation.GE, self.length)

@@ -85,7 +85,7 @@ class EdgeFinding(Propagator):
             task.look(forwards)
             task.key = task.earliest
         sort_by_key(store, tasks)
-        first, end = unsettled(tasks)
+        first, end = overlapping_range(tasks)
         for place in range(first, end):
             task = tasks[place]
             store.spend(4 * (end - first))
@@ -105,8 +105,9 @@ class EdgeFinding(Propagator):
         deadline: i64,
         forwards: bool,
     ) -> bool:
+        """Edge finding, against the tasks that are *due*: those that must end by `deadline`."""
         work: i64 = 0
-        completion = LONG_AGO  # of the tasks that are due, from `place` on
+        completion = LONG_AGO  # the earliest end of the tasks from `place` on that are due
         for place in range(end - 1, first - 1, -1):
             task = tasks[place]
             if task.latest <= deadline and task.length:
@@ -159,8 +160,8 @@ class EdgeFinding(Propagator):
         return tasks
 
 
-def unsettled(tasks: vec[Activity]) -> tuple[i64, i64]:
-    """The range of tasks, by earliest start, without those at either end that meet no other."""
+def overlapping_range(tasks: vec[Activity]) -> tuple[i64, i64]:
+    """The tasks worth looking at: all but those at either end whose windows meet no other."""
     first: i64 = 0
     while first + 1 < len(tasks) and tasks[first].latest <= tasks[first + 1].earliest:
         first += 1
@@ -190,9 +191,12 @@ def place_among(
     return completion <= own.latest - own.length or own.delay(store, not forwards, -last_start)
 
 
-def crowded_from(tasks: vec[Activity], own: Activity, started_by: i64, target: i64) -> i64:
-    """The last place from which the others that must have `started_by` a time cannot all be done
-    before `target`, or -1. Each of those gets the work from there on as its `key`."""
+def overrun_from(tasks: vec[Activity], own: Activity, started_by: i64, target: i64) -> i64:
+    """Among the other tasks that must start by `started_by`, find the shortest suffix that cannot
+    be done before `target`. Returns its first place, or -1.
+
+    Each task in it gets as its `key` the total length from there on, and any other gets 0.
+    """
     work: i64 = 0
     for place in range(len(tasks) - 1, -1, -1):
         task = tasks[place]
@@ -204,11 +208,11 @@ def crowded_from(tasks: vec[Activity], own: Activity, started_by: i64, target: i
     return -1
 
 
-def cite_crowd(
+def cite_overrun(
     reason: Reason, tasks: vec[Activity], own: Activity, by: i64, target: i64, forwards: bool
 ) -> bool:
-    """That some others all start `by` a time, and cannot be done before `target`."""
-    first = crowded_from(tasks, own, by, target)
+    """Cite other tasks that must all start by time `by`, and cannot be done before `target`."""
+    first = overrun_from(tasks, own, by, target)
     if first < 0:
         return False
     for place in range(first, len(tasks)):
@@ -222,14 +226,14 @@ def explain_precedences(
     reason: Reason, tasks: vec[Activity], own: Activity, forwards: bool
 ) -> bool:
     by = own.earliest + own.length - 1
-    return cite_crowd(reason, tasks, own, by, own.claimed_start(reason), forwards) and (
+    return cite_overrun(reason, tasks, own, by, own.claimed_start(reason), forwards) and (
         own.cite_start(reason, forwards, own.earliest)
     )
 
 
 def explain_not_last(reason: Reason, tasks: vec[Activity], own: Activity, forwards: bool) -> bool:
     by, target = -own.claimed_start(reason), own.latest - own.length + 1
-    return cite_crowd(reason, tasks, own, by, target, forwards) and (
+    return cite_overrun(reason, tasks, own, by, target, forwards) and (
         own.cite_start(reason, not forwards, -own.latest)
     )
 
@@ -237,30 +241,31 @@ def explain_not_last(reason: Reason, tasks: vec[Activity], own: Activity, forwar
 def explain_edge(
     reason: Reason, tasks: vec[Activity], pushed: Activity, deadline: i64, forwards: bool
 ) -> bool:
-    """Some tasks that are due leave `pushed` no room before the deadline, and some cannot be
-    done before its claimed start. For a failure, `pushed` is due itself."""
+    """Explain edge finding by two sets of tasks that must end by the deadline. Those from place
+    `overloaded` on leave `pushed` no room before it, so it follows them. Those from `late` on
+    cannot be done before its claimed start. For a failure, `pushed` must end by it too."""
     is_failure = reason.var is None
     if is_failure and pushed.latest != deadline:
         return False
     target = LONG_AGO if is_failure else pushed.claimed_start(reason)
-    crowd = late = opening = closing = release = LONG_AGO  # `crowd` and `late` are places
+    overloaded = late = opening = closing = release = LONG_AGO
     work: i64 = 0
     for place in range(len(tasks) - 1, -1, -1):
         task = tasks[place]
         if task.length and task.latest <= deadline and task is not pushed:
             work += task.length
             earliest = min(task.earliest, pushed.earliest)
-            if crowd < 0 and earliest + work + pushed.length > deadline:
-                crowd, opening, closing = place, earliest, earliest + work + pushed.length - 1
+            if overloaded < 0 and earliest + work + pushed.length > deadline:
+                overloaded, opening, closing = place, earliest, earliest + work + pushed.length - 1
             if late < 0 and task.earliest + work >= target:
                 late, release = place, target - work
-    if crowd < 0 or late < 0:
+    if overloaded < 0 or late < 0:
         return False
-    for place in range(min(crowd, late), len(tasks)):
+    for place in range(min(overloaded, late), len(tasks)):
         task = tasks[place]
         if task.length and task.latest <= deadline and task is not pushed:
             earliest = max(
-                opening if place >= crowd else release, release if place >= late else opening
+                opening if place >= overloaded else release, release if place >= late else opening
             )
             task.cite_window(reason, forwards, earliest, closing)
     if is_failure:

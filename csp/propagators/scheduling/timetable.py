@@ -55,8 +55,8 @@ class Profile:
 
 @final
 class Timetable(Propagator):
-    """Adds up the parts that tasks must occupy wherever they start, and keeps each task off the
-    times at which it would not fit beside them."""
+    """Adds up the compulsory parts, which tasks occupy wherever they start, and keeps each task
+    off the times at which it would not fit beside them."""
 
     def __init__(self, activities: list[Activity], capacity: IntVar) -> None:
         super().__init__([*variables_of(activities), capacity], wake_on=Event.BOUNDS)
@@ -109,7 +109,7 @@ class Timetable(Propagator):
         return others + task.demand.min > self.capacity.max
 
     def explain(self, reason: Reason) -> bool:
-        """By the tasks that run at a few points of time (Schutt and others, 2011)."""
+        """Pointwise: cite the tasks that run at a few points of time (Schutt and others, 2011)."""
         if reason.var is self.capacity and reason.relation == Relation.GE:
             profile = self.profile_then(reason, True, None)
             for step in range(profile.steps):
@@ -177,7 +177,7 @@ class Timetable(Propagator):
         return self.profile
 
     def cite_load(self, reason: Reason, forwards: bool, begin: i64, end: i64, spare: i64) -> bool:
-        """The tasks that ran throughout a time, but for a load of `spare`."""
+        """Cite the tasks that ran from `begin` to `end`, leaving out a load of up to `spare`."""
         for task in self.tasks:
             if task.height and task.earliest <= begin and end <= task.latest:
                 if task.height <= spare:

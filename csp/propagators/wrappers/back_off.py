@@ -1,4 +1,4 @@
-"""Runs a costly, redundant propagator only as often as it pays."""
+"""Adaptive back-off: a costly, redundant propagator runs only as often as it pays."""
 
 from typing import Final, final
 
@@ -15,7 +15,7 @@ LONGEST_PAUSE: Final[i64] = 500
 class BackOff(Wrapper):
     """Skips twice as many calls after each run that finds no failure, and none after one that does.
 
-    Other propagators must enforce the constraint by themselves.
+    Since any call may be skipped, other propagators must enforce the constraint by themselves.
     """
 
     def __init__(self, inner: Propagator) -> None:

@@ -13,7 +13,8 @@ from csp.propagators.wrappers.wrapper import Wrapper
 
 @final
 class HalfReified(Wrapper):
-    """Lets a propagator prune only while `condition` is true."""
+    """`condition` implies the inner constraint: that prunes only while the condition is true,
+    and makes the condition false once it cannot hold."""
 
     def __init__(self, condition: Atom, inner: Propagator) -> None:
         super().__init__(inner)
@@ -31,7 +32,7 @@ class HalfReified(Wrapper):
     def explain(self, reason: Reason) -> bool:
         condition = self.condition
         if not reason.cite(condition.var, condition.relation, condition.value):
-            reason.var = None  # the condition was denied, because the inner one was refuted
+            reason.var = None  # it made the condition false, so explain why the inner one failed
         return self.inner.explain(reason)
 
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:

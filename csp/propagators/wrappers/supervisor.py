@@ -12,12 +12,13 @@ from csp.propagators.wrappers.wrapper import Wrapper
 
 @final
 class Supervisor(Wrapper):
-    """Runs a propagator written in plain Python, and checks what it returns."""
+    """Checks what a Python propagator returns, and counts its calls as slow work, so that the
+    clock is still looked at often enough."""
 
     def __init__(self, inner: Propagator, readable: list[IntVar]) -> None:
         super().__init__(inner)
         self.scope: Final = inner._engine_slot.scope
-        self.readable: Final = readable  # it may look at these too, though they do not wake it
+        self.readable: Final = readable  # its constraint's scope, which the default reason includes
 
     def propagate(self, store: Store) -> bool:
         store.spend(WORK_BETWEEN_CHECKS // 4)

@@ -1,4 +1,4 @@
-"""Branching on what recent failures were about (VSIDS; Moskewicz and others, 2001)."""
+"""Branching on the variables of recent failures (VSIDS; Moskewicz and others, 2001)."""
 
 from typing import Final, final
 
@@ -17,12 +17,12 @@ DECAY: Final = 0.95
 
 @final
 class VarActivity:
-    """A variable's standing."""
+    """A variable's activity score, and its place in the heap."""
 
     def __init__(self, var: IntVar) -> None:
         self.var: Final = var
         self.score = 0.0
-        self.scale = 1 / float(max(var.max - var.min, 1))  # shared among its atoms
+        self.scale = 1 / float(max(var.max - var.min, 1))  # a wide domain has many atoms to bump it
         self.place: i64 = -1  # in the heap
         self.is_known = False  # in the heap, or set aside
         self.relation: i64 = 0  # the atom in which it last had a part in a failure
@@ -38,7 +38,7 @@ class Activities(Strategy):
         self.heap = vec[VarActivity]()
         self.size: i64 = 0
         self.aside: Final[list[VarActivity]] = []  # taken off the heap, as they were found fixed
-        self.still_fixed: Final = Cell(0)  # how many of those
+        self.still_fixed: Final = Cell(0)  # how many of those are fixed after un-choosing
         self.increment = 1.0
         self.objective: IntVar | None = None
         self.earliest: set[IntVar] = set()
@@ -57,12 +57,14 @@ class Activities(Strategy):
             self.push(entry)
 
     def cover(self, store: Store, objective: IntVar | None, earliest: set[IntVar]) -> None:
-        """Take part in the search. The `earliest` variables keep their phase values."""
+        """Start keeping scores for the store's variables. Those in `earliest`, such as the starts
+        of tasks, are exempt from phase saving, so that they are still tried early."""
         self.entries = vec[VarActivity]([VarActivity(x) for x in store.vars])
         self.objective, self.earliest = objective, earliest
 
     def save(self, x: IntVar) -> None:
-        """Come back to this value, unless it is the best solution that the search stays near."""
+        """Phase saving: try this value first next time. When optimising, the saved phases are
+        those of the best solution instead."""
         if self.objective is None and x.is_fixed() and x not in self.earliest:
             x.phase = x.min
 

@@ -21,8 +21,9 @@ HUGE_SPAN: Final[i64] = 1 << 16
 
 
 class DomWdeg(InputOrder):
-    """The fewest values for its weight (Boussemart and others, 2004), but first the variable
-    whose choice failed last, until it has a value (Lecoutre and others, 2009)."""
+    """Picks the variable with the fewest values for its weighted degree (dom/wdeg; Boussemart and
+    others, 2004). After a failure it keeps to the variable of that choice, the `culprit`, until
+    that has a value (last conflict; Lecoutre and others, 2009)."""
 
     def __init__(self, variables: list[IntVar], rule: ValueRule) -> None:
         super().__init__(variables, rule)
@@ -58,7 +59,7 @@ class DomWdeg(InputOrder):
 
 @final
 class Adaptive(DomWdeg):
-    """Tries the best-known value outright, and once that has failed, halves a wide domain.
+    """Tries the saved phase outright, and once that has failed, halves a wide domain.
 
     Before it halves a huge one, it decides the conditions of the constraints on huge domains. In
     `(x < y) | (z < y)` two such choices may close two cycles, where halving would try each value.

@@ -126,7 +126,7 @@ class RandomValue(ValueRule):
 
 @final
 class BestKnown(ValueRule):
-    """The value of the best solution or of the hint, or the nearest to it."""
+    """The saved phase, such as the best solution's value or a hint, or a value near it."""
 
     def divide(self, x: IntVar, node: Node) -> None:
         node.offer_both(x, Relation.EQ, nearest_phase(x))

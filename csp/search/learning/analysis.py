@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Relation, implies, opposite_value
 from csp.engine.clauses import Literal, literal
-from csp.engine.history import GRANTED
+from csp.engine.history import ASSUMED
 from csp.engine.propagator import Event
 from csp.engine.reason import Reason
 from csp.engine.store import Store
@@ -24,7 +24,7 @@ LOOK_BACK: Final[i64] = 12  # how many reasons deep minimisation goes
 
 @final
 class Mark:
-    """The atom that is wanted of one change. It may be weaker than what the change made true."""
+    """The atom that the nogood needs from one change. The change may have made more true."""
 
     def __init__(self) -> None:
         self.state = UNSEEN
@@ -46,14 +46,14 @@ class Analysis:
         self.marked = vec[i64]()  # their positions
         self.needed: i64 = 0
         self.needed_at = vec[i64]()  # by depth
-        self.last_needed = vec[i64]()  # by variable: none of its later bounds or bits is needed
-        # The outcome, beside the clause:
+        self.last_needed = vec[i64]()  # by variable: where to start looking for a stronger atom
+        # What `clause` has found out besides:
         self.refuted_depth: i64 = 0  # no solution lies below the choice at this depth
         self.unit_depth: i64 = 0  # at this one, all literals but the first are false
         self.glue: i64 = 0
 
     def clause(self) -> vec[Literal]:
-        """The opposites of the nogood's atoms, given what the history takes for granted."""
+        """Analyse the failure. Returns the nogood's atoms negated, without the assumed ones."""
         self.prepare()
         self.reason.of_failure()
         self.take_reason()
@@ -78,7 +78,7 @@ class Analysis:
         while len(self.needed_at) <= store.trail.depth:
             self.needed_at = append(self.needed_at, 0)
         while len(self.last_needed) < len(store.vars):
-            self.last_needed = append(self.last_needed, GRANTED)
+            self.last_needed = append(self.last_needed, ASSUMED)
 
     def take_reason(self) -> None:
         reason, atoms = self.reason, self.reason.atoms
@@ -98,7 +98,7 @@ class Analysis:
                 self.last_needed[index] = max(self.last_needed[index], place)
             self.activities.bump(self.store.vars[index], relation, value)
         elif not implies(relation, value, mark.relation, mark.value):
-            # Two atoms from one change: it takes one that implies both.
+            # A change has one mark, so two atoms from it are replaced by one that implies both.
             change, x = self.store.trail.changes[place], self.store.vars[index]
             if change.events & Event.FIX:
                 relation, value = Relation.EQ, x.min
@@ -174,7 +174,7 @@ class Analysis:
     def collect(self, newest: i64) -> vec[Literal]:
         """Clear the marks. The newest atom comes first, and the next newest second."""
         history = self.history
-        self.refuted_depth = self.unit_depth = self.store.trail.coarse
+        self.refuted_depth = self.unit_depth = self.store.trail.unexplained
         self.glue = 0
         literals = vec[Literal]()
         if self.needed:
@@ -187,7 +187,7 @@ class Analysis:
                     self.unit_depth = history.depths[place]
                     literals[1], literals[-1] = literals[-1], literals[1]
             self.marks[place].state = UNSEEN
-            self.last_needed[history.vars[place]] = GRANTED
+            self.last_needed[history.vars[place]] = ASSUMED
         self.marked = vec[i64]()
         return literals
 

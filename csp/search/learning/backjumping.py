@@ -20,7 +20,7 @@ from csp.search.strategy import Strategy
 class LearningSearch(Search):
     """A clause follows from the model and the objective's bound alone, so it outlives restarts.
 
-    A jump never undoes a choice that stands for work done or for an assumption. That is why
+    A jump never undoes an assumption, or a choice whose sibling has been searched. That is why
     listing needs no clause for each solution, and repeats none.
     """
 
@@ -32,7 +32,7 @@ class LearningSearch(Search):
         self.analysis: Final = Analysis(store, self.activities)
         self.nogoods: Final = Nogoods(store)
         store.explains = budget is None
-        self.weights: list[float] = []  # the variables', when learning began
+        self.weights: list[float] = []  # the variables' weights when learning began
 
     def start(self, strategy: Strategy) -> None:
         super().start(strategy)
@@ -49,7 +49,7 @@ class LearningSearch(Search):
             refuted = analysis.refuted_depth
             if not len(literals):
                 return self.abandon(refuted)
-            literals = self.with_granted_choices(literals)
+            literals = self.with_assumed_choices(literals)
             self.learned += 1
             if self.observer is not None:
                 self.observer.learned([~each for each in literals])
@@ -76,25 +76,26 @@ class LearningSearch(Search):
             return
         if budget.lets_begin(not depth):
             store.explains = True
-            store.trail.coarse = depth  # nothing so far was recorded with reasons in mind
+            store.trail.unexplained = depth  # nothing so far was recorded with reasons in mind
             self.weights = [x.weight for x in store.vars]
 
     def stop_learning(self) -> None:
-        """Leave no mark on the plain search, which goes on as fast and as guided as before."""
+        """Drop the nogoods and restore the weights, so that the plain search goes on unharmed."""
         self.store.explains = False
         self.nogoods.keep(0)
         for place in range(len(self.weights)):
             self.store.vars[place].weight = self.weights[place]
 
     def skipped(self) -> i64:
-        """How many free choices lie between the newest depth and the nogood's next newest."""
+        """How many choices, assumptions aside, a backjump with the last nogood could skip."""
         count: i64 = 0
         for depth in range(self.analysis.unit_depth, self.store.trail.depth - 1):
             count += i64(self.path[depth].offered > 1)
         return count
 
     def jump_target(self, refuted: i64, unit: i64) -> i64:
-        """The least depth from `unit` on, below which each choice is a first try of several."""
+        """The depth to jump back to: as near to `unit` as it can get by undoing only choices
+        that are the first of several, since those have no searched sibling."""
         depth = refuted
         while depth > max(unit, self.anchor):
             node = self.path[depth - 1]
@@ -104,16 +105,17 @@ class LearningSearch(Search):
         return depth
 
     def abandon(self, depth: i64) -> bool:
-        """No solution lies below the choice at this depth, or anywhere if that is 0."""
+        """Undo the choice at this depth, which has no solution below it. At 0, none exists."""
         self.unchoose_to(max(depth - 1, 0))
         if not depth:
             self.is_impossible = True
             self.path[0].clear()
         return False
 
-    def with_granted_choices(self, literals: vec[Literal]) -> vec[Literal]:
-        """What the coarse levels hold was taken for granted, and follows from their choices."""
-        for depth in range(self.store.trail.coarse, 0, -1):
+    def with_assumed_choices(self, literals: vec[Literal]) -> vec[Literal]:
+        """Analysis assumed all that the unexplained levels hold. That follows from their choices,
+        so the clause is valid everywhere once it has their opposites."""
+        for depth in range(self.store.trail.unexplained, 0, -1):
             denial = ~self.choice_at(depth - 1)
             literals = append(literals, literal(denial.var, denial.relation, denial.value))
         return literals

@@ -1,4 +1,4 @@
-"""When a search learns, if it has not been told whether to."""
+"""Switches learning on and off by whether it pays, when the user has not chosen."""
 
 from typing import Final, final
 
@@ -7,12 +7,13 @@ from mypy_extensions import i64
 from csp.engine.store import Store
 
 PATIENCE: Final[i64] = 100  # plain failures before the first trial
-FIRST_STAKE: Final = 1.5e5  # in the store's units of work: some milliseconds
-SHARE: Final = 0.03
-FREE_SHARE: Final = 0.1  # where failures may also steer the branching, so learning more often pays
-WORTH: Final = 50.0  # in failures, of a nogood of one atom that skips one choice
+FIRST_STAKE: Final = 1.5e5  # the credit for a first trial, in units of work: some milliseconds
+SHARE: Final = 0.03  # of a plain search's work, saved as credit
+FREE_SHARE: Final = 0.1  # the same where nogoods also steer the branching, and so pay more often
+WORTH: Final = 50.0  # the failures that a nogood of one atom is taken to spare, per choice skipped
 MOST_SKIPPED: Final[i64] = 4
-STALE: Final[i64] = 10  # nogoods for each plain failure, before the cost of those is measured anew
+# After this many nogoods per plain failure, learning pauses so that `usual` is measured anew.
+STALE: Final[i64] = 10
 
 
 @final
@@ -32,13 +33,14 @@ class Budget:
         self.stake = FIRST_STAKE
         self.credit = 2 * FIRST_STAKE
         self.counted = store.work()
-        self.usual = 100.0  # the work of a plain failure
-        self.samples: i64 = 0  # the plain failures since learning last stopped,
-        self.plain_failures: i64 = 0  # and in all
+        self.usual = 100.0  # the mean work of a plain failure
+        self.samples: i64 = 0  # the plain failures since learning last stopped
+        self.plain_failures: i64 = 0  # those since the start
         self.nogoods: i64 = 0
 
     def lets_begin(self, at_root: bool) -> bool:
-        """After a plain failure or a restart. A trial at the root learns more, so comes sooner."""
+        """Whether to start learning, asked after a plain failure or a restart. A trial from the
+        root has no unexplained levels and learns more, so it needs only half the credit."""
         work = self.new_work()
         self.credit += self.share * work
         if not at_root:
@@ -52,7 +54,7 @@ class Budget:
         return is_due and self.credit >= float(wait) * self.stake
 
     def lets_continue(self, atoms: i64, skipped: i64) -> bool:
-        """After a nogood."""
+        """Whether to go on learning, asked after each nogood."""
         spared = 1 + WORTH * float(min(skipped, MOST_SKIPPED)) / float(max(atoms, 1))
         self.credit += spared * self.usual - self.new_work()
         self.credit = min(self.credit, 2 * self.stake + float(self.counted) / 8)

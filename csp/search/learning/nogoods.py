@@ -9,9 +9,9 @@ from csp.engine.clauses import Clause, Literal
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 
-FIRST_LIMIT: Final[i64] = 2000  # clauses; it grows by a twentieth with each clean-up,
+FIRST_LIMIT: Final[i64] = 2000  # on the number of clauses; each clean-up raises it by a twentieth
 LAST_LIMIT: Final[i64] = 30_000
-LITERALS_EACH: Final[i64] = 100  # and they may be this long on average
+LITERALS_EACH: Final[i64] = 100  # the mean length allowed, which bounds the memory
 GOOD_GLUE: Final[i64] = 3
 
 

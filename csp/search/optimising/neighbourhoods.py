@@ -14,8 +14,8 @@ KINDS: Final = 4
 
 @final
 class Neighbourhoods:
-    """Four ways to choose the variables to set free. Each finds the size at which it is searched
-    to the end about half the time."""
+    """Four ways to choose the variables to set free. Each adapts how many it frees, so that about
+    half of its neighbourhoods are searched to the end within their failure limit."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class Neighbourhoods:
         self.random: Final = random
         self.shares: Final = [min(0.2, 30 / (len(variables) + 1))] * KINDS
         self.kind = 0
-        self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # those that a variable is in
+        self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # the scopes that hold a variable
 
     def keep(self, best: list[int]) -> list[Atom]:
         """What the next round keeps of the best solution, whose values are given by index."""
@@ -73,7 +73,7 @@ class Neighbourhoods:
         return freed
 
     def stretch(self, variables: list[IntVar], size: int) -> set[IntVar]:
-        """Two runs of neighbours, so that the one can trade with the other."""
+        """One run of consecutive variables, or two, so that distant parts can swap values."""
         freed: set[IntVar] = set()
         for length in (size // 2, size - size // 2) if self.random.randrange(2) else (size, 0):
             first: int = self.random.randint(0, len(variables) - length)

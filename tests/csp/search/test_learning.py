@@ -140,7 +140,7 @@ def test_creeping_bounds_that_merge_the_trail(place, monkeypatch):
     found, was_merged = [], False
     while each.advance():
         found.append(run.solution().values)
-        was_merged |= run.store.trail.coarse > 0
+        was_merged |= run.store.trail.unexplained > 0
     boards = [
         p
         for p in permutations(range(6))
