@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 CYCLE: Final[i64] = -2  # as `Store.refused`: the failure was a cycle, and emptied no variable
 LEAST_PATIENCE: Final[i64] = 128
 MOST_PATIENCE: Final[i64] = 1 << 16
-EFFORT: Final[i64] = 16  # the work that a look may take, for each change that it looks at
+EFFORT: Final[i64] = 16  # the work that a look may take, for each change of the propagation
+# A look reads only the newest changes: enough for a few laps of a cycle through every variable.
+WINDOW: Final[i64] = 4096
+WINDOW_PER_VAR: Final[i64] = 8
 
 
 @final
@@ -55,9 +58,9 @@ class CycleDetector:
         self.reason: list[Atom] = []  # the atoms under which the last cycle found holds
 
     def refutes(self, store: "Store", length: i64) -> bool:
-        """Whether the last `length` changes show a positive cycle. `store.cause` is then on it."""
+        """Whether a propagation of `length` changes is in a positive cycle. Sets the cause."""
         self.patience = min(2 * length, MOST_PATIENCE)
-        moves = _repeated_moves(store, length)
+        moves = _repeated_moves(store, min(length, WINDOW + WINDOW_PER_VAR * len(store.vars)))
         most_work = store.work() + EFFORT * length
         visited: set[int] = set()
         for start in moves:
