@@ -74,6 +74,27 @@ def test_every_way_out_closes_a_cycle(learn):
     assert model.solve(learn=learn, time_limit=LIMIT).status is csp.Status.UNSATISFIABLE
 
 
+@learning
+def test_a_cycle_of_total_zero_may_creep_through_holes_to_a_solution(learn):
+    model = csp.Model()
+    x, y = model.var(range(0, 2001, 2)), model.var([*range(1, 2000, 2), 2000])
+    model.add(x <= y, y <= x)
+    assert model.count(learn=learn) == 1
+
+
+@learning
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_extremum_is_on_a_cycle_only_while_its_other_members_fall_short(sign, learn):
+    model = csp.Model()
+    flags = is_short, is_beyond = [model.bool_var(), model.bool_var()]
+    x, y, other = model.vars(3, range(-(10**9), 10**9))
+    extremum = (csp.maximum if sign > 0 else csp.minimum)([x, sign * other])
+    model.add(sign * x <= sign * y, sign * y > 9, csp.implies(is_short, other <= 5))
+    model.add(csp.implies(is_beyond, sign * extremum > sign * y))
+    brancher = csp.in_order([*flags, other], value="max")
+    assert model.count(over=flags, brancher=brancher, learn=learn, time_limit=LIMIT) == 3
+
+
 class Listener(csp.Hooks):
     def __init__(self):
         self.causes, self.nogoods, self.prunings = [], [], 0
