@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 if TYPE_CHECKING:
+    from csp.engine.inequality import Inequality
     from csp.engine.intvar import IntVar
     from csp.engine.reason import Reason
     from csp.engine.store import Store
@@ -38,7 +39,7 @@ class Slot:
     """What the engine keeps about a propagator, out of the way of a subclass's own attributes."""
 
     def __init__(self, propagator: "Propagator", priority: i64, idempotent: bool) -> None:
-        self.awake = True  # queued, retired or not yet posted: there is no point in waking it
+        self.awake = True  # queued, entailed or not yet posted: there is no point in waking it
         self.idempotent: Final = idempotent
         self.priority: Final = priority
         self.index: i64 = -1
@@ -95,3 +96,10 @@ class Propagator:
         After False, the domains of the whole scope are the reason.
         """
         return False
+
+    def _engine_inequality(self, x: "IntVar", is_min: bool) -> "Inequality | None":
+        """The linear inequality by which it moves this bound of `x`, if there is one.
+
+        The cycle detector asks. The answer must follow from the constraint and its own conditions.
+        """
+        return None

@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Relation
 from csp.engine.bits import shifted
+from csp.engine.inequality import Inequality, difference
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
@@ -34,6 +35,9 @@ class LessEqual(Propagator):
 
     def explain(self, reason: Reason) -> bool:
         return explain_order(reason, self.x, self.gap, self.y)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return difference(self.x, self.gap, self.y)
 
 
 @final
@@ -90,6 +94,9 @@ class Equal(Propagator):
             return reason.cite(self.y, reason.relation, reason.value + self.gap)
         return reason.cite(self.x, reason.relation, reason.value - self.gap)
 
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        return difference(self.x, self.gap, self.y, is_equation=True)
+
 
 def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:
     """Leave `y` only the values of `x + gap`."""
@@ -116,7 +123,7 @@ def explain_order(reason: Reason, x: IntVar, gap: i64, y: IntVar) -> bool:
     if reason.var is y:
         return reason.cite(x, Relation.GE, reason.value - gap)
     most = reason.max(y)
-    most += max(reason.min(x) + gap - 1 - most, 0) >> 1  # each side gets half of what is to spare
+    most += max(reason.min(x) + gap - 1 - most, 0) >> 1  # weaken both bounds, by equal parts
     return reason.cite(y, Relation.LE, most) and reason.cite(x, Relation.GE, most + 1 - gap)
 
 

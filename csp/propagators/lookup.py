@@ -5,9 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from csp.engine.atom import Relation, satisfies
+from csp.engine.atom import Atom, Relation, satisfies
 from csp.engine.bits import WORD, lowest, popcount, shifted
 from csp.engine.cells import Cell, all_set
+from csp.engine.inequality import Inequality, difference
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
@@ -18,9 +19,10 @@ from csp.propagators.shifted import Shifted
 
 @final
 class ConstantElement(Propagator):
-    """array[index] == z. Domain consistent, but for holes in a helper z that nothing would see."""
+    """array[index] == z. Domain consistent, except that it makes no holes in an auxiliary
+    variable z that no other propagator or clause would notice."""
 
-    def __init__(self, array: list[int], index: Shifted, z: IntVar, is_helper: bool) -> None:
+    def __init__(self, array: list[int], index: Shifted, z: IntVar, is_auxiliary: bool) -> None:
         super().__init__([index.var, z], priority=Priority.FAST, idempotent=True)
         ascending = sorted(range(len(array)), key=array.__getitem__)
         offset: int = index.offset
@@ -29,7 +31,7 @@ class ConstantElement(Propagator):
         self.live: Final = all_set(len(array))  # a bit for each entry that could still be chosen
         self.index: Final = index.var
         self.z: Final = z
-        self.is_helper: Final = is_helper
+        self.is_auxiliary: Final = is_auxiliary
         self.is_trimmed: Final = Cell(0)
 
     def propagate(self, store: Store) -> bool:
@@ -58,7 +60,7 @@ class ConstantElement(Propagator):
             return False
         if not self.is_trimmed.value:
             store.set(self.is_trimmed, 1)
-        elif not orphans or (self.is_helper and len(z.on_hole) == 1 and z.literals is None):
+        elif not orphans or (self.is_auxiliary and len(z.on_hole) == 1 and z.literals is None):
             return True
         return self.punch_holes(store)
 
@@ -143,15 +145,22 @@ class Element(Propagator):
             )
         if reason.var is not z:
             return False
-        for place in range(len(self.xs)):  # each entry was like that, or could not be chosen
+        for place in range(len(self.xs)):  # each entry satisfied the claim, or was ruled out
             x = self.xs[place]
             if not (
-                reason.is_granted(x, relation, value)
+                reason.is_assumed(x, relation, value)
                 or index.cite(reason, Relation.NE, place)
                 or reason.cite(x, relation, value)
             ):
                 return False
         return True
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        index = self.index.var
+        if not index.is_fixed():
+            return None
+        equation = difference(self.xs[self.index.min()], 0, self.z, is_equation=True)
+        return equation.given(Atom(index, Relation.EQ, index.min))
 
 
 def may_be_equal(x: IntVar, y: IntVar) -> bool:

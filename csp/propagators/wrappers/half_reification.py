@@ -1,28 +1,20 @@
-"""Propagators that wrap another, such as one that holds only under a condition."""
+"""Half-reification: a constraint that has to hold only if a condition does."""
 
 from typing import Final, final
 
 from csp.engine.atom import Atom
+from csp.engine.inequality import Inequality
+from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-
-
-class Wrapper(Propagator):
-    """Is posted in place of `inner`, and wakes on the same events."""
-
-    def __init__(self, inner: Propagator) -> None:
-        super().__init__([])
-        self.inner: Final = inner
-        self._engine_slot = inner._engine_slot
-
-    def explain(self, reason: Reason) -> bool:
-        return self.inner.explain(reason)
+from csp.propagators.wrappers.wrapper import Wrapper
 
 
 @final
 class HalfReified(Wrapper):
-    """Lets a propagator prune only while `condition` is true."""
+    """`condition` implies the inner constraint: that prunes only while the condition is true,
+    and makes the condition false once it cannot hold."""
 
     def __init__(self, condition: Atom, inner: Propagator) -> None:
         super().__init__(inner)
@@ -40,5 +32,9 @@ class HalfReified(Wrapper):
     def explain(self, reason: Reason) -> bool:
         condition = self.condition
         if not reason.cite(condition.var, condition.relation, condition.value):
-            reason.var = None  # the condition was denied, because the inner one was refuted
+            reason.var = None  # it made the condition false, so explain why the inner one failed
         return self.inner.explain(reason)
+
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        inequality = self.inner._engine_inequality(x, is_min) if self.condition.is_true() else None
+        return None if inequality is None else inequality.given(self.condition)

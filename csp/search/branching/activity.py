@@ -1,4 +1,4 @@
-"""Branching on what recent failures were about (VSIDS; Moskewicz and others, 2001)."""
+"""Branching on the variables of recent failures (VSIDS; Moskewicz and others, 2001)."""
 
 from typing import Final, final
 
@@ -16,13 +16,13 @@ DECAY: Final = 0.95
 
 
 @final
-class Entry:
-    """A variable's standing."""
+class VarActivity:
+    """A variable's activity score, and its place in the heap."""
 
     def __init__(self, var: IntVar) -> None:
         self.var: Final = var
         self.score = 0.0
-        self.scale = 1 / float(max(var.max - var.min, 1))  # shared among its atoms
+        self.scale = 1 / float(max(var.max - var.min, 1))  # a wide domain has many atoms to bump it
         self.place: i64 = -1  # in the heap
         self.is_known = False  # in the heap, or set aside
         self.relation: i64 = 0  # the atom in which it last had a part in a failure
@@ -34,11 +34,11 @@ class Activities(Strategy):
     """A heap of the variables that have been in a failure, the most active on top."""
 
     def __init__(self) -> None:
-        self.entries = vec[Entry]()  # by variable
-        self.heap = vec[Entry]()
+        self.entries = vec[VarActivity]()  # by variable
+        self.heap = vec[VarActivity]()
         self.size: i64 = 0
-        self.aside: Final[list[Entry]] = []  # taken off the heap, as they were found fixed
-        self.still_fixed: Final = Cell(0)  # how many of those
+        self.aside: Final[list[VarActivity]] = []  # taken off the heap, as they were found fixed
+        self.still_fixed: Final = Cell(0)  # how many of those are fixed after un-choosing
         self.increment = 1.0
         self.objective: IntVar | None = None
         self.earliest: set[IntVar] = set()
@@ -57,12 +57,14 @@ class Activities(Strategy):
             self.push(entry)
 
     def cover(self, store: Store, objective: IntVar | None, earliest: set[IntVar]) -> None:
-        """Take part in the search. The `earliest` variables keep their phase values."""
-        self.entries = vec[Entry]([Entry(x) for x in store.vars])
+        """Start keeping scores for the store's variables. Those in `earliest`, such as the starts
+        of tasks, are exempt from phase saving, so that they are still tried early."""
+        self.entries = vec[VarActivity]([VarActivity(x) for x in store.vars])
         self.objective, self.earliest = objective, earliest
 
     def save(self, x: IntVar) -> None:
-        """Come back to this value, unless it is the best solution that the search stays near."""
+        """Phase saving: try this value first next time. When optimising, the saved phases are
+        those of the best solution instead."""
         if self.objective is None and x.is_fixed() and x not in self.earliest:
             x.phase = x.min
 
@@ -88,7 +90,7 @@ class Activities(Strategy):
         self.divide(self.heap[0], node)
         return True
 
-    def divide(self, entry: Entry, node: Node) -> None:
+    def divide(self, entry: VarActivity, node: Node) -> None:
         x = entry.var
         last_low = entry.value - i64(entry.relation == Relation.GE)
         if entry.relation >= Relation.LE and x.min <= last_low < x.max:
@@ -101,20 +103,20 @@ class Activities(Strategy):
         else:
             node.offer_both(x, Relation.EQ, nearest_phase(x))
 
-    def push(self, entry: Entry) -> None:
+    def push(self, entry: VarActivity) -> None:
         if self.size == len(self.heap):
             self.heap = append(self.heap, entry)
         self.size += 1
         self.raise_from(self.size - 1, entry)
 
-    def raise_from(self, place: i64, entry: Entry) -> None:
+    def raise_from(self, place: i64, entry: VarActivity) -> None:
         heap = self.heap
         while place and heap[(place - 1) >> 1].score < entry.score:
             self.put(place, heap[(place - 1) >> 1])
             place = (place - 1) >> 1
         self.put(place, entry)
 
-    def pop(self) -> Entry:
+    def pop(self) -> VarActivity:
         heap, top = self.heap, self.heap[0]
         self.size -= 1
         last = heap[self.size]
@@ -130,6 +132,6 @@ class Activities(Strategy):
         top.place = -1
         return top
 
-    def put(self, place: i64, entry: Entry) -> None:
+    def put(self, place: i64, entry: VarActivity) -> None:
         self.heap[place] = entry
         entry.place = place
