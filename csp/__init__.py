@@ -12,20 +12,38 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
+from csp.expressions.builder import Builder
+from csp.expressions.constraint import Constraint, predicate
+from csp.expressions.expression import Expression
+from csp.expressions.logic import all_of, any_of, implies
+from csp.expressions.variables import Var, Variable
 from csp.model.branching import Brancher
-from csp.model.builder import Builder
-from csp.model.constraint import Constraint, predicate
-from csp.model.expression import Expression
 from csp.model.hooks import Cause, Choice, Hooks, Pruning, Statement
-from csp.model.logic import all_of, any_of, implies
 from csp.model.model import Model
 from csp.model.problem import Rule
 from csp.model.results import Result, Solution, Statistics, Status
-from csp.model.variables import Var, Variable
 from csp.model.view import View
 from csp.search.strategy import Node, Strategy
 
 if TYPE_CHECKING:
+    from csp.constraints.all_different import all_different
+    from csp.constraints.bin_packing import bin_packing
+    from csp.constraints.cardinality import cardinality
+    from csp.constraints.circuit import circuit
+    from csp.constraints.count import count
+    from csp.constraints.count_distinct import count_distinct
+    from csp.constraints.cumulative import cumulative
+    from csp.constraints.element import element
+    from csp.constraints.extrema import maximum, minimum
+    from csp.constraints.increasing import increasing
+    from csp.constraints.inverse import inverse
+    from csp.constraints.lex_less import lex_less, lex_less_equal
+    from csp.constraints.no_overlap import no_overlap
+    from csp.constraints.no_overlap_2d import no_overlap_2d
+    from csp.constraints.regular import regular
+    from csp.constraints.table import table
+    from csp.expressions.sets import SetVar
+    from csp.expressions.tasks import Interval, Task
     from csp.model.branchers import (
         dom_wdeg,
         in_order,
@@ -35,40 +53,29 @@ if TYPE_CHECKING:
         smallest_bound,
         smallest_domain,
     )
-    from csp.model.distinct import all_different, cardinality, circuit, inverse
-    from csp.model.functions import count, count_distinct, maximum, minimum
-    from csp.model.lookup import element
-    from csp.model.ordering import increasing, lex_less, lex_less_equal
-    from csp.model.packing import bin_packing
-    from csp.model.scheduling import cumulative, no_overlap, no_overlap_2d
-    from csp.model.sets import SetVar
-    from csp.model.tables import regular, table
-    from csp.model.tasks import Interval, Task
     from csp.parallel import CheckpointError, WorkerLost
 else:
-    _LATER = [
-        "branchers",
-        "distinct",
-        "functions",
-        "lookup",
-        "tables",
-        "ordering",
-        "tasks",
-        "scheduling",
-        "packing",
-        "sets",
-    ]
+    _LATER = {  # any other name is a global constraint
+        **dict.fromkeys(["CheckpointError", "WorkerLost"], "csp.parallel"),
+        **dict.fromkeys(["Interval", "Task"], "csp.expressions.tasks"),
+        "SetVar": "csp.expressions.sets",
+        **dict.fromkeys(
+            ["dom_wdeg", "in_order", "in_sequence", "random_order"], "csp.model.branchers"
+        ),
+        **dict.fromkeys(
+            ["largest_bound", "smallest_bound", "smallest_domain"], "csp.model.branchers"
+        ),
+    }
 
     def __getattr__(name: str) -> object:
         """Load the library of constraints on first use, so that `import csp` stays quick."""
-        if name in ("CheckpointError", "WorkerLost"):
-            return getattr(import_module("csp.parallel"), name)
-        if name in __all__:
-            for module in _LATER:
-                if found := vars(import_module(f"csp.model.{module}")).get(name):
-                    globals()[name] = found
-                    return found
-        raise AttributeError(f"module 'csp' has no attribute {name!r}")
+        if name not in __all__:
+            raise AttributeError(f"module 'csp' has no attribute {name!r}")
+        from csp.constraints import home_of
+
+        home = import_module(_LATER[name]) if name in _LATER else home_of(name)
+        globals()[name] = getattr(home, name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
         return __all__

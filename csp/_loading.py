@@ -4,12 +4,19 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, SourceFileLoader
+from functools import cached_property
+from importlib import import_module
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    ExtensionFileLoader,
+    ModuleSpec,
+    SourceFileLoader,
+)
 from types import ModuleType
 
 
 class SourceFirst:
-    """Imports this project's `.py` files even where a compiled twin stands beside them."""
+    """Imports this project's `.py` files even where an extension stands beside them."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -25,22 +32,50 @@ class SourceFirst:
         return None
 
 
+class FromLibrary(ExtensionFileLoader):
+    """Finds and starts the compiled modules, which `setup.py` puts into one library."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__("csp._starter", path)  # a second module in the same file
+        self.capsules = vars(import_module("csp._engine__mypyc"))
+
+    @cached_property
+    def starter(self) -> ModuleType:
+        return super().create_module(ModuleSpec(self.name, self, origin=self.path))
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if _capsule_name(name) not in self.capsules:
+            return None
+        return ModuleSpec(name, self, origin=self.path)
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        module: ModuleType = self.starter.start(self.capsules[_capsule_name(spec.name)])
+        return module
+
+
+def _capsule_name(module: str) -> str:
+    return "init_" + module.replace("___", "___3_").replace(".", "___")
+
+
 def _load() -> bool:
-    if os.environ.get("UNCHOOSE_INTERPRETED", "0") not in ("", "0"):
-        sys.meta_path.insert(0, SourceFirst())
-        return False
     folder = os.path.dirname(__file__)
-    library = os.path.join(folder, "_native__mypyc")
-    if any(os.path.exists(library + suffix) for suffix in EXTENSION_SUFFIXES):
+    library = os.path.join(folder, "_engine__mypyc" + EXTENSION_SUFFIXES[0])
+    is_declined = os.environ.get("UNCHOOSE_INTERPRETED", "0") not in ("", "0")
+    if not is_declined and os.path.exists(library):
+        sys.meta_path.insert(0, FromLibrary(library))
         return True
-    warnings.warn(
-        f"unchoose is running interpreted, which is slow: {folder} holds no compiled engine. "
-        "Either no working C compiler was found when it was installed (install one, then "
-        "reinstall), or this is a checkout that was not built with `pip install -e .`. "
-        "UNCHOOSE_INTERPRETED=1 silences this warning.",
-        RuntimeWarning,
-        stacklevel=2,
-    )
+    sys.meta_path.insert(0, SourceFirst())
+    if not is_declined:
+        warnings.warn(
+            f"unchoose is running interpreted, which is slow: {folder} holds no compiled engine. "
+            "It was installed with UNCHOOSE_NO_COMPILE=1 or without a working C compiler, or it is "
+            "a checkout that was not built. To compile it, install it again (in a checkout, "
+            "`pip install -e .`). UNCHOOSE_INTERPRETED=1 silences this warning.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
     return False
 
 

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
@@ -24,10 +25,12 @@ names = ["csp.engine.store", "csp.search.loop", "problems.nqueens.propagators"]
 print(csp.COMPILED, *{"source" if sys.modules[n].__file__.endswith(".py") else "native"
                       for n in names})
 """
+# What builds of other versions may have left in a checkout.
+STALE = ["csp/engine/store", "csp/engine/clock", "csp/_native__mypyc", "problems/moved/module"]
 MAIN_JOB = "from problems import nqueens; print(len(nqueens.solve(8)), nqueens.count(9))"
-# Pretends to compile everything but one of the last modules.
+# Pretends to compile everything but one part of the engine.
 FLAKY_COMPILER = """#!/bin/sh
-case "$*" in *compiled/rows*) exit 1;; esac
+case "$*" in *glue.c*) exit 1;; esac
 while [ $# -gt 1 ]; do [ "$1" = -o ] && : > "$2"; shift; done
 exit 0
 """
@@ -37,7 +40,7 @@ def run(*command, cwd, **variables):
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if name not in ("UNCHOOSE_INTERPRETED", "PYTHONPATH", "PYTHONWARNINGS")
+        if not name.startswith("UNCHOOSE_") and name not in ("PYTHONPATH", "PYTHONWARNINGS")
     }
     done = subprocess.run(
         command, cwd=cwd, env=inherited | variables, capture_output=True, text=True
@@ -46,8 +49,23 @@ def run(*command, cwd, **variables):
     return done
 
 
+def leave_stale_extensions(checkout):
+    for name in STALE:
+        path = checkout / (name + EXTENSION_SUFFIXES[0])
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+
+
 def test_compiled_tells_which_engine_is_running():
     assert sys.modules["csp.engine.store"].__file__.endswith(".py") != csp.COMPILED
+
+
+@pytest.mark.skipif(not csp.COMPILED, reason="needs the compiled engine")
+def test_every_module_in_the_library_imports_from_it():
+    capsules = [name for name in dir(sys.modules["csp._engine__mypyc"]) if name.startswith("init_")]
+    names = [name.removeprefix("init_").replace("___", ".") for name in capsules]
+    assert "csp.engine.store" in names
+    assert [name for name in names if import_module(name).__file__.endswith(".py")] == []
 
 
 def test_the_source_runs_on_request_without_a_warning():
@@ -59,6 +77,7 @@ def test_a_checkout_that_was_not_built_says_so_in_one_line(tmp_path):
     for package in ("csp", "problems"):
         unbuilt = shutil.ignore_patterns("*.so", "*.pyd")
         shutil.copytree(ROOT / package, tmp_path / package, ignore=unbuilt)
+    leave_stale_extensions(tmp_path)
     done = run(sys.executable, "-m", "problems.cli", "queens", "solve", "1", cwd=tmp_path)
     assert done.stdout == "Q\n"
     assert re.fullmatch(r"unchoose: warning: .*slow.*C compiler.*\n", done.stderr)
@@ -127,8 +146,8 @@ def test_a_wheel_built_from_the_sdist_runs_compiled(checkout, scripts, tmp_path)
 def test_a_failed_compile_leaves_a_working_install(compiler, options, checkout, scripts, tmp_path):
     (tmp_path / "flaky").write_text(FLAKY_COMPILER)
     (tmp_path / "flaky").chmod(0o755)
-    if options:  # what an earlier build left in place
-        (checkout / f"csp/engine/store{EXTENSION_SUFFIXES[0]}").touch()
+    if options:
+        leave_stale_extensions(checkout)
     run(scripts / "pip", "install", *options, checkout, cwd=tmp_path, CC=str(tmp_path / compiler))
 
     assert list(tmp_path.glob("**/csp/**/*.so")) == []
@@ -138,3 +157,16 @@ def test_a_failed_compile_leaves_a_working_install(compiler, options, checkout, 
     assert done.stdout == "92 352\n"
     assert re.search("slow.*C compiler", done.stderr)
     assert run(scripts / "unchoose", "queens", "count", "8", cwd=tmp_path).stdout == "92\n"
+
+
+@pytest.mark.install
+def test_an_install_can_skip_compiling(checkout, scripts, tmp_path):
+    leave_stale_extensions(checkout)
+    (checkout / f"csp/_engine__mypyc{EXTENSION_SUFFIXES[0]}").touch()
+    run(scripts / "pip", "install", "-e", checkout, cwd=tmp_path, UNCHOOSE_NO_COMPILE="1")
+
+    assert list(checkout.rglob("*.so")) == []
+    assert not (checkout / "build/mypyc").exists()
+    done = run(scripts / "unchoose", "queens", "solve", "1", cwd=tmp_path)
+    assert done.stdout == "Q\n"
+    assert re.fullmatch(r"unchoose: warning: .*slow.*UNCHOOSE_NO_COMPILE.*\n", done.stderr)

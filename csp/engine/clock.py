@@ -1,6 +1,7 @@
 """The deadline. Never compiled: only interpreted code sees Ctrl-C and lets other threads run."""
 
 import time
+from collections.abc import Callable
 
 from csp.engine.errors import LimitReached
 
@@ -16,6 +17,7 @@ class Clock:
                 raise ValueError(f"time_limit must be at least 0 seconds, not {time_limit}")
         self.time_limit = time_limit
         self.started = time.monotonic()
+        self.on_check: Callable[[], None] | None = None
 
     def elapsed(self) -> float:
         return time.monotonic() - self.started
@@ -27,5 +29,7 @@ class Clock:
         return self.time_limit is not None and self.elapsed() >= self.time_limit
 
     def check(self) -> None:
+        if self.on_check is not None:
+            self.on_check()
         if self.has_expired():
             raise LimitReached(f"the time limit of {self.time_limit} s was reached")

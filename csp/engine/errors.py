@@ -7,3 +7,7 @@ class ModelError(ValueError):
 
 class LimitReached(Exception):
     """Time ran out before the answer was complete."""
+
+
+class OutOfRange(ModelError):
+    """Something may be too large for the engine, as far as the bounds known so far can tell."""

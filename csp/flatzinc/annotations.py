@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from csp.flatzinc.compiled import values as types
-from csp.flatzinc.compiled.program import Annotation, Program
-from csp.flatzinc.compiled.restarts import GeometricGrowth, LinearGrowth
-from csp.flatzinc.compiled.variables import Variable
+from csp.flatzinc.syntax import value_types as types
+from csp.flatzinc.syntax.document import Annotation, Document
 from csp.search.branching import selection
 from csp.search.branching import value_rules as values
 from csp.search.branching.adaptive import DomWdeg
-from csp.search.optimising.optimiser import Luby, Schedule
+from csp.search.restarts import Arithmetical, Geometric, Luby, Restarts
 from csp.search.strategy import Strategy
 
 if TYPE_CHECKING:
     from librt.random import Random
 
+    from csp.flat.flat_var import FlatVar
     from csp.propagators.shifted import Shifted
 
 VALUE_CHOICES: dict[str, Callable[[Random], values.ValueRule]] = {
@@ -50,18 +49,18 @@ VARIABLE_CHOICES: dict[str, Callable[..., Strategy]] = {
     "random_order": selection.RandomOrder,
 }
 MONOTONIC = ("indomain", "indomain_min", "indomain_max", "indomain_split", "indomain_reverse_split")
-SCHEDULES: dict[str, Callable[[int], Schedule]] = {
-    "restart_constant": Schedule,
-    "restart_linear": LinearGrowth,
+SCHEDULES: dict[str, Callable[[int], Restarts]] = {
+    "restart_constant": Restarts,
+    "restart_linear": Arithmetical,
     "restart_luby": Luby,
 }
 MOST_SCALE = 1 << 30
 
 
-class Phase(NamedTuple):
+class SearchStage(NamedTuple):
     """One `int_search` or `bool_search`."""
 
-    variables: list[Variable]
+    variables: list[FlatVar]
     variable_choice: str
     value_choice: str
 
@@ -79,19 +78,19 @@ class Phase(NamedTuple):
 
 
 class Plan:
-    """Adds the annotations that it does not know to `program.ignored`."""
+    """Adds the annotations that it does not know to `document.ignored`."""
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self.phases: list[Phase] = []
-        self.hints: list[tuple[Variable, int]] = []
-        self.restarts: Schedule | bool | None = None
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.stages: list[SearchStage] = []
+        self.hints: list[tuple[FlatVar, int]] = []
+        self.restarts: Restarts | bool | None = None
         self.lns: bool | None = None
-        for annotation in program.search:
+        for annotation in document.search:
             self.follow(annotation)
 
-    def variables(self) -> list[Variable]:
-        return [x for phase in self.phases for x in phase.variables] + [x for x, _ in self.hints]
+    def searched(self) -> list[FlatVar]:
+        return [x for stage in self.stages for x in stage.variables]
 
     def follow(self, annotation: Annotation) -> None:
         name = annotation.name
@@ -99,7 +98,7 @@ class Plan:
             for each in self.arguments(annotation, "ann[]")[0]:
                 self.follow(each)
         elif name in ("int_search", "bool_search"):
-            self.add_phase(annotation)
+            self.add_stage(annotation)
         elif name == "warm_start":
             xs, hints = self.arguments(annotation, "$int|bool[] int|bool[]")
             self.hints += zip(xs, map(int, hints), strict=False)
@@ -110,7 +109,7 @@ class Plan:
             base: Any = annotation.arguments[0]
             if base < 1:
                 raise self.fault(annotation, "the base of restart_geometric must be at least 1")
-            self.restarts = GeometricGrowth(float(base), scale)
+            self.restarts = Geometric(scale, float(base))
         elif name == "restart_none":
             self.restarts = self.lns = False
         elif name == "relax_and_reconstruct":
@@ -118,14 +117,14 @@ class Plan:
         elif not name.startswith("mzn_"):
             self.ignore(annotation)
 
-    def add_phase(self, annotation: Annotation) -> None:
+    def add_stage(self, annotation: Annotation) -> None:
         signature = "$int|bool[] ann ann" + " ann" * (len(annotation.arguments) != 3)
         xs, variable_choice, value_choice, *exploration = self.arguments(annotation, signature)
         for each in exploration:
             self.choice(each, {"complete": None}, "complete")
         variable_choice = self.choice(variable_choice, VARIABLE_CHOICES, "input_order")
         value_choice = self.choice(value_choice, VALUE_CHOICES, "indomain_min")
-        self.phases.append(Phase(xs, variable_choice, value_choice))
+        self.stages.append(SearchStage(xs, variable_choice, value_choice))
 
     def choice(self, annotation: Annotation, known: dict[str, Any], otherwise: str) -> str:
         if annotation.name in known:
@@ -151,10 +150,11 @@ class Plan:
                 if isinstance(each, Annotation) and not kind & types.ANNOTATION:
                     raise self.fault(each, f"{each.name} is not declared")
             raise self.fault(annotation, types.mismatch(f"argument {place} of {name}", kind, value))
-        return [types.converted(v, k, self.program) for v, k in zip(given, wanted, strict=True)]
+        program = self.document.program
+        return [types.converted(v, k, program) for v, k in zip(given, wanted, strict=True)]
 
     def ignore(self, annotation: Annotation) -> None:
-        self.program.ignored.setdefault(annotation.name, annotation.position)
+        self.document.ignored.setdefault(annotation.name, annotation.position)
 
     def fault(self, annotation: Annotation, cause: str) -> Exception:
-        return self.program.source.error(annotation.position, cause)
+        return self.document.source.error(annotation.position, cause)

@@ -10,20 +10,18 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from csp.engine.errors import LimitReached
-from csp.flatzinc.compiled.formatting import Formatter
 from csp.flatzinc.flags import USAGE, Flags
+from csp.flatzinc.formatting import Formatter
 from csp.flatzinc.printing import Printer, complain
 from csp.flatzinc.source import read
-from csp.flatzinc.translation import AnnotatedSearch, Translation
-from csp.model import listing
+from csp.flatzinc.translation import AnnotatedSearch, Translation, flattened
+from csp.model import listing, policy
 from csp.model.options import Options
 from csp.model.results import Solution, Statistics
-from csp.model.run import Run
 from csp.model.solving import Solving
 
 if TYPE_CHECKING:
     from csp.engine.store import Store
-    from csp.model.problem import Problem
 
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -33,17 +31,18 @@ class Answering:
 
     def __init__(self, flags: Flags, printer: Printer) -> None:
         self.flags, self.printer = flags, printer
-        self.translation = translation = Translation(read(flags.path), printer)
-        self.program = program = translation.program
-        for name, position in program.ignored.items():
-            place = program.source.place(position)
+        self.problem = problem = Translation(read(flags.path), flags, printer)
+        self.document = document = problem.document
+        for name, position in document.ignored.items():
+            place = document.source.place(position)
             complain("warning", f"{place}: the unknown annotation {name} is ignored")
-        translation.on_built = self.note_built
-        self.formatter = Formatter(program)
+        problem.on_built = self.note_built
+        outputs = [] if problem.program.is_infeasible else document.outputs
+        self.formatter = Formatter(outputs, problem.places)
         printer.gathered = self.formatter.take
-        is_annotated = translation.plan.phases and not flags.is_free
+        is_annotated = problem.plan.stages and not flags.is_free
         self.options = Options(
-            AnnotatedSearch(translation) if is_annotated else None,
+            AnnotatedSearch(problem) if is_annotated else None,
             time_limit=printer.left(),
             seed=flags.seed,
             workers=flags.workers,
@@ -66,31 +65,36 @@ class Answering:
         gc.enable()
 
     def search(self) -> bool:
-        """Returns whether the search was complete."""
-        if self.program.is_impossible:
+        """Returns whether the search was complete, and that proves its result."""
+        if not self.exhaust():
+            return False
+        if not self.problem.assumed or self.is_optimal_regardless():
             return True
-        problem = self.translation.problem()
-        if problem.cost is not None or self.flags.most_solutions == 1:
-            return self.solve(problem)
-        if self.is_spread:
-            return self.list_in_parallel(problem)
-        return self.list_here(problem)
+        self.warn_of_assumed_ranges()
+        return False
 
-    def solve(self, problem: Problem) -> bool:
+    def exhaust(self) -> bool:
+        if self.problem.program.is_infeasible:
+            return True
+        if self.problem.has_objective or self.flags.most_solutions == 1:
+            return self.solve()
+        return self.list_in_parallel() if self.is_spread else self.list_here()
+
+    def solve(self) -> bool:
         kind = Solving
         if self.is_spread:
             from csp.model.jobs import SpreadSolving
 
             kind = SpreadSolving
-        plan = self.translation.plan
-        wishes = (None, None) if self.flags.is_free else (plan.restarts, plan.lns)
-        solving = kind(problem, self.options, *wishes)
+        problem, plan = self.problem, self.problem.plan
+        asked = (None, None) if self.flags.is_free else (plan.restarts, plan.lns)
+        solving = kind(problem, self.options, policy.for_solving(problem, self.options, *asked))
         try:
             with closing(solving.improvements()) as improvements:
                 for solution in improvements:
                     self.best, self.is_best_printed = solution, False
                     self.found += 1
-                    if problem.cost is None:
+                    if not problem.has_objective or problem.is_unbounded:
                         return False
                     if self.flags.shows_progress:
                         self.print_best()
@@ -98,9 +102,9 @@ class Answering:
         finally:
             self.spent = solving.spent
 
-    def list_here(self, problem: Problem) -> bool:
-        run = Run(problem, self.options)
-        each = listing.enumeration(run, self.translation.shown(problem))
+    def list_here(self) -> bool:
+        run = listing.new_run(self.problem, self.options)
+        each = listing.enumeration(run)
         add, most = self.formatter.add_solution, self.flags.most_solutions
         try:
             while self.found != most and each.advance():
@@ -110,11 +114,11 @@ class Answering:
         finally:
             self.spent = run.statistics()
 
-    def list_in_parallel(self, problem: Problem) -> bool:
+    def list_in_parallel(self) -> bool:
         from csp.model import jobs
 
-        most, shown = self.flags.most_solutions, self.translation.shown(problem)
-        with closing(jobs.solutions(problem, self.options, shown, most)) as solutions:
+        most = self.flags.most_solutions
+        with closing(jobs.solutions(self.problem, self.options, most)) as solutions:
             for solution in solutions:
                 self.formatter.add_solution(solution.values)
                 self.found += 1
@@ -128,13 +132,13 @@ class Answering:
             if self.is_spread:
                 self.printer.flush()
 
-    def conclude(self, is_complete: bool) -> None:
+    def conclude(self, is_proved: bool) -> None:
+        if self.found and self.problem.is_unbounded:
+            self.best = None
+            self.printer.flush("=====UNBOUNDED=====")
         self.print_best()
         self.printer.flush()
-        if is_complete and self.translation.assumed:
-            self.warn_of_assumed_bounds()
-            is_complete = self.best is None or not self.translation.is_cut_off(self.best.values)
-        if is_complete:
+        if is_proved:
             self.printer.flush("==========" if self.found else "=====UNSATISFIABLE=====")
         elif not self.found:
             self.printer.flush("=====UNKNOWN=====")
@@ -142,20 +146,29 @@ class Answering:
             lines = [f"%%%mzn-stat: {name}={value}" for name, value in self.statistics().items()]
             self.printer.flush(*lines, "%%%mzn-stat-end")
 
-    def warn_of_assumed_bounds(self) -> None:
-        first, *rest = self.translation.assumed
+    def is_optimal_regardless(self) -> bool:
+        from csp.flatzinc.unbounded import covers_all_better
+
+        if (objective := self.objective()) is None:
+            return False
+        twin, _ = flattened(self.document.source, self.printer)
+        cost = twin.sign * objective
+        return covers_all_better(self.problem.assumed, twin.program, cost, self.printer)
+
+    def warn_of_assumed_ranges(self) -> None:
+        (x, low, high), *rest = self.problem.assumed
         others = f" (and {len(rest)} more likewise)" if rest else ""
         complain(
             "warning",
-            f"{first.name} is unbounded, so only {first.low}..{first.high} was searched{others}; "
-            "there may be solutions beyond. Declare bounds to be sure.",
+            f"{x.name or 'an auxiliary variable'} is unbounded, so only {low}..{high} was "
+            f"searched{others}; there may be solutions beyond. Declare bounds to get a proof.",
         )
 
     def objective(self) -> int | None:
-        objective, best = self.program.objective, self.best
-        if objective is None or best is None or best.objective is None:
+        objective, best = self.document.objective, self.best
+        if objective is None or best is None:
             return None
-        return best.objective + objective.offset
+        return self.problem.value_of(objective, best.values)
 
     def statistics(self) -> dict[str, object]:
         spent, start = self.spent, self.load_time
@@ -176,18 +189,18 @@ class Answering:
 
 def answer(flags: Flags, printer: Printer) -> Answering | None:
     """Print the whole answer. Returns None if time ran out, or a signal came, during reading."""
-    answering, is_complete = None, False
+    answering, is_proved = None, False
     try:
         gc.disable()  # until the model is built
         answering = Answering(flags, printer)
-        is_complete = answering.search()
+        is_proved = answering.search()
         printer.is_over = True
     except (LimitReached, KeyboardInterrupt):
         printer.is_over = True
     if answering is None:
         printer.flush("=====UNKNOWN=====")
     else:
-        answering.conclude(is_complete)
+        answering.conclude(is_proved)
     return answering
 
 

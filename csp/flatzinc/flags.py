@@ -14,28 +14,27 @@ Solves a FlatZinc model; - is standard input. MiniZinc runs this for `--solver u
   -s            print statistics
   -t MS         stop after MS milliseconds
   --learn WHEN  learn from failures: auto, on or off
+  --presolve on|off
+                whether to simplify the model first
   -h, --help    show this text
 """
 SWITCHES = ("-a", "-i", "-f", "-s", "-h", "--help")
 LEAST = {"-n": 0, "-p": 1, "-t": 0, "-r": None}
-LEARNING = {"auto": None, "on": True, "off": False}
+WORDS = {"--learn": ("auto", "on", "off"), "--presolve": ("on", "off")}  # the default first
 
 
 class Flags:
     def __init__(self, arguments: list[str]) -> None:
         switches, numbers, paths = set(), {}, []
-        self.learn: bool | None = None
+        chosen = {flag: choices[0] for flag, choices in WORDS.items()}
         words = iter(arguments)
         for word in words:
             if word in SWITCHES:
                 switches.add(word)
             elif word in LEAST:
                 numbers[word] = _number(word, next(words, ""))
-            elif word.partition("=")[0] == "--learn":
-                when = word.partition("=")[2] or next(words, "")
-                if when not in LEARNING:
-                    raise ValueError(f"--learn takes auto, on or off, not {when!r}")
-                self.learn = LEARNING[when]
+            elif (flag := word.partition("=")[0]) in WORDS:
+                chosen[flag] = _word(flag, word.partition("=")[2] or next(words, ""))
             elif word.startswith("-") and word != "-":
                 raise ValueError(f"unknown option {word}; --help lists them")
             else:
@@ -52,6 +51,15 @@ class Flags:
         self.shows_statistics = "-s" in switches
         self.workers = numbers.get("-p")
         self.seed = numbers.get("-r")
+        self.learn = None if chosen["--learn"] == "auto" else chosen["--learn"] == "on"
+        self.presolve = chosen["--presolve"] == "on"
+
+
+def _word(flag: str, word: str) -> str:
+    *others, last = WORDS[flag]
+    if word not in WORDS[flag]:
+        raise ValueError(f"{flag} takes {', '.join(others)} or {last}, not {word!r}")
+    return word
 
 
 def _number(flag: str, word: str) -> int:

@@ -27,7 +27,10 @@ def install(folder: str | os.PathLike[str] | None = None) -> str:
         "mznlib": os.path.join(os.path.dirname(os.path.abspath(__file__)), "mznlib"),
         "tags": ["cp", "int"],
         "stdFlags": ["-a", "-n", "-i", "-f", "-p", "-r", "-s", "-t"],
-        "extraFlags": [["--learn", "Whether to learn from failures", "opt:auto:on:off", "auto"]],
+        "extraFlags": [
+            ["--learn", "Whether to learn from failures", "opt:auto:on:off", "auto"],
+            ["--presolve", "Whether to simplify the model first", "opt:on:off", "on"],
+        ],
         "supportsFzn": True,
         "needsSolns2Out": True,
     }

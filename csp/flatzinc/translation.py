@@ -1,121 +1,151 @@
-"""A FlatZinc file as an ordinary `Problem` and a brancher."""
+"""A FlatZinc file as a `Problem` and a brancher."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
+from csp.expressions.builder import Builder
+from csp.expressions.codes import Codes
+from csp.expressions.flattener import Flattener
 from csp.flatzinc.annotations import Plan
-from csp.flatzinc.compiled.lowering import Lowering
-from csp.flatzinc.compiled.parser import Parser
-from csp.flatzinc.compiled.terms import Terms
-from csp.flatzinc.compiled.unification import define_booleans, has_open_bounds, unify
-from csp.flatzinc.compiled.variables import Variable
-from csp.flatzinc.global_constraints import Globals
-from csp.flatzinc.source import Source
+from csp.flatzinc.global_constraints import find_global
+from csp.flatzinc.syntax.document import Document
+from csp.flatzinc.syntax.parser import Parser
+from csp.lowering.atoms import find_atoms
+from csp.lowering.ranges import TooLarge, is_too_wide
 from csp.model.branching import Brancher
-from csp.model.constraint import Constraint, Part
-from csp.model.expression import Constant, Expression
-from csp.model.problem import Problem, Rule
-from csp.model.values import ValueSet
-from csp.model.variables import Var
+from csp.model.problem import Problem
+from csp.presolve import pipeline
 from csp.propagators.shifted import Shifted
 from csp.search.strategy import InSequence, Strategy
 
 if TYPE_CHECKING:
+    from csp.engine.intvar import IntVar
     from csp.engine.store import Store
-    from csp.model.builder import Builder
+    from csp.flat.flat_var import FlatVar
+    from csp.flatzinc.flags import Flags
+    from csp.flatzinc.source import Source
+    from csp.flatzinc.unbounded import AssumedRange
+    from csp.model.options import Options
     from csp.model.view import View
 
-HUGE = 1 << 20
+
+def flattened(source: Source, clock: Clock) -> tuple[Document, Flattener]:
+    document = Document(source)
+    flat = Flattener(Codes(()), clock, document.program)
+    Parser(document, partial(find_global, flat)).parse(clock)
+    return document, flat
 
 
-class Translation(Constraint):
-    """All of a file's constraints, as one. A worker gets the text, and reads it for itself."""
+class Translation(Problem):
+    """A file that has been read and presolved. A worker gets the text, and reads it for itself."""
 
-    trusted = True
-
-    def __init__(self, source: Source, clock: Clock | None = None) -> None:
-        super().__init__(())
+    def __init__(self, source: Source, flags: Flags, clock: Clock | None = None) -> None:
         clock = clock or Clock()
-        self.program = program = Parser(source).parse(clock)
-        self.plan = Plan(program)
+        self.flags = flags
+        self.document, self.flat = flattened(source, clock)
+        self.program = program = self.document.program
+        self.plan = Plan(self.document)
+        self.has_objective, self.has_hints = bool(program.objectives), bool(self.plan.hints)
         self.on_built: Callable[[Store], None] = lambda store: None
-        shown = [x for output in program.outputs for x in output.terms]
-        for x in (*shown, *self.plan.variables(), *filter(None, [program.objective])):
-            x.is_needed = True
-        unify(program)
-        self.assumed: list[Variable] = []  # the roots whose bounds are not the model's own
-        self.edges: set[tuple[Variable, int]] = set()
-        if has_open_bounds(program):
-            from csp.flatzinc.bounds import Bounding
+        self.is_lowered = False
+        self.assumed: list[AssumedRange] = []
+        self.is_unbounded = False  # provided that it has any solution
+        self.places: dict[FlatVar, int] = {}  # of the variables in a solution
+        self.shown_places: list[int] = []
 
-            bounding = Bounding(program, clock)
-            self.assumed, self.edges = bounding.close_all(), bounding.edges
-        define_booleans(program)
-        self.places = {root: place for place, root in enumerate(program.decisions)}
+        named = self._mark_named()
+        (pipeline.presolve if flags.presolve else pipeline.find_bounds)(program, clock)
+        if not program.is_infeasible and any(map(is_too_wide, program.variables)):
+            from csp.flatzinc import unbounded
+
+            self.is_unbounded = unbounded.has_improving_ray(program, clock)
+            self.assumed = unbounded.assume_ranges(program, clock)
+        if not program.is_infeasible:
+            self._choose_decisions(named)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Translation, (self.program.source,)
+        return Translation, (self.document.source, self.flags)
 
-    def _text(self) -> str:
-        return self.program.source.name
+    def _mark_named(self) -> list[FlatVar]:
+        """Tell presolve what it must keep. Returns the variables whose values are read."""
+        flags, searched = self.flags, self.plan.searched()
+        steered = [x for x, _ in self.plan.hints] + ([] if flags.is_free else searched)
+        printed = [x for output in self.document.outputs for x in output.terms]
+        named = [*printed, *searched, *steered, *self.program.objectives]
+        lists = not self.has_objective and flags.most_solutions != 1
+        for x in named:
+            x.root().is_visible = True
+        for x in searched:
+            x.is_decision = True
+        for x in named if lists or flags.seed is not None else steered:
+            x.root().is_spared = True
+        return named
 
-    def propagators(self, builder: Builder) -> Iterable[Part]:
-        terms = Terms(self.program, builder)
-        Lowering(self.program, terms, Globals(terms).post).post_all()
+    def _choose_decisions(self, named: list[FlatVar]) -> None:
+        program, roots = self.program, {x.root() for x in named}
+        find_atoms(program)
+        decisions = [
+            x
+            for x in program.variables
+            if (x in roots or (x.is_decision and not x.is_atom and not x.is_relaxed))
+            and x.parent is None
+            and x.low != x.high
+        ]
+        # An annotation speaks of its own variables' values, whatever presolve made of them.
+        scaled = [x for x in self.plan.searched() if not x.is_fixed() and x.scale != 1]
+        self.places = {x: place for place, x in enumerate(dict.fromkeys(decisions + scaled))}
+        self.shown_places = [place for x, place in self.places.items() if x.root() in roots]
+        self.flat.decisions, self.size = list(self.places), len(self.places)
+        for place, objective in enumerate(program.objectives):
+            root = objective.root()  # a scale or an offset would only cost a variable
+            program.objectives[place] = program.view(root, 1 if objective.scale > 0 else -1, 0)
+
+    def value_of(self, x: FlatVar, solution: tuple[int, ...]) -> int:
+        return x.least() if x.is_fixed() else x.scale * solution[self.places[x.root()]] + x.offset
+
+    def view_of(self, x: FlatVar, builder: Builder) -> Shifted:
+        """For an open variable that a search annotation names."""
+        if x in self.places:
+            return Shifted(builder.declared[self.places[x]], 0)
+        return Shifted(builder.declared[self.places[x.root()]], x.offset)
+
+    def build(self, options: Options) -> Builder:
+        source = self.document.source
+        fresh = Translation(source, self.flags, options.clock) if self.is_lowered else self
+        self.is_lowered = True  # which uses the program up
+        try:
+            builder = Builder((), options.clock, seed=options.seed or 0, flattened=fresh.flat)
+        except TooLarge as error:
+            subject = (error.variable and error.variable.name) or "this constraint"
+            raise source.error(max(error.origin, 0), str(error.about(subject))) from None
         self.on_built(builder.store)
-        return []
+        return builder
 
-    def shown(self, problem: Problem) -> list[Var]:
-        """Solutions count as different only if they differ in these, as in Gecode."""
-        pairs = zip(problem.variables, self.program.decisions, strict=True)
-        return [x for x, root in pairs if root.is_needed]
+    def shown(self, builder: Builder) -> list[IntVar]:
+        """What is printed or searched, as in Gecode."""
+        return [builder.declared[place] for place in self.shown_places]
 
-    def is_cut_off(self, best: tuple[int, ...]) -> bool:
-        """Whether a best solution has a huge objective and stands on a bound that was assumed."""
-        objective = self.program.objective
-        if objective is None or objective.is_fixed():
-            return False
-        is_huge = abs(best[self.places[objective.root()]]) >= HUGE
-        return is_huge and not self.edges.isdisjoint(zip(self.program.decisions, best, strict=True))
-
-    def problem(self) -> Problem:
-        """Its variables are the decisions. Not for a program that `is_impossible`."""
-        domains: dict[Iterable[int], ValueSet] = {}
-        variables = []
-        for place, root in enumerate(self.program.decisions):
-            members = range(root.low, root.high + 1) if root.values is None else tuple(root.values)
-            if members not in domains:
-                domains[members] = ValueSet(members)
-            variables.append(Var(domains[members], root.name, place))
-        hints = tuple(
-            (variables[self.places[x.root()]], value - x.offset)
-            for x, value in self.plan.hints
-            if not x.is_fixed() and x.least() <= value <= x.most()
-        )
-        objective, sign = self.program.objective, self.program.sign
-        cost: Expression | None = None
-        if objective is not None:  # without its offset, which would cost a variable
-            place = self.places.get(objective.root(), -1)
-            cost = Constant(objective.root().low) if place < 0 else variables[place]
-            cost = sign * cost
-        return Problem(tuple(variables), (Rule(None, self),), cost, sign, hints)
+    def hints(self, builder: Builder) -> list[Atom]:
+        possible = [(x, v) for x, v in self.plan.hints if not x.is_fixed() and x.contains(v)]
+        return [
+            Atom(builder.declared[self.places[x.root()]], Relation.EQ, (v - x.offset) // x.scale)
+            for x, v in possible
+        ]
 
 
 class AnnotatedSearch(Brancher):
     def __init__(self, translation: Translation) -> None:
         self.translation = translation
-        self.keeps_order = all(phase.keeps_order() for phase in translation.plan.phases)
+        self.keeps_order = all(stage.keeps_order() for stage in translation.plan.stages)
 
     def strategy(self, builder: Builder, view: View) -> Strategy:
-        places, strategies = self.translation.places, []
-        for phase in self.translation.plan.phases:
-            views = [
-                Shifted(builder.declared[places[x.root()]], x.offset)
-                for x in phase.variables
-                if not x.is_fixed()
-            ]
-            strategies.append(phase.strategy(views, builder.random))
+        translation, strategies = self.translation, []
+        for stage in translation.plan.stages:
+            views = [translation.view_of(x, builder) for x in stage.variables if not x.is_fixed()]
+            strategies.append(stage.strategy(views, builder.random))
         return strategies[0] if len(strategies) == 1 else InSequence(strategies)

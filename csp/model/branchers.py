@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from csp.expressions.expression import Expression
+from csp.expressions.operands import expressions
+from csp.expressions.variables import leaves
 from csp.model.branching import Brancher
-from csp.model.expression import expressions
-from csp.model.variables import leaves
 from csp.search.branching import selection
 from csp.search.branching import value_rules as values
 from csp.search.branching.adaptive import DomWdeg
 from csp.search.strategy import InSequence, Strategy
 
 if TYPE_CHECKING:
-    from csp.model.builder import Builder
+    from csp.expressions.builder import Builder
     from csp.model.view import View
 
 VALUE_RULES: dict[str, Callable[..., values.ValueRule]] = {
@@ -48,6 +49,9 @@ class Builtin(Brancher):
         rule = VALUE_RULES[self.value](*[builder.random] * (self.value == "random"))
         chance = [builder.random] * (self.name == "random_order")
         return SELECTIONS[self.name](builder.vars(self.variables), rule, *chance)
+
+    def _expressions(self) -> list[Expression]:
+        return self.variables
 
 
 def in_order(variables: Any, *, value: str = "min") -> Brancher:
@@ -91,6 +95,10 @@ class Sequential(Brancher):
 
     def strategy(self, builder: Builder, view: View) -> Strategy:
         return InSequence([brancher.strategy(builder, view) for brancher in self.branchers])
+
+    def _expressions(self) -> list[Expression] | None:
+        named = [brancher._expressions() for brancher in self.branchers]
+        return None if None in named else [x for each in named for x in each or ()]
 
 
 def in_sequence(*branchers: Brancher) -> Brancher:

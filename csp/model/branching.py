@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError
 from csp.engine.store import WORK_BETWEEN_CHECKS, Store
-from csp.model.comparison import Comparison
-from csp.model.constraint import Constraint
-from csp.model.expression import Constant
-from csp.model.variables import Var
+from csp.expressions.comparison import Comparison
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.variables import Var
 from csp.search.strategy import Node, Strategy
 
 if TYPE_CHECKING:
-    from csp.model.builder import Builder
+    from csp.expressions.builder import Builder
     from csp.model.view import View
 
 
@@ -41,6 +41,10 @@ class Brancher:
     def strategy(self, builder: Builder, view: View) -> Strategy:
         """This brancher's part in one search."""
         return AskBrancher(self, builder, view)
+
+    def _expressions(self) -> list[Expression] | None:
+        """All that it looks at; None if that is not known."""
+        return None
 
 
 class AskBrancher(Strategy):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from csp.engine.propagator import Propagator
-    from csp.model.constraint import Constraint
-    from csp.model.expression import Expression
+    from csp.expressions.constraint import Constraint
+    from csp.expressions.expression import Expression
     from csp.model.results import Solution
     from csp.model.view import View
 

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import copy
 import operator
 import os
 from collections.abc import Generator
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp import parallel
-from csp.engine.clock import Clock
 from csp.engine.errors import ModelError
 from csp.model import listing, solving
-from csp.model.options import Options
-from csp.model.problem import Problem
-from csp.model.results import Result, Solution, Statistics, Status
+from csp.model.results import Solution, Statistics
 from csp.model.run import Run
 from csp.model.units import Explorer, Unit
-from csp.parallel.driver import WHOLE
 from csp.search.enumeration import assignment
-from csp.search.optimising.optimiser import ROUND_FAILURES, Schedule
+from csp.search.restarts import Restarts
+
+if TYPE_CHECKING:
+    from csp.engine.clock import Clock
+    from csp.model.options import Options
+    from csp.model.problem import Problem
+    from csp.model.snapshot import Snapshot
+    from csp.search.config import SearchConfig
 
 MOST_VALUES = 50_000  # in the solutions of one outcome
 
@@ -28,19 +30,14 @@ MOST_VALUES = 50_000  # in the solutions of one outcome
 class ModelJob(parallel.Job):
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem = problem
-        self.brancher, self.seed, self.learn = options.brancher, options.seed, options.learn
-        self.clock = copy.copy(options.clock)
+        self.options = options.for_worker()
+        self.options.clock.started = options.clock.started
 
     def split(self) -> list[parallel.Piece]:
         return [parallel.Piece([], 1.0)]
 
     def news(self) -> Any:
-        return self.clock.left()
-
-    def new_run(self, seed: int | None) -> Run:
-        time_limit = self.clock.time_limit
-        options = Options(self.brancher, time_limit=time_limit, seed=seed, learn=self.learn)
-        return Run(self.problem, options)
+        return self.options.clock.left()
 
 
 def allow(clock: Clock, seconds: float | None) -> None:
@@ -50,31 +47,27 @@ def allow(clock: Clock, seconds: float | None) -> None:
 
 class ListingJob(ModelJob):
     def __init__(
-        self, problem: Problem, options: Options, over: listing.Projection, collects: bool
+        self, problem: Problem, options: Options, *, collects: bool, identity: str = ""
     ) -> None:
         super().__init__(problem, options)
-        self.over, self.collects = over, collects
-        self.identity = ""
+        self.collects, self.identity = collects, identity
 
     def start(self) -> parallel.Worker:
         return Lister(self)
 
     def fingerprint(self) -> str:
-        from csp.model.fingerprint.descriptions import fingerprint
-
-        self.identity = self.identity or fingerprint(self.problem, self.over)
         return f"model, units 1: {self.identity}"
 
 
 class Lister(parallel.Worker):
     def __init__(self, job: ListingJob) -> None:
-        self.run = run = job.new_run(job.seed)
+        self.run = run = listing.new_run(job.problem, job.options.for_worker())
         self.collects = job.collects
-        self.each = listing.enumeration(run, job.over, splittable=True)
-        self.explorer = Explorer(run.search, self.each, listing.shown_variables(run, job.over))
+        self.each = listing.enumeration(run)
+        self.explorer = Explorer(run.search, self.each, job.problem.shown(run.builder))
 
     def work(self, unit: Unit, seconds: float, news: Any) -> parallel.Outcome:
-        run, size = self.run, len(self.run.problem.variables)
+        run, size = self.run, self.run.problem.size
         allow(run.options.clock, news)
         before = run.search.solutions
         found: list[tuple[int, ...]] = []
@@ -95,24 +88,22 @@ class Lister(parallel.Worker):
         return parallel.Outcome(run.search.solutions - before, rest, found)
 
 
-def count(
-    problem: Problem,
-    options: Options,
-    over: listing.Projection,
-    checkpoint: str | os.PathLike[str] | None,
-) -> int:
-    job = ListingJob(problem, options, over, collects=False)
-    if checkpoint is not None:
-        job.fingerprint()  # before building runs users' code, which may change their objects
-    if options.leaves_the_process():
+def count(model: Snapshot, options: Options, checkpoint: str | os.PathLike[str] | None) -> int:
+    identity = ""
+    if checkpoint is not None:  # before building runs users' code, which may change their objects
+        from csp.model.fingerprint.descriptions import fingerprint
+
+        identity = fingerprint(model)
+    job = ListingJob(model, options, collects=False, identity=identity)
+    if options.is_spread():
         job.start()  # a faulty model is reported before any worker starts or any file is made
     return parallel.count(job, checkpoint=checkpoint, **options.spreading())
 
 
 def solutions(
-    problem: Problem, options: Options, over: listing.Projection, limit: int | None
+    problem: Problem, options: Options, limit: int | None
 ) -> Generator[Solution, None, None]:
-    job = ListingJob(problem, options, over, collects=True)
+    job = ListingJob(problem, options, collects=True)
     codes = Lister(job).run.codes
     if limit == 0:
         return
@@ -125,38 +116,39 @@ def solutions(
 
 
 class SolvingJob(ModelJob):
-    def __init__(self, problem: Problem, options: Options, restarts: bool, lns: bool) -> None:
+    def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
         super().__init__(problem, options)
-        self.restarts, self.lns = restarts, lns
+        self.config = config
         self.best: list[int] | None = None
         self.layout: list[tuple[int, int]] | None = None
 
-    def start(self) -> Optimiser:
-        return Optimiser(self)
+    def start(self) -> SolvingWorker:
+        return SolvingWorker(self)
 
     def news(self) -> Any:
         return super().news(), self.best
 
 
-class Optimiser(parallel.Worker):
+class SolvingWorker(parallel.Worker):
     """Units alone would lose what restarts and neighbourhoods find, so now and then the worker
     spends one short round of those on the whole problem. Any proof from that is good too."""
 
     def __init__(self, job: SolvingJob) -> None:
-        self.run = run = job.new_run(job.seed)
-        self.solver = solving.new_solver(run, Schedule(3 * ROUND_FAILURES), job.lns)
+        self.run = run = Run(job.problem, job.options.for_worker(), job.config)
+        self.optimiser = solving.new_optimiser(run)
         run.builder.random.seed(int.from_bytes(os.urandom(7)))  # each looks somewhere else
         self.layout = [(x.base, x.top) for x in run.store.vars]
         if job.layout not in (None, self.layout):
-            raise ModelError("a constraint made different helper variables on different workers")
-        self.explorer = Explorer(run.search, self.solver.strategy, list(run.store.vars))
-        self.next_round = 0.0 if job.restarts else float("inf")
+            raise ModelError("a constraint made different auxiliary variables on different workers")
+        self.explorer = Explorer(run.search, self.optimiser.strategy, list(run.store.vars))
+        has_restarts = job.config.restarts.unit != Restarts().unit
+        self.next_round = 0.0 if has_restarts else float("inf")
 
     def work(self, unit: Unit, seconds: float, news: Any) -> parallel.Outcome:
-        run, solver, clock = self.run, self.solver, self.run.options.clock
+        run, optimiser, clock = self.run, self.optimiser, self.run.options.clock
         allow(clock, news[0])
         if news[1] is not None:
-            solver.adopt(news[1])
+            optimiser.adopt(news[1])
         before = run.statistics()
         found: list[list[int]] = []
         is_proved = False
@@ -165,41 +157,34 @@ class Optimiser(parallel.Worker):
             if not run.search.next_solution():
                 return True
             found.append(list(assignment(run.store, len(run.store.vars))))
-            solver.adopt(found[-1])
+            optimiser.adopt(found[-1])
             return False  # the others should hear of it
 
         if (started := clock.elapsed()) >= self.next_round:
-            if solver.improve(True):
+            if optimiser.improve(True):
                 found.append(list(assignment(run.store, len(run.store.vars))))
             else:
                 is_proved = run.search.is_exhausted()
                 self.next_round = clock.elapsed() + 4 * (clock.elapsed() - started)
-            solver.resumable = False
+            optimiser.resumable = False
         if found or is_proved:
             rest = [parallel.Piece(unit, 1.0)]
         else:
             rest = self.explorer.explore(unit, seconds, advance)
-        if solver.best and solver.best != news[1]:
+        if optimiser.best and optimiser.best != news[1]:
             # What was ruled out rests on this solution, and outcomes may arrive in any order.
-            found = [solver.best]
+            found = [optimiser.best]
         spent = Statistics(*map(operator.sub, run.statistics(), before))
         spent = spent._replace(max_depth=run.search.max_depth)
         return parallel.Outcome(spent.solutions, rest, (found, is_proved, spent))
 
 
 class SpreadSolving(solving.Solving):
-    def result(self, on_solution: solving.Callback | None = None) -> Result:
-        result = super().result(on_solution)
-        unfinished = Status.UNKNOWN if self.problem.cost is None else Status.SATISFIED
-        if self.options.progress is not None and result.status not in (Status.UNKNOWN, unfinished):
-            self.options.progress(WHOLE, WHOLE)  # the answer may come with units still to do
-        return result
-
     def improvements(self) -> Generator[Solution, None, None]:
-        job = SolvingJob(self.problem, self.options, self.restarts is not False, self.lns)
+        job = SolvingJob(self.problem, self.options, self.config)
         model = job.start()
         job.layout, objective = model.layout, model.run.search.objective
-        size, sign = len(self.problem.variables), self.problem.sign
+        size, sign = self.problem.size, self.problem.sign
         with closing(parallel.outcomes(job, **self.options.spreading())) as outcomes:
             for outcome in outcomes:
                 found, is_proved, spent = outcome.found

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
-from csp.model import listing
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Expression, compound_parts
+from csp.expressions.operands import as_number, expressions, flatten
+from csp.expressions.truths import as_constraints
+from csp.expressions.values import ValueSet, as_integer, check_label, plain, whole
+from csp.expressions.variables import Var, leaves
+from csp.model import listing, policy
 from csp.model.branching import Brancher
-from csp.model.constraint import Constraint, as_constraints
-from csp.model.expression import Expression, as_number, expressions, flatten
 from csp.model.hooks import Hooks
 from csp.model.options import Options
-from csp.model.problem import Problem, Rule
+from csp.model.problem import Rule
 from csp.model.results import Result, Solution
-from csp.model.values import ValueSet, as_integer, check_label, plain, whole
-from csp.model.variables import Var, leaves
+from csp.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from csp.model.sets import SetVar
-    from csp.model.tasks import Task
+    from csp.expressions.sets import SetVar
+    from csp.expressions.tasks import Task
 
 Values = Iterable[Hashable] | Domain
 BOOLEAN = ValueSet([False, True])
@@ -37,6 +40,21 @@ class Model:
         self._sign = 1
         self._wishes: list[tuple[int, Constraint]] = []
         self._hints: dict[Var, Hashable] = {}
+
+    def __copy__(self) -> Self:
+        """A model with the same variables and constraints. Adding to one leaves the other alone."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _hints=dict(self._hints))
+        twin._variables, twin._rules = self._variables[:], self._rules[:]
+        twin._wishes = self._wishes[:]
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        constraints = [each for _, each in (*self._rules, *self._wishes)]
+        return {"_parts": compound_parts([*constraints, self._goal]), **vars(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: value for name, value in state.items() if name != "_parts"})
 
     def __repr__(self) -> str:
         return f"<Model: {len(self._variables)} variables, {len(self._rules)} constraints>"
@@ -77,7 +95,7 @@ class Model:
 
     def set_var(self, universe: Iterable[Hashable], name: str | None = None) -> SetVar:
         """A variable whose value is any subset of `universe`."""
-        from csp.model.sets import SetVar
+        from csp.expressions.sets import SetVar
 
         members = ValueSet(universe).members
         if isinstance(members, Domain):
@@ -91,7 +109,7 @@ class Model:
 
         An optional task has a Boolean, `task.present`.
         """
-        from csp.model.tasks import Task
+        from csp.expressions.tasks import Task
 
         start = self.var(starts, name and f"{name}.start")
         if isinstance(duration, Iterable | Domain):
@@ -112,7 +130,7 @@ class Model:
         self._goal, self._sign = as_number(objective), -1
 
     def prefer(self, *constraints: Any, weight: int = 1) -> None:
-        """Wishes. Each that is broken makes the objective worse by `weight`."""
+        """Soft constraints. Each that is broken makes the objective worse by `weight`."""
         penalty = whole(weight, "weight", least=0)
         self._wishes += [(penalty, wish) for wish in as_constraints(constraints)]
 
@@ -144,6 +162,7 @@ class Model:
         on_solution: Callable[[Solution], object] | None = None,
         restarts: bool | int | None = None,
         lns: bool | None = None,
+        presolve: bool | None = None,
     ) -> Result:
         """Find a solution, or with an objective the best. After `time_limit` seconds, give up.
 
@@ -151,17 +170,22 @@ class Model:
         Restarts and large-neighbourhood search (`lns`) are on unless a `brancher` is given; a
         number for `restarts` is the unit, in failures, of a Luby sequence. `learn` turns learning
         from failures on or off, here as in `solutions` and `count`; by default the search decides.
+        `presolve` simplifies the model first; by default it is on unless there are `hooks`.
         """
         from csp.model.solving import Solving
 
         if on_solution is not None and not callable(on_solution):
             raise TypeError(f"on_solution must be a function, not {on_solution!r}")
-        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress, learn)
+        options = Options(
+            brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
+        )
+        model = self._snapshot()
+        config = policy.for_solving(model, options, restarts, lns)
         if options.is_spread():
             from csp.model.jobs import SpreadSolving
 
-            return SpreadSolving(self._snapshot(), options, restarts, lns).result(on_solution)
-        return Solving(self._snapshot(), options, restarts, lns).result(on_solution)
+            return SpreadSolving(model, options, config).result(on_solution)
+        return Solving(model, options, config).result(on_solution)
 
     def solutions(
         self,
@@ -176,6 +200,7 @@ class Model:
         executor: Any = None,
         progress: Callable[[int, int], object] | None = None,
         learn: bool | None = None,
+        presolve: bool | None = None,
     ) -> Generator[Solution, None, None]:
         """Each solution once, lazily; with `over`, one for each assignment of those expressions.
 
@@ -183,12 +208,14 @@ class Model:
         this call, the caller's own time included.
         """
         most = None if limit is None else whole(limit, "limit", least=0)
-        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress, learn)
+        options = Options(
+            brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
+        )
         if options.is_spread():
             from csp.model import jobs
 
-            return jobs.solutions(self._snapshot(), options, _projection(over), most)
-        return listing.solutions(self._snapshot(), options, _projection(over), most)
+            return jobs.solutions(self._listed(over), options, most)
+        return listing.solutions(self._listed(over), options, most)
 
     def count(
         self,
@@ -203,19 +230,22 @@ class Model:
         progress: Callable[[int, int], object] | None = None,
         learn: bool | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
+        presolve: bool | None = None,
     ) -> int:
         """How many `solutions` there are. Raises `LimitReached` when time runs out.
 
         `workers` processes, or an `executor` or Dask client, share the work, here as in `solve`
         and `solutions`. With a `checkpoint` file, running again resumes.
         """
-        options = Options(brancher, hooks, time_limit, seed, workers, executor, progress, learn)
+        options = Options(
+            brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
+        )
         if checkpoint is None and not options.is_spread():
-            return listing.count(self._snapshot(), options, _projection(over))
+            return listing.count(self._listed(over), options)
         options.refuse_hooks("a checkpoint")
         from csp.model import jobs
 
-        return jobs.count(self._snapshot(), options, _projection(over), checkpoint)
+        return jobs.count(self._listed(over), options, checkpoint)
 
     def conflict(self, *, time_limit: float | None = None) -> list[Rule]:
         """Constraints that cannot all hold, though all but any one can. `[]` if none clash.
@@ -232,19 +262,18 @@ class Model:
         self._variables.append(Var(domain, name, len(self._variables)))
         return self._variables[-1]
 
-    def _snapshot(self) -> Problem:
+    def _snapshot(self) -> Snapshot:
         costs = [weight * ~wish for weight, wish in self._wishes]
         if self._goal is not None:
             costs.append(self._sign * self._goal)
         cost = sum(costs[1:], costs[0]) if costs else None
-        hints = tuple(self._hints.items())
-        return Problem(tuple(self._variables), tuple(self._rules), cost, self._sign, hints)
+        hinted = self._hints.items()
+        return Snapshot(self._variables, self._rules, cost=cost, sign=self._sign, hinted=hinted)
 
-
-def _projection(over: Any) -> listing.Projection:
-    if over is None:
-        return None
-    given = list(flatten(over))
-    if any(isinstance(x, str) for x in given):
-        raise TypeError("over= takes variables, not their names")
-    return list(leaves(expressions(given)))
+    def _listed(self, over: Any) -> Snapshot:
+        if over is not None:
+            given = list(flatten(over))
+            if any(isinstance(x, str) for x in given):
+                raise TypeError("over= takes variables, not their names")
+            over = list(leaves(expressions(given)))
+        return Snapshot(self._variables, self._rules, lists=True, over=over)

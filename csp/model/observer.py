@@ -10,15 +10,16 @@ from csp.engine.holes import Holes
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
 from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
-from csp.model.expression import Expression
+from csp.expressions.expression import Expression
+from csp.expressions.variables import Auxiliary
 from csp.model.hooks import Cause, Choice, Hooks, Pruning, Statement
-from csp.model.variables import Helper
 from csp.model.view import is_learned, unwrapped
 
 if TYPE_CHECKING:
     from csp.model.run import Run
 
 LISTED_VALUES = 1024
+BETWEEN_CHECKS = 200  # changes
 SEARCH_CAUSES = {
     DECISION: "the choice itself",
     BOUND: "the objective's bound",
@@ -87,12 +88,12 @@ class HookObserver:
         return subject, SYMBOLS[atom.relation], self.run.codes.decode(atom.value, subject)
 
     def _subject(self, x: IntVar) -> Expression:
-        variables = self.run.problem.variables
+        variables = self.run.builder.variables
         if x.index < len(variables):
             return variables[x.index]
         if not self.subjects:
             self.subjects = {var: source for source, var in self.run.builder.lowered.items()}
-        return self.subjects.setdefault(x, Helper(x))
+        return self.subjects.setdefault(x, Auxiliary(x))
 
     def _cause(self, cause: int) -> Cause:
         if cause < 0:
@@ -112,10 +113,11 @@ class HookObserver:
         for index in range(trail.size - 1, start - 1, -1):
             change = trail.changes[index]
             x = self.run.store.vars[change.var]
-            self.run.store.spend(100)
+            if index % BETWEEN_CHECKS == 0:  # not `spend`: the work counted steers the search
+                self.run.options.clock.check()
             after = later.get(x, (x.min, x.max, x.bits))
             later[x] = (change.old_min, change.old_max, change.old_bits)
-            if change.cause != DECISION and x.index < len(self.run.problem.variables):
+            if change.cause != DECISION and x.index < self.run.problem.size:
                 yield self._pruning(change, after), self._cause(change.cause)
 
     def _pruning(self, change: Change, after: State) -> Pruning:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from csp.engine.clock import Clock
+from csp.expressions.values import whole
 from csp.model.branching import Brancher
 from csp.model.hooks import Hooks
-from csp.model.values import whole
 
 
 class Options:
@@ -22,6 +22,7 @@ class Options:
         executor: Any = None,
         progress: Callable[[int, int], object] | None = None,
         learn: bool | None = None,
+        presolve: bool | None = None,
     ) -> None:
         if brancher is not None and not isinstance(brancher, Brancher):
             raise TypeError(f"brancher must be an instance of csp.Brancher, not {brancher!r}")
@@ -38,18 +39,22 @@ class Options:
         if progress is not None and not callable(progress):
             raise TypeError(f"progress must be a function, not {progress!r}")
         self.progress = progress
-        if learn is not None and learn not in (True, False):
-            raise TypeError(f"learn must be True, False or None, not {learn!r}")
-        self.learn = None if learn is None else bool(learn)
+        self.learn = _switch(learn, "learn")
+        # By default a watched search is the model as written, in the brancher's very steps.
+        self.is_verbatim = _switch(presolve, "presolve") is None and bool(self.hooks)
+        self.presolve = not self.is_verbatim if presolve is None else bool(presolve)
+        self.is_split = False  # into units of work, as on each worker
         if self.is_spread():
-            self.refuse_hooks("several workers or progress")
-
-    def leaves_the_process(self) -> bool:
-        return self.executor is not None or self.workers not in (None, 1)
+            self.refuse_hooks("several workers")
 
     def is_spread(self) -> bool:
-        """Whether the search runs as units of work, which are also the measure of its progress."""
-        return self.leaves_the_process() or self.progress is not None
+        return self.executor is not None or self.workers not in (None, 1)
+
+    def for_worker(self) -> Options:
+        """Those that decide how a part of the search is done, with a clock of their own."""
+        options = Options(self.brancher, seed=self.seed, learn=self.learn, presolve=self.presolve)
+        options.clock.time_limit, options.is_split = self.clock.time_limit, True
+        return options
 
     def refuse_hooks(self, feature: str) -> None:
         if self.hooks:
@@ -57,6 +62,12 @@ class Options:
                 f"hooks cannot go with {feature}: the search is then cut into units that run "
                 "apart and in any order, so there is no one sequence of choices to watch"
             )
+
+    def report_completion(self) -> None:
+        if self.progress is not None:
+            from csp.parallel.driver import WHOLE
+
+            self.progress(WHOLE, WHOLE)
 
     def spreading(self) -> dict[str, Any]:
         """The options as `csp.parallel` takes them."""
@@ -66,3 +77,9 @@ class Options:
             "progress": self.progress,
             "time_limit": self.clock.left(),
         }
+
+
+def _switch(value: bool | None, name: str) -> bool | None:
+    if value is not None and value not in (True, False):
+        raise TypeError(f"{name} must be True, False or None, not {value!r}")
+    return None if value is None else bool(value)

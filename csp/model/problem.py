@@ -1,13 +1,16 @@
-"""A frozen, picklable snapshot of a model."""
+"""What a search is given, whether it comes from a model or from a FlatZinc file."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from csp.model.constraint import Constraint
-from csp.model.expression import Expression
-from csp.model.variables import Var
+if TYPE_CHECKING:
+    from csp.engine.atom import Atom
+    from csp.engine.intvar import IntVar
+    from csp.expressions.builder import Builder
+    from csp.expressions.constraint import Constraint
+    from csp.model.options import Options
 
 
 class Rule(NamedTuple):
@@ -30,9 +33,26 @@ class Rule(NamedTuple):
         return f"{self.name}: {self.constraint}" if self.name else repr(self.constraint)
 
 
-class Problem(NamedTuple):
-    variables: tuple[Var, ...]
-    rules: tuple[Rule, ...]
-    cost: Expression | None = None  # what is minimised
-    sign: int = 1  # the objective that users see is `sign * cost`
-    hints: tuple[tuple[Var, Hashable], ...] = ()
+class Problem:
+    """It never changes, and it pickles, so that each worker builds the same store from it."""
+
+    rules: Sequence[Rule] = ()  # an item's origin is a place among these, if there are any
+    has_objective = False
+    has_hints = False
+    sign = 1  # the objective that users see is this times what the search minimises
+    size = 0  # the number of variables whose values make a solution
+
+    def build(self, options: Options) -> Builder:
+        """Flatten, presolve and lower it."""
+        raise NotImplementedError
+
+    def shown(self, builder: Builder) -> list[IntVar]:
+        """Listed solutions count as different only if they differ in these."""
+        return builder.declared
+
+    def is_projected(self) -> bool:
+        """Whether solutions that are not shown to differ may still do so."""
+        return True
+
+    def hints(self, builder: Builder) -> list[Atom]:
+        return []

@@ -7,10 +7,11 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from csp.engine.errors import ModelError
-from csp.model.codes import Codes
-from csp.model.expression import Expression, Undefined, is_nested
-from csp.model.values import abridged
-from csp.model.variables import Var
+from csp.expressions.codes import Codes
+from csp.expressions.expression import Expression, Undefined
+from csp.expressions.operands import is_nested, rows_of
+from csp.expressions.values import abridged
+from csp.expressions.variables import Var
 
 
 class Status(Enum):
@@ -66,7 +67,7 @@ class Solution:
             return {name: self._each(item) for name, item in key.items()}
         if isinstance(key, tuple) and is_nested(key):
             return tuple(map(self._each, key))
-        return [self._each(item) for item in key] if is_nested(key) else key
+        return [self._each(item) for item in rows_of(key)] if is_nested(key) else key
 
     def _value_of(self, variable: Var) -> Any:
         codes = self._codes

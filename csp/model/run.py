@@ -3,54 +3,41 @@
 from __future__ import annotations
 
 import gc
-from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from csp.engine.errors import ModelError
-from csp.model.builder import Builder
-from csp.model.options import Options
-from csp.model.problem import Problem, Rule
 from csp.model.results import Solution, Statistics
 from csp.model.view import View
 from csp.search.branching.value_rules import random_member
 from csp.search.enumeration import assignment
-from csp.search.learning.backjumping import LearningSearch
-from csp.search.learning.budget import Budget
-from csp.search.loop import Observer, Search
-from csp.search.strategy import Strategy
+
+if TYPE_CHECKING:
+    from csp.model.options import Options
+    from csp.model.problem import Problem, Rule
+    from csp.search.config import SearchConfig
+    from csp.search.loop import Observer
+    from csp.search.strategy import Strategy
 
 
 class Run:
-    def __init__(self, problem: Problem, options: Options) -> None:
-        self.problem = problem
-        self.options = options
-        self.builder = Builder(
-            problem.variables, options.clock, watched=bool(options.hooks), seed=options.seed or 0
-        )
-        self.store = self.builder.store
-        self.codes = self.builder.codes
-        self.first_slots: list[int] = []  # for each rule, and for what comes after the last
+    def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
+        self.problem, self.options, self.config = problem, options, config
         with depth_limited(), _collector_paused():
-            for rule in problem.rules:
-                self.first_slots.append(len(self.store.slots))
-                self.builder.require(rule.constraint)
-        self.first_slots.append(len(self.store.slots))
-        self.search = self._search()
+            self.builder = builder = problem.build(options)
+        self.store, self.codes = builder.store, builder.codes
+        self.search = config.new_search(self.store, self._observer())
         if options.seed is not None:
-            for x in self.builder.declared:
-                x.phase = random_member(x, self.builder.random)
-                x.weight += self.builder.random.random()
+            costly = set(builder.structure.objective_terms)
+            for x in builder.declared:
+                phase = random_member(x, builder.random)
+                x.phase = x.phase if x in costly else phase
+                x.weight += builder.random.random()
+        if options.progress is not None:
+            from csp.model.progress import Progress
 
-    def _search(self) -> Search:
-        learn, brancher = self.options.learn, self.options.brancher
-        # Whoever gives a brancher expects its order, and with hooks its very steps.
-        is_free = brancher is None or (brancher.keeps_order and not self.options.hooks)
-        if learn is None and is_free:
-            return LearningSearch(self.store, self._observer(), Budget(self.store))
-        if learn:
-            return LearningSearch(self.store, self._observer(), None)
-        return Search(self.store, self._observer())
+            options.clock.on_check = Progress(self.search, options.progress).report
 
     def _observer(self) -> Observer | None:
         if not self.options.hooks:
@@ -60,7 +47,7 @@ class Run:
         return HookObserver(self, self.options.hooks)
 
     def rule_of(self, slot: int) -> Rule | None:
-        place = bisect_right(self.first_slots, slot) - 1
+        place = self.builder.encoder.origin_of(slot)
         return self.problem.rules[place] if 0 <= place < len(self.problem.rules) else None
 
     def statistics(self) -> Statistics:
@@ -79,7 +66,8 @@ class Run:
     def chosen_strategy(self) -> Strategy | None:
         """That of the user's brancher, if there is one."""
         brancher = self.options.brancher
-        return None if brancher is None else brancher.strategy(self.builder, View(self))
+        with depth_limited():
+            return None if brancher is None else brancher.strategy(self.builder, View(self))
 
     def announce_start(self) -> None:
         for hook in self.options.hooks:
@@ -87,7 +75,7 @@ class Run:
 
     def solution(self, objective: int | None = None) -> Solution:
         """The solution that the store holds."""
-        return Solution(self.codes, assignment(self.store, len(self.problem.variables)), objective)
+        return Solution(self.codes, assignment(self.store, self.problem.size), objective)
 
     def announce(self, solution: Solution) -> Solution:
         for hook in self.options.hooks:

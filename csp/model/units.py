@@ -51,11 +51,8 @@ class Explorer:
         depth = self.search.store.depth()
         for level in range(depth + 1):
             node = self.search.path[level]
-            choices = [(node.relations[k], node.values[k]) for k in range(node.offered)]
-            size = self._size_at(level) if node.offered > 1 else 2
-            sizes = [{Relation.EQ: 1, Relation.NE: size - 1}.get(r, size / 2) for r, _ in choices]
-            whole, first = sum(sizes), node.tried - (level < depth)
-            weighed = [(*choice, part / whole) for choice, part in zip(choices, sizes, strict=True)]
+            shares, first = shares_at(self.search, level), node.tried - (level < depth)
+            weighed = [(node.relations[k], node.values[k], part) for k, part in enumerate(shares)]
             nodes.append((node.var, weighed[first:]))
         while nodes and not nodes[-1][1]:  # a finished subtree finishes the choice above it
             nodes.pop()
@@ -64,15 +61,6 @@ class Explorer:
         if any(index not in self.places for index, _ in nodes):
             return None
         return self._pieces([(self.places[index], choices) for index, choices in nodes])
-
-    def _size_at(self, level: int) -> int:
-        """About how many values the variable of a node on the path had before its choice."""
-        trail, index = self.search.store.trail, self.search.path[level].var
-        if level < trail.depth and trail.levels[level].changes < trail.size:
-            change = trail.changes[trail.levels[level].changes]
-            if change.var == index:
-                return popcount(change.old_bits) or change.old_max - change.old_min + 1
-        return max(self.search.store.vars[index].size(), 2)
 
     @staticmethod
     def _pieces(nodes: list[tuple[int, list[tuple[int, int, float]]]]) -> list[Piece]:
@@ -88,3 +76,23 @@ class Explorer:
             kept += share * sum(choice[2] for choice in choices[1:])
             share *= choices[0][2]
         return [Piece(path, kept + share), *reversed(pieces)] if path else []
+
+
+def shares_at(search: Search, level: int) -> list[float]:
+    """An estimate of how the choices at a node of the path divide its subtree."""
+    node = search.path[level]
+    size = _size_at(search, level) if node.offered > 1 else 2
+    by_relation = {Relation.EQ: 1.0, Relation.NE: size - 1.0}
+    sizes = [by_relation.get(node.relations[k], size / 2) for k in range(node.offered)]
+    whole = sum(sizes)
+    return [part / whole for part in sizes]
+
+
+def _size_at(search: Search, level: int) -> int:
+    """About how many values the variable of a node on the path had before its choice."""
+    trail, index = search.store.trail, search.path[level].var
+    if level < trail.depth and trail.levels[level].changes < trail.size:
+        change = trail.changes[trail.levels[level].changes]
+        if change.var == index:
+            return popcount(change.old_bits) or change.old_max - change.old_min + 1
+    return max(search.store.vars[index].size(), 2)

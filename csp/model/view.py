@@ -9,8 +9,8 @@ from csp.engine.clauses import Clause
 from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
-from csp.model.expression import Expression
-from csp.model.variables import Helper, Var
+from csp.expressions.expression import Expression
+from csp.expressions.variables import Auxiliary, Var
 from csp.propagators.wrappers.wrapper import Wrapper
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class View:
     @property
     def variables(self) -> tuple[Var, ...]:
         """The model's variables, in the order in which they were made."""
-        return self._run.problem.variables
+        return tuple(self._run.builder.variables)
 
     @property
     def depth(self) -> int:
@@ -68,7 +68,7 @@ class View:
 
     def _var(self, x: Expression) -> IntVar:
         builder = self._run.builder
-        if not isinstance(x, Var | Helper) and x not in builder.lowered:
+        if not isinstance(x, Var | Auxiliary) and x not in builder.lowered:
             raise ModelError(f"the search has no domain for {x}; ask about its variables")
         return builder.var(x)
 

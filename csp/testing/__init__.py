@@ -18,10 +18,11 @@ except ModuleNotFoundError as error:
     ) from error
 
 from csp.engine.errors import ModelError
-from csp.model.constraint import Constraint, as_constraint
-from csp.model.expression import Constant, Expression
-from csp.model.values import ValueSet, whole
-from csp.model.variables import Var
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.truths import as_constraint
+from csp.expressions.values import ValueSet, whole
+from csp.expressions.variables import Var
 from csp.testing.case import Case
 from csp.testing.report import report
 from csp.testing.walk import Fault, Trial

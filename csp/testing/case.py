@@ -8,12 +8,12 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
-from csp.model.builder import Builder
-from csp.model.constraint import Constraint
-from csp.model.expression import Expression
-from csp.model.logic import Not, implies
-from csp.model.values import ValueSet
-from csp.model.variables import Var
+from csp.expressions.builder import Builder
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Expression
+from csp.expressions.logic import Not, implies
+from csp.expressions.values import ValueSet
+from csp.expressions.variables import Var
 from csp.propagators.checker import FILTER_LIMIT, Checker
 
 Choice = tuple[tuple[int, int, int], ...]  # atoms as (variable's place, relation, code)
@@ -58,11 +58,11 @@ def _variables_of(root: Expression) -> Iterator[Var]:
 class BareBuilder(Builder):
     """Leaves out the last check of each solution against `holds`, which would hide faults."""
 
-    def meaning(
+    def checker(
         self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT
     ) -> Propagator:
         if filter_limit:
-            return super().meaning(constraint, wanted, filter_limit)
+            return super().checker(constraint, wanted, filter_limit)
         return Checker([], lambda codes: True, True)
 
 

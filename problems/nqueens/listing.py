@@ -97,7 +97,7 @@ def _search(
     model, rows, brancher = formulate(position, method, watched=bool(hooks))
     if left_half:
         model.add(2 * rows[0] < position.n)
-    return _columns(model.solutions(brancher=brancher, hooks=hooks, learn=False))
+    return _columns(model.solutions(brancher=brancher, hooks=hooks, learn=False, presolve=False))
 
 
 def _columns(found: Generator[csp.Solution, None, None]) -> Columns:

@@ -18,6 +18,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from csp.expressions.values import Bag
+from csp.expressions.variables import Var
 from csp.model.fingerprint.references import (
     HEAP_TYPE,
     IMMUTABLE_TYPE,
@@ -26,13 +28,8 @@ from csp.model.fingerprint.references import (
     known_name,
     references,
 )
-from csp.model.variables import Var
 
 Describers = Mapping[type, Callable[[Any], Sequence[object]]]
-
-
-class Bag(tuple[object, ...]):
-    """Items whose order has no meaning, and may have come from a set."""
 
 
 ATOMS: dict[type, Callable[[Any], str]] = {
@@ -95,12 +92,11 @@ SLOTS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 
 
 class Digests:
-    """`add` things, then read `whole`. `values` describes further immutable types."""
+    """`add` things, then read `whole`."""
 
-    def __init__(self, values: Describers, keeps_order: bool) -> None:
+    def __init__(self, keeps_order: bool) -> None:
         self.whole = hashlib.sha256()
         self.attributes_read: set[str] = set()  # by any code that was met
-        self._values = {**VALUES, **values}
         self._unordered = (frozenset,) if keeps_order else (frozenset, Bag)
         self._known: dict[int, tuple[str, object]] = {}  # holds the object, to keep its id taken
         self._numbered = 0
@@ -117,7 +113,7 @@ class Digests:
                 raise Unidentified(f"{self._user} uses {error}") from None
 
     def value_parts(self, thing: Any) -> Sequence[object] | None:
-        if (describe := self._values.get(type(thing))) is not None:
+        if (describe := VALUES.get(type(thing))) is not None:
             return describe(thing)
         if isinstance(thing, types.BuiltinMethodType):
             owner = thing.__self__

@@ -23,9 +23,10 @@ class Column:
     A support is the non-zero words of a bitset, from `starts[rank]` up to the next start.
     """
 
-    def __init__(self, var: IntVar, entries: list[int]) -> None:
+    def __init__(self, store: Store, var: IntVar, entries: list[int]) -> None:
         supports: dict[int, dict[int, int]] = {}
         for row, value in enumerate(entries):
+            store.spend(10)
             place, bit = divmod(row, int(WORD))
             words = supports.setdefault(value, {})
             words[place] = words.get(place, 0) | 1 << bit
@@ -40,6 +41,7 @@ class Column:
         self.places = vec[i64]()
         self.words = vec[i64]()
         for value in values:
+            store.spend(10)
             for place, word in (supports.get(value) or {0: 0}).items():
                 self.places = append(self.places, place)
                 self.words = append(self.words, word)
@@ -98,10 +100,12 @@ class Column:
 class CompactTable(Propagator):
     """Keeps the set of live rows: those whose values are all still possible."""
 
-    def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]], idempotent: bool) -> None:
+    def __init__(
+        self, store: Store, xs: list[IntVar], rows: list[tuple[int, ...]], idempotent: bool
+    ) -> None:
         """No variable and no row is repeated."""
         super().__init__(xs, idempotent=idempotent)
-        columns = [Column(x, [row[place] for row in rows]) for place, x in enumerate(xs)]
+        columns = [Column(store, x, [row[place] for row in rows]) for place, x in enumerate(xs)]
         self.columns: Final = vec[Column](columns)
         self.live: Final = all_set(len(rows))
         self.scratch: Final = vec[i64]([0] * len(self.live))
@@ -147,8 +151,8 @@ class CompactTable(Propagator):
 class AllowedRows(CompactTable):
     """The variables spell one of the rows. Domain consistent."""
 
-    def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
-        super().__init__(xs, rows, True)
+    def __init__(self, store: Store, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
+        super().__init__(store, xs, rows, True)
         self.trimmed: Final = Cell(0)  # whether every value that is in no row has gone
 
     def propagate(self, store: Store) -> bool:
@@ -243,8 +247,8 @@ class ForbiddenRows(CompactTable):
     A value goes when it has as many live rows as there are ways to fill the other columns.
     """
 
-    def __init__(self, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
-        super().__init__(xs, rows, False)
+    def __init__(self, store: Store, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
+        super().__init__(store, xs, rows, False)
         self.rows: Final = len(rows)
 
     def propagate(self, store: Store) -> bool:

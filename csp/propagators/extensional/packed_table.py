@@ -110,9 +110,11 @@ class PackedRows(Propagator):
         return missing & -missing
 
 
-def allowed_rows(xs: list[IntVar], rows: list[tuple[int, ...]]) -> Propagator:
+def allowed_rows(store: Store, xs: list[IntVar], rows: list[tuple[int, ...]]) -> Propagator:
     """No variable and no row is repeated, and each value lies in its variable's domain."""
     width = sum([int(x.top - x.base) + 1 for x in xs])
     return (
-        PackedRows(xs, rows) if width <= WORD and len(rows) <= MOST_ROWS else AllowedRows(xs, rows)
+        PackedRows(xs, rows)
+        if width <= WORD and len(rows) <= MOST_ROWS
+        else AllowedRows(store, xs, rows)
     )

@@ -26,10 +26,10 @@ class Budget:
     not timed, so every run takes the same course.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, share: float) -> None:
         self.store: Final = store
         self.patience = PATIENCE
-        self.share = SHARE
+        self.share: Final = share
         self.stake = FIRST_STAKE
         self.credit = 2 * FIRST_STAKE
         self.counted = store.work()

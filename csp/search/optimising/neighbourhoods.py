@@ -7,7 +7,7 @@ from librt.random import Random
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.search.branching.adaptive import Ordering
+from csp.search.structure import Structure
 
 KINDS: Final = 4
 
@@ -17,21 +17,14 @@ class Neighbourhoods:
     """Four ways to choose the variables to set free. Each adapts how many it frees, so that about
     half of its neighbourhoods are searched to the end within their failure limit."""
 
-    def __init__(
-        self,
-        store: Store,
-        variables: list[IntVar],
-        starts: set[IntVar],
-        orderings: list[Ordering],
-        random: Random,
-    ) -> None:
+    def __init__(self, store: Store, structure: Structure, random: Random) -> None:
         self.store: Final = store
-        self.variables: Final = variables
-        self.starts: Final = starts
-        self.orderings: Final = orderings
-        self.ordered: Final = {x for each in orderings for x in (each.first, each.second)}
+        self.variables: Final = structure.decisions
+        self.starts: Final = structure.starts
+        self.orderings: Final = structure.orderings
+        self.ordered: Final = {x for each in self.orderings for x in (each.first, each.second)}
         self.random: Final = random
-        self.shares: Final = [min(0.2, 30 / (len(variables) + 1))] * KINDS
+        self.shares: Final = [min(0.2, 30 / (len(self.variables) + 1))] * KINDS
         self.kind = 0
         self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # the scopes that hold a variable
 

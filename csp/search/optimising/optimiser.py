@@ -6,91 +6,55 @@ from librt.random import Random
 from mypy_extensions import i64
 
 from csp.engine.atom import Atom, Relation
-from csp.engine.cells import Cell
 from csp.engine.clauses import Clause
-from csp.engine.intvar import IntVar
-from csp.engine.store import Store
+from csp.search.branching.adaptive import Adaptive, OrderTasks
 from csp.search.branching.value_rules import random_member
-from csp.search.loop import UNLIMITED, Search
+from csp.search.config import ROUND_FAILURES, SearchConfig
+from csp.search.learning.backjumping import LearningSearch
+from csp.search.loop import Search
+from csp.search.optimising.assumptions import Assumptions
 from csp.search.optimising.neighbourhoods import Neighbourhoods
-from csp.search.strategy import InSequence, Node, Strategy
+from csp.search.strategy import InSequence, Strategy
+from csp.search.structure import Structure
 
-ROUND_FAILURES: Final[i64] = 100
 LONGEST_REFUTATION: Final = 30
 
 
-class Schedule:
-    """How many failures each complete round may take: here always `unit`, by default no end."""
-
-    def __init__(self, unit: i64 = UNLIMITED >> 1) -> None:
-        self.unit: Final = unit
-
-    def limit(self, restarts: i64) -> i64:
-        return self.unit
-
-
 @final
-class Luby(Schedule):
-    """`unit` times 1, 1, 2, 1, 1, 2, 4, ... (Luby, Sinclair and Zuckerman, 1993)."""
-
-    def limit(self, restarts: i64) -> i64:
-        place: int = restarts + 1
-        while place & (place + 1):
-            place -= (1 << (place.bit_length() - 1)) - 1
-        return self.unit * ((place + 1) >> 1)
-
-
-@final
-class Geometric(Schedule):
-    """Grows fast enough that a proof wastes only a constant factor on the rounds before it."""
-
-    def limit(self, restarts: i64) -> i64:
-        return i64(min(float(self.unit) * 1.5 ** float(min(restarts, 100)), 1e18))
-
-
-@final
-class Assumptions(Strategy):
-    """Makes a choice without an alternative of each atom that is still open."""
-
-    def __init__(self, atoms: list[Atom]) -> None:
-        self.atoms: Final = atoms
-        self.done: Final = Cell(0)
-
-    def branch(self, store: Store, node: Node) -> bool:
-        for place in range(self.done.value, len(self.atoms)):
-            atom = self.atoms[place]
-            if not atom.is_true() and not atom.is_false():
-                node.offer(atom.var, atom.relation, atom.value)
-                store.set(self.done, place + 1)
-                return True
-        if self.done.value < len(self.atoms):
-            store.set(self.done, len(self.atoms))
-        return False
-
-
-@final
-class Solver:
+class Optimiser:
     """Each call of `improve` finds a better solution, until it proves that there is none.
 
     Only a round without assumptions proves anything; it gets more failures each time. Between
-    such rounds come those that assume the hints, a leap of the objective, or a neighbourhood.
+    such rounds come those that assume the hints, a much better objective, or a neighbourhood.
     """
 
-    def __init__(self, search: Search, strategy: Strategy, schedule: Schedule) -> None:
+    def __init__(
+        self,
+        search: Search,
+        config: SearchConfig,
+        structure: Structure,
+        chosen: Strategy | None,
+        hints: list[Atom],
+        random: Random,
+    ) -> None:
+        """The default strategy decides whatever a `chosen` one leaves open."""
         self.search: Final = search
         self.store: Final = search.store
-        self.strategy: Final = strategy
-        self.schedule: Final = schedule
-        self.restarts: i64 = 0
-        self.learning_schedule: Schedule | None = None  # for the rounds that learn, if another
-        self.learning_restarts: i64 = 0
-        self.hints: list[Atom] = []
+        self.config: Final = config
+        self.earliest: Final = structure.starts  # they keep their smallest value as their phase
+        self.hints = hints
+        self.random: Final = random
+        search.objective = structure.objective
+        set_first_phases(structure, hints)
+        usual = default_strategies(search, config, structure)
+        self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
         self.neighbourhoods: Neighbourhoods | None = None
-        self.leaps = False  # whether to restart at each solution, and ask for a much better one
-        self.earliest: set[IntVar] = set()  # starts, which keep their smallest value as phase
-        self.random: Random | None = None  # if given, every other restart takes random phases
+        if config.searches_neighbourhoods and structure.decisions:
+            self.neighbourhoods = Neighbourhoods(search.store, structure, random)
+        self.restarts: i64 = 0
+        self.learning_restarts: i64 = 0
         self.best: list[int] = []
-        self.leap: i64 = 1
+        self.step: i64 = 1  # the improvement that objective probing asks for
         self.local_work: i64 = 0  # the propagations that neighbourhoods may still use
         self.local_share = 1.0  # their part for each propagation of the complete rounds
         self.resumable = False
@@ -106,7 +70,7 @@ class Solver:
             if self.attempt(hints, ROUND_FAILURES):
                 return self.keep_solution()
         while True:
-            if self.try_leaps() or self.try_neighbourhoods():
+            if self.probe_objective() or self.try_neighbourhoods():
                 return self.keep_solution()
             if self.complete_round():
                 return self.keep_solution()
@@ -119,7 +83,7 @@ class Solver:
             search.start(self.strategy)
             search.failure_limit = search.failures + self.round_failures()
         found = search.next_solution()
-        self.resumable = found and not self.leaps
+        self.resumable = found and not self.config.probes_objective
         if not found and not search.is_exhausted():
             self.restarts += 1
             self.learning_restarts += i64(self.is_learning_round)
@@ -132,17 +96,17 @@ class Solver:
         return found
 
     def round_failures(self) -> i64:
-        schedule = self.learning_schedule if self.store.explains else None
+        schedule = self.config.learning_restarts if self.store.explains else None
         self.is_learning_round = schedule is not None
         if schedule is not None:
             return schedule.limit(self.learning_restarts)
-        return self.schedule.limit(self.restarts - self.learning_restarts)
+        return self.config.restarts.limit(self.restarts - self.learning_restarts)
 
     def keep_refutations(self) -> None:
         """Each choice that was refuted on the path stays so under the open choices above it
         (Lecoutre and others, 2007). Unless restarts are rare, only those under none are kept."""
         search = self.search
-        is_rare = isinstance(self.schedule, Geometric) and not self.is_learning_round
+        is_rare = self.config.keeps_refutations and not self.is_learning_round
         above: list[Atom] = []
         clauses: list[list[Atom]] = []
         for depth in range(self.store.depth()):
@@ -167,23 +131,23 @@ class Solver:
                 clause.glue = len(undecided)  # which marks it as no part of the model
 
     def vary_phases(self) -> None:
-        if self.random is not None and not self.best:
+        if self.config.varies_phases and not self.best:
             for x in self.store.vars:
                 if x not in self.earliest:
                     x.phase = random_member(x, self.random) if self.restarts & 1 else x.min
 
-    def try_leaps(self) -> bool:
+    def probe_objective(self) -> bool:
         """Ask for an improvement that doubles with each success, and shrinks when one fails."""
         objective = self.search.objective
-        while self.leaps and self.leap > 1 and objective is not None:
+        while self.config.probes_objective and self.step > 1 and objective is not None:
             self.search.close()
-            self.leap = min(self.leap, (self.search.bound - objective.min + 2) >> 1)
-            target = Atom(objective, Relation.LE, self.search.bound + 1 - self.leap)
-            if self.leap > 1 and self.attempt([target], ROUND_FAILURES):
+            self.step = min(self.step, (self.search.bound - objective.min + 2) >> 1)
+            target = Atom(objective, Relation.LE, self.search.bound + 1 - self.step)
+            if self.step > 1 and self.attempt([target], ROUND_FAILURES):
                 return True
-            if self.leap > 1 and self.search.is_exhausted():
+            if self.step > 1 and self.search.is_exhausted():
                 self.search.facts.append(~target)
-            self.leap >>= 2
+            self.step >>= 2
         return False
 
     def try_neighbourhoods(self) -> bool:
@@ -216,9 +180,34 @@ class Solver:
         objective = self.search.objective
         if objective is not None and solution[objective.index] <= self.search.bound:
             cost: i64 = solution[objective.index]
-            self.leap = 2 * (self.search.bound + 1 - cost) if self.best else i64(2)
+            self.step = 2 * (self.search.bound + 1 - cost) if self.best else i64(2)
             self.search.bound = cost - 1
             self.best = solution
             for x in self.store.vars:
                 if x not in self.earliest:
                     x.phase = solution[x.index]
+
+
+def set_first_phases(structure: Structure, hints: list[Atom]) -> None:
+    for x in structure.starts:
+        x.phase = x.min
+    for ordering in structure.orderings:
+        ordering.decision.phase = -1  # none yet
+    for hint in hints:
+        hint.var.phase = hint.value
+
+
+def default_strategies(
+    search: Search, config: SearchConfig, structure: Structure
+) -> list[Strategy]:
+    """Recent failures first, then the order of tasks, the modeller's variables and the rest."""
+    strategies: list[Strategy] = []
+    if isinstance(search, LearningSearch) and config.branches_on_activity:
+        search.activities.cover(search.store, structure.objective, structure.starts)
+        strategies.append(search.activities)
+    if structure.orderings:
+        strategies.append(OrderTasks(structure.orderings))
+    costly = [x for x in structure.objective_terms if x.max - x.min == 1]
+    strategies.append(Adaptive(list(dict.fromkeys(structure.decisions + costly))))
+    strategies.append(Adaptive(list(search.store.vars)))
+    return strategies

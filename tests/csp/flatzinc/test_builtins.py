@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from csp.flatzinc.compiled.predicates import FUNCTIONS, RELATIONS
+from csp.flatzinc.syntax.predicates import FUNCTIONS, RELATIONS
 from tests.support.flatzinc import EFFORT, gecode, literal, needs_minizinc, random_domain
 
 

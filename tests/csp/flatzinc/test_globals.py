@@ -1,11 +1,12 @@
 """Each global through our library, against Gecode on MiniZinc's own decomposition of it."""
 
+import pkgutil
 from itertools import product
 from random import Random
 
 import pytest
 
-from csp.flatzinc.compiled.predicates import GLOBALS
+from csp import constraints
 from tests.support.flatzinc import EFFORT, gecode, literal, needs_minizinc, random_domain
 
 pytestmark = needs_minizinc
@@ -162,7 +163,9 @@ def flattened(minizinc, text, *options, solver="unchoose"):
 
 
 def test_no_global_is_left_out():
-    assert {"set_in", *(f"unchoose_{target}" for target, _ in CALLS.values())} == set(GLOBALS)
+    homes = [constraints.home_of(each.name) for each in pkgutil.iter_modules(constraints.__path__)]
+    declared = {name for home in homes for name in getattr(home, "FLATZINC", ())}
+    assert {target for target, _ in CALLS.values()} == declared
 
 
 @pytest.mark.parametrize("label", CALLS)

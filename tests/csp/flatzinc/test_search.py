@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from csp.flatzinc.annotations import VALUE_CHOICES, VARIABLE_CHOICES
-from csp.flatzinc.compiled.restarts import GeometricGrowth, LinearGrowth
+from csp.search.restarts import Arithmetical, Geometric
 from tests.support.flatzinc import COMPLETE, UNSATISFIABLE, solutions
 
 VALUES = [-4, -3, 0, 1, 5, 9]
@@ -110,8 +110,8 @@ def test_restarts_happen_as_asked_and_the_search_stays_complete(annotation, solv
 
 
 def test_the_limits_of_restarts_grow_as_named():
-    assert [LinearGrowth(5).limit(n) for n in range(3)] == [5, 10, 15]
-    assert [GeometricGrowth(2.0, 5).limit(n) for n in (0, 1, 2, 5000)] == [5, 10, 20, 10**18]
+    assert [Arithmetical(5).limit(n) for n in range(3)] == [5, 10, 15]
+    assert [Geometric(5, 2.0).limit(n) for n in (0, 1, 2, 5000)] == [5, 10, 20, 10**18]
 
 
 @pytest.mark.parametrize("annotation", ["restart_constant(50)", "relax_and_reconstruct([x], 50)"])

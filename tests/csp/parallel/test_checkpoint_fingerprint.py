@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import csp
-from csp.model.expression import Expression
+from csp.expressions.expression import Expression
 from csp.model.fingerprint.descriptions import BUILT_IN, fingerprint
 from csp.parallel import CheckpointError
 

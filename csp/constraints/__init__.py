@@ -1,0 +1,22 @@
+"""The global constraints. Each file says all about one: its function for `csp`, its meaning, its
+flat form, its propagators, its fingerprint, and in `FLATZINC` the predicates that stand for it."""
+
+from importlib import import_module
+from types import ModuleType
+
+# Where a name is declared, if that is not the module of the same name.
+HOMES = {
+    "all_different_except": "all_different",
+    "among": "count",
+    "bin_packing_load": "bin_packing",
+    "cardinality_between": "cardinality",
+    "lex_less_equal": "lex_less",
+    "maximum": "extrema",
+    "minimum": "extrema",
+    "nvalue": "count_distinct",
+}
+
+
+def home_of(name: str) -> ModuleType:
+    """A module is loaded on first use, so that a model pays only for the globals that it has."""
+    return import_module(f"{__name__}.{HOMES.get(name, name)}")

@@ -1,0 +1,77 @@
+"""What all global constraints, and all functions of whole lists, have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence, Sized
+from typing import TYPE_CHECKING
+
+from csp.engine.errors import ModelError
+from csp.expressions.constraint import BuiltIn, Constraint
+from csp.expressions.expression import Expression
+from csp.expressions.values import abridged
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+Expressions = tuple[Expression, ...]
+# By the name after `unchoose_`: a signature, and what makes a constraint of those arguments.
+Predicates = dict[str, tuple[str, Callable[..., Constraint]]]
+
+
+class Global(BuiltIn):
+    """A built-in constraint, which prints as the call that made it.
+
+    `_enforce` states it in simpler items, or as a `Call` of its own class. Lowering then asks that
+    class's static method `lower(terms, variables, *data)` for the propagators.
+    """
+
+    def __init__(self, scope: Sequence[Expression], name: str, *arguments: object) -> None:
+        self.scope = tuple(scope)
+        self._call = (name, arguments or (self.scope,))
+
+    def _text(self) -> str:
+        name, arguments = self._call
+        texts = (f"[{abridged(a)}]" if isinstance(a, list | tuple) else str(a) for a in arguments)
+        return f"{name}({', '.join(texts)})"
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        raise NotImplementedError
+
+
+class Aggregate(Expression):
+    """A built-in function of a list of expressions."""
+
+    __slots__ = ("arguments",)
+    _name = ""
+
+    def __init__(self, arguments: Expressions) -> None:
+        self.arguments = arguments
+
+    def _text(self) -> str:
+        return f"{self._name}([{abridged(self.arguments)}])"
+
+    @property
+    def _operands(self) -> Expressions:
+        return self.arguments
+
+    def _fingerprint(self) -> Sequence[object]:
+        return self._name, *self.arguments
+
+
+def from_zero(xs: Sequence[Expression], first: int) -> list[Expression]:
+    """Places in an array of MiniZinc's that starts at `first`, as places in a list."""
+    return [x - first for x in xs]
+
+
+def check_lengths(first: Sized, second: Sized) -> None:
+    if len(first) != len(second):
+        raise ModelError(
+            f"arrays that belong together have {len(first)} and {len(second)} elements"
+        )
+
+
+def in_rows(cells: list[int], width: int) -> list[tuple[int, ...]]:
+    if width < 1 or len(cells) % width:
+        raise ModelError(f"{len(cells)} values do not make rows of {width}")
+    return list(zip(*[iter(cells)] * width, strict=True)) if cells else []

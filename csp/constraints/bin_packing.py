@@ -1,0 +1,106 @@
+"""`bin_packing`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.bases import Expressions, Global, Predicates, check_lengths
+from csp.constraints.count import weight_of
+from csp.engine.atom import Relation
+from csp.engine.errors import ModelError
+from csp.expressions.comparison import check_comparable
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.membership import Membership
+from csp.expressions.operands import by_label, expressions, flatten, numbers
+from csp.expressions.values import whole
+from csp.flat.items import Linear
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+
+class BinPacking(Global):
+    relation: int = Relation.LE  # between the load of a bin and its capacity
+
+    def __init__(
+        self, bins: tuple[Expression, ...], sizes: list[int], capacities: dict[Any, Expression]
+    ) -> None:
+        limits = tuple(capacities.values())
+        super().__init__(bins + limits, "bin_packing", bins, sizes, limits)
+        self.sizes = sizes
+        self.names = dict.fromkeys(capacities)
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        room = dict(zip(self.names, values[len(self.sizes) :], strict=True))
+        for size, name in zip(self.sizes, values, strict=False):
+            if name not in room:
+                return False
+            room[name] -= size
+        return all(map(self._is_room, room.values()))
+
+    def _is_room(self, room: int) -> bool:
+        return room >= 0
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        """A load for each bin. That the loads add up to the total bounds the space left empty."""
+        bins, limits = self.scope[: len(self.sizes)], self.scope[len(self.sizes) :]
+        for x in bins:
+            Membership(x, self.names)._enforce(flat, condition)
+        xs, loads = flat.integers(bins), []
+        for name, limit in zip(self.names, limits, strict=True):
+            loads.append(weight_of(flat, flat.codes.encode(name), xs, self.sizes))
+            room = [loads[-1], flat.number(limit)]
+            flat.program.add(Linear([1, -1], room, self.relation, 0), condition)
+        flat.program.add(Linear([1] * len(loads), loads, Relation.EQ, sum(self.sizes)), condition)
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "bin_packing", tuple(self.sizes), tuple(self.names), *self.scope
+
+
+class BinLoads(BinPacking):
+    """MiniZinc's form, in which each bin's load is not bounded but given."""
+
+    relation = Relation.EQ
+
+    def _is_room(self, room: int) -> bool:
+        return room == 0
+
+
+def bin_packing(bins: Any, sizes: Any, capacities: Any) -> Constraint:
+    """Item i, of size `sizes[i]`, goes into `bins[i]`, and no bin holds more than its capacity.
+
+    `capacities` is a list for bins 0, 1, ..., or a dictionary by name. They may be expressions.
+    """
+    items, capacities = expressions(bins), by_label(capacities)
+    amounts = [whole(size, "a size", least=0) for size in flatten(sizes)]
+    if len(items) != len(amounts):
+        raise ModelError(f"bin_packing has {len(items)} items but {len(amounts)} sizes")
+    if not isinstance(capacities, Iterable):
+        raise TypeError(f"capacities must list one for each bin, not {capacities!r}")
+    limits = numbers(capacities)
+    names = list(capacities) if isinstance(capacities, Mapping) else range(len(limits))
+    for name in names:
+        check_comparable(items, Constant(name))
+    return BinPacking(items, amounts, dict(zip(names, limits, strict=True)))
+
+
+def _with_capacities(
+    room: list[int], bins: Expressions, sizes: list[int], first: int
+) -> Constraint:
+    if min(sizes, default=0) < 0:
+        raise ModelError(f"an item's size cannot be negative: {min(sizes)}")
+    return bin_packing(bins, sizes, dict(enumerate(room, first)))
+
+
+def _with_loads(loads: Expressions, bins: Expressions, sizes: list[int], first: int) -> Constraint:
+    check_lengths(bins, sizes)
+    return BinLoads(bins, sizes, dict(enumerate(loads, first)))
+
+
+FLATZINC: Predicates = {
+    "bin_packing": ("int[] $int[] int[] int", _with_capacities),
+    "bin_packing_load": ("$int[] $int[] int[] int", _with_loads),
+}

@@ -1,0 +1,86 @@
+"""`circuit`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.all_different import all_different
+from csp.constraints.bases import Expressions, Global, Predicates, from_zero
+from csp.engine.errors import ModelError
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Expression
+from csp.expressions.operands import numbers, rows_of
+from csp.expressions.truths import Truth
+from csp.expressions.values import plain
+from csp.propagators.permutation import NoSubtour
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+    from csp.lowering.encoder import Part
+    from csp.lowering.terms import Terms
+
+
+class Circuit(Global):
+    def holds(self, values: Sequence[Any]) -> bool:
+        if Counter(values) != Counter(range(len(values))):
+            return False
+        node, seen = 0, set()
+        while values and node not in seen:
+            seen.add(node)
+            node = int(values[node])
+        return len(seen) == len(values)
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        xs = flat.numbers(self.scope)
+        for x in xs:
+            flat.program.add_within(x, 0, len(xs) - 1, condition)
+        all_different(self.scope)._enforce(flat, condition)
+        flat.program.add_call(Circuit, xs, (), condition)
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
+        yield NoSubtour(terms.shifts(xs))
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "circuit", *self.scope
+
+
+def circuit(successors: Any) -> Constraint:
+    """Going from each node `i` to `successors[i]` is one cycle through all the nodes."""
+    given = list(successors) if isinstance(successors, Iterator) else successors
+    if _is_arcs(given):
+        raise ModelError(
+            "circuit takes one successor for each node, not arcs with Booleans. Write "
+            "`after = model.vars(n, range(n))` and `csp.circuit(after)`; the arc from i to j is "
+            "then `after[i] == j`"
+        )
+    return Circuit(numbers(given), "circuit")
+
+
+def _is_arcs(given: Any) -> bool:
+    """Whether it is `[(tail, head, Boolean), ...]`, as CP-SAT has it, or a dictionary of those."""
+    if isinstance(given, Mapping):  # with two nodes, Booleans are successors too
+        return len(given) > 2 and all(
+            isinstance(ends, tuple) and _is_arc((*ends, used)) for ends, used in given.items()
+        )
+    arcs = list(rows_of(given)) if isinstance(given, Iterable) else []
+    return bool(arcs) and all(map(_is_arc, arcs))
+
+
+def _is_arc(arc: Any) -> bool:
+    if not isinstance(plain(arc), Collection) or len(arc) != 3:
+        return False
+    *ends, used = arc
+    is_switch = used._is_boolean() if isinstance(used, Expression) else isinstance(used, bool)
+    return is_switch and not any(isinstance(end, Expression) for end in ends)
+
+
+def _from_minizinc(successors: Expressions, first: int) -> Constraint:
+    # In MiniZinc no node is its own successor, not even the only one.
+    return Truth(False) if len(successors) == 1 else circuit(from_zero(successors, first))
+
+
+FLATZINC: Predicates = {"circuit": ("$int[] int", _from_minizinc)}

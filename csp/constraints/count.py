@@ -1,0 +1,81 @@
+"""`count`, and the weighted count that `bin_packing` is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.bases import Aggregate, Predicates
+from csp.engine.atom import Relation
+from csp.expressions.comparison import check_comparable
+from csp.expressions.expression import Expression
+from csp.expressions.operands import as_expression, expressions
+from csp.expressions.values import abridged
+from csp.flat.linear_sum import LinearSum
+from csp.lowering.form import MANY_ATOMS, Form
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+    from csp.lowering.encoder import Part
+    from csp.lowering.terms import Terms
+
+LOOKED_AT = 32  # of the variables, to tell whether they are Booleans
+
+
+class Count(Aggregate):
+    """The last argument is the value that is counted."""
+
+    __slots__ = ()
+    _name = "count"
+
+    def _text(self) -> str:
+        return f"count([{abridged(self.arguments[:-1])}], {self.arguments[-1]})"
+
+    def _apply(self, values: list[Any]) -> int:
+        return values[:-1].count(values[-1])
+
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        self._add_to(terms := LinearSum(), 1, flat)
+        return flat.program.variable_for(terms)
+
+    def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
+        *xs, wanted = flat.integers(self.arguments)
+        flat.spend(len(xs) >> 3)
+        if wanted.is_fixed() and sum(x.size() > 2 for x in xs[:LOOKED_AT]) >= MANY_ATOMS:
+            terms.add(weight, weight_of(flat, wanted.least(), xs, [1] * len(xs)))
+        else:
+            for x in xs:
+                terms.add(weight, flat.program.equality(x, wanted))
+
+
+class WeightOf:
+    """The kind of `Call` whose result is the total weight of the variables that have one value.
+
+    It spares the flat program a Boolean for each of them.
+    """
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], code: int, weights: list[int]) -> Iterable[Part]:
+        form, total = Form(terms.encoder), terms.shifted(xs[-1])
+        form.constant -= total.offset
+        form.add_atoms(weights, terms.equalities(xs[:-1], code), total.var)
+        yield form.compared_with_zero(Relation.EQ)
+
+
+def weight_of(flat: Flattener, code: int, xs: list[FlatVar], weights: list[int]) -> FlatVar:
+    low, high = sum(w for w in weights if w < 0), sum(w for w in weights if w > 0)
+    return flat.program.call(WeightOf, xs, (code, weights), low, high)
+
+
+def count(xs: Any, value: Any) -> Expression:
+    """How many of `xs` equal `value`, which may be an expression too."""
+    members, wanted = expressions(xs), as_expression(value)
+    check_comparable(members, wanted)
+    return Count((*members, wanted))
+
+
+FLATZINC: Predicates = {
+    "count": ("$int[] $int $int", lambda xs, value, total: total == count(xs, value)),
+    "among": ("$int $int[] set", lambda total, xs, s: total == sum(x.is_in(s) for x in xs)),
+}

@@ -1,0 +1,41 @@
+"""`count_distinct`, known in the field as nvalue."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.bases import Aggregate, Predicates
+from csp.expressions.expression import Expression
+from csp.expressions.operands import expressions
+from csp.propagators.counting import DistinctCount
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+    from csp.lowering.encoder import Part
+    from csp.lowering.terms import Terms
+
+
+class CountDistinct(Aggregate):
+    __slots__ = ()
+    _name = "count_distinct"
+
+    def _apply(self, values: list[Any]) -> int:
+        return len(set(values))
+
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        xs = flat.integers(self.arguments)
+        return flat.program.call(CountDistinct, xs, (), min(1, len(xs)), len(xs))
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
+        yield DistinctCount(terms.vars(xs[:-1]), terms.var(xs[-1]))
+
+
+def count_distinct(xs: Any) -> Expression:
+    """How many different values `xs` take."""
+    return CountDistinct(expressions(xs))
+
+
+FLATZINC: Predicates = {"nvalue": ("$int $int[]", lambda total, xs: total == count_distinct(xs))}

@@ -1,0 +1,93 @@
+"""`cumulative`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.bases import Global, Predicates
+from csp.constraints.resources import (
+    FIELDS,
+    activities,
+    flat_tasks,
+    has_sound_durations,
+    occupies,
+    tasks_from,
+    tasks_of,
+)
+from csp.engine.errors import ModelError
+from csp.engine.intvar import IntVar
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.operands import as_number, numbers
+from csp.expressions.tasks import Task
+from csp.propagators.scheduling.activities import Activity
+from csp.propagators.scheduling.timetable import Overload, Timetable
+from csp.propagators.wrappers.back_off import BackOff
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+    from csp.lowering.encoder import Part
+    from csp.lowering.terms import Terms
+
+
+class Cumulative(Global):
+    def __init__(
+        self, tasks: tuple[Task, ...], demands: tuple[Expression, ...], capacity: Expression
+    ) -> None:
+        super().__init__((*tasks, *demands, capacity), "cumulative", tasks, demands, capacity)
+        self.tasks, self.demands, self.capacity = tasks, demands, capacity
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        intervals, demands = values[: len(self.tasks)], values[len(self.tasks) : -1]
+        steps = sorted(
+            step
+            for each, demand in zip(intervals, demands, strict=True)
+            if occupies(each)
+            for step in ((each.start, demand), (each.end, -demand))
+        )
+        peak = max(accumulate((rise for _, rise in steps), initial=0))
+        return (
+            has_sound_durations(intervals) and min(demands, default=0) >= 0 and peak <= values[-1]
+        )
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        xs, demands = flat_tasks(flat, self.tasks, condition), flat.numbers(self.demands)
+        for demand in demands:
+            flat.program.add_within(demand, 0, demand.most(), condition)
+        flat.program.add_call(
+            Cumulative, [*xs, *demands, flat.number(self.capacity)], (), condition
+        )
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
+        end = len(xs) // (FIELDS + 1) * FIELDS
+        return share(activities(terms, xs[:end], xs[end:-1]), terms.var(xs[-1]))
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "cumulative", self.tasks, self.demands, self.capacity
+
+
+def share(made: list[Activity], capacity: IntVar) -> list[Part]:
+    return [Timetable(made, capacity), BackOff(Overload(made, capacity))]
+
+
+def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:
+    """At any time, the demands of the tasks that are running add up to at most `capacity`."""
+    members, needs = tasks_of(tasks, "cumulative"), numbers(demands)
+    if len(members) != len(needs):
+        raise ModelError(f"cumulative has {len(members)} tasks but {len(needs)} demands")
+    for need in needs:
+        if isinstance(need, Constant) and need.value < 0:
+            raise ModelError(f"a demand cannot be negative: {need}")
+    return Cumulative(members, needs, as_number(capacity))
+
+
+FLATZINC: Predicates = {
+    "cumulative": (
+        "$int[] $int[] $int[] $int",
+        lambda starts, lengths, needs, room: cumulative(tasks_from(starts, lengths), needs, room),
+    )
+}

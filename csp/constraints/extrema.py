@@ -1,0 +1,51 @@
+"""`maximum` and `minimum`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.bases import Aggregate
+from csp.engine.errors import ModelError
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Expression
+from csp.expressions.operands import numbers
+from csp.expressions.variables import Var
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+
+class Maximum(Aggregate):
+    __slots__ = ()
+    _name, _sign = "maximum", 1
+
+    def _apply(self, values: list[Any]) -> int:
+        return self._sign * max(self._sign * int(value) for value in values)
+
+    def _is_boolean(self) -> bool:
+        return all(isinstance(x, Constraint | Var) and x._is_boolean() for x in self.arguments)
+
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        return flat.program.function(self._name[:3], flat.numbers(self.arguments))
+
+
+class Minimum(Maximum):
+    __slots__ = ()
+    _name, _sign = "minimum", -1
+
+
+def maximum(*xs: Any) -> Expression:
+    """The largest of a list of expressions, or of the arguments."""
+    return Maximum(_some(xs, "maximum"))
+
+
+def minimum(*xs: Any) -> Expression:
+    """The smallest of a list of expressions, or of the arguments."""
+    return Minimum(_some(xs, "minimum"))
+
+
+def _some(xs: Any, name: str) -> tuple[Expression, ...]:
+    if not (arguments := numbers(xs)):
+        raise ModelError(f"an empty list has no {name}")
+    return arguments

@@ -1,0 +1,57 @@
+"""`lex_less` and `lex_less_equal`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.bases import Expressions, Global, Predicates
+from csp.expressions.constraint import Constraint
+from csp.expressions.operands import numbers
+from csp.propagators.lexicographic import Lexicographic
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+    from csp.lowering.encoder import Part
+    from csp.lowering.terms import Terms
+
+
+class LexLess(Global):
+    def __init__(self, xs: Expressions, ys: Expressions, strict: bool) -> None:
+        super().__init__(xs + ys, "lex_less" if strict else "lex_less_equal", xs, ys)
+        self.xs, self.ys, self.strict = xs, ys, strict
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        xs, ys = list(values[: len(self.xs)]), list(values[len(self.xs) :])
+        return xs < ys if self.strict else xs <= ys
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        size = min(len(self.xs), len(self.ys))
+        strict = self.strict if len(self.xs) == len(self.ys) else len(self.xs) > size
+        xs = flat.numbers(self.xs[:size] + self.ys[:size])
+        flat.program.add_call(LexLess, xs, (strict,), condition)
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], strict: bool) -> Iterable[Part]:
+        size = len(xs) // 2
+        yield Lexicographic(terms.vars(xs[:size]), terms.vars(xs[size:]), strict)
+
+    def _opposite(self) -> Constraint:
+        return LexLess(self.ys, self.xs, not self.strict)
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "lex_less", bool(self.strict), self.xs, self.ys
+
+
+def lex_less(xs: Any, ys: Any) -> Constraint:
+    """`xs < ys`, as Python compares lists."""
+    return LexLess(numbers(xs), numbers(ys), True)
+
+
+def lex_less_equal(xs: Any, ys: Any) -> Constraint:
+    """`xs <= ys`, as Python compares lists."""
+    return LexLess(numbers(xs), numbers(ys), False)
+
+
+FLATZINC: Predicates = {"lex_less": ("$int[] $int[] bool", LexLess)}

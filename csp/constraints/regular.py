@@ -1,0 +1,122 @@
+"""`regular`."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.constraints.bases import Expressions, Global, Predicates, in_rows
+from csp.constraints.table import Row, check_values, codes_of
+from csp.engine.errors import ModelError
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Expression
+from csp.expressions.operands import expressions
+from csp.expressions.values import Bag, is_data_frame
+from csp.lowering.tables import Rows, table_propagator
+from csp.propagators.shifted import Shifted
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+    from csp.lowering.encoder import Part
+    from csp.lowering.terms import Terms
+
+
+class Regular(Global):
+    def __init__(
+        self,
+        xs: tuple[Expression, ...],
+        steps: list[Row],
+        start: Hashable,
+        accepting: set[Hashable],
+    ) -> None:
+        super().__init__(xs, "regular", xs, f"<{len(steps)} transitions>")
+        self.steps = steps
+        self.start = start
+        self.accepting = accepting
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        states = {self.start}
+        for value in values:
+            states = {to for at, symbol, to in self.steps if at in states and symbol == value}
+        return not states.isdisjoint(self.accepting)
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        xs = flat.integers(self.scope)
+        names = [self.start, *(state for at, _, to in self.steps for state in (at, to))]
+        number = {state: place for place, state in enumerate(dict.fromkeys(names))}
+        code = codes_of(dict.fromkeys(step[1] for step in self.steps), flat)
+        rows = [(number[at], code[symbol], number[to]) for at, symbol, to in self.steps]
+        final = sorted(number[state] for state in self.accepting if state in number)
+        if xs and final:
+            for x in xs:
+                if code and not x.is_bounded():
+                    flat.program.add_within(x, min(code.values()), max(code.values()), condition)
+            flat.program.add_call(Regular, xs, (rows, len(number), final), condition)
+        elif xs or not self.holds([]):
+            flat.program.add_clause([], condition)
+
+    @staticmethod
+    def lower(
+        terms: Terms, xs: list[FlatVar], rows: Rows, size: int, final: list[int]
+    ) -> Iterable[Part]:
+        """A table for each position, between variables for the states before and after it."""
+        store = terms.store
+        states = [terms.encoder.constant(0), *(store.new_var(0, size - 1) for _ in xs[1:])]
+        views = [Shifted(state, 0) for state in (*states, store.new_listed_var(final))]
+        for place, x in enumerate(terms.shifts(xs)):
+            yield table_propagator(store, [views[place], x, views[place + 1]], rows, True)
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "regular", Bag(self.steps), self.start, frozenset(self.accepting), *self.scope
+
+
+def regular(
+    xs: Any, transitions: Any, start: Hashable, accepting: Iterable[Hashable]
+) -> Constraint:
+    """An automaton that reads `xs` from the state `start` ends in an `accepting` state.
+
+    `transitions` is `{state: {value: next_state}}`, `{(state, value): next_state}`, or a list of
+    `(state, value, next_state)`. A step that is not listed is forbidden.
+    """
+    members, steps = expressions(xs), list(dict.fromkeys(_steps(transitions)))
+    if isinstance(accepting, str) or not isinstance(accepting, Iterable):
+        raise TypeError(f"accepting must be a collection of states, not {accepting!r}")
+    check_values(members, (step[1] for step in steps))
+    final = set(accepting)
+    if steps and start not in {step[0] for step in steps} | final:
+        raise ModelError(f"the start state {start!r} has no transition")
+    return Regular(members, steps, start, final)
+
+
+def _steps(transitions: Any) -> Iterator[Row]:
+    if is_data_frame(transitions):
+        raise TypeError(
+            "a DataFrame could hold transitions in two ways; pass its `.to_dict('index')` if it "
+            "has a row for each state, or its `.to_numpy()` if it has one for each transition"
+        )
+    for entry in transitions.items() if isinstance(transitions, Mapping) else transitions:
+        if isinstance(transitions, Mapping) and isinstance(entry[1], Mapping):
+            yield from ((entry[0], value, to) for value, to in entry[1].items())
+            continue
+        if isinstance(transitions, Mapping) and isinstance(entry[0], tuple):
+            entry = (*entry[0], entry[1])
+        if not isinstance(entry, Iterable) or len(step := tuple(entry)) != 3:
+            raise ModelError(f"a transition is a state, a value and the next state, not {entry!r}")
+        yield step
+
+
+def _from_minizinc(
+    xs: Expressions, symbols: int, successors: list[int], start: int, accepting: Container[int]
+) -> Constraint:
+    """`successors` has a row for each state and a column for each symbol. State 0 fails."""
+    states = len(in_rows(successors, symbols))
+    steps: list[Row] = [
+        (place // symbols + 1, place % symbols + 1, state)
+        for place, state in enumerate(successors)
+        if state
+    ]
+    return Regular(xs, steps, start, {k for k in range(1, states + 1) if k in accepting})
+
+
+FLATZINC: Predicates = {"regular": ("$int[] int int[] int set", _from_minizinc)}

@@ -1,0 +1,94 @@
+"""`table`."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, cast
+
+from csp.constraints.bases import Global, Predicates, in_rows
+from csp.engine.errors import ModelError
+from csp.engine.intvar import INTEGER_LIMIT
+from csp.expressions.comparison import check_comparable
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.operands import expressions, rows_of
+from csp.expressions.values import Bag, as_integer, plain
+from csp.lowering.tables import ListedRows, Rows
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+
+Row = tuple[Hashable, ...]
+BATCH = 2000  # rows, between two looks at the clock
+
+
+def codes_of(values: Iterable[Hashable], flat: Flattener) -> dict[Hashable, int]:
+    """Each value's code. An integer that is too large gets one that no variable can take."""
+    return {
+        value: flat.codes.encode(value)
+        if abs(as_integer(value) or 0) <= INTEGER_LIMIT
+        else -(1 << 61)
+        for value in values
+    }
+
+
+class Table(Global):
+    def __init__(self, xs: tuple[Expression, ...], rows: dict[Row, None], allowed: bool) -> None:
+        super().__init__(xs, "table", xs, list(rows), *([] if allowed else ["forbidden=True"]))
+        self.rows = rows
+        self.allowed = allowed
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        return (tuple(values) in self.rows) == self.allowed
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        xs, rest = flat.integers(self.scope), iter(self.rows)
+        rows: Rows = []
+        while batch := list(islice(rest, BATCH)):
+            flat.spend(len(batch))
+            values = [value for row in batch for value in row]
+            codes = codes_of(dict.fromkeys(values), flat)
+            if any(type(value) is not int for value in values) or any(codes[v] != v for v in codes):
+                batch = [tuple(map(codes.__getitem__, row)) for row in batch]
+            rows += cast(Rows, batch)
+        for place, x in enumerate(xs):
+            if self.allowed and rows and not x.is_bounded():
+                column = [row[place] for row in rows]
+                flat.program.add_within(x, min(column), max(column), condition)
+        flat.program.add_call(ListedRows, xs, (rows, self.allowed), condition)
+
+    def _opposite(self) -> Constraint:
+        return Table(self.scope, self.rows, not self.allowed)
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "table", bool(self.allowed), Bag(self.rows), *self.scope
+
+
+def table(xs: Any, rows: Iterable[Iterable[Hashable]], *, forbidden: bool = False) -> Constraint:
+    """The values of `xs` are one of the rows, or with `forbidden=True` none of them."""
+    members = expressions(xs)
+    listed: dict[Row, None] = {}
+    for given in rows.tolist() if hasattr(rows, "tolist") else rows_of(rows):
+        if not isinstance(given, Iterable) or len(row := tuple(given)) != len(members):
+            raise ModelError(f"each row of this table needs {len(members)} values, not {given!r}")
+        listed[row] = None
+    check_values(members, (value for row in listed for value in row))
+    return Table(members, listed, not forbidden)
+
+
+def check_values(xs: Sequence[Expression], values: Iterable[Hashable]) -> None:
+    for value in dict.fromkeys(values):
+        if isinstance(value, Expression):
+            raise ModelError(f"tables and automata hold constants, not the expression {value}")
+        check_comparable(xs, Constant(plain(value)))
+
+
+FLATZINC: Predicates = {
+    "table": (
+        "$int[] int[]",
+        lambda xs, cells: Table(xs, dict.fromkeys(in_rows(cells, len(xs))), True),
+    )
+}

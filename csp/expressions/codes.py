@@ -1,0 +1,75 @@
+"""The translation between users' values and the engine's integers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from csp.engine.intvar import INTEGER_LIMIT
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.sums import Sum
+from csp.expressions.values import as_integer
+from csp.expressions.variables import Var, Variable
+from csp.lowering.ranges import check_range
+
+FIRST_LABEL = INTEGER_LIMIT + 1
+
+
+class Codes:
+    """An integer is its own code. Labels are numbered, as they are met, past all the integers."""
+
+    def __init__(self, variables: Sequence[Var]) -> None:
+        self.variables = variables
+        self.all_plain = all(map(self.is_plain, variables))
+        self.labels: list[Hashable] = []
+        self._codes: dict[Hashable, int] = {}
+
+    def encode(self, value: Hashable) -> int:
+        number = as_integer(value)
+        if number is not None:
+            check_range(number, number, "a constant")
+            return number
+        if value not in self._codes:
+            self._codes[value] = FIRST_LABEL + len(self.labels)
+            self.labels.append(value)
+        return self._codes[value]
+
+    def decode(self, code: int, expression: Expression) -> Any:
+        if code >= FIRST_LABEL:
+            return self.labels[code - FIRST_LABEL]
+        if isinstance(expression, Var):
+            return expression.domain.originals.get(code, code)
+        return bool(code) if isinstance(expression, Constraint) else code
+
+    def reader(
+        self, scope: Sequence[Expression], named: list[Expression]
+    ) -> Callable[[list[int]], list[Any]]:
+        """Add to `named` the expressions whose codes it takes to know the values of a scope.
+
+        Returns what turns those codes into the values.
+        """
+        if not named and all(map(self.is_plain, scope)):
+            named.extend(scope)
+            return lambda codes: codes[: len(scope)]
+        readers = [self._one_reader(expression, named) for expression in scope]
+        return lambda codes: [read(codes) for read in readers]
+
+    def _one_reader(
+        self, expression: Expression, named: list[Expression]
+    ) -> Callable[[list[int]], Any]:
+        if isinstance(expression, Constant):
+            return lambda codes: expression.value
+        if isinstance(expression, Variable) and not isinstance(expression, Var):
+            read_parts = self.reader(expression._operands, named)
+            return lambda codes: expression.decode(read_parts(codes))
+        place = len(named)
+        named.append(expression)
+        return lambda codes: self.decode(codes[place], expression)
+
+    @staticmethod
+    def is_plain(expression: Expression) -> bool:
+        """Whether its values are their own codes."""
+        if isinstance(expression, Var):
+            return not expression.domain.labels and not expression.domain.originals
+        return isinstance(expression, Sum)

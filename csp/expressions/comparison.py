@@ -1,0 +1,88 @@
+"""Comparisons between expressions."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.engine.atom import Relation
+from csp.expressions.constraint import BuiltIn, Constraint
+from csp.expressions.expression import Constant, Expression, operand_text
+from csp.expressions.operands import as_expression, as_number
+from csp.expressions.values import NO_LABELS, check_label
+from csp.flat.linear_sum import LinearSum
+from csp.lowering.ranges import check_range
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+    from csp.flat.items import Linear
+
+
+MEANINGS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+OPPOSITES = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", "<": ">=", ">=": "<"}
+RELATIONS = {"==": Relation.EQ, "!=": Relation.NE}
+
+
+class Comparison(BuiltIn):
+    __slots__ = ("symbol",)
+    _binding = 1
+
+    def __init__(self, symbol: str, left: Expression, right: Any) -> None:
+        self.symbol = symbol
+        if symbol in ("==", "!="):
+            self.scope = (left, as_expression(right))
+            if not isinstance(left, Constant):
+                check_comparable([left], self.scope[1])
+        else:
+            self.scope = (as_number(left), as_number(right))
+
+    def _text(self) -> str:
+        left, right = self.scope
+        return f"{operand_text(left, 5)} {self.symbol} {operand_text(right, 5)}"
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        return bool(MEANINGS[self.symbol](*values))
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        flat.program.add(self._as_linear(flat), condition)
+
+    def _literal(self, flat: Flattener) -> FlatVar:
+        return flat.program.reified(self._as_linear(flat))
+
+    def _opposite(self) -> Constraint:
+        return Comparison(OPPOSITES[self.symbol], *self.scope)
+
+    def _as_linear(self, flat: Flattener) -> Linear:
+        symbol, terms = self.symbol, LinearSum()
+        left, right = self.scope if symbol[0] != ">" else self.scope[::-1]
+        if symbol in RELATIONS and not left._labels == right._labels == NO_LABELS:
+            for weight, side in ((1, left), (-1, right)):
+                terms.add(weight, x := flat.integer(side))
+                if side._labels == NO_LABELS:  # so large a number would be taken for a label's code
+                    check_range(x.least(), x.most(), side)
+        else:
+            left._add_to(terms, 1, flat)
+            right._add_to(terms, -1, flat)
+            terms.constant += symbol in ("<", ">")
+        return terms.compared_with_zero(RELATIONS.get(symbol, Relation.LE))
+
+    def _fingerprint(self) -> Sequence[object]:
+        return self.symbol, *self.scope
+
+
+def check_comparable(subjects: Sequence[Expression], value: Expression) -> None:
+    """Refuse a constant label that none of the subjects can take."""
+    if isinstance(value, Constant) and value._labels and subjects:
+        known = [subject._labels for subject in subjects]
+        if None not in known and not all(isinstance(each, Constant) for each in subjects):
+            name = subjects[0] if len(subjects) == 1 else f"{subjects[0]} or those beside it"
+            check_label(value.value, NO_LABELS.union(*filter(None, set(known))), name)

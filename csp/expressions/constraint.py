@@ -1,0 +1,126 @@
+"""The base class of constraints, and the constraint that a Python function defines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from csp.engine.errors import ModelError
+from csp.expressions.expression import Expression
+from csp.expressions.operands import expressions
+from csp.expressions.values import abridged
+
+if TYPE_CHECKING:
+    from csp.engine.atom import Atom
+    from csp.engine.propagator import Propagator
+    from csp.expressions.builder import Builder
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+
+Part: TypeAlias = "Propagator | Constraint | Atom | list[Atom]"
+
+
+class Constraint(Expression):
+    """A condition on the expressions in `scope`.
+
+    `holds` is its meaning, and is enough to solve with. Define `propagators` to make it fast.
+    Solutions are still checked against `holds`, unless the class sets `trusted = True`.
+    """
+
+    __slots__ = ("scope",)
+    trusted = False
+    _can_be_undefined = False
+
+    def __init__(self, scope: Any) -> None:
+        self.scope = expressions(scope)
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        """Whether it is satisfied when the scope takes these values, in order."""
+        raise NotImplementedError(f"{type(self).__name__} must define holds()")
+
+    def propagators(self, builder: Builder) -> Iterable[Part]:
+        """What enforces it: propagators, atoms, clauses (lists of atoms), simpler constraints."""
+        yield builder.checker(self)
+
+    @property
+    def _operands(self) -> tuple[Expression, ...]:
+        try:
+            return self.scope
+        except AttributeError:
+            raise ModelError(f"{type(self).__name__} must call super().__init__(scope)") from None
+
+    def _apply(self, values: list[Any]) -> bool:
+        return bool(self.holds(values))
+
+    def _is_boolean(self) -> bool:
+        return True
+
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        return flat.literal(self)
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        """Make it hold, always or whenever a literal is true, given that its scope is defined."""
+        flat.defer(self, "enforce", condition)
+
+    def _opposite(self) -> Constraint | None:
+        """The constraint that holds where this one is defined and false, if there is a good one."""
+        return None
+
+    def _literal(self, flat: Flattener) -> FlatVar:
+        """A literal that is true exactly when it holds, given that its scope is defined."""
+        # Where the scope is undefined its variables hold arbitrary values, so neither side applies.
+        program = flat.program
+        literal, defined = program.new_var(0, 1), flat.definedness(self)
+        program.add_clause([defined], literal)
+        denied = program.all_of([defined, program.negation(literal)])
+        if isinstance(self, BuiltIn):
+            self._enforce(flat, literal)
+        elif type(self).propagators is not Constraint.propagators:
+            flat.defer(self, "propagate", literal)
+        if (opposite := self._opposite()) is not None:
+            opposite._enforce(flat, denied)
+        flat.defer(self, "check", literal)
+        flat.defer(self, "check the opposite", denied)
+        return literal
+
+
+class BuiltIn(Constraint):
+    """A constraint that the flat program knows. `_enforce` says how to state it there."""
+
+    __slots__ = ()
+    trusted = True
+
+    def propagators(self, builder: Builder) -> Iterable[Part]:
+        yield self
+
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        flat.program.add_clause([self._literal(flat)], condition)
+
+
+class Predicate(Constraint):
+    __slots__ = ("function",)
+
+    def __init__(self, function: Callable[..., object], scope: Any) -> None:
+        if not callable(function):
+            raise TypeError(f"predicate takes a function and then variables, not {function!r}")
+        super().__init__(scope)
+        self.function = function
+
+    def _text(self) -> str:
+        name = getattr(self.function, "__name__", type(self.function).__name__)
+        return f"predicate({name}, [{abridged(self.scope)}])"
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        return bool(self.function(*values))
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "predicate", self.function, *self.scope
+
+
+def predicate(function: Callable[..., object], scope: Any) -> Constraint:
+    """`function` is true of the values of `scope`, which it gets as separate arguments.
+
+    For a formula in `scope`, it may be asked about any integer between that formula's bounds.
+    """
+    return Predicate(function, scope)

@@ -1,0 +1,294 @@
+"""Expressions: immutable trees over variables, built with Python's operators."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from csp.expressions.values import NO_LABELS, abridged, as_integer
+
+if TYPE_CHECKING:
+    from csp.expressions.constraint import Constraint
+    from csp.expressions.flattener import Flattener
+    from csp.expressions.variables import Var
+    from csp.flat.flat_var import FlatVar
+    from csp.flat.linear_sum import LinearSum
+
+
+Item = TypeVar("Item")
+Lookup = Callable[["Var"], Any]
+
+# The constructors behind the operators, by symbol. `operators.py` fills them in.
+ARITHMETIC: dict[str, Callable[[Any, Any], Expression]] = {}
+CONDITIONS: dict[str, Callable[..., Constraint]] = {}
+
+# Printing gives up past these, since a tree that reuses its parts can be exponentially large.
+PRINTED_DEPTH = 12
+PRINTED_PARTS = 200
+_printing: ContextVar[tuple[int, Iterator[int]] | None] = ContextVar("printing", default=None)
+
+
+class Undefined(Exception):
+    """An expression has no value: a division by zero, say."""
+
+
+class Expression:
+    """Anything that has a value in a solution: a variable, a formula or a constraint.
+
+    Internal names start with an underscore, to keep clear of those of users' subclasses.
+    """
+
+    __slots__ = ()
+    __array_ufunc__ = None  # so that `numpy_integer <= x` comes here
+    __hash__ = object.__hash__
+
+    _binding = 9  # operator precedence, for printing
+    _can_be_undefined = True  # a constraint cannot: with an undefined operand, it is false
+
+    def __repr__(self) -> str:
+        depth, allowance = _printing.get() or (0, iter(range(PRINTED_PARTS)))
+        if depth == PRINTED_DEPTH or next(allowance, None) is None:
+            return "..."
+        token = _printing.set((depth + 1, allowance))
+        try:
+            return self._text()
+        finally:
+            _printing.reset(token)
+
+    def _text(self) -> str:
+        return f"{type(self).__name__}({abridged(self._operands)})"
+
+    @property
+    def _operands(self) -> tuple[Expression, ...]:
+        return ()
+
+    @property
+    def _labels(self) -> frozenset[Hashable] | None:
+        """The non-integer values that it can take; None if that is not known."""
+        return NO_LABELS
+
+    def _is_boolean(self) -> bool:
+        """Whether it can only be 0 or 1, and so may stand for a constraint."""
+        return False
+
+    def _requirements(self) -> Iterable[Constraint]:
+        """What must hold for it to be defined, given that its operands are."""
+        return ()
+
+    def _apply(self, values: list[Any]) -> Any:
+        """Its value, given those of its operands. Raises `Undefined` if it has none."""
+        raise NotImplementedError
+
+    def _evaluate(self, lookup: Lookup) -> Any:
+        """Its value, given those of the variables. Raises `Undefined` if it has none."""
+        known: dict[Expression, Any] = {}
+        for part in inside_out([self]):
+            try:
+                values = [known[operand] for operand in part._operands]
+            except KeyError:
+                if not part._can_be_undefined:
+                    known[part] = False
+                continue
+            with suppress(Undefined):
+                known[part] = part._apply(values) if values else part._alone(lookup)
+        if self not in known:
+            raise Undefined
+        return known[self]
+
+    def _alone(self, lookup: Lookup) -> Any:
+        """The value of an expression without operands."""
+        return self._apply([])
+
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        """A flat variable with its value wherever it is defined, and some value elsewhere."""
+        raise NotImplementedError
+
+    def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
+        """Add `weight` times its value to a sum."""
+        terms.add(weight, flat.number(self))
+
+    def is_in(self, values: Any) -> Constraint:
+        """The constraint that its value is among `values`."""
+        return CONDITIONS["in"](self, values)
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "
+            "`a | b` for `a or b`, `~a` for `not a`, `(1 <= x) & (x <= 3)` for `1 <= x <= 3`, "
+            "`csp.implies(a, b)` for `if a: b`, `x.is_in(values)` for `x in values`, "
+            "`csp.all_of(cs)` for `all(cs)`, `csp.any_of(cs)` for `any(cs)`, and "
+            "`csp.maximum(xs)` for `max(xs)`. Put each comparison in parentheses."
+        )
+
+    def __add__(self, other: Any) -> Expression:
+        return ARITHMETIC["+"](self, other)
+
+    def __radd__(self, other: Any) -> Expression:
+        return ARITHMETIC["+"](self, other)
+
+    def __sub__(self, other: Any) -> Expression:
+        return ARITHMETIC["+"](self, ARITHMETIC["scale"](other, -1))
+
+    def __rsub__(self, other: Any) -> Expression:
+        return ARITHMETIC["+"](other, -self)
+
+    def __neg__(self) -> Expression:
+        return ARITHMETIC["scale"](self, -1)
+
+    def __pos__(self) -> Expression:
+        return ARITHMETIC["scale"](self, 1)
+
+    def __mul__(self, other: Any) -> Expression:
+        return ARITHMETIC["*"](self, other)
+
+    def __rmul__(self, other: Any) -> Expression:
+        return ARITHMETIC["*"](other, self)
+
+    def __floordiv__(self, other: Any) -> Expression:
+        return ARITHMETIC["//"](self, other)
+
+    def __rfloordiv__(self, other: Any) -> Expression:
+        return ARITHMETIC["//"](other, self)
+
+    def __mod__(self, other: Any) -> Expression:
+        return ARITHMETIC["%"](self, other)
+
+    def __rmod__(self, other: Any) -> Expression:
+        return ARITHMETIC["%"](other, self)
+
+    def __pow__(self, other: Any) -> Expression:
+        return ARITHMETIC["**"](self, other)
+
+    def __rpow__(self, other: Any) -> Expression:
+        return ARITHMETIC["**"](other, self)
+
+    def __truediv__(self, other: Any) -> Expression:
+        raise TypeError(
+            "expressions are integers: write `//` to divide, or multiply the other side"
+        )
+
+    __rtruediv__ = __truediv__
+
+    def __abs__(self) -> Expression:
+        return ARITHMETIC["abs"](self, 0)
+
+    def __index__(self) -> int:
+        raise TypeError(f"`{self}` has no value yet; for `array[x]`, write `csp.element(array, x)`")
+
+    def __invert__(self) -> Constraint:
+        return CONDITIONS["~"](self)
+
+    def __and__(self, other: Any) -> Constraint:
+        return CONDITIONS["&"](self, other)
+
+    def __rand__(self, other: Any) -> Constraint:
+        return CONDITIONS["&"](other, self)
+
+    def __or__(self, other: Any) -> Constraint:
+        return CONDITIONS["|"](self, other)
+
+    def __ror__(self, other: Any) -> Constraint:
+        return CONDITIONS["|"](other, self)
+
+    def __xor__(self, other: Any) -> Constraint:
+        return CONDITIONS["^"](self, other)
+
+    def __rxor__(self, other: Any) -> Constraint:
+        return CONDITIONS["^"](other, self)
+
+    def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return CONDITIONS["=="](self, other)
+
+    def __ne__(self, other: Any) -> Constraint:  # type: ignore[override]
+        return CONDITIONS["!="](self, other)
+
+    def __le__(self, other: Any) -> Constraint:
+        return CONDITIONS["<="](self, other)
+
+    def __lt__(self, other: Any) -> Constraint:
+        return CONDITIONS["<"](self, other)
+
+    def __ge__(self, other: Any) -> Constraint:
+        return CONDITIONS[">="](self, other)
+
+    def __gt__(self, other: Any) -> Constraint:
+        return CONDITIONS[">"](self, other)
+
+
+class Constant(Expression):
+    """An integer or a label among expressions."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @property
+    def _binding(self) -> int:  # type: ignore[override]
+        return 8 if repr(self.value).startswith("-") else 9
+
+    @property
+    def _labels(self) -> frozenset[Hashable]:
+        return NO_LABELS if as_integer(self.value) is not None else frozenset([self.value])
+
+    def _apply(self, values: list[Any]) -> Any:
+        return self.value
+
+    def _is_boolean(self) -> bool:
+        return as_integer(self.value) in (0, 1)
+
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        return flat.constant(self.value)
+
+    def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
+        terms.constant += weight * int(self.value)
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "constant", self.value
+
+
+def inside_out(
+    roots: Iterable[Expression], is_done: Callable[[Expression], bool] = lambda part: False
+) -> Iterator[Expression]:
+    """Each part of the roots once, after its operands, without recursion."""
+    seen: set[Expression] = set()
+    for root in roots:
+        path = [] if root in seen else [(root, iter(root._operands))]
+        seen.add(root)
+        while path:
+            for operand in path[-1][1]:
+                if operand not in seen and not is_done(operand):
+                    seen.add(operand)
+                    path.append((operand, iter(operand._operands)))
+                    break
+            else:
+                yield path.pop()[0]
+
+
+def compound_parts(roots: Iterable[Expression | None]) -> list[Expression]:
+    """For pickling ahead of the roots. Pickle then knows the operands of each part that it meets,
+    and so never recurses deeply."""
+    return [part for part in inside_out(x for x in roots if x is not None) if part._operands]
+
+
+def extended(items: list[Item], count: int, more: list[Item]) -> list[Item]:
+    """A list that starts with `items[:count] + more`: `items` itself, if nobody extended it yet.
+
+    A sum that owns only a prefix of its list is immutable, and still takes one more term in
+    constant time. That is what keeps Python's `sum` linear.
+    """
+    if len(items) == count:
+        items.extend(more)
+        if len(items) == count + len(more):  # or else another thread did the same
+            return items
+    return items[:count] + more
+
+
+def operand_text(operand: Expression, binding: int) -> str:
+    """An operand for printing, in parentheses unless it binds at least this tightly."""
+    return repr(operand) if operand._binding >= binding else f"({operand!r})"

@@ -1,0 +1,225 @@
+"""Flattening: from trees of expressions to the variables and items of a flat program."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from csp.engine.domain import Domain, Listed
+from csp.engine.errors import ModelError
+from csp.engine.holes import DENSE_SPAN
+from csp.engine.intvar import INTEGER_LIMIT
+from csp.expressions.constraint import BuiltIn, Constraint
+from csp.expressions.expression import Constant, Expression, inside_out
+from csp.expressions.sums import Sum
+from csp.expressions.values import ValueSet
+from csp.expressions.variables import Var, Variable
+from csp.flat.items import Opaque
+from csp.flat.program import Program
+
+if TYPE_CHECKING:
+    from csp.engine.clock import Clock
+    from csp.engine.intvar import IntVar
+    from csp.expressions.codes import Codes
+    from csp.flat.flat_var import FlatVar
+
+DEEP = 16
+BETWEEN_CHECKS = 200  # parts of expressions
+
+Role = Literal["enforce", "propagate", "check", "check the opposite"]
+
+
+class Deferred(NamedTuple):
+    """A constraint written in Python, which has to wait for the engine's variables."""
+
+    constraint: Constraint
+    role: Role
+    named: list[tuple[Expression, FlatVar]]  # the formulas in its scope
+
+
+class Flattener:
+    """Each expression is flattened once, however many constraints share it."""
+
+    def __init__(self, codes: Codes, clock: Clock, program: Program | None = None) -> None:
+        self.codes = codes
+        self.clock = clock
+        self.program = program or Program()
+        self.decisions: list[FlatVar] = []  # for a model, those of its variables
+        self.known: dict[Expression, FlatVar] = {}
+        self.wanted: dict[Expression, FlatVar] = {}  # those that the search will ask for
+        self.empty: list[int] = []  # the places of the variables that have no value
+        self.has_own_propagators = False  # which might look at any variable
+        self._depth = 0  # of expressions that are being flattened, one inside the other
+        self._until_check = 0
+
+    def spend(self, parts: int) -> None:
+        self._until_check -= parts
+        if self._until_check < 0:
+            self._until_check = BETWEEN_CHECKS
+            self.clock.check()
+
+    # Variables
+
+    def declare(self) -> None:
+        """Make a decision of each of the model's variables."""
+        domain, pattern = None, self.program.constant(0)
+        for place, variable in enumerate(self.codes.variables):
+            if variable.domain is domain:
+                x = self.program.new_like(pattern)
+            else:
+                x = pattern = self._over(variable.domain)
+                domain = variable.domain if variable.domain.members else None
+                self.empty += [] if domain else [place]
+            x.is_decision = x.is_visible = True
+            self.decisions.append(x)
+            self.spend(1)
+
+    def _over(self, domain: ValueSet) -> FlatVar:
+        members = domain.members
+        if not isinstance(members, Domain):
+            if not members:
+                self.program.fail()
+                return self.program.new_var(0, 0)  # a stand-in: no variable can be empty
+            if isinstance(members, range) and members.step == 1:
+                return self.program.new_var(members[0], members[-1])
+            if not isinstance(members, range) or len(members) <= DENSE_SPAN:
+                return self.listed(sorted(map(self.codes.encode, members)))
+            members = Listed(members)
+        low, high = map(int, members.bounds())
+        x = self.program.new_var(low, max(low, high))
+        x.lazy, x.is_spared = members, True
+        return x
+
+    def listed(self, codes: list[int]) -> FlatVar:
+        x = self.program.new_var(codes[0], codes[-1])
+        x.values = codes if len(codes) <= codes[-1] - codes[0] else None
+        x.has_labels = codes[-1] > INTEGER_LIMIT
+        return x
+
+    def variable(self, variable: Var) -> FlatVar:
+        return self.decisions[variable.place_in(self.codes.variables)]
+
+    def imported(self, x: IntVar) -> FlatVar:
+        raise ModelError("what builder.helper() gives belongs to one search, and not in a model")
+
+    def constant(self, value: Hashable) -> FlatVar:
+        code = self.codes.encode(value)
+        x = self.program.constant(code)
+        x.has_labels = code > INTEGER_LIMIT
+        return x
+
+    # Expressions
+
+    def integer(self, expression: Expression) -> FlatVar:
+        """The variable that holds an expression's value, or a label's code."""
+        if type(expression) is Var or type(expression) is Constant:
+            return expression._flatten(self)
+        if expression not in self.known:
+            self._enter(expression)
+            self.known[expression] = expression._flatten(self)
+            self._depth -= 1
+        return self.known[expression]
+
+    def integers(self, expressions: Iterable[Expression]) -> list[FlatVar]:
+        return list(map(self.integer, expressions))
+
+    def want(self, expression: Expression) -> None:
+        """Have an engine variable made for an expression, which presolve leaves every value."""
+        x = self.integer(expression)
+        x.root().is_visible = x.root().is_spared = True
+        if type(expression) is not Var:
+            self.wanted[expression] = x
+
+    def minimize(self, cost: Expression) -> None:
+        for requirement in requirements(cost):
+            requirement._enforce(self, None)
+        x = self.number(cost)
+        x.root().is_visible = True
+        self.program.objectives.append(x)
+
+    def number(self, expression: Expression) -> FlatVar:
+        """`integer`, for arithmetic. Only now is it known what a user's `Variable` can be."""
+        x = self.integer(expression)
+        if x.has_labels and x.most() > INTEGER_LIMIT:
+            raise ModelError(f"{expression} is not an integer, so it cannot be used as a number")
+        return x
+
+    def numbers(self, expressions: Iterable[Expression]) -> list[FlatVar]:
+        return list(map(self.number, expressions))
+
+    def _enter(self, expression: Expression) -> None:
+        """Flatten the parts of a deep expression innermost first, to spare Python's stack."""
+        self.spend(1)
+        self._depth += 1
+        if self._depth >= DEEP:
+            for part in inside_out([expression], self.known.__contains__):
+                if part is not expression and not isinstance(part, Sum | Variable | Constant):
+                    self.integer(part)
+
+    # Constraints
+
+    def literal(self, constraint: Constraint) -> FlatVar:
+        """A literal that is true exactly when the constraint holds."""
+        if constraint not in self.known:
+            self._enter(constraint)
+            defined = [each._literal(self) for each in requirements(constraint)]
+            literal = constraint._literal(self)
+            self.known[constraint] = (
+                self.program.all_of([*defined, literal]) if defined else literal
+            )
+            self._depth -= 1
+        return self.known[constraint]
+
+    def definedness(self, root: Expression) -> FlatVar:
+        """A literal that is true exactly when an expression or a constraint's scope is defined."""
+        return self.program.all_of([each._literal(self) for each in requirements(root)])
+
+    def is_total(self, constraint: Constraint) -> bool:
+        """Whether the constraint's scope is always defined."""
+        return not requirements(constraint)
+
+    def require(self, constraint: Constraint, condition: FlatVar | None = None) -> None:
+        """Make the constraint hold: always, or whenever the literal `condition` is true."""
+        if condition is not None and condition.least():
+            condition = None
+        self.spend(1)
+        self._depth += 1
+        if self._depth < DEEP:
+            for requirement in requirements(constraint):
+                requirement._enforce(self, condition)
+            constraint._enforce(self, condition)
+        else:  # implications inside each other, perhaps too many for Python's stack
+            self.program.add_clause([self.literal(constraint)], condition)
+        self._depth -= 1
+
+    def defer(self, constraint: Constraint, role: Role, condition: FlatVar | None) -> None:
+        named: list[Expression] = []
+        self.codes.reader(constraint._operands, named)
+        xs = self.integers(named)
+        for x in xs:
+            x.root().is_visible = x.root().is_spared = True
+        formulas = [pair for pair in zip(named, xs, strict=True) if type(pair[0]) is not Var]
+        self.program.add(Opaque(Deferred(constraint, role, formulas), xs), condition)
+        if not isinstance(constraint, BuiltIn):
+            self.has_own_propagators |= type(constraint).propagators is not Constraint.propagators
+
+    def name_of(self, x: FlatVar | None, otherwise: object) -> object:
+        """The expression that a variable stands for, to name it in an error."""
+        return next((expression for expression, y in self.known.items() if y is x), otherwise)
+
+
+def requirements(root: Expression) -> list[Constraint]:
+    """What must hold for an expression, or for a constraint's scope, to be defined: inside out."""
+    found: list[Constraint] = []
+    pending = list(root._operands) if isinstance(root, Constraint) else [root]
+    seen: set[Expression] = set()
+    while pending:
+        expression = pending.pop()
+        kind = type(expression)
+        # An inner constraint is never undefined: it is false instead.
+        is_leaf = kind is Var or kind is Constant or not expression._can_be_undefined
+        if not is_leaf and expression not in seen:
+            seen.add(expression)
+            found += expression._requirements()
+            pending.extend(expression._operands)
+    return found[::-1]

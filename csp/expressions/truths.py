@@ -1,0 +1,73 @@
+"""What may stand for a constraint: `True`, `False` and Boolean expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.expressions.comparison import Comparison
+from csp.expressions.constraint import BuiltIn, Constraint
+from csp.expressions.expression import Constant, Expression, operand_text
+from csp.expressions.operands import flatten
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+ONE = Constant(1)
+
+
+class Truth(BuiltIn):
+    """Plain `True` or `False`, as a constraint."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: bool) -> None:
+        self.scope = ()
+        self.value = value
+
+    def _text(self) -> str:
+        return str(self.value)
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        return self.value
+
+    def _literal(self, flat: Flattener) -> FlatVar:
+        return flat.program.constant(int(self.value))
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "truth", self.value
+
+
+class IsTrue(Comparison):
+    """A Boolean expression as a constraint."""
+
+    __slots__ = ()
+    _binding = 9
+
+    def __init__(self, boolean: Expression) -> None:
+        self.symbol, self.scope = "==", (boolean, ONE)
+
+    def _text(self) -> str:
+        return operand_text(self.scope[0], 9)
+
+
+def as_constraints(things: Any) -> Iterator[Constraint]:
+    return map(as_constraint, flatten(things, labels=False))
+
+
+def as_constraint(thing: Any) -> Constraint:
+    """A constraint, a truth value or an expression over 0 and 1, as a constraint."""
+    if isinstance(thing, Constraint):
+        thing._operands  # noqa: B018 (reports a forgotten super().__init__)
+        return thing
+    if isinstance(thing, Expression):
+        if thing._is_boolean():
+            return IsTrue(thing)
+    elif type(thing).__name__ in ("bool", "bool_"):
+        return Truth(bool(thing))
+    raise TypeError(
+        f"`{thing!r}` is not a constraint or a Boolean variable; compare it with something. If it "
+        "stands beside `&`, `|` or `^`, put each comparison in parentheses: "
+        "`(x == 1) | (y == 2)`."
+    )

@@ -1,0 +1,133 @@
+"""The values that a variable may take: integers, or any hashable labels."""
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
+
+from csp.engine.domain import Domain
+from csp.engine.errors import ModelError
+from csp.lowering.ranges import check_range
+
+NO_LABELS: frozenset[Hashable] = frozenset()
+
+
+class Bag(tuple[object, ...]):
+    """In a fingerprint, items whose order has no meaning and may have come from a set."""
+
+
+def as_integer(value: Any) -> int | None:
+    """The integer that `value` equals (True, 2.0 and NumPy's numbers included), if there is one."""
+    if type(value) is int:
+        return value
+    if not hasattr(value, "__int__") or getattr(value, "ndim", False):
+        return None
+    try:
+        whole = int(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return whole if whole == value else None
+
+
+def whole(value: Any, name: str, *, least: int | None = None) -> int:
+    """An argument that has to be an integer."""
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    number = operator.index(value)
+    if least is not None and number < least:
+        raise ValueError(f"{name} must be at least {least}, not {number}")
+    return number
+
+
+def plain(value: Any) -> Any:
+    """A NumPy scalar as the Python value that it holds; anything else as it is."""
+    return (
+        value.item()
+        if type(value).__module__ == "numpy" and not getattr(value, "ndim", 1)
+        else value
+    )
+
+
+def is_data_frame(thing: Any) -> bool:
+    """Told without importing pandas."""
+    return hasattr(type(thing), "iterrows")
+
+
+def check_label(label: Hashable, known: Iterable[Hashable], subject: object) -> None:
+    """Refuse a label that `subject` can never take: it is nearly always a slip of the pen."""
+    if label not in known:
+        import difflib
+
+        spelled = {str(other).casefold(): other for other in sorted(known, key=repr)}
+        nearest = difflib.get_close_matches(str(label).casefold(), spelled, n=1, cutoff=0)
+        advice = f"did you mean {spelled[nearest[0]]!r}?" if nearest else "it takes only integers"
+        raise ModelError(f"{label!r} is not a value of {subject}; {advice}")
+
+
+def abridged(
+    items: Sequence[Any], separator: str = ", ", limit: int = 12, show: Callable[[Any], str] = str
+) -> str:
+    """Items joined for printing, with the middle of a long sequence left out."""
+    if len(items) <= limit:
+        return separator.join(map(show, items))
+    return separator.join([*map(show, items[: limit - 2]), "...", show(items[-1])])
+
+
+class ValueSet:
+    """A declared domain, checked once and shared by the variables that were declared with it."""
+
+    __slots__ = ("labels", "members", "originals")
+
+    def __init__(self, given: Iterable[Hashable] | Domain) -> None:
+        self.members: range | Domain | tuple[Hashable, ...]
+        self.labels = NO_LABELS
+        self.originals: dict[int, Hashable] = {}  # values such as True, by the integer they equal
+        if isinstance(given, Domain):
+            low, high = (whole(bound, "a Domain's bound") for bound in given.bounds())
+            check_range(low, high, f"the domain {type(given).__name__}")
+            self.members = given
+        elif isinstance(given, range):
+            self.members = given if given.step > 0 else given[::-1]
+            if given:
+                check_range(self.members[0], self.members[-1], f"the domain {given}")
+        else:
+            self.members = self._listed(given)
+
+    def _listed(self, given: Iterable[Hashable]) -> tuple[Hashable, ...]:
+        if not isinstance(given, Iterable) or is_data_frame(given):
+            raise TypeError(
+                f"a domain is a range, an iterable of values or a Domain, not {given!r}"
+            )
+        if isinstance(given, set | frozenset):
+            given = sorted(given, key=repr)  # a set's own order differs from run to run
+        values = [plain(value) for value in given]
+        try:
+            members = tuple(dict.fromkeys(values))
+        except TypeError as error:
+            raise TypeError(f"the values of a domain must be hashable: {error}") from None
+        labels = []
+        for value in members:
+            number = as_integer(value)
+            if number is not None:
+                check_range(number, number, "the domain")
+                if type(value) is not int:
+                    self.originals[number] = value
+            elif hasattr(value, "_flatten"):
+                raise TypeError(f"a domain holds constants, not the expression {value}")
+            elif value != value:
+                raise ModelError(f"{value!r} cannot be in a domain: it does not equal itself")
+            else:
+                labels.append(value)
+        self.labels = frozenset(labels) or NO_LABELS
+        return members
+
+    def __repr__(self) -> str:
+        members = self.members
+        if isinstance(members, Domain):
+            return type(members).__name__
+        if isinstance(members, range):
+            return f"{members[0]}..{members[-1]}" if members and members.step == 1 else str(members)
+        return "{" + abridged(members, show=repr) + "}"
+
+    def is_boolean(self) -> bool:
+        members = self.members
+        return not isinstance(members, Domain) and all(value in (0, 1) for value in members)

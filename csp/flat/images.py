@@ -1,0 +1,62 @@
+"""The functions that a flat program knows, and the range of values that each can give."""
+
+from typing import Final
+
+from csp.flat.flat_var import INFINITY, FlatVar
+from csp.propagators.nonlinear import (
+    Exponentiate,
+    FloorDivide,
+    Magnitude,
+    Modulo,
+    Multiply,
+    Operation,
+    Remainder,
+    TruncatedDivide,
+    TruncatedPower,
+)
+
+# Each takes two operands; `abs` ignores the second. The last three round as MiniZinc does.
+OPERATIONS: Final[dict[str, Operation]] = {
+    "*": Multiply(),
+    "//": FloorDivide(),
+    "%": Modulo(),
+    "**": Exponentiate(),
+    "abs": Magnitude(),
+    "div": TruncatedDivide(),
+    "mod": Remainder(),
+    "pow": TruncatedPower(),
+}
+# The other names are "max", "min" and "element". The operands of the last are the entries and
+# then an index from 0, which stands for the nearer end if it lies outside.
+
+FAR: Final = 1 << 200  # for a missing bound: divided by any real one, it is still past INFINITY
+
+
+def image(name: str, variables: list[FlatVar], count: int) -> tuple[int, int]:
+    """Bounds on a function of the first `count` variables."""
+    if name in OPERATIONS:
+        x, y = variables[0], variables[1]
+        a, b = far(x.least()), far(x.most())
+        if name == "*" and x.is_same(y):
+            return OPERATIONS["**"].image(a, b, 2, 2)
+        return OPERATIONS[name].image(a, b, far(y.least()), far(y.most()))
+    first, last = 0, count - 1
+    if name == "element":
+        first, last = reachable(variables[last], last)
+    low, high = variables[first].least(), variables[first].most()
+    for place in range(first + 1, last + 1):
+        x = variables[place]
+        low = max(low, x.least()) if name == "max" else min(low, x.least())
+        high = min(high, x.most()) if name == "min" else max(high, x.most())
+    return low, high
+
+
+def reachable(index: FlatVar, length: int) -> tuple[int, int]:
+    """The first and the last place that an index can stand for."""
+    return min(max(index.least(), 0), length - 1), min(max(index.most(), 0), length - 1)
+
+
+def far(bound: int) -> int:
+    if -INFINITY < bound < INFINITY:
+        return bound
+    return FAR if bound > 0 else -FAR

@@ -1,1 +1,0 @@
-"""What runs once for each character, constraint or printed value. mypyc compiles it."""

@@ -1,0 +1,1 @@
+"""Reads FlatZinc's text into a flat program."""

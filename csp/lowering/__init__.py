@@ -1,0 +1,1 @@
+"""Lowering: the one route from a flat program to a store."""

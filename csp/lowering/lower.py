@@ -1,0 +1,211 @@
+"""Chooses the propagators for each item of a flat program."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from csp.engine.atom import Atom, Relation
+from csp.engine.intvar import IntVar
+from csp.flat.flat_var import FlatVar
+from csp.flat.images import OPERATIONS
+from csp.flat.items import AnyOf, Call, Function, Item, Linear, Opaque, Within
+from csp.flat.program import Program
+from csp.lowering.atoms import find_atoms
+from csp.lowering.encoder import Encoder
+from csp.lowering.equations import Equations
+from csp.lowering.form import Form
+from csp.lowering.terms import Terms, check_size
+from csp.propagators.extremum import Extremum
+from csp.propagators.intervals import InIntervals
+from csp.propagators.lookup import ConstantElement, Element
+from csp.propagators.nonlinear import Arithmetic
+from csp.propagators.shifted import Shifted
+
+
+@final
+class Lowering:
+    """It uses the program up, so that a large one is never held twice."""
+
+    def __init__(self, program: Program, encoder: Encoder) -> None:
+        self.program: Final = program
+        self.encoder: Final = encoder
+        self.terms: Final = Terms(program, encoder)
+        self.equations: Final = Equations(encoder.store)
+        self.decisions: list[FlatVar] = []
+        self.declared: list[IntVar] = []
+        self.structure: Final = encoder.structure
+
+    def declare(self, decisions: list[FlatVar]) -> list[IntVar]:
+        """The engine's variables for the decisions. They are the first that it makes."""
+        self.decisions, self.declared = decisions, self.terms.declare(decisions)
+        for place, x in enumerate(decisions):
+            root = x.root()
+            if not root.is_fixed() and not root.mark:
+                root.mark = 1
+                self.structure.decisions.append(self.declared[place])
+        for x in decisions:
+            x.root().mark = 0
+        return self.declared
+
+    def post_all(self, post_opaque: Callable[[Any, Terms, Atom | None], None]) -> None:
+        program, terms, encoder = self.program, self.terms, self.encoder
+        if program.is_infeasible:
+            encoder.origin = program.culprit
+            encoder.add_clause([])
+            if program.objectives:
+                self.structure.objective = encoder.constant(0)
+            return
+        for x in program.variables:
+            check_size(x)
+        find_atoms(program)
+        for definition in program.atoms:
+            encoder.store.spend(20)
+            terms.define_atom(definition)
+        terms.link_views(self.decisions, self.declared)
+        items, program.items, program.atoms = program.items[::-1], [], []
+        while items:
+            item = items.pop()
+            encoder.origin = item.origin
+            encoder.store.spend(100 + 10 * len(item.variables))
+            if isinstance(item, Opaque):
+                post_opaque(item.payload, terms, self.condition(item))
+            else:
+                self.post(item)
+        if program.objectives:
+            self.set_objective(program.objectives[0])
+
+    def condition(self, item: Item) -> Atom | None:
+        return None if item.condition is None else self.terms.atom(item.condition)
+
+    def post(self, item: Item) -> None:
+        if isinstance(item, Linear):
+            self.linear(item)
+        elif isinstance(item, AnyOf):
+            self.clause(item)
+        elif isinstance(item, Within):
+            self.within(item)
+        elif isinstance(item, Function):
+            self.function(item.name, item.variables)
+        elif isinstance(item, Call):
+            condition = self.condition(item)
+            for part in item.kind.lower(self.terms, item.variables, *item.data):
+                self.encoder.post(part, condition)
+
+    def clause(self, item: AnyOf) -> None:
+        atoms = [self.terms.atom(literal) for literal in item.variables]
+        condition = self.condition(item)
+        self.encoder.post(atoms, condition)
+        if condition is not None:
+            for atom in atoms:
+                self.encoder.add_clause([condition, ~atom])
+
+    def within(self, item: Within) -> None:
+        x, condition = self.terms.shifted(item.variables[0]), self.condition(item)
+        offset: int = x.offset
+        for side in range(2 if item.is_reified else 1):
+            if side and condition is not None:
+                item.negate()
+                condition = ~condition
+            intervals = [(low - offset, high - offset) for low, high in item.clipped()]
+            self.encoder.post(InIntervals(x.var, intervals), condition)
+
+    # Sums
+
+    def linear(self, item: Linear) -> None:
+        item.normalise()
+        condition, xs = self.condition(item), item.variables
+        if len(xs) <= 2 and all(x.is_zero_one() for x in xs):
+            self.truth_table(item, condition)
+            return
+        is_equation = condition is None and item.relation == Relation.EQ
+        objective = self.objective_in(item) if is_equation else None
+        form = self.terms.form(item, objective is None)
+        if objective is not None:
+            self.incline(form, objective)
+        table = self.equations.tabulated(form) if is_equation and item.wants_holes else None
+        if table is not None:
+            self.encoder.post(table)
+        elif condition is not None and item.is_reified:
+            form.reified(item.relation, condition)
+        else:
+            form.enforce(item.relation, condition)
+
+    def truth_table(self, item: Linear, condition: Atom | None) -> None:
+        """For up to two Booleans: a clause for each case that is ruled out."""
+        atoms = [self.terms.atom(x) for x in item.variables]
+        for case in range(1 << len(atoms)):
+            total = 0
+            otherwise: list[Atom] = []
+            for place, atom in enumerate(atoms):
+                total += item.weights[place] if case >> place & 1 else 0
+                otherwise.append(~atom if case >> place & 1 else atom)
+            if not item.accepts(total):
+                self.encoder.post(otherwise, condition)
+            elif condition is not None and item.is_reified:
+                self.encoder.post(otherwise, ~condition)
+
+    # The objective
+
+    def objective_in(self, item: Linear) -> FlatVar | None:
+        for objective in self.program.objectives:
+            if objective.root() in item.variables:
+                return objective
+        return None
+
+    def incline(self, form: Form, objective: FlatVar) -> None:
+        """Have the default search try the terms of the objective at their cheaper ends."""
+        cost = self.terms.root_var(objective.root())
+        direction = -objective.scale * form.weights.get(cost, 0)
+        for x, weight in form.weights.items():
+            x.phase = x.max if weight * direction < 0 else x.min
+            self.structure.objective_terms.append(x)
+
+    def set_objective(self, objective: FlatVar) -> None:
+        self.encoder.origin = objective.origin
+        self.structure.objective = self.terms.var(objective)
+        if not objective.is_fixed():
+            x = self.terms.root_var(objective.root())
+            x.phase = x.min if objective.scale > 0 else x.max
+            self.structure.objective_terms.append(x)
+
+    # Functions
+
+    def function(self, name: str, xs: list[FlatVar]) -> None:
+        terms = self.terms
+        if name == "element":
+            self.element(xs[:-2], xs[-2], xs[-1])
+        elif name == "max" or name == "min":
+            sign = 1 if name == "max" else -1
+            self.encoder.post(Extremum(terms.vars(xs[:-1]), terms.var(xs[-1]), sign))
+        else:
+            x, y = terms.var(xs[0]), terms.var(xs[1])
+            if name == "*" and x is y:
+                name, y = "**", self.encoder.constant(2)
+            self.encoder.post(Arithmetic(OPERATIONS[name], x, y, terms.var(xs[2])))
+
+    def element(self, entries: list[FlatVar], index: FlatVar, result: FlatVar) -> None:
+        terms, place = self.terms, self.inside(self.terms.shifted(index), len(entries))
+        if all(entry.is_fixed() for entry in entries):
+            z = terms.shifted(result)
+            if z.var is not place.var and z.var.size() <= len(entries):
+                offset: int = z.offset
+                for entry in entries:
+                    check_size(entry)
+                values = [entry.least() - offset for entry in entries]
+                is_auxiliary = not result.root().is_visible
+                self.encoder.post(ConstantElement(values, place, z.var, is_auxiliary))
+                return
+        self.encoder.post(Element(terms.vars(entries), place, terms.var(result)))
+
+    def inside(self, index: Shifted, length: int) -> Shifted:
+        """The index, or the nearer end of the array where it lies outside."""
+        x, offset = index.var, index.offset
+        if index.max() < 0 or index.min() >= length:
+            return Shifted(self.encoder.constant(0 if index.max() < 0 else length - 1), 0)
+        if index.min() < 0:
+            x, unbounded = self.encoder.store.new_var(-offset, x.max), x
+            self.encoder.post(Extremum([unbounded, self.encoder.constant(-offset)], x, 1))
+        if index.max() >= length:
+            last = length - 1 - offset
+            x, unbounded = self.encoder.store.new_var(x.min, last), x
+            self.encoder.post(Extremum([unbounded, self.encoder.constant(last)], x, -1))
+        return Shifted(x, offset)

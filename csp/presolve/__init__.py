@@ -1,0 +1,1 @@
+"""Presolve: passes that rewrite a flat program into one that is quicker to search."""

@@ -1,0 +1,18 @@
+"""What a search knows about a store beyond its variables and propagators."""
+
+from typing import Final, final
+
+from csp.engine.intvar import IntVar
+from csp.search.branching.adaptive import Ordering
+
+
+@final
+class Structure:
+    """Lowering fills it in."""
+
+    def __init__(self) -> None:
+        self.decisions: Final[list[IntVar]] = []  # the modeller's own, if open and not a copy
+        self.objective: IntVar | None = None  # to minimise
+        self.objective_terms: Final[list[IntVar]] = []  # each with its cheaper end as its phase
+        self.starts: Final[set[IntVar]] = set()  # of tasks; the search tries them early
+        self.orderings: Final[list[Ordering]] = []
