@@ -87,7 +87,8 @@ class PlaceAmong(Aggregate):
         places = {flat.codes.encode(each): place for each, place in self.keys.items()}
         if key.is_fixed():
             return program.constant(places.get(key.least(), -1))
-        place = program.new_var(-1, len(places) - 1)
+        places = {code: place for code, place in places.items() if key.contains(code)}
+        place = flat.listed([-1, *places.values()])
         for code, position in places.items():
             flat.spend(1)
             is_chosen = program.reified(Linear([1], [place], Relation.EQ, position))

@@ -16,7 +16,8 @@ from csp.engine.propagator import Propagator
 from csp.expressions.codes import Codes
 from csp.expressions.constraint import Constraint, Part
 from csp.expressions.expression import Expression
-from csp.expressions.flattener import Deferred, Flattener, requirements
+from csp.expressions.flattener import Deferred, Flattener, Role, requirements
+from csp.expressions.logic import And
 from csp.expressions.operands import as_expression, flatten
 from csp.expressions.variables import MOST_TABULATED, Auxiliary, Var
 from csp.flat.flat_var import FlatVar
@@ -114,10 +115,16 @@ class Builder:
 
     def require(self, constraint: Constraint, condition: Atom | None = None) -> None:
         """Make the constraint hold: always, or whenever `condition` is true."""
-        for each in (*requirements(constraint), constraint):  # each may narrow what the next sees
-            addition = Addition(self, constraint)
-            each._enforce(addition, addition.condition(condition))
-            addition.lower(Terms.atom, addition.program.constant(1))
+        pending = [constraint]
+        while pending:  # one part at a time, since each may narrow what the next sees
+            part = pending.pop()
+            if isinstance(part, And):
+                pending += part.members[::-1]
+                continue
+            for each in (*requirements(part), part):
+                addition = Addition(self, part)
+                each._enforce(addition, addition.condition(condition))
+                addition.lower(Terms.atom, addition.program.constant(1))
 
     def post(
         self, part: Part, condition: Atom | None = None, readable: list[IntVar] | None = None
@@ -141,9 +148,13 @@ class Builder:
         return Checker(variables, lambda codes: constraint.holds(read(codes)), wanted, filter_limit)
 
     def _post_deferred(self, deferred: Deferred, terms: Terms, condition: Atom | None) -> None:
-        constraint, role, named = deferred
-        for expression, x in named:
+        for expression, x in deferred.named:
             self.lowered[expression] = terms.var(x)
+        self._post_user_constraint(deferred.constraint, deferred.role, condition)
+
+    def _post_user_constraint(
+        self, constraint: Constraint, role: Role, condition: Atom | None
+    ) -> None:
         if role in ("check", "check the opposite"):
             self.post(self.checker(constraint, role == "check"), condition)
             return
@@ -196,6 +207,14 @@ class Addition(Flattener):
             flat.is_visible, flat.has_labels = True, x.max > INTEGER_LIMIT
             self.imports[x] = flat
         return self.imports[x]
+
+    def defer(self, constraint: Constraint, role: Role, condition: FlatVar | None) -> None:
+        """No presolve follows, so it need not wait."""
+        builder, atom = self.builder, None
+        if condition is not None and not condition.least():
+            atom = builder.encoder.new_literal() if condition.most() else builder.truth(False)
+            self.program.add_equal(condition, self.imported(atom.var))
+        builder._post_user_constraint(constraint, role, atom)
 
     def condition(self, atom: Atom | None) -> FlatVar | None:
         if atom is None or atom.is_true():

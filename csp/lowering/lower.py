@@ -130,18 +130,26 @@ class Lowering:
             form.enforce(item.relation, condition)
 
     def truth_table(self, item: Linear, condition: Atom | None) -> None:
-        """For up to two Booleans: a clause for each case that is ruled out."""
+        """For up to two Booleans. In a case, each bit is the value of one."""
         atoms = [self.terms.atom(x) for x in item.variables]
-        for case in range(1 << len(atoms)):
-            total = 0
-            otherwise: list[Atom] = []
-            for place, atom in enumerate(atoms):
-                total += item.weights[place] if case >> place & 1 else 0
-                otherwise.append(~atom if case >> place & 1 else atom)
-            if not item.accepts(total):
-                self.encoder.post(otherwise, condition)
-            elif condition is not None and item.is_reified:
-                self.encoder.post(otherwise, ~condition)
+        totals = [0]
+        for weight in item.weights:
+            totals += [total + weight for total in totals]
+        self.rule_out([not item.accepts(total) for total in totals], atoms, condition)
+        if condition is not None and item.is_reified:
+            self.rule_out([item.accepts(total) for total in totals], atoms, ~condition)
+
+    def rule_out(self, is_banned: list[bool], atoms: list[Atom], condition: Atom | None) -> None:
+        """A clause for each banned case, without the atoms that make no difference to that."""
+        for case in range(len(is_banned)):
+            if is_banned[case]:
+                spare = [place for place in range(len(atoms)) if is_banned[case ^ (1 << place)]]
+                for left_out in spare or [-1]:
+                    if left_out < 0 or not case >> left_out & 1:  # its twin has the same clause
+                        clause = [
+                            ~a if case >> k & 1 else a for k, a in enumerate(atoms) if k != left_out
+                        ]
+                        self.encoder.post(clause, condition)
 
     # The objective
 

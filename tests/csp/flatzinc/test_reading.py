@@ -136,7 +136,7 @@ FAULTS = {
     "solve :: ^restart_luby(0) satisfy;": "must be at least 1",
     "solve :: ^restart_geometric(0.5, 10) satisfy;": "must be at least 1",
     "var 0..1152921504606846976: y; var 0..1152921504606846976: z; "
-    "constraint ^int_lin_eq([3, 5, 1], [y, z, x], 9); solve satisfy;": r"2\*\*62",
+    "constraint ^int_lin_eq([7, -5, 1], [y, z, x], 9); solve satisfy;": r"2\*\*62",
 }
 
 

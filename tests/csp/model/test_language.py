@@ -265,10 +265,23 @@ def test_deep_nesting_and_reused_parts(step):
     assert len(str(model)) < 5000
 
 
-def test_nesting_that_cannot_be_followed_gets_advice():
+def test_deeply_nested_logic_is_solved():
     model = csp.Model()
     b = model.bool_var()
     model.add(functools.reduce(lambda c, _: csp.all_of([c, b]), range(5000), b))
+    assert model.solve().solution[b] is True
+
+
+def test_nesting_that_cannot_be_followed_gets_advice():
+    class Wrapped(csp.Constraint):
+        def holds(self, values):
+            return values[0]
+
+        def propagators(self, builder):
+            yield self.scope[0]
+
+    model = csp.Model()
+    model.add(functools.reduce(lambda c, _: Wrapped([c]), range(2000), model.var(range(2)) > 0))
     with pytest.raises(csp.ModelError, match="nested too deeply"):
         model.solve()
 

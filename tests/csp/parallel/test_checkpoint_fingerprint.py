@@ -10,7 +10,7 @@ import pytest
 
 import csp
 from csp.expressions.expression import Expression
-from csp.model.fingerprint.descriptions import BUILT_IN, fingerprint
+from csp.model.fingerprint.descriptions import ModelDigests, fingerprint
 from csp.parallel import CheckpointError
 
 ROOT = Path(__file__).parents[3]
@@ -32,7 +32,7 @@ def use(f): m.add(csp.predicate(f, [x]))
 def digest(script, file="model.py"):
     names = {"__name__": "__main__"}
     exec(compile(START + script, file, "exec"), names)
-    return fingerprint(names["m"]._snapshot(), names["over"])
+    return fingerprint(names["m"]._listed(names["over"]))
 
 
 # Stored checkpoints hold these. If one changes, they no longer open: mend the description.
@@ -166,14 +166,16 @@ def test_built_ins_keep_their_digests(rule):
 
 
 def test_every_built_in_is_described_and_pinned(monkeypatch):
-    kinds, used = [Expression], set()
-    for kind in kinds:
-        kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.model")]
-    for kind, describe in BUILT_IN.items():
-        monkeypatch.setitem(BUILT_IN, kind, lambda e, f=describe: used.add(type(e)) or f(e))
+    kinds, used, describe = [Expression], set(), ModelDigests.value_parts
+    monkeypatch.setattr(
+        ModelDigests, "value_parts", lambda s, x: used.add(type(x)) or describe(s, x)
+    )
     digest("\n".join(f"m.add({rule})" for rule in PINNED))
-    bases = {"Expression", "Constraint", "Variable", "Global", "Function", "Chain", "Helper"}
-    assert {kind.__name__ for kind in kinds if kind not in used} == bases
+    for kind in kinds:
+        kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.")]
+    bases = {"Expression", "Constraint", "Variable", "BuiltIn", "Global", "Aggregate", "Chain"}
+    in_no_model = {"Auxiliary", "BinLoads", "FlatTerm"}
+    assert {kind.__name__ for kind in kinds if kind not in used} - in_no_model == bases
     assert len(set(PINNED.values())) == len(PINNED)
 
 
@@ -257,5 +259,5 @@ def test_deep_and_much_shared_models_need_no_recursion():
         for _ in range(3_000):
             deep, chain = deep * deep, [chain]
         model.add(deep == 1, csp.predicate(lambda v, chain=chain: v, [x]))
-        digests.add(fingerprint(model._snapshot(), None))
+        digests.add(fingerprint(model._listed(None)))
     assert len(digests) == 2

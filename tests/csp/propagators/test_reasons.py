@@ -6,13 +6,13 @@ import csp
 from csp.engine.atom import SYMBOLS
 from csp.engine.reason import Reason
 from csp.engine.trail import DECISION
+from csp.model.listing import new_run
 from csp.model.options import Options
-from csp.model.run import Run
 
 
 def blamed(model, choices, claim):
     """Make the choices, and follow the reasons for the claim back to what they ask of those."""
-    run = Run(model._snapshot(), Options(learn=True))
+    run = new_run(model._listed(None), Options(learn=True, presolve=False))
     store, names = run.store, [x.name for x in run.problem.variables]
 
     def parts(text):

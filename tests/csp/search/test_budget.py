@@ -5,8 +5,9 @@ from itertools import permutations
 import pytest
 
 import csp
-from csp.model import listing, run, solving
+from csp.model import listing, policy
 from csp.model.options import Options
+from csp.search import config
 from csp.search.learning.budget import Budget
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, check_optimising
@@ -19,14 +20,13 @@ def fickle(monkeypatch):
     """Budgets that switch learning on and off all the time, and rounds of a few failures."""
     made = []
 
-    def budget(store):
-        made.append(each := Budget(store))
+    def budget(store, share):
+        made.append(each := Budget(store, share))
         each.patience, each.stake, each.credit, each.usual, each.share = 1, 20.0, 0.0, 0.0, 5.0
         return each
 
-    monkeypatch.setattr(run, "Budget", budget)
-    monkeypatch.setattr(solving, "FREE_SHARE", 5.0)
-    monkeypatch.setattr(solving, "ROUND_FAILURES", 2)
+    monkeypatch.setattr(config, "Budget", budget)
+    monkeypatch.setattr(policy, "ROUND_FAILURES", 2)
     return made
 
 
@@ -47,8 +47,8 @@ def test_switching_changes_no_answer(family, seed, fickle):
 
 
 def counted(model, brancher=None, hooks=()):
-    search = run.Run(model._snapshot(), Options(brancher, hooks))
-    return listing.enumeration(search, None).count(), search.statistics()
+    search = listing.new_run(model._listed(None), Options(brancher, hooks))
+    return listing.enumeration(search).count(), search.statistics()
 
 
 def test_learning_goes_on_where_choices_have_nothing_to_do_with_failures():

@@ -9,7 +9,6 @@ import csp
 from csp.engine import store as store_module
 from csp.model import listing
 from csp.model.options import Options
-from csp.model.run import Run
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, check_listing, check_optimising
 from tests.support.models import listed, pigeons, queens
@@ -98,8 +97,8 @@ def test_two_processes():
 
 
 def learning_run(model, brancher=None):
-    run = Run(model._snapshot(), Options(brancher, learn=True))
-    return run, listing.enumeration(run, None)
+    run = listing.new_run(model._listed(None), Options(brancher, learn=True, presolve=False))
+    return run, listing.enumeration(run)
 
 
 @pytest.mark.parametrize("family", ["inverse", "linear", "crowded tasks"])

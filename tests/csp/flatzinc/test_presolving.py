@@ -39,6 +39,7 @@ def test_an_equation_marked_domain_prunes_inner_values(solver):
 
 
 BIG = 10**15
+UNBOUNDED, UNKNOWN = "=====UNBOUNDED=====", "=====UNKNOWN=====\n"
 
 
 @pytest.mark.parametrize(
@@ -67,17 +68,50 @@ def test_bounds_follow_from_the_constraints(constraints, values, solver):
     assert solver.warnings == ""
 
 
-def test_an_assumed_range_is_never_silent(solver):
-    text = "var int: x :: output_var; constraint int_le(3, x);"
-    assert solutions(solver.output(text + "solve satisfy;")) == [(3,)]
-    assert solver.warnings == ""
-    assert solver.output(text + "solve minimize x;").split()[2::2] == ["3;", COMPLETE]
-    assert "x is unbounded, so only 3..2147483650 was searched" in solver.warnings
-    assert COMPLETE not in solver.output(text + "solve maximize x;")
-    assert "x is unbounded" in solver.warnings
-    far = f"var bool: b; constraint int_le_reif(x, {BIG}, b); constraint bool_clause([], [b]);"
-    assert solver.output(text + far + "solve satisfy;") == UNSATISFIABLE + "\n"
-    assert "x is unbounded" in solver.warnings
+FAR_OUT = """var int: x :: output_var; var bool: a; var bool: b;
+    constraint int_le_reif(3000000000, x, a); constraint int_le_reif(x, -3000000000, b);
+    constraint bool_clause([a, b], []);"""
+SQUARE = """var int: x :: output_var; var int: y :: output_var;
+    constraint int_le(3, x); constraint int_times(x, x, y);"""
+
+
+@pytest.mark.parametrize("presolve", ["on", "off"])
+class TestAssumedRanges:
+    def test_they_prove_nothing(self, presolve, solver):
+        assert solver.output(FAR_OUT + "solve satisfy;", "-a", f"--presolve={presolve}") == UNKNOWN
+        assert "x is unbounded, so only -2147483647..2147483647 was searched" in solver.warnings
+        output = solver.output(SQUARE + "solve maximize x;", f"--presolve={presolve}")
+        assert solutions(output)
+        assert COMPLETE not in output
+        assert "is unbounded" in solver.warnings
+
+    def test_a_solution_within_them_needs_no_warning(self, presolve, solver):
+        output = solver.output(SQUARE + "solve satisfy;", f"--presolve={presolve}")
+        assert (solutions(output), solver.warnings) == ([(3, 9)], "")
+
+    def test_an_optimum_is_proved_if_nothing_better_lies_outside(self, presolve, solver):
+        output = solver.output(SQUARE + "solve minimize y;", f"--presolve={presolve}")
+        assert (solutions(output), solver.warnings) == ([(3, 9)], "")
+        assert COMPLETE in output
+
+    @pytest.mark.parametrize(
+        ("constraints", "goal", "last_line"),
+        [
+            ("int_le(0, x)", "maximize x", UNBOUNDED),
+            ("int_lin_eq([2, -3], [x, y], 1)", "minimize x", UNBOUNDED),
+            ("int_lin_le([1, -1], [x, y], 0); int_ne(k, 1)", "maximize x", UNBOUNDED),
+            ("int_lin_le([1, -1], [x, y], 0); int_le(y, k)", "maximize x", COMPLETE),
+            ("int_le(0, x); int_lt(k, 0)", "maximize x", UNSATISFIABLE),
+            ("int_le(0, x); unchoose_all_different([k, k])", "maximize x", UNKNOWN.strip()),
+        ],
+    )
+    def test_unbounded_is_said_only_of_a_ray_from_a_solution(
+        self, constraints, goal, last_line, presolve, solver
+    ):
+        text = "var int: x :: output_var; var int: y; var 0..3: k;"
+        text += "".join(f"constraint {each};" for each in constraints.split(";"))
+        output = solver.output(f"{text} solve {goal};", f"--presolve={presolve}")
+        assert output.splitlines()[-1] == last_line
 
 
 def test_products_and_sums_of_unbounded_variables_do_not_overflow(solver):
