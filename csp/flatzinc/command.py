@@ -15,7 +15,7 @@ from csp.flatzinc.formatting import Formatter
 from csp.flatzinc.printing import Printer, complain
 from csp.flatzinc.source import read
 from csp.flatzinc.translation import AnnotatedSearch, Translation, flattened
-from csp.model import listing, policy
+from csp.model import enumerating, policy
 from csp.model.options import Options
 from csp.model.results import Solution, Statistics
 from csp.model.solving import Solving
@@ -103,8 +103,8 @@ class Answering:
             self.spent = solving.spent
 
     def list_here(self) -> bool:
-        run = listing.new_run(self.problem, self.options)
-        each = listing.enumeration(run)
+        run = enumerating.new_run(self.problem, self.options)
+        each = enumerating.enumeration(run)
         add, most = self.formatter.add_solution, self.flags.most_solutions
         try:
             while self.found != most and each.advance():

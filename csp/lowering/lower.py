@@ -14,6 +14,7 @@ from csp.lowering.encoder import Encoder
 from csp.lowering.equations import Equations
 from csp.lowering.form import Form
 from csp.lowering.terms import Terms, check_size
+from csp.propagators.binary import Equal
 from csp.propagators.extremum import Extremum
 from csp.propagators.intervals import InIntervals
 from csp.propagators.lookup import ConstantElement, Element
@@ -210,10 +211,16 @@ class Lowering:
         if index.max() < 0 or index.min() >= length:
             return Shifted(self.encoder.constant(0 if index.max() < 0 else length - 1), 0)
         if index.min() < 0:
-            x, unbounded = self.encoder.store.new_var(-offset, x.max), x
-            self.encoder.post(Extremum([unbounded, self.encoder.constant(-offset)], x, 1))
+            x = self.clamped(x, -offset, 1)
         if index.max() >= length:
-            last = length - 1 - offset
-            x, unbounded = self.encoder.store.new_var(x.min, last), x
-            self.encoder.post(Extremum([unbounded, self.encoder.constant(last)], x, -1))
+            x = self.clamped(x, length - 1 - offset, -1)
         return Shifted(x, offset)
+
+    def clamped(self, x: IntVar, limit: int, sign: int) -> IntVar:
+        """The larger of `x` and the limit if `sign` is 1, or else the smaller."""
+        encoder = self.encoder
+        copy = encoder.store.new_var(limit if sign > 0 else x.min, x.max if sign > 0 else limit)
+        encoder.post(Extremum([x, encoder.constant(limit)], copy, sign))
+        is_inside = Atom(x, Relation.GE if sign > 0 else Relation.LE, limit)
+        encoder.post(Equal(copy, x, 0), is_inside)  # which passes holes on too
+        return copy

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp import parallel
 from csp.engine.errors import ModelError
-from csp.model import listing, solving
+from csp.model import enumerating, solving
 from csp.model.results import Solution, Statistics
 from csp.model.run import Run
 from csp.model.units import Explorer, Unit
@@ -61,9 +61,9 @@ class ListingJob(ModelJob):
 
 class Lister(parallel.Worker):
     def __init__(self, job: ListingJob) -> None:
-        self.run = run = listing.new_run(job.problem, job.options.for_worker())
+        self.run = run = enumerating.new_run(job.problem, job.options.for_worker())
         self.collects = job.collects
-        self.each = listing.enumeration(run)
+        self.each = enumerating.enumeration(run)
         self.explorer = Explorer(run.search, self.each, job.problem.shown(run.builder))
 
     def work(self, unit: Unit, seconds: float, news: Any) -> parallel.Outcome:
@@ -167,6 +167,7 @@ class SolvingWorker(parallel.Worker):
                 is_proved = run.search.is_exhausted()
                 self.next_round = clock.elapsed() + 4 * (clock.elapsed() - started)
             optimiser.resumable = False
+        restarts = run.statistics().restarts - before.restarts  # starting a unit is not one
         if found or is_proved:
             rest = [parallel.Piece(unit, 1.0)]
         else:
@@ -175,7 +176,7 @@ class SolvingWorker(parallel.Worker):
             # What was ruled out rests on this solution, and outcomes may arrive in any order.
             found = [optimiser.best]
         spent = Statistics(*map(operator.sub, run.statistics(), before))
-        spent = spent._replace(max_depth=run.search.max_depth)
+        spent = spent._replace(max_depth=run.search.max_depth, restarts=restarts)
         return parallel.Outcome(spent.solutions, rest, (found, is_proved, spent))
 
 

@@ -14,7 +14,7 @@ from csp.expressions.operands import as_number, expressions, flatten
 from csp.expressions.truths import as_constraints
 from csp.expressions.values import ValueSet, as_integer, check_label, plain, whole
 from csp.expressions.variables import Var, leaves
-from csp.model import listing, policy
+from csp.model import enumerating, policy
 from csp.model.branching import Brancher
 from csp.model.hooks import Hooks
 from csp.model.options import Options
@@ -215,7 +215,7 @@ class Model:
             from csp.model import jobs
 
             return jobs.solutions(self._listed(over), options, most)
-        return listing.solutions(self._listed(over), options, most)
+        return enumerating.solutions(self._listed(over), options, most)
 
     def count(
         self,
@@ -241,7 +241,7 @@ class Model:
             brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
         )
         if checkpoint is None and not options.is_spread():
-            return listing.count(self._listed(over), options)
+            return enumerating.count(self._listed(over), options)
         options.refuse_hooks("a checkpoint")
         from csp.model import jobs
 

@@ -22,7 +22,7 @@ MOST_SWEEPS: Final = 8  # the engine finds a cycle that takes more
 class Vertex:
     def __init__(self, var: FlatVar) -> None:
         self.var: Final = var
-        self.edges: Final[list[Edge]] = []
+        self.edges: Final[list[Arc]] = []
         self.walked = -1  # how many of its edges the depth-first search has followed
         self.distance = 0  # of the longest path to it so far,
         self.previous: i64 = -1  # and the vertex before it on that path
@@ -30,7 +30,7 @@ class Vertex:
 
 
 @final
-class Edge:
+class Arc:
     def __init__(self, target: i64, gap: int, origin: i64) -> None:
         self.target: Final = target
         self.gap: Final = gap
@@ -75,7 +75,7 @@ def graph_of(program: Program, meter: Meter) -> list[Vertex]:
                         vertices.append(Vertex(x))
                 first = 0 if item.weights[0] > 0 else 1
                 gap = -(item.total // item.weights[first])
-                edge = Edge(places[item.variables[1 - first]], gap, item.origin)
+                edge = Arc(places[item.variables[1 - first]], gap, item.origin)
                 vertices[places[item.variables[first]]].edges.append(edge)
     return vertices
 

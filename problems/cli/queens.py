@@ -13,7 +13,7 @@ import typer
 from problems.cli import position_options
 from problems.cli.board_output import print_chequered, print_json, print_plain, print_svg
 from problems.cli.parsing import FileArgument, NumericCommand
-from problems.cli.progress import progress_bar
+from problems.cli.progress_bar import progress_bar
 from problems.cli.spreading import SchedulerOption, cluster
 from problems.cli.streams import complain
 

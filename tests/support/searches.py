@@ -34,6 +34,7 @@ def watched_options(case, *, solving=False):
         "hooks": case.pick([[], [recorder]]),
         "seed": case.pick([None, case.between(0, 99)]),
         "learn": case.pick([None, False, True, True]),
+        "presolve": case.pick([None, False, True]),
     }
     if solving:
         options |= {

@@ -9,7 +9,7 @@ from csp.engine.errors import ModelError
 from csp.flat.flat_var import INFINITY, FlatVar
 from csp.flatzinc.syntax.document import Annotation, Document, Output
 from csp.flatzinc.syntax.poster import Poster, confine
-from csp.flatzinc.syntax.predicates import FindGlobal, Overload, overloads
+from csp.flatzinc.syntax.predicates import FindGlobal, Variant, variants_of
 from csp.flatzinc.syntax.reader import ValueReader
 from csp.flatzinc.syntax.scanner import COLONS, DOTS, END, NAME, Scanner
 from csp.flatzinc.syntax.value_types import (
@@ -71,7 +71,7 @@ class Parser:
         self.reader: Final = ValueReader(self.scanner)
         self.poster: Final = Poster(document.program)
         self.find_global: Final = find_global
-        self.predicates: Final[dict[str, list[Overload]]] = {}
+        self.predicates: Final[dict[str, list[Variant]]] = {}
         self.remarks: Final[set[str]] = set()
         self.unlisted = 0
         self.domain: range | list[int] | None = None  # of the type that was read last
@@ -256,7 +256,7 @@ class Parser:
         name = scanner.name()
         candidates = self.predicates.get(name)
         if candidates is None:
-            candidates = self.predicates[name] = overloads(name, self.find_global)
+            candidates = self.predicates[name] = variants_of(name, self.find_global)
         if not candidates:
             advice = f"; {NO_FLOATS}" if "float" in name else ""
             raise self.source.error(position, f"unknown constraint {name}{advice}")
@@ -285,14 +285,14 @@ class Parser:
                 self.pass_over(annotation)
         self.post(name, candidates, arguments, position)
 
-    def post(self, name: str, candidates: list[Overload], given: list[Any], position: i64) -> None:
+    def post(self, name: str, candidates: list[Variant], given: list[Any], position: i64) -> None:
         poster = self.poster
-        for overload in candidates:
-            if len(overload.types) == len(given):
-                poster.control = given.pop() if overload.has_control else None
-                poster.is_reified = overload.is_reified
+        for variant in candidates:
+            if len(variant.types) == len(given):
+                poster.control = given.pop() if variant.has_control else None
+                poster.is_reified = variant.is_reified
                 try:
-                    overload.post(poster, given)
+                    variant.post(poster, given)
                 except ModelError as error:
                     raise self.source.error(position, f"in {name}, {error}") from None
                 return

@@ -77,7 +77,7 @@ FUNCTIONS: Final[dict[str, Declaration]] = {
 
 
 @final
-class Overload:
+class Variant:
     def __init__(self, declaration: Declaration, suffix: str) -> None:
         self.has_control: Final = suffix != ""
         self.is_reified: Final = suffix == "_reif"
@@ -87,13 +87,13 @@ class Overload:
         self.post: Final = declaration[1]
 
 
-def overloads(name: str, find_global: FindGlobal) -> list[Overload]:
+def variants_of(name: str, find_global: FindGlobal) -> list[Variant]:
     """The predicates of this name: none if it is unknown, and two for a connective."""
     if name in FUNCTIONS:
-        return [Overload(FUNCTIONS[name], "")]
+        return [Variant(FUNCTIONS[name], "")]
     base = name.removesuffix("_reif") if name.endswith("_reif") else name.removesuffix("_imp")
     declaration = RELATIONS[base] if base in RELATIONS else find_global(base)
     if declaration is None:
         return []
     suffixes = ["_reif", ""] if name in CONNECTIVES else [name[len(base) :]]
-    return [Overload(declaration, suffix) for suffix in suffixes]
+    return [Variant(declaration, suffix) for suffix in suffixes]

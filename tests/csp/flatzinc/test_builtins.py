@@ -140,6 +140,10 @@ class Case:
         return sorted(found)
 
 
+def switches(number):
+    return f"--learn={('on', 'off')[number % 2]}", f"--presolve={('on', 'off')[number // 2 % 2]}"
+
+
 def test_no_builtin_is_left_out():
     assert {*RELATIONS, *FUNCTIONS} <= set(BUILTINS)
 
@@ -150,7 +154,7 @@ def test_a_builtin_has_the_solutions_of_its_definition(name, solver):
     for number in range(6 * EFFORT):
         case = Case(random, [name])
         text = case.text(annotation=" :: domain" * (number % 3 == 0))
-        found = solver.all(text, "--learn", ("on", "off")[number % 2])
+        found = solver.all(text, *switches(number))
         assert sorted(found) == case.expected(), text
 
 
@@ -161,7 +165,7 @@ def test_aliases_and_hidden_variables_change_no_solution(seed, solver):
         names = random.choices(ALIASES, k=random.randint(1, 4)) + random.sample(sorted(BUILTINS), 1)
         random.shuffle(names)
         case, shown = Case(random, names), random.sample("pqrxyz", random.randint(1, 5))
-        found = solver.all(case.text(shown), "--learn", ("on", "off")[number % 2])
+        found = solver.all(case.text(shown), *switches(number))
         assert sorted(found) == case.expected(shown), case.text(shown)
 
 

@@ -10,6 +10,7 @@ import csp
 from tests.support.random_models import RandomModel
 from tests.support.searches import check_optimum, watched_options
 from tests.support.terms import NoValue
+from tests.support.watching import Recorder
 
 BATCHES = range(3 * int(os.environ.get("UNCHOOSE_FUZZ", "1")))
 
@@ -25,7 +26,9 @@ def cases(batch, size, **options):
 def test_solutions_and_counts(batch):
     for case in cases(batch, 50):
         expected = case.solutions()
-        assert Counter(s.values for s in case.model.solutions()) == Counter(expected)
+        for presolve in (True, False):
+            found = case.model.solutions(presolve=presolve)
+            assert Counter(s.values for s in found) == Counter(expected)
         with watched_options(case) as options:
             assert case.model.count(**options) == len(expected)
         with watched_options(case, solving=True) as options:
@@ -54,10 +57,25 @@ def test_optima(batch):
     for case in cases(batch, 30):
         value, best = case.add_objective()
         values = {each: value(each) for each in case.solutions() if value(each) is not None}
-        check_optimum(case.model, values, best)
+        for presolve in (True, False):
+            check_optimum(case.model, values, best, presolve=presolve)
         case.model.hint({x: case.pick([*case.domains[x.index], 9]) for x in case.variables[::2]})
         with watched_options(case, solving=True) as options:
             check_optimum(case.model, values, best, **options)
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_hooks_change_nothing_once_presolve_is_given(batch):
+    for case in cases(batch, 15):
+        case.add_objective()
+        for presolve in (True, False):
+            options = {
+                "presolve": presolve,
+                "brancher": case.pick([None, csp.in_order(case.variables)]),
+            }
+            plain, watched = (case.model.solve(hooks=h, **options) for h in ([], [Recorder()]))
+            assert plain.solution == watched.solution
+            assert plain.stats._replace(seconds=0) == watched.stats._replace(seconds=0)
 
 
 @pytest.mark.parametrize("batch", BATCHES)

@@ -6,13 +6,13 @@ import csp
 from csp.engine.atom import SYMBOLS
 from csp.engine.reason import Reason
 from csp.engine.trail import DECISION
-from csp.model.listing import new_run
+from csp.model.enumerating import new_run
 from csp.model.options import Options
 
 
 def blamed(model, choices, claim):
     """Make the choices, and follow the reasons for the claim back to what they ask of those."""
-    run = new_run(model._listed(None), Options(learn=True, presolve=False))
+    run = new_run(model._listed(None), Options(learn=True))
     store, names = run.store, [x.name for x in run.problem.variables]
 
     def parts(text):

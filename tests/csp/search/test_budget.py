@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 import csp
-from csp.model import listing, policy
+from csp.model import enumerating, policy
 from csp.model.options import Options
 from csp.search import config
 from csp.search.learning.budget import Budget
@@ -47,8 +47,8 @@ def test_switching_changes_no_answer(family, seed, fickle):
 
 
 def counted(model, brancher=None, hooks=()):
-    search = listing.new_run(model._listed(None), Options(brancher, hooks))
-    return listing.enumeration(search).count(), search.statistics()
+    search = enumerating.new_run(model._listed(None), Options(brancher, hooks))
+    return enumerating.enumeration(search).count(), search.statistics()
 
 
 def test_learning_goes_on_where_choices_have_nothing_to_do_with_failures():

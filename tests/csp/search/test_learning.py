@@ -7,7 +7,7 @@ import pytest
 
 import csp
 from csp.engine import store as store_module
-from csp.model import listing
+from csp.model import enumerating
 from csp.model.options import Options
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, check_listing, check_optimising
@@ -97,8 +97,8 @@ def test_two_processes():
 
 
 def learning_run(model, brancher=None):
-    run = listing.new_run(model._listed(None), Options(brancher, learn=True, presolve=False))
-    return run, listing.enumeration(run)
+    run = enumerating.new_run(model._listed(None), Options(brancher, learn=True, presolve=False))
+    return run, enumerating.enumeration(run)
 
 
 @pytest.mark.parametrize("family", ["inverse", "linear", "crowded tasks"])
