@@ -21,7 +21,7 @@ def mixed(groups: int) -> Iterator[str]:
     yield "array [1..2] of int: D = [1,-1];"
     yield "array [1..10] of int: C = [3,1,4,1,5,9,2,6,5,3];"
     for i in range(groups):
-        yield f"var 1..10: X_INTRODUCED_{i}_;"
+        yield f"var 1..10: X_INTRODUCED_{i}_ :: output_var;"
         for name, kind in (("A", "bool"), ("B", "bool"), ("N", "0..1"), ("E", "1..9")):
             yield f"var {kind}: {name}_INTRODUCED_{i}_ ::var_is_introduced :: is_defined_var;"
     for i in range(groups):
@@ -36,9 +36,9 @@ def mixed(groups: int) -> Iterator[str]:
 
 
 def terse(groups: int) -> Iterator[str]:
-    """Short names and no annotations, so the most constraints for its size."""
+    """Short names, so the most constraints for its size."""
     random = Random(0)
-    yield from (f"var 1..9: x{i};" for i in range(groups))
+    yield from (f"var 1..9: x{i}::output_var;" for i in range(groups))
     for i in range(groups):
         for _ in range(3):
             yield f"constraint int_le(x{i},x{random.randrange(groups)});"
@@ -50,15 +50,15 @@ def write(path: Path, lines: Writer, megabytes: int) -> None:
         groups = groups * megabytes * 10**6 // sum(len(line) + 1 for line in lines(groups))
     with path.open("w") as file:
         file.writelines(f"{line}\n" for line in lines(groups))
-        # It fails at the first propagation, so that all of the time is loading.
-        file.write("constraint bool_clause([],[]);\nsolve satisfy;\n")
+        # Presolve does not see that this fails, but the first propagation does.
+        file.write("var 1..2: u;\nconstraint unchoose_all_different([u,u]);\nsolve satisfy;\n")
 
 
 def measure(path: Path) -> tuple[float, float, int]:
     """The least CPU seconds of three runs, with that run's megabytes and propagators."""
     results = []
     for _ in range(3):
-        command = [sys.executable, "-m", "csp.flatzinc", "-s", str(path)]
+        command = [sys.executable, "-m", "csp.flatzinc", "-a", "-s", str(path)]  # -a keeps all
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout is not None
             found = re.search(r"propagators=(\d+)", process.stdout.read())

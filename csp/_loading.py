@@ -14,6 +14,8 @@ from importlib.machinery import (
 )
 from types import ModuleType
 
+from csp._override import override
+
 
 class SourceFirst:
     """Imports this project's `.py` files even where an extension stands beside them."""
@@ -50,6 +52,7 @@ class FromLibrary(ExtensionFileLoader):
             return None
         return ModuleSpec(name, self, origin=self.path)
 
+    @override
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         module: ModuleType = self.starter.start(self.capsules[_capsule_name(spec.name)])
         return module

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, permutations, product
 from math import comb
 
+from typing_extensions import override
+
 import csp
 from problems import nqueens
 
@@ -37,6 +39,7 @@ def generate_and_test(boards: Iterable[Board]) -> str:
 class Nodes(csp.Hooks):
     count = 0
 
+    @override
     def on_choose(self, choice: csp.Choice) -> None:
         self.count += 1
 

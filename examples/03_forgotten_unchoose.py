@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from typing_extensions import override
+
 import csp
 from csp import study
 
@@ -15,6 +17,7 @@ class Forgetful(csp.Propagator):
         self.done = csp.Cell(0)
         self.taken: set[int] = set()
 
+    @override
     def propagate(self, store: csp.Store) -> bool:
         for x in self.xs[self.done.value :]:
             if not x.is_fixed():
@@ -36,6 +39,7 @@ class Mended(Forgetful):
         super().__init__(xs)
         self.held = csp.ReversibleSet()  # un-choosing takes values out of this one
 
+    @override
     def take(self, store: csp.Store, value: int) -> bool:
         if value in self.held:
             return False
@@ -48,9 +52,11 @@ class Distinct(csp.Constraint):
         super().__init__(xs)
         self.propagator = propagator
 
+    @override
     def holds(self, values: Sequence[int]) -> bool:
         return len(set(values)) == len(values)
 
+    @override
     def propagators(self, builder: csp.Builder) -> Iterable[csp.Propagator]:
         yield self.propagator(builder.vars(self.scope))
 

@@ -6,6 +6,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+from typing_extensions import override
+
 import csp
 from csp.testing import check_constraint
 
@@ -17,6 +19,7 @@ class Apart(csp.Constraint):
         super().__init__([x, y])
         self.gap = gap
 
+    @override
     def holds(self, values: Sequence[int]) -> bool:
         x, y = values
         return abs(x - y) >= self.gap
@@ -29,12 +32,14 @@ class KeepAway(csp.Propagator):
         super().__init__([x, y], wake_on=csp.Event.BOUNDS)
         self.x, self.y, self.gap = x, y, gap
 
+    @override
     def propagate(self, store: csp.Store) -> bool:
         too_near = range(self.x.max - self.gap + 1, self.x.min + self.gap)
         return all(store.remove(self.y, value) for value in too_near)
 
 
 class FastApart(Apart):
+    @override
     def propagators(self, builder: csp.Builder) -> Iterable[csp.Propagator]:
         x, y = builder.vars(self.scope)
         yield KeepAway(x, y, self.gap)
@@ -42,6 +47,7 @@ class FastApart(Apart):
 
 
 class OffByOne(Apart):
+    @override
     def propagators(self, builder: csp.Builder) -> Iterable[csp.Propagator]:
         x, y = builder.vars(self.scope)
         yield KeepAway(x, y, self.gap + 1)

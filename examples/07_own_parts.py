@@ -3,21 +3,27 @@
 from collections.abc import Sequence
 from math import isqrt
 
+from typing_extensions import override
+
 import csp
 
 
 class Squares(csp.Domain):
     """1, 4, 9, ... up to 10**12: described, and never listed."""
 
+    @override
     def bounds(self) -> tuple[int, int]:
         return 1, 10**12
 
+    @override
     def __contains__(self, value: int) -> bool:
         return isqrt(value) ** 2 == value
 
+    @override
     def after(self, value: int) -> int:
         return (isqrt(value) + 1) ** 2
 
+    @override
     def before(self, value: int) -> int:
         return isqrt(value - 1) ** 2
 
@@ -29,6 +35,7 @@ class Triangle(csp.Variable):
         self.a2, self.b2, self.c2 = (model.var(Squares(), name) for name in ("a2", "b2", "c2"))
         super().__init__([self.a2, self.b2, self.c2])
 
+    @override
     def decode(self, values: Sequence[int]) -> tuple[int, ...]:
         return tuple(map(isqrt, values))
 
@@ -39,6 +46,7 @@ class LargestFirst(csp.Brancher):
     def __init__(self, *xs: csp.Var) -> None:
         self.xs = xs
 
+    @override
     def branch(self, view: csp.View) -> csp.Constraint | None:
         for x in self.xs:
             if not view.is_fixed(x):

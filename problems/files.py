@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from csp._override import override
+
 __all__ = ["FileError", "Source", "fields", "integer", "lines", "quoted", "read"]
 
 MOST_BYTES = 16 << 20
@@ -40,6 +42,7 @@ class FileError(ValueError):
         super().__init__(cause, line, name)
         self.cause, self.line, self.name = cause, line, name
 
+    @override
     def __str__(self) -> str:
         place = f"line {self.line}" if self.line else None
         return ": ".join(filter(None, [self.name, place, self.cause]))

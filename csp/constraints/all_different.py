@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Global, Predicates
 from csp.engine.atom import Atom, Relation
 from csp.engine.propagator import Event
@@ -38,11 +39,13 @@ class AllDifferent(Global):
         self.strength = strength
         self.exempt = exempt
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         if self.exempt is not None:
             values = [value for value in values if value != self.exempt.value]
         return len(set(values)) == len(values)
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs = flat.integers(self.scope)
         exempt = NOTHING_EXEMPT if self.exempt is None else flat.codes.encode(self.exempt.value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence, Sized
 from typing import TYPE_CHECKING
 
+from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Expression
@@ -30,11 +31,13 @@ class Global(BuiltIn):
         self.scope = tuple(scope)
         self._call = (name, arguments or (self.scope,))
 
+    @override
     def _text(self) -> str:
         name, arguments = self._call
         texts = (f"[{abridged(a)}]" if isinstance(a, list | tuple) else str(a) for a in arguments)
         return f"{name}({', '.join(texts)})"
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         raise NotImplementedError
 
@@ -48,10 +51,12 @@ class Aggregate(Expression):
     def __init__(self, arguments: Expressions) -> None:
         self.arguments = arguments
 
+    @override
     def _text(self) -> str:
         return f"{self._name}([{abridged(self.arguments)}])"
 
     @property
+    @override
     def _operands(self) -> Expressions:
         return self.arguments
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, check_lengths
 from csp.constraints.count import weight_of
 from csp.engine.atom import Relation
@@ -33,6 +34,7 @@ class BinPacking(Global):
         self.sizes = sizes
         self.names = dict.fromkeys(capacities)
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         room = dict(zip(self.names, values[len(self.sizes) :], strict=True))
         for size, name in zip(self.sizes, values, strict=False):
@@ -44,6 +46,7 @@ class BinPacking(Global):
     def _is_room(self, room: int) -> bool:
         return room >= 0
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         """A load for each bin. That the loads add up to the total bounds the space left empty."""
         bins, limits = self.scope[: len(self.sizes)], self.scope[len(self.sizes) :]
@@ -65,6 +68,7 @@ class BinLoads(BinPacking):
 
     relation = Relation.EQ
 
+    @override
     def _is_room(self, room: int) -> bool:
         return room == 0
 

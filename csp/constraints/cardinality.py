@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, check_lengths
 from csp.constraints.count import count
 from csp.engine.atom import Relation
@@ -30,6 +31,7 @@ class Cardinality(Global):
         exact = [as_number(0 if isinstance(c, range) else c) for c in counts.values()]
         super().__init__((*xs, *exact), "cardinality", xs, dict(counts))
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         times = Counter(values[: self.size])
         return all(
@@ -37,6 +39,7 @@ class Cardinality(Global):
             for place, value in enumerate(self.values)
         )
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         totals = []
         for place, counted in enumerate(self.counted):

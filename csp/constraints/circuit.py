@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.all_different import all_different
 from csp.constraints.bases import Expressions, Global, Predicates, from_zero
 from csp.engine.errors import ModelError
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 class Circuit(Global):
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         if Counter(values) != Counter(range(len(values))):
             return False
@@ -33,6 +35,7 @@ class Circuit(Global):
             node = int(values[node])
         return len(seen) == len(values)
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs = flat.numbers(self.scope)
         for x in xs:

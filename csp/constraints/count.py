@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Aggregate, Predicates
 from csp.engine.atom import Relation
 from csp.expressions.comparison import check_comparable
@@ -29,16 +30,20 @@ class Count(Aggregate):
     __slots__ = ()
     _name = "count"
 
+    @override
     def _text(self) -> str:
         return f"count([{abridged(self.arguments[:-1])}], {self.arguments[-1]})"
 
+    @override
     def _apply(self, values: list[Any]) -> int:
         return values[:-1].count(values[-1])
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         self._add_to(terms := LinearSum(), 1, flat)
         return flat.program.variable_for(terms)
 
+    @override
     def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
         *xs, wanted = flat.integers(self.arguments)
         flat.spend(len(xs) >> 3)

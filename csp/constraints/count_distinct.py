@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Aggregate, Predicates
 from csp.expressions.expression import Expression
 from csp.expressions.operands import expressions
@@ -21,9 +22,11 @@ class CountDistinct(Aggregate):
     __slots__ = ()
     _name = "count_distinct"
 
+    @override
     def _apply(self, values: list[Any]) -> int:
         return len(set(values))
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         xs = flat.integers(self.arguments)
         return flat.program.call(CountDistinct, xs, (), min(1, len(xs)), len(xs))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Global, Predicates
 from csp.constraints.resources import (
     FIELDS,
@@ -40,6 +41,7 @@ class Cumulative(Global):
         super().__init__((*tasks, *demands, capacity), "cumulative", tasks, demands, capacity)
         self.tasks, self.demands, self.capacity = tasks, demands, capacity
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         intervals, demands = values[: len(self.tasks)], values[len(self.tasks) : -1]
         steps = sorted(
@@ -53,6 +55,7 @@ class Cumulative(Global):
             has_sound_durations(intervals) and min(demands, default=0) >= 0 and peak <= values[-1]
         )
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs, demands = flat_tasks(flat, self.tasks, condition), flat.numbers(self.demands)
         for demand in demands:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Aggregate
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
@@ -38,20 +39,25 @@ class ArrayElement(Aggregate):
         self._labels: frozenset[Hashable] | None = None if None in known else union
         self.is_boolean = bool(array) and all(entry._is_boolean() for entry in array)
 
+    @override
     def _is_boolean(self) -> bool:
         return self.is_boolean
 
+    @override
     def _text(self) -> str:
         return f"element([{abridged(self.arguments[:-1])}], {self.arguments[-1]})"
 
+    @override
     def _requirements(self) -> Iterable[Constraint]:
         yield self.arguments[-1].is_in(range(len(self.arguments) - 1))
 
+    @override
     def _apply(self, values: list[Any]) -> Any:
         if not 0 <= values[-1] < len(values) - 1:
             raise Undefined
         return values[int(values[-1])]
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         *array, place = self.arguments
         if not array:
@@ -76,12 +82,15 @@ class PlaceAmong(Aggregate):
             for each in keys:
                 check_comparable([key], Constant(each))
 
+    @override
     def _text(self) -> str:
         return f"[{abridged(list(self.keys), show=repr)}].index({self.arguments[0]})"
 
+    @override
     def _apply(self, values: list[Any]) -> int:
         return self.keys.get(values[0], -1)
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         key, program = flat.integer(self.arguments[0]), flat.program
         places = {flat.codes.encode(each): place for each, place in self.keys.items()}
@@ -96,6 +105,7 @@ class PlaceAmong(Aggregate):
             program.add(Linear([1, -1], [matches, is_chosen], Relation.EQ, 0))
         return place
 
+    @override
     def _fingerprint(self) -> Sequence[object]:
         return "position", tuple(self.keys.items()), *self.arguments
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Aggregate
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
@@ -20,12 +21,15 @@ class Maximum(Aggregate):
     __slots__ = ()
     _name, _sign = "maximum", 1
 
+    @override
     def _apply(self, values: list[Any]) -> int:
         return self._sign * max(self._sign * int(value) for value in values)
 
+    @override
     def _is_boolean(self) -> bool:
         return all(isinstance(x, Constraint | Var) and x._is_boolean() for x in self.arguments)
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         return flat.program.function(self._name[:3], flat.numbers(self.arguments))
 

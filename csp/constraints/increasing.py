@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates
 from csp.engine.atom import Relation
 from csp.expressions.constraint import Constraint
@@ -23,14 +24,17 @@ class Increasing(Global):
         super().__init__(xs, "increasing", xs, *(["strict=True"] if strict else []))
         self.gap = int(strict)
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return all(a + self.gap <= b for a, b in pairwise(values))
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         for link in self._links(flat):
             flat.spend(1)
             flat.program.add(link, condition)
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         return flat.program.all_of(list(map(flat.program.reified, self._links(flat))))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, from_zero
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
 
 
 class Inverse(Global):
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         size = len(values) // 2
         return all(
             x in range(size) and values[size + int(x)] == i for i, x in enumerate(values[:size])
         )
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs = flat.numbers(self.scope)
         for x in xs:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates
 from csp.expressions.constraint import Constraint
 from csp.expressions.operands import numbers
@@ -22,10 +23,12 @@ class LexLess(Global):
         super().__init__(xs + ys, "lex_less" if strict else "lex_less_equal", xs, ys)
         self.xs, self.ys, self.strict = xs, ys, strict
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         xs, ys = list(values[: len(self.xs)]), list(values[len(self.xs) :])
         return xs < ys if self.strict else xs <= ys
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         size = min(len(self.xs), len(self.ys))
         strict = self.strict if len(self.xs) == len(self.ys) else len(self.xs) > size
@@ -37,6 +40,7 @@ class LexLess(Global):
         size = len(xs) // 2
         yield Lexicographic(terms.vars(xs[:size]), terms.vars(xs[size:]), strict)
 
+    @override
     def _opposite(self) -> Constraint:
         return LexLess(self.ys, self.xs, not self.strict)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Global, Predicates
 from csp.constraints.resources import (
     activities,
@@ -40,10 +41,12 @@ class NoOverlap(Global):
         super().__init__(tasks, "no_overlap")
         self.tasks = tasks
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         busy = sorted(filter(occupies, values))
         return has_sound_durations(values) and all(a.end <= b.start for a, b in pairwise(busy))
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         flat.program.add_call(NoOverlap, flat_tasks(flat, self.tasks, condition), (), condition)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Global, Predicates
 from csp.constraints.cumulative import share
 from csp.constraints.resources import (
@@ -35,6 +36,7 @@ class NoOverlap2D(Global):
         super().__init__(xs + ys, "no_overlap_2d", xs, ys)
         self.xs, self.ys = xs, ys
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         sides = zip(values[: len(self.xs)], values[len(self.xs) :], strict=True)
         rectangles = [each for each in sides if all(map(occupies, each))]
@@ -43,6 +45,7 @@ class NoOverlap2D(Global):
             for first, second in combinations(rectangles, 2)
         )
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         for (ax, ay), (bx, by) in combinations(zip(self.xs, self.ys, strict=True), 2):
             flat.require(any_of(_apart(ax, bx) + _apart(ay, by)), condition)

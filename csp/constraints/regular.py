@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, in_rows
 from csp.constraints.table import Row, check_values, codes_of
 from csp.engine.errors import ModelError
@@ -35,12 +36,14 @@ class Regular(Global):
         self.start = start
         self.accepting = accepting
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         states = {self.start}
         for value in values:
             states = {to for at, symbol, to in self.steps if at in states and symbol == value}
         return not states.isdisjoint(self.accepting)
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs = flat.integers(self.scope)
         names = [self.start, *(state for at, _, to in self.steps for state in (at, to))]

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, cast
 
+from csp._override import override
 from csp.constraints.bases import Global, Predicates, in_rows
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
@@ -41,9 +42,11 @@ class Table(Global):
         self.rows = rows
         self.allowed = allowed
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return (tuple(values) in self.rows) == self.allowed
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs, rest = flat.integers(self.scope), iter(self.rows)
         rows: Rows = []
@@ -60,6 +63,7 @@ class Table(Global):
                 flat.program.add_within(x, min(column), max(column), condition)
         flat.program.add_call(ListedRows, xs, (rows, self.allowed), condition)
 
+    @override
     def _opposite(self) -> Constraint:
         return Table(self.scope, self.rows, not self.allowed)
 

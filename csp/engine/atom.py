@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.bits import FULL, between
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
@@ -33,6 +34,7 @@ class Atom:
         bits = between(low - var.base, high - var.base)
         self.bits: Final = FULL ^ bits if relation == Relation.NE else bits  # as in `var.bits`
 
+    @override
     def __repr__(self) -> str:
         return f"{self.var} {SYMBOLS[self.relation]} {self.value}"
 

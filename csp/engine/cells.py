@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 
+from csp._override import override
 from csp.engine.bits import FULL, WORD
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ class Cell:
     def __init__(self, value: int = 0) -> None:
         self.value = value
 
+    @override
     def __repr__(self) -> str:
         return f"Cell({self.value})"
 
@@ -38,6 +40,7 @@ class ReversibleSet:
         self._items: Final[list[Hashable]] = []
         self._places: Final[dict[Hashable, int]] = {}
 
+    @override
     def __repr__(self) -> str:
         return f"ReversibleSet({self.members()})"
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation, opposite_value, satisfies
 from csp.engine.bits import ONE
 from csp.engine.cells import Cell
@@ -50,11 +51,13 @@ class Clause(Propagator):
             literals[0].watch(self, literals[1])
             literals[1].watch(self, literals[0])
 
+    @override
     def propagate(self, store: "Store") -> bool:
         """Only for a clause too short to be watched; `Literal.alert` does the rest."""
         literals = self.literals
         return len(literals) > 1 or (len(literals) == 1 and store.enforce(literals[0]))
 
+    @override
     def explain(self, reason: "Reason") -> bool:
         self.activity += 1
         for each in self.literals:

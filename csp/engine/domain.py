@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
+from csp._override import override
+
 
 class Domain:
     """A set of integers that is tested value by value, and never listed.
@@ -37,19 +39,24 @@ class Listed(Domain):
     def __init__(self, values: Sequence[int]) -> None:
         self.values = values
 
+    @override
     def bounds(self) -> tuple[int, int]:
         return self.values[0], self.values[-1]
 
+    @override
     def __contains__(self, value: int) -> bool:
         return self.size_between(value, value) == 1
 
+    @override
     def after(self, value: int) -> int:
         place = bisect_right(self.values, value)
         return self.values[place] if place < len(self.values) else value + 1
 
+    @override
     def before(self, value: int) -> int:
         place = bisect_left(self.values, value)
         return self.values[place - 1] if place else value - 1
 
+    @override
     def size_between(self, low: int, high: int) -> int:
         return bisect_right(self.values, high) - bisect_left(self.values, low)

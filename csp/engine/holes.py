@@ -6,6 +6,7 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.bits import ONE, highest, lowest, popcount
 from csp.engine.clock import Clock
 from csp.engine.domain import Domain
@@ -46,12 +47,14 @@ class DenseHoles(Holes):
         self.base: Final = low
         self.words: Final = vec[i64]([FULL if allowed else 0] * (((high - low) >> 5) + 1))
 
+    @override
     def allows(self, value: i64) -> bool:
         return self.bit(value - self.base) != 0
 
     def bit(self, place: i64) -> i64:
         return (self.words[place >> 5] >> (place & 31)) & 1
 
+    @override
     def ceiling(self, value: i64, stop: i64) -> i64:
         while True:
             bit = value - self.base
@@ -60,6 +63,7 @@ class DenseHoles(Holes):
                 return value + lowest(above)
             value += 32 - (bit & 31)
 
+    @override
     def floor(self, value: i64, stop: i64) -> i64:
         while True:
             bit = value - self.base
@@ -68,6 +72,7 @@ class DenseHoles(Holes):
                 return value - (bit & 31) + highest(below)
             value -= (bit & 31) + 1
 
+    @override
     def count(self, low: i64, high: i64) -> i64:
         first, last = low - self.base, high - self.base
         total = -popcount(self.words[first >> 5] & ((ONE << (first & 31)) - 1))
@@ -75,6 +80,7 @@ class DenseHoles(Holes):
             total += popcount(self.words[place])
         return total + popcount(self.words[last >> 5] & (FULL >> (31 - (last & 31))))
 
+    @override
     def toggle(self, value: i64) -> None:
         bit = value - self.base
         self.words[bit >> 5] ^= ONE << (bit & 31)
@@ -89,9 +95,11 @@ class SparseHoles(Holes):
         self.clock: Final = clock
         self.removed: Final[set[int]] = set()
 
+    @override
     def allows(self, value: i64) -> bool:
         return value not in self.removed and (self.domain is None or value in self.domain)
 
+    @override
     def ceiling(self, value: i64, stop: i64) -> i64:
         while value < stop and not self.allows(value):
             self.clock.check()
@@ -101,6 +109,7 @@ class SparseHoles(Holes):
             value = min(following, int(stop))
         return value
 
+    @override
     def floor(self, value: i64, stop: i64) -> i64:
         while value > stop and not self.allows(value):
             self.clock.check()
@@ -110,11 +119,13 @@ class SparseHoles(Holes):
             value = max(preceding, int(stop))
         return value
 
+    @override
     def count(self, low: i64, high: i64) -> i64:
         if self.domain is None:
             return high - low + 1
         return index(self.domain.size_between(low, high))
 
+    @override
     def toggle(self, value: i64) -> None:
         if value in self.removed:
             self.removed.remove(value)

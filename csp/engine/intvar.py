@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.bits import ONE, WORD, highest, lowest, popcount
 from csp.engine.holes import DenseHoles, Holes
 from csp.engine.propagator import Event, Slot
@@ -42,6 +43,7 @@ class IntVar:
         self.on_max = vec[Slot]()
         self.on_hole = vec[Slot]()
 
+    @override
     def __repr__(self) -> str:
         return f"IntVar#{self.index}({self.min}..{self.max})"
 

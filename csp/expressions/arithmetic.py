@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.expression import Constant, Expression, Undefined, operand_text
@@ -32,6 +33,7 @@ class Formula(Expression):
     def __init__(self, symbol: str, left: Any, right: Any) -> None:
         self.left, self.symbol, self.right = as_number(left), symbol, as_number(right)
 
+    @override
     def _text(self) -> str:
         if self.symbol == "abs":
             return f"abs({self.left})"
@@ -39,10 +41,12 @@ class Formula(Expression):
         return f"{left} {self.symbol} {operand_text(self.right, 8)}"
 
     @property
+    @override
     def _binding(self) -> int:  # type: ignore[override]
         return {"abs": 9, "**": 8}.get(self.symbol, 6)
 
     @property
+    @override
     def _operands(self) -> tuple[Expression, ...]:
         return self.left, self.right
 
@@ -51,17 +55,20 @@ class Formula(Expression):
             return right >= 0
         return self.symbol in ("*", "abs") or right != 0
 
+    @override
     def _requirements(self) -> Iterable[Constraint]:
         right = self.right
         if self._is_defined_for(right.value if isinstance(right, Constant) else right) is not True:
             yield self._is_defined_for(right)
 
+    @override
     def _apply(self, values: list[Any]) -> Any:
         left, right = map(int, values)
         if not self._is_defined_for(right):
             raise Undefined
         return OPERATIONS[self.symbol](left, right)
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         for operand in self._operands:
             if isinstance(operand, Constant) and abs(operand.value) > INTEGER_LIMIT:

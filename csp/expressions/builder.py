@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from librt.random import Random
 
+from csp._override import override
 from csp.engine.atom import Atom
 from csp.engine.clock import Clock
 from csp.engine.errors import ModelError
@@ -193,13 +194,16 @@ class Addition(Flattener):
         self.imports: dict[IntVar, FlatVar] = {}
         self.conditions: dict[FlatVar, Atom] = {}
 
+    @override
     def variable(self, variable: Var) -> FlatVar:
         return self.imported(self.builder.var(variable))
 
+    @override
     def integer(self, expression: Expression) -> FlatVar:
         made = self.builder.lowered.get(expression)
         return super().integer(expression) if made is None else self.imported(made)
 
+    @override
     def imported(self, x: IntVar) -> FlatVar:
         if x not in self.imports:
             has_holes = x.size() <= min(x.max - x.min, MOST_TABULATED)
@@ -208,6 +212,7 @@ class Addition(Flattener):
             self.imports[x] = flat
         return self.imports[x]
 
+    @override
     def defer(self, constraint: Constraint, role: Role, condition: FlatVar | None) -> None:
         """No presolve follows, so it need not wait."""
         builder, atom = self.builder, None

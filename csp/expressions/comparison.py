@@ -6,6 +6,7 @@ import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, operand_text
@@ -45,19 +46,24 @@ class Comparison(BuiltIn):
         else:
             self.scope = (as_number(left), as_number(right))
 
+    @override
     def _text(self) -> str:
         left, right = self.scope
         return f"{operand_text(left, 5)} {self.symbol} {operand_text(right, 5)}"
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return bool(MEANINGS[self.symbol](*values))
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         flat.program.add(self._as_linear(flat), condition)
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         return flat.program.reified(self._as_linear(flat))
 
+    @override
     def _opposite(self) -> Constraint:
         return Comparison(OPPOSITES[self.symbol], *self.scope)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
 from csp.expressions.operands import expressions
@@ -44,18 +45,22 @@ class Constraint(Expression):
         yield builder.checker(self)
 
     @property
+    @override
     def _operands(self) -> tuple[Expression, ...]:
         try:
             return self.scope
         except AttributeError:
             raise ModelError(f"{type(self).__name__} must call super().__init__(scope)") from None
 
+    @override
     def _apply(self, values: list[Any]) -> bool:
         return bool(self.holds(values))
 
+    @override
     def _is_boolean(self) -> bool:
         return True
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         return flat.literal(self)
 
@@ -91,9 +96,11 @@ class BuiltIn(Constraint):
     __slots__ = ()
     trusted = True
 
+    @override
     def propagators(self, builder: Builder) -> Iterable[Part]:
         yield self
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         flat.program.add_clause([self._literal(flat)], condition)
 
@@ -107,10 +114,12 @@ class Predicate(Constraint):
         super().__init__(scope)
         self.function = function
 
+    @override
     def _text(self) -> str:
         name = getattr(self.function, "__name__", type(self.function).__name__)
         return f"predicate({name}, [{abridged(self.scope)}])"
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return bool(self.function(*values))
 

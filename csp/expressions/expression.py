@@ -7,6 +7,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from csp._override import override
 from csp.expressions.values import NO_LABELS, abridged, as_integer
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class Expression:
     _binding = 9  # operator precedence, for printing
     _can_be_undefined = True  # a constraint cannot: with an undefined operand, it is false
 
+    @override
     def __repr__(self) -> str:
         depth, allowance = _printing.get() or (0, iter(range(PRINTED_PARTS)))
         if depth == PRINTED_DEPTH or next(allowance, None) is None:
@@ -198,9 +200,11 @@ class Expression:
     def __rxor__(self, other: Any) -> Constraint:
         return CONDITIONS["^"](other, self)
 
+    @override
     def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
         return CONDITIONS["=="](self, other)
 
+    @override
     def __ne__(self, other: Any) -> Constraint:  # type: ignore[override]
         return CONDITIONS["!="](self, other)
 
@@ -225,26 +229,33 @@ class Constant(Expression):
     def __init__(self, value: Any) -> None:
         self.value = value
 
+    @override
     def __repr__(self) -> str:
         return repr(self.value)
 
     @property
+    @override
     def _binding(self) -> int:  # type: ignore[override]
         return 8 if repr(self.value).startswith("-") else 9
 
     @property
+    @override
     def _labels(self) -> frozenset[Hashable]:
         return NO_LABELS if as_integer(self.value) is not None else frozenset([self.value])
 
+    @override
     def _apply(self, values: list[Any]) -> Any:
         return self.value
 
+    @override
     def _is_boolean(self) -> bool:
         return as_integer(self.value) in (0, 1)
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         return flat.constant(self.value)
 
+    @override
     def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
         terms.constant += weight * int(self.value)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+from csp._override import override
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import extended, operand_text
 from csp.expressions.operands import is_nested
@@ -24,15 +25,19 @@ class Not(BuiltIn):
         self.inner = inner
         self.scope = (inner,)
 
+    @override
     def _text(self) -> str:
         return "~" + operand_text(self.inner, 8)
 
+    @override
     def __invert__(self) -> Constraint:
         return self.inner
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return not values[0]
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         opposite = self.inner._opposite() if flat.is_total(self.inner) else None
         if opposite is None:
@@ -40,6 +45,7 @@ class Not(BuiltIn):
         else:
             opposite._enforce(flat, condition)
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         return flat.program.negation(flat.literal(self.inner))
 
@@ -71,9 +77,11 @@ class Chain(BuiltIn):
             left, right = right, left
         return cls(extended(left.shared, left.count, right.members), left.count + right.count)
 
+    @override
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.members, self.count)
 
+    @override
     def _text(self) -> str:
         text = abridged(self.members, f" {self.symbol} ", show=lambda each: operand_text(each, 5))
         return text or str(self.holds([]))
@@ -83,6 +91,7 @@ class Chain(BuiltIn):
         return self.shared[: self.count]
 
     @property
+    @override
     def scope(self) -> tuple[Constraint, ...]:  # type: ignore[override]
         return tuple(self.members)
 
@@ -95,13 +104,16 @@ class And(Chain):
     symbol, name = "&", "all_of"
     _binding = 4
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return all(values)
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         for member in self.members:
             flat.require(member, condition)
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         return flat.program.all_of(list(map(flat.literal, self.members)))
 
@@ -111,12 +123,15 @@ class Or(Chain):
     symbol, name = "|", "any_of"
     _binding = 2
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return any(values)
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         flat.program.add_clause(list(map(flat.literal, self.members)), condition)
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         return flat.program.any_of(list(map(flat.literal, self.members)))
 
@@ -126,9 +141,11 @@ class Xor(Chain):
     symbol, name = "^", "xor"
     _binding = 3
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return sum(values) % 2 == 1
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         return flat.program.parity(list(map(flat.literal, self.members)))
 
@@ -139,18 +156,22 @@ class Implies(BuiltIn):
     def __init__(self, premise: Constraint, conclusion: Constraint) -> None:
         self.premise, self.conclusion = self.scope = (premise, conclusion)
 
+    @override
     def _text(self) -> str:
         return f"implies({self.premise}, {self.conclusion})"
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return bool(values[1] or not values[0])
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         premise = flat.literal(self.premise)
         if condition is not None:
             premise = flat.program.all_of([condition, premise])
         flat.require(self.conclusion, premise)
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         denial = flat.program.negation(flat.literal(self.premise))
         return flat.program.any_of([denial, flat.literal(self.conclusion)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.domain import Domain
 from csp.engine.intvar import INTEGER_LIMIT
@@ -33,16 +34,19 @@ class Membership(BuiltIn):
         self.values = values
         self.inside = inside
 
+    @override
     def _text(self) -> str:
         values = self.values
         text = values if isinstance(values, range) else f"[{abridged(list(values), show=repr)}]"
         return f"{'' if self.inside else '~'}{operand_text(self.scope[0], 9)}.is_in({text})"
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         if isinstance(self.values, range) and as_integer(values[0]) is None:
             return not self.inside  # a range would compare a label with each of its members
         return (values[0] in self.values) == self.inside
 
+    @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         item = self._as_item(flat)
         if len(item.intervals) == 1:
@@ -50,6 +54,7 @@ class Membership(BuiltIn):
         else:
             flat.program.add(item, condition)
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         program = flat.program
         if not self.inside:
@@ -64,6 +69,7 @@ class Membership(BuiltIn):
             sides = [Linear([1], xs, Relation.EQ, low)]
         return program.all_of(list(map(program.reified, sides)))
 
+    @override
     def _opposite(self) -> Constraint:
         return Membership(self.scope[0], self.values, not self.inside)
 

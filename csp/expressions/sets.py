@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+from csp._override import override
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.logic import Not, all_of, any_of
@@ -30,6 +31,7 @@ class SetVar(Variable):
         self.members = {value: as_constraint(is_in) for value, is_in in members.items()}
         super().__init__(list(members.values()), name)
 
+    @override
     def decode(self, values: Sequence[Any]) -> frozenset[Hashable]:
         return frozenset(value for value, is_in in zip(self.members, values, strict=True) if is_in)
 
@@ -72,37 +74,48 @@ class SetVar(Variable):
             for value in self.members | theirs
         }
 
+    @override
     def __or__(self, other: Any) -> SetVar:  # type: ignore[override]
         return SetVar(self._pairwise(other, lambda a, b: a | b), f"({self} | {other})")
 
+    @override
     def __and__(self, other: Any) -> SetVar:  # type: ignore[override]
         return SetVar(self._pairwise(other, lambda a, b: a & b), f"({self} & {other})")
 
+    @override
     def __xor__(self, other: Any) -> SetVar:  # type: ignore[override]
         return SetVar(self._pairwise(other, lambda a, b: a ^ b), f"({self} ^ {other})")
 
+    @override
     def __sub__(self, other: Any) -> SetVar:
         return SetVar(self._pairwise(other, lambda a, b: a & ~b), f"({self} - {other})")
 
+    @override
     def __rsub__(self, other: Any) -> SetVar:
         return SetVar(self._pairwise(other, lambda a, b: b & ~a), f"({other} - {self})")
 
     __ror__, __rand__, __rxor__ = __or__, __and__, __xor__  # type: ignore[assignment]
 
+    @override
     def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
         return all_of([self <= other, self >= other])
 
+    @override
     def __ne__(self, other: Any) -> Constraint:  # type: ignore[override]
         return Not(self.__eq__(other))
 
+    @override
     def __le__(self, other: Any) -> Constraint:
         return all_of(self._pairwise(other, lambda a, b: ~a | b).values())
 
+    @override
     def __ge__(self, other: Any) -> Constraint:
         return all_of(self._pairwise(other, lambda a, b: a | ~b).values())
 
+    @override
     def __lt__(self, other: Any) -> Constraint:
         return all_of([self <= other, ~(self >= other)])
 
+    @override
     def __gt__(self, other: Any) -> Constraint:
         return all_of([self >= other, ~(self <= other)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.expressions.arithmetic import Formula
 from csp.expressions.expression import Constant, Expression, extended, operand_text
 from csp.expressions.operands import as_number
@@ -31,9 +32,11 @@ class Sum(Expression):
         self.count = count
         self.constant = constant
 
+    @override
     def __reduce__(self) -> tuple[Any, ...]:
         return Sum, (self.terms, self.count, self.constant)
 
+    @override
     def _text(self) -> str:
         last = [(self.constant, None)] if self.constant or not self.count else []
         text = abridged([*self.terms, *last], " ", show=_signed)
@@ -44,16 +47,20 @@ class Sum(Expression):
         return self.shared[: self.count]
 
     @property
+    @override
     def _operands(self) -> tuple[Expression, ...]:
         return tuple(term for _, term in self.terms)
 
+    @override
     def _apply(self, values: list[Any]) -> int:
         return self.constant + sum(w * int(v) for (w, _), v in zip(self.terms, values, strict=True))
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         self._add_to(terms := LinearSum(), 1, flat)
         return flat.program.variable_for(terms)
 
+    @override
     def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
         terms.constant += weight * self.constant
         flat.spend(self.count)

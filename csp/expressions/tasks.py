@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
@@ -39,9 +40,11 @@ class Task(Variable):
         self.present = as_constraint(present)
         super().__init__([self.start, self.duration, self.present], name)
 
+    @override
     def __repr__(self) -> str:
         return self.name or f"Task({self.start}, {self.duration})"
 
+    @override
     def decode(self, values: Sequence[Any]) -> Interval | None:
         start, duration, present = values
         return Interval(start, duration, start + duration) if present else None
@@ -56,6 +59,7 @@ class Task(Variable):
     def _is_required(self) -> bool:
         return isinstance(self.present, Truth) and self.present.value
 
+    @override
     def _identity(self) -> Iterable[Expression]:
         if self._is_required():
             return self.start, self.duration

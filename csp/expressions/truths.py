@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, operand_text
@@ -26,12 +27,15 @@ class Truth(BuiltIn):
         self.scope = ()
         self.value = value
 
+    @override
     def _text(self) -> str:
         return str(self.value)
 
+    @override
     def holds(self, values: Sequence[Any]) -> bool:
         return self.value
 
+    @override
     def _literal(self, flat: Flattener) -> FlatVar:
         return flat.program.constant(int(self.value))
 
@@ -48,6 +52,7 @@ class IsTrue(Comparison):
     def __init__(self, boolean: Expression) -> None:
         self.symbol, self.scope = "==", (boolean, ONE)
 
+    @override
     def _text(self) -> str:
         return operand_text(self.scope[0], 9)
 

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
+from csp._override import override
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
 from csp.lowering.ranges import check_range
@@ -120,6 +121,7 @@ class ValueSet:
         self.labels = frozenset(labels) or NO_LABELS
         return members
 
+    @override
     def __repr__(self) -> str:
         members = self.members
         if isinstance(members, Domain):

@@ -8,6 +8,7 @@ import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.engine.errors import ModelError, OutOfRange
 from csp.expressions.expression import Expression, Lookup
 from csp.expressions.operands import expressions
@@ -41,10 +42,12 @@ class Variable(Expression):
         """This variable's value, given those of its parts in order."""
         raise NotImplementedError(f"{type(self).__name__} must define decode()")
 
+    @override
     def _text(self) -> str:
         return getattr(self, "name", None) or super()._text()
 
     @property
+    @override
     def _operands(self) -> tuple[Expression, ...]:
         try:
             return self.parts
@@ -52,12 +55,15 @@ class Variable(Expression):
             raise ModelError(f"{type(self).__name__} must call super().__init__(parts)") from None
 
     @property
+    @override
     def _labels(self) -> frozenset[Hashable] | None:
         return None
 
+    @override
     def _apply(self, values: list[Any]) -> Any:
         return self.decode(values)
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         """Tabulate `decode`, so that the variable can stand wherever a plain one can."""
         from csp.lowering.tables import ListedRows
@@ -96,24 +102,30 @@ class Var(Variable):
         self.index = index
         self.serial = next(_serials)
 
+    @override
     def __repr__(self) -> str:
         return self.name or f"v{self.index}"
 
     @property
+    @override
     def _labels(self) -> frozenset[Hashable]:
         return self.domain.labels
 
+    @override
     def _evaluate(self, lookup: Lookup) -> Any:
         return lookup(self)
 
     _alone = _evaluate
 
+    @override
     def _is_boolean(self) -> bool:
         return self.domain.is_boolean()
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         return flat.variable(self)
 
+    @override
     def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
         terms.add(weight, flat.variable(self))
 
@@ -136,9 +148,11 @@ class Auxiliary(Expression):
     def __init__(self, var: IntVar) -> None:
         self.var = var
 
+    @override
     def __repr__(self) -> str:
         return f"helper{self.var.index}"
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         return flat.imported(self.var)
 

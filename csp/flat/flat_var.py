@@ -5,6 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from csp._override import override
 from csp.engine.domain import Domain
 
 INFINITY: Final = 3 << 60  # as a bound: there is none. It lies past every integer and label.
@@ -39,6 +40,7 @@ class FlatVar:
         self.is_relaxed = False  # it has lost all or half of its definition
         self.is_spared = False  # presolve may not take away a value that some solution has
 
+    @override
     def __repr__(self) -> str:
         return f"{self.name or 'var'}#{self.index}({self.least()}..{self.most()})"
 

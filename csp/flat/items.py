@@ -4,6 +4,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.flat.flat_var import INFINITY, FlatVar, times
 
@@ -176,6 +177,7 @@ class Function(Item):
         super().__init__(variables)
         self.name = name
 
+    @override
     def result(self) -> FlatVar | None:
         return self.variables[-1]
 
@@ -192,6 +194,7 @@ class Call(Item):
         self.data = data
         self.is_function = is_function
 
+    @override
     def result(self) -> FlatVar | None:
         return self.variables[-1] if self.is_function else None
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.constraints import home_of
 from csp.expressions.expression import Constant, Expression
 from csp.flat.flat_var import FlatVar
@@ -28,9 +29,11 @@ class FlatTerm(Expression):
     def __init__(self, x: FlatVar) -> None:
         self.x = x
 
+    @override
     def _text(self) -> str:
         return self.x.name
 
+    @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         return self.x
 

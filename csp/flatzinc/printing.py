@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from time import monotonic
 
+from csp._override import override
 from csp.engine.clock import Clock
 
 PATIENCE = 0.02  # seconds between writes
@@ -23,6 +24,7 @@ class Printer(Clock):
         self.is_over = False  # the search has ended, so a signal has nothing to stop
         self.is_interrupted = False
 
+    @override
     def check(self) -> None:
         now = monotonic()
         if now >= self.next_write:

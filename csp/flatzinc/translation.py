@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
 from csp.expressions.builder import Builder
@@ -68,6 +69,7 @@ class Translation(Problem):
         if not program.is_infeasible:
             self._choose_decisions(named)
 
+    @override
     def __reduce__(self) -> tuple[Any, ...]:
         return Translation, (self.document.source, self.flags)
 
@@ -114,6 +116,7 @@ class Translation(Problem):
             return Shifted(builder.declared[self.places[x]], 0)
         return Shifted(builder.declared[self.places[x.root()]], x.offset)
 
+    @override
     def build(self, options: Options) -> Builder:
         source = self.document.source
         fresh = Translation(source, self.flags, options.clock) if self.is_lowered else self
@@ -126,10 +129,12 @@ class Translation(Problem):
         self.on_built(builder.store)
         return builder
 
+    @override
     def shown(self, builder: Builder) -> list[IntVar]:
         """What is printed or searched, as in Gecode."""
         return [builder.declared[place] for place in self.shown_places]
 
+    @override
     def hints(self, builder: Builder) -> list[Atom]:
         possible = [(x, v) for x, v in self.plan.hints if not x.is_fixed() and x.contains(v)]
         return [
@@ -143,6 +148,7 @@ class AnnotatedSearch(Brancher):
         self.translation = translation
         self.keeps_order = all(stage.keeps_order() for stage in translation.plan.stages)
 
+    @override
     def strategy(self, builder: Builder, view: View) -> Strategy:
         translation, strategies = self.translation, []
         for stage in translation.plan.stages:

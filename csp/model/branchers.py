@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.expressions.expression import Expression
 from csp.expressions.operands import expressions
 from csp.expressions.variables import leaves
@@ -45,11 +46,13 @@ class Builtin(Brancher):
         self.value = value
         self.keeps_order = name == "in_order" and value in ("min", "max", "split", "each")
 
+    @override
     def strategy(self, builder: Builder, view: View) -> Strategy:
         rule = VALUE_RULES[self.value](*[builder.random] * (self.value == "random"))
         chance = [builder.random] * (self.name == "random_order")
         return SELECTIONS[self.name](builder.vars(self.variables), rule, *chance)
 
+    @override
     def _expressions(self) -> list[Expression]:
         return self.variables
 
@@ -93,9 +96,11 @@ class Sequential(Brancher):
         self.branchers = branchers
         self.keeps_order = all(brancher.keeps_order for brancher in branchers)
 
+    @override
     def strategy(self, builder: Builder, view: View) -> Strategy:
         return InSequence([brancher.strategy(builder, view) for brancher in self.branchers])
 
+    @override
     def _expressions(self) -> list[Expression] | None:
         named = [brancher._expressions() for brancher in self.branchers]
         return None if None in named else [x for each in named for x in each or ()]

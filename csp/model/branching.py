@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError
 from csp.engine.store import WORK_BETWEEN_CHECKS, Store
@@ -55,6 +56,7 @@ class AskBrancher(Strategy):
         self.builder = builder
         self.view = view
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         store.spend(WORK_BETWEEN_CHECKS // 4)
         answer = self.brancher.branch(self.view)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
+
 if TYPE_CHECKING:
     from csp.engine.propagator import Propagator
     from csp.expressions.constraint import Constraint
@@ -22,6 +24,7 @@ class Statement:
         self.relation = relation
         self.value = value
 
+    @override
     def __repr__(self) -> str:
         subject = repr(self.variable) if self.variable._binding > 1 else f"({self.variable!r})"
         return f"{subject} {self.relation} {self.value!r}"
@@ -67,6 +70,7 @@ class Cause:
         self.constraint = constraint
         self.propagator = propagator
 
+    @override
     def __repr__(self) -> str:
         return self.name or repr(self.constraint)
 

@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from csp import parallel
+from csp._override import override
 from csp.engine.errors import ModelError
 from csp.model import enumerating, solving
 from csp.model.results import Solution, Statistics
@@ -33,9 +34,11 @@ class ModelJob(parallel.Job):
         self.options = options.for_worker()
         self.options.clock.started = options.clock.started
 
+    @override
     def split(self) -> list[parallel.Piece]:
         return [parallel.Piece([], 1.0)]
 
+    @override
     def news(self) -> Any:
         return self.options.clock.left()
 
@@ -52,9 +55,11 @@ class ListingJob(ModelJob):
         super().__init__(problem, options)
         self.collects, self.identity = collects, identity
 
+    @override
     def start(self) -> parallel.Worker:
         return Lister(self)
 
+    @override
     def fingerprint(self) -> str:
         return f"model, units 1: {self.identity}"
 
@@ -66,6 +71,7 @@ class Lister(parallel.Worker):
         self.each = enumerating.enumeration(run)
         self.explorer = Explorer(run.search, self.each, job.problem.shown(run.builder))
 
+    @override
     def work(self, unit: Unit, seconds: float, news: Any) -> parallel.Outcome:
         run, size = self.run, self.run.problem.size
         allow(run.options.clock, news)
@@ -122,9 +128,11 @@ class SolvingJob(ModelJob):
         self.best: list[int] | None = None
         self.layout: list[tuple[int, int]] | None = None
 
+    @override
     def start(self) -> SolvingWorker:
         return SolvingWorker(self)
 
+    @override
     def news(self) -> Any:
         return super().news(), self.best
 
@@ -144,6 +152,7 @@ class SolvingWorker(parallel.Worker):
         has_restarts = job.config.restarts.unit != Restarts().unit
         self.next_round = 0.0 if has_restarts else float("inf")
 
+    @override
     def work(self, unit: Unit, seconds: float, news: Any) -> parallel.Outcome:
         run, optimiser, clock = self.run, self.optimiser, self.run.options.clock
         allow(clock, news[0])
@@ -181,6 +190,7 @@ class SolvingWorker(parallel.Worker):
 
 
 class SpreadSolving(solving.Solving):
+    @override
     def improvements(self) -> Generator[Solution, None, None]:
         job = SolvingJob(self.problem, self.options, self.config)
         model = job.start()

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, overload
 
+from csp._override import override
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
@@ -49,6 +50,7 @@ class Model:
         twin._wishes = self._wishes[:]
         return twin
 
+    @override
     def __getstate__(self) -> dict[str, Any]:
         constraints = [each for _, each in (*self._rules, *self._wishes)]
         return {"_parts": compound_parts([*constraints, self._goal]), **vars(self)}
@@ -56,9 +58,11 @@ class Model:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: value for name, value in state.items() if name != "_parts"})
 
+    @override
     def __repr__(self) -> str:
         return f"<Model: {len(self._variables)} variables, {len(self._rules)} constraints>"
 
+    @override
     def __str__(self) -> str:
         lines = [f"{x} in {x.domain}" for x in self._variables]
         lines += map(repr, self._rules)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from csp._override import override
+
 if TYPE_CHECKING:
     from csp.engine.atom import Atom
     from csp.engine.intvar import IntVar
@@ -19,16 +21,20 @@ class Rule(NamedTuple):
     name: str | None
     constraint: Constraint
 
+    @override
     def __eq__(self, other: object) -> bool:
         """By identity: `==` on the constraints would build another constraint."""
         return isinstance(other, Rule) and self[0] == other[0] and self[1] is other[1]
 
+    @override
     def __ne__(self, other: object) -> bool:
         return not self == other
 
+    @override
     def __hash__(self) -> int:
         return hash((self.name, self.constraint))
 
+    @override
     def __repr__(self) -> str:
         return f"{self.name}: {self.constraint}" if self.name else repr(self.constraint)
 

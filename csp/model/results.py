@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any, NamedTuple
 
+from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.expression import Expression, Undefined
@@ -75,12 +76,15 @@ class Solution:
 
     __iter__ = None  # or Python would iterate by asking for solution[0], solution[1], ...
 
+    @override
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Solution) and self.values == other.values
 
+    @override
     def __hash__(self) -> int:
         return hash(self.values)
 
+    @override
     def __repr__(self) -> str:
         pairs = zip(self._codes.variables, self.values, strict=True)
         return f"Solution({abridged([f'{x}={value!r}' for x, value in pairs], limit=40)})"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError, OutOfRange
 from csp.expressions.builder import Addition, Builder
@@ -46,6 +47,7 @@ class Snapshot(Problem):
         self.size = len(self.variables)
         self.has_objective, self.has_hints = cost is not None, bool(self.hinted)
 
+    @override
     def __getstate__(self) -> tuple[list[Expression], dict[str, Any]]:
         roots = [*(rule.constraint for rule in self.rules), self.cost, *(self.over or ())]
         return compound_parts(roots), vars(self)
@@ -53,12 +55,15 @@ class Snapshot(Problem):
     def __setstate__(self, state: tuple[list[Expression], dict[str, Any]]) -> None:
         vars(self).update(state[1])
 
+    @override
     def shown(self, builder: Builder) -> list[IntVar]:
         return builder.declared if self.over is None else list(map(builder.var, self.over))
 
+    @override
     def is_projected(self) -> bool:
         return self.over is not None
 
+    @override
     def hints(self, builder: Builder) -> list[Atom]:
         return [Atom(builder.var(x), Relation.EQ, builder.code(value)) for x, value in self.hinted]
 
@@ -67,6 +72,7 @@ class Snapshot(Problem):
         so a stored unit of work that names one holds only for one order of building."""
         return any(type(x) is not Var and x._labels != NO_LABELS for x in self.over or ())
 
+    @override
     def build(self, options: Options) -> Builder:
         builder = self._build(options)
         for x in self.over or ():

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from csp._override import override
 from csp.parallel.job import Job, Piece
 from csp.parallel.ledger import CheckpointError, Ledger, PendingUnit
 
@@ -66,9 +67,11 @@ class Checkpoint(Ledger):
             self._db.close()
             raise
 
+    @override
     def put_back(self, taken: Sequence[PendingUnit]) -> None:
         super().put_back([entry for entry in taken if self._is_pending(entry)])
 
+    @override
     def settle(self, done: Sequence[PendingUnit], solutions: int, rest: Sequence[Piece]) -> None:
         if not all(map(self._is_pending, done)):
             self.put_back(done)
@@ -85,6 +88,7 @@ class Checkpoint(Ledger):
             self._save()
         self._is_midway = False
 
+    @override
     def is_complete(self) -> bool:
         if not self.waiting:
             self._is_midway = True
@@ -94,6 +98,7 @@ class Checkpoint(Ledger):
             self._is_midway = False
         return not self.waiting
 
+    @override
     def close(self) -> None:
         try:
             if not self._is_midway:

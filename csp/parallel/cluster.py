@@ -9,6 +9,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any
 
+from csp._override import override
 from csp.parallel.pools import Pool
 
 RECOUNT_SECONDS = 1.0  # a cluster can grow and shrink
@@ -31,13 +32,16 @@ class Cluster(Pool):
         self.recount_at = 0.0
         self.warn_at = time.monotonic() + PATIENCE_SECONDS
 
+    @override
     def size(self) -> int:
         self.check()
         return self.workers or self.threads
 
+    @override
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self._run(_fetch(self.client.submit(task, *arguments, **self.options)))
 
+    @override
     def check(self) -> None:
         stream = self.client.scheduler_comm
         if self.client.status != "running" or stream is None or stream.comm.closed():
@@ -56,6 +60,7 @@ class Cluster(Pool):
                 message = "the Dask cluster has no workers; waiting for one to join"
                 warnings.warn(message, RuntimeWarning, stacklevel=1)
 
+    @override
     def close(self) -> None:
         if self.counting is not None:
             self.counting.cancel()

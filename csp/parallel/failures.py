@@ -6,11 +6,14 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from csp._override import override
+
 
 class Failure:
     def __init__(self, error: BaseException) -> None:
         self.error = error
 
+    @override
     def __reduce__(self) -> tuple[Any, ...]:
         """The most faithful form that survives pickling, down to the bare text."""
         error, dumps = self.error, import_module("cloudpickle").dumps
@@ -29,6 +32,7 @@ class _Bare:
     def __init__(self, error: BaseException, args: tuple[Any, ...], state: dict[str, Any]) -> None:
         self.parts = type(error), args, state
 
+    @override
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, self.parts
 

@@ -12,6 +12,7 @@ from importlib import import_module
 from multiprocessing import connection, resource_tracker
 from typing import Any
 
+from csp._override import override
 from csp.parallel.pools import Pool
 
 # loky restarts a worker that has grown by 300 MB, as a leak. Ours hold a model of any size.
@@ -28,9 +29,11 @@ class Processes(Pool):
         self.executor: Any = None
         self.starter = ThreadPoolExecutor(1)  # forks here, where Ctrl-C cannot interrupt
 
+    @override
     def size(self) -> int:
         return self.workers
 
+    @override
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         if self.executor is None:
             loky = import_module("loky")
@@ -41,6 +44,7 @@ class Processes(Pool):
         future: Future[Any] = self.executor.submit(task, *arguments)
         return future
 
+    @override
     def check(self) -> None:
         if self._has_lost_one():
             raise BrokenExecutor("a worker process was killed, or crashed")
@@ -49,13 +53,16 @@ class Processes(Pool):
         workers = list(self.executor._processes.values()) if self.executor else []
         return bool(workers and connection.wait([each.sentinel for each in workers], 0))
 
+    @override
     def revive(self) -> bool:
         self.close()
         return True
 
+    @override
     def abandon(self, futures: list[Future[Any]]) -> None:
         """Let the tasks finish: they are short, and loky's shutdown fails on cancelled futures."""
 
+    @override
     def close(self) -> None:
         if self.executor is None:
             return

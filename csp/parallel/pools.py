@@ -9,6 +9,8 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from importlib import import_module
 from typing import Any
 
+from csp._override import override
+
 CONNECT_SECONDS = 5
 
 
@@ -57,9 +59,11 @@ class Borrowed(Pool):
         self.shares_memory = isinstance(executor, ThreadPoolExecutor)
         self.workers = workers or getattr(executor, "_max_workers", None) or os.cpu_count() or 1
 
+    @override
     def size(self) -> int:
         return self.workers
 
+    @override
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self.executor.submit(task, *arguments)
 
@@ -68,6 +72,7 @@ class Threads(Borrowed):
     def __init__(self, workers: int) -> None:
         super().__init__(ThreadPoolExecutor(workers), workers)
 
+    @override
     def close(self) -> None:
         self.executor.shutdown(cancel_futures=True)
 

@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.bits import shifted
 from csp.engine.inequality import Inequality, difference
@@ -26,16 +27,20 @@ class LessEqual(Propagator):
         self.y: Final = y
         self.gap: Final = gap
 
+    @override
     def propagate(self, store: Store) -> bool:
         x, y = self.x, self.y
         return store.set_max(x, y.max - self.gap) and store.set_min(y, x.min + self.gap)
 
+    @override
     def is_refuted(self) -> bool:
         return self.x.min + self.gap > self.y.max
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return explain_order(reason, self.x, self.gap, self.y)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         return difference(self.x, self.gap, self.y)
 
@@ -50,15 +55,18 @@ class NotEqual(Propagator):
         self.y: Final = y
         self.gap: Final = gap
 
+    @override
     def propagate(self, store: Store) -> bool:
         x, y = self.x, self.y
         if x.is_fixed():
             return store.remove(y, x.min + self.gap)
         return not y.is_fixed() or store.remove(x, y.min - self.gap)
 
+    @override
     def is_refuted(self) -> bool:
         return self.x.is_fixed() and self.y.is_fixed() and self.x.min + self.gap == self.y.min
 
+    @override
     def explain(self, reason: Reason) -> bool:
         if reason.var is self.x:
             return reason.cite(self.y, Relation.EQ, reason.value + self.gap)
@@ -75,10 +83,12 @@ class Equal(Propagator):
         self.y: Final = y
         self.gap: Final = gap
 
+    @override
     def propagate(self, store: Store) -> bool:
         x, y = self.x, self.y
         return confine(store, y, x, self.gap) and confine(store, x, y, -self.gap)
 
+    @override
     def is_refuted(self) -> bool:
         x, y, gap = self.x, self.y, self.gap
         if x.is_fixed():
@@ -87,6 +97,7 @@ class Equal(Propagator):
             return not x.contains(y.min - gap)
         return x.min + gap > y.max or x.max + gap < y.min
 
+    @override
     def explain(self, reason: Reason) -> bool:
         if reason.var is None:
             return explain_apart(reason, self.x, self.gap, self.y)
@@ -94,6 +105,7 @@ class Equal(Propagator):
             return reason.cite(self.y, reason.relation, reason.value + self.gap)
         return reason.cite(self.x, reason.relation, reason.value - self.gap)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         return difference(self.x, self.gap, self.y, is_equation=True)
 

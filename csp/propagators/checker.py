@@ -6,6 +6,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
@@ -37,6 +38,7 @@ class Checker(Propagator):
         self.wanted: Final = wanted
         self.filter_limit: Final = filter_limit
 
+    @override
     def propagate(self, store: Store) -> bool:
         last_open: IntVar | None = None
         # Searches tend to fix variables front to back, so two open ones are soonest found here.
@@ -56,12 +58,14 @@ class Checker(Propagator):
                 return False
         return store.retire()
 
+    @override
     def is_refuted(self) -> bool:
         for index in range(len(self.distinct) - 1, -1, -1):
             if not self.distinct[index].is_fixed():
                 return False
         return not self.accepts(None, 0)
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return reason.add_others()
 

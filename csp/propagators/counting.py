@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation, opposite_value
 from csp.engine.bits import WORD, lowest, popcount
 from csp.engine.cells import all_set
@@ -38,6 +39,7 @@ class TrueCount(Propagator):
             self.denials[place].report_to(self._engine_slot, self.may_fail[chunk], bit)
         self._engine_slot.cost = 2 + len(self.may_hold)
 
+    @override
     def propagate(self, store: Store) -> bool:
         count, least = self.count, len(self.atoms)
         most: i64 = 0
@@ -57,6 +59,7 @@ class TrueCount(Propagator):
                 undecided &= undecided - 1
         return store.retire()
 
+    @override
     def explain(self, reason: Reason) -> bool:
         count, size = self.count, len(self.atoms)
         reason.store.spend(4 * size)
@@ -110,6 +113,7 @@ class DistinctCount(Propagator):
         self.xs: Final = xs
         self.count: Final = count
 
+    @override
     def propagate(self, store: Store) -> bool:
         used: set[int] = {x.min for x in self.xs if x.is_fixed()}
         undecided = [x for x in self.xs if not x.is_fixed()]

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
@@ -23,6 +24,7 @@ class Extremum(Propagator):
         self.z: Final = z
         self.sign: Final = sign
 
+    @override
     def propagate(self, store: Store) -> bool:
         xs, z = self.xs, self.z
         low, high = self.low(xs[0]), self.high(xs[0])
@@ -40,6 +42,7 @@ class Extremum(Propagator):
                     return False
         return candidates != 1 or self.clamp(store, candidate, self.low(z), self.high(z))
 
+    @override
     def explain(self, reason: Reason) -> bool:
         z, relation, value, sign = self.z, reason.relation, reason.value, self.sign
         is_floor = (relation == Relation.GE) == (sign > 0)
@@ -60,6 +63,7 @@ class Extremum(Propagator):
                     reason.add(x, relation ^ 1, value - sign)
         return reason.cite(z, relation, value)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         z = self.z
         sign: int = self.sign

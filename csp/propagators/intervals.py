@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.store import Store
@@ -21,6 +22,7 @@ class InIntervals(Propagator):
         self.lows: Final = vec[i64]([low for low, _ in intervals])
         self.highs: Final = vec[i64]([high for _, high in intervals])
 
+    @override
     def propagate(self, store: Store) -> bool:
         x = self.x
         first, last = self.reaching(x.min), min(self.reaching(x.max), len(self.lows) - 1)
@@ -38,6 +40,7 @@ class InIntervals(Propagator):
             value = x.after(value)
         return store.retire()
 
+    @override
     def is_refuted(self) -> bool:
         value = self.x.min
         while value <= self.x.max:

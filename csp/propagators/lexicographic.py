@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.store import Store
@@ -20,6 +21,7 @@ class Lexicographic(Propagator):
         self.ys: Final = vec[IntVar](ys)
         self.strict: Final = strict
 
+    @override
     def propagate(self, store: Store) -> bool:
         for place in range(len(self.xs)):
             x, y = self.xs[place], self.ys[place]
@@ -38,5 +40,6 @@ class Lexicographic(Propagator):
                 return x.min < y.max
         return not self.strict
 
+    @override
     def is_refuted(self) -> bool:
         return not self.may_hold_from(0)

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation, opposite_value
 from csp.engine.cells import Cell
 from csp.engine.inequality import Inequality
@@ -127,6 +128,7 @@ class SumAtMost(SumPropagator):
                 slack -= term.least()
         return slack
 
+    @override
     def propagate(self, store: Store) -> bool:
         slack = self.slack()
         if slack < 0:
@@ -141,12 +143,15 @@ class SumAtMost(SumPropagator):
             widest = max(widest, term.span())
         return self.set_threshold(store, widest)
 
+    @override
     def is_refuted(self) -> bool:
         return self.slack() < 0
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return explain_excess(reason, self.terms, 1, self.limit)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         return Inequality(self.weighted(), self.limit, is_equation=False)
 
@@ -172,6 +177,7 @@ class SumEquals(SumPropagator):
                 fall += term.least() + term.span()
         return rise, fall
 
+    @override
     def propagate(self, store: Store) -> bool:
         rise, fall = self.slacks()
         for _pass in range(PASSES):
@@ -195,13 +201,16 @@ class SumEquals(SumPropagator):
                 return self.set_threshold(store, widest)
         return store.run_again()
 
+    @override
     def is_refuted(self) -> bool:
         rise, fall = self.slacks()
         return min(rise, fall) < 0
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return explain_equation(reason, self.terms, self.total)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         return Inequality(self.weighted(), self.total, is_equation=True)
 
@@ -217,6 +226,7 @@ class Plus(Propagator):
         self.z: Final = z
         self.gap: Final = gap
 
+    @override
     def propagate(self, store: Store) -> bool:
         x, y, z, gap = self.x, self.y, self.z, self.gap
         for _pass in range(PASSES):
@@ -232,14 +242,17 @@ class Plus(Propagator):
                 return True
         return store.run_again()
 
+    @override
     def is_refuted(self) -> bool:
         x, y, z, gap = self.x, self.y, self.z, self.gap
         return x.min + y.min + gap > z.max or x.max + y.max + gap < z.min
 
+    @override
     def explain(self, reason: Reason) -> bool:
         terms = vec[Term]([Term(1, self.x), Term(1, self.y), Term(-1, self.z)])
         return explain_equation(reason, terms, -self.gap)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         return Inequality([(1, self.x), (1, self.y), (-1, self.z)], -self.gap, is_equation=True)
 
@@ -253,6 +266,7 @@ class SumDiffers(Propagator):
         self.terms: Final = vec[Term](terms)
         self.total: Final = total
 
+    @override
     def propagate(self, store: Store) -> bool:
         rest = self.total
         last_open: Term | None = None
@@ -267,6 +281,7 @@ class SumDiffers(Propagator):
             return rest != 0
         return rest % last_open.weight != 0 or store.remove(last_open.var, rest // last_open.weight)
 
+    @override
     def is_refuted(self) -> bool:
         rest = self.total
         for term in self.terms:
@@ -275,6 +290,7 @@ class SumDiffers(Propagator):
             rest -= term.least()
         return rest == 0
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return reason.add_others()
 

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation, satisfies
 from csp.engine.bits import WORD, lowest, popcount, shifted
 from csp.engine.cells import Cell, all_set
@@ -34,6 +35,7 @@ class ConstantElement(Propagator):
         self.is_auxiliary: Final = is_auxiliary
         self.is_trimmed: Final = Cell(0)
 
+    @override
     def propagate(self, store: Store) -> bool:
         entries, index, z = self.entries, self.index, self.z
         low, high = z.max + 1, z.min - 1
@@ -77,6 +79,7 @@ class ConstantElement(Propagator):
                 rest &= rest - 1
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         index, z = self.index, self.z
         if reason.var is None or index is z:
@@ -108,6 +111,7 @@ class Element(Propagator):
         self.index: Final = index
         self.z: Final = z
 
+    @override
     def propagate(self, store: Store) -> bool:
         index, z = self.index, self.z
         low, high = z.max + 1, z.min - 1
@@ -129,6 +133,7 @@ class Element(Propagator):
             return not (z.is_fixed() and chosen.is_fixed()) or store.retire()
         return store.clamp(z, low, high) and (not z.bits or store.keep_bits(z, reached))
 
+    @override
     def explain(self, reason: Reason) -> bool:
         index, z, relation, value = self.index, self.z, reason.relation, reason.value
         if reason.var is index.var and relation == Relation.NE:
@@ -155,6 +160,7 @@ class Element(Propagator):
                 return False
         return True
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         index = self.index.var
         if not index.is_fixed():

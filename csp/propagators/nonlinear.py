@@ -8,6 +8,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.bits import ONE
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
@@ -27,6 +28,7 @@ class Operation:
 
 @final
 class Multiply(Operation):
+    @override
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if a > -SMALL and b < SMALL and c > -SMALL and d < SMALL:
             return small_products(a, b, c, d)
@@ -36,6 +38,7 @@ class Multiply(Operation):
 class Division(Operation):
     """Splits the divisor by sign, since the result is monotonic only within one sign."""
 
+    @override
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if c > 0:
             return self.by_positive(a, b, c, d)
@@ -54,18 +57,21 @@ class Division(Operation):
 
 @final
 class FloorDivide(Division):
+    @override
     def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         return min(a // c, a // d), max(b // c, b // d)
 
 
 @final
 class Modulo(Division):
+    @override
     def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         quotient = min(a // c, a // d)
         if quotient != max(b // c, b // d):
             return 0, min(b, d - 1) if a >= 0 else d - 1
         return hull(a - quotient * c, a - quotient * d, b - quotient * c, b - quotient * d)
 
+    @override
     def by_negative(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         low, high = self.by_positive(-b, -a, -d, -c)
         return -high, -low
@@ -75,6 +81,7 @@ class Modulo(Division):
 class TruncatedDivide(Division):
     """Rounds towards zero, as MiniZinc does."""
 
+    @override
     def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         return a // d if a >= 0 else -(-a // c), b // c if b >= 0 else -(-b // d)
 
@@ -83,6 +90,7 @@ class TruncatedDivide(Division):
 class Remainder(Division):
     """Of `TruncatedDivide`: it has the sign of the dividend."""
 
+    @override
     def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if a >= 0:
             return MODULO.by_positive(a, b, c, d)
@@ -90,12 +98,14 @@ class Remainder(Division):
             return MODULO.by_negative(a, b, -d, -c)
         return max(a, 1 - d), min(b, d - 1)
 
+    @override
     def by_negative(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         return self.by_positive(a, b, -d, -c)
 
 
 @final
 class Exponentiate(Operation):
+    @override
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if d < 0:
             return 0, 0
@@ -116,6 +126,7 @@ class Exponentiate(Operation):
 class TruncatedPower(Operation):
     """With a negative exponent, 1 divided by the power and rounded towards zero."""
 
+    @override
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         if c >= 0:
             return EXPONENTIATE.image(a, b, c, d)
@@ -131,6 +142,7 @@ class TruncatedPower(Operation):
 class Magnitude(Operation):
     """`abs` of the first operand."""
 
+    @override
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         return max(max(a, -b), 0), max(-a, b)
 
@@ -171,6 +183,7 @@ class Arithmetic(Propagator):
         self.y: Final = y
         self.z: Final = z
 
+    @override
     def propagate(self, store: Store) -> bool:
         x, y, z = self.x, self.y, self.z
         low, high = self.operation.image(x.min, x.max, y.min, y.max)

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.bits import lowest
 from csp.engine.cells import Cell
@@ -25,6 +26,7 @@ class Channel(Propagator):
         self.others: Final = others
         self.seen: Final = Cell(0)  # the bits of a small domain at the last run
 
+    @override
     def propagate(self, store: Store) -> bool:
         own, x = self.own, self.own.var
         seen: i64 = self.seen.value
@@ -47,6 +49,7 @@ class Channel(Propagator):
                     return False
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         for value in range(len(self.others)):
             other = self.others[value]
@@ -81,6 +84,7 @@ class NoSubtour(Propagator):
         self.nodes: Final = vec[i64](range(len(successors)))
         self.entered: Final = vec[bool]([False] * len(successors))
 
+    @override
     def propagate(self, store: Store) -> bool:
         successors, entered = self.successors, self.entered
         size = len(successors)
@@ -107,6 +111,7 @@ class NoSubtour(Propagator):
                 changes = store.trail.size
         return self.is_connected(store, True) and self.is_connected(store, False)
 
+    @override
     def explain(self, reason: Reason) -> bool:
         """The reason is the chain of fixed successors that the removed value would have closed."""
         successors = self.successors

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.branching.selection import InputOrder
@@ -33,6 +34,7 @@ class Enumeration(Strategy):
         self.spare: Final = Node()
         search.start(self)
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         offered = self.preferred.branch(store, node)
         if offered and (not node.offered or self.is_shown[node.var]):
@@ -43,6 +45,7 @@ class Enumeration(Strategy):
         node.clear()
         return self.over_shown.branch(store, node) or self.over_all.branch(store, node)
 
+    @override
     def note_failure(self, store: Store, x: IntVar) -> None:
         self.preferred.note_failure(store, x)
 

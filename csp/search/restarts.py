@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.search.loop import UNLIMITED
 
 MOST_FAILURES: Final = 1e18
@@ -15,6 +16,7 @@ class Restarts:
     def __init__(self, unit: i64 = UNLIMITED >> 1) -> None:
         self.unit: Final = unit
 
+    @override
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.unit,)
 
@@ -26,6 +28,7 @@ class Restarts:
 class Arithmetical(Restarts):
     """`unit` times 1, 2, 3, ..."""
 
+    @override
     def limit(self, restarts: i64) -> i64:
         return i64(min(float(self.unit) * float(restarts + 1), MOST_FAILURES))
 
@@ -38,9 +41,11 @@ class Geometric(Restarts):
         super().__init__(unit)
         self.base: Final = base
 
+    @override
     def __reduce__(self) -> tuple[object, ...]:
         return Geometric, (self.unit, self.base)
 
+    @override
     def limit(self, restarts: i64) -> i64:
         try:
             return i64(min(float(self.unit) * self.base ** float(restarts), MOST_FAILURES))
@@ -52,6 +57,7 @@ class Geometric(Restarts):
 class Luby(Restarts):
     """`unit` times 1, 1, 2, 1, 1, 2, 4, ... (Luby, Sinclair and Zuckerman, 1993)."""
 
+    @override
     def limit(self, restarts: i64) -> i64:
         place: int = restarts + 1
         while place & (place + 1):

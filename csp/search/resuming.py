@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.loop import Search
@@ -21,6 +22,7 @@ class Replay(Strategy):
         self.nodes: Final = nodes
         self.replayed: i64 = 0
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         depth = self.replayed
         if depth == len(self.nodes):

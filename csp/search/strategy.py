@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
+from csp._override import override
 from csp.engine.atom import opposite_value
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
@@ -66,12 +67,14 @@ class InSequence(Strategy):
     def __init__(self, strategies: list[Strategy]) -> None:
         self.strategies: Final = vec[Strategy](strategies)
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         for strategy in self.strategies:  # noqa: SIM110 (a generator would allocate)
             if strategy.branch(store, node):
                 return True
         return False
 
+    @override
     def note_failure(self, store: Store, x: IntVar) -> None:
         for strategy in self.strategies:
             strategy.note_failure(store, x)

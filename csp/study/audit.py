@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import csp
+from csp._override import override
 from csp.study.snapshots import MISSING, Snapshot, take_snapshot
 from csp.study.trace import is_builtin, named_propagators
 
@@ -19,6 +20,7 @@ class AuditError(AssertionError):
         self.owner, self.attribute = owner, attribute
         self.choice, self.difference = choice, difference
 
+    @override
     def __str__(self) -> str:
         return (
             f"{self.owner}.{self.attribute} was not restored by un-choosing {self.choice}: "
@@ -38,9 +40,11 @@ class Audit(csp.Hooks):
         self.ignore = frozenset([ignore] if isinstance(ignore, str) else ignore)
         self.choices = self.made = self.undone = 0
 
+    @override
     def __repr__(self) -> str:
         return f"{self.choices:,} choices made {self.made:,} changes; {self.undone:,} were undone"
 
+    @override
     def on_start(self, view: csp.View) -> None:
         self._view = view
         self._propagators = [
@@ -51,18 +55,22 @@ class Audit(csp.Hooks):
         self._open: list[tuple[Snapshot, list[tuple[str, str]]]] = []
         self._has_raised = False
 
+    @override
     def on_choose(self, choice: csp.Choice) -> None:
         self.choices += 1
         self._open.append((self._snapshot(), []))
 
+    @override
     def on_explore(self, choice: csp.Choice) -> None:
         before, changed = self._open[-1]
         changed += _differing(before, self._snapshot())
         self.made += len(changed)
 
+    @override
     def on_fail(self, choice: csp.Choice, cause: csp.Cause) -> None:
         self.on_explore(choice)
 
+    @override
     def on_unchoose(self, choice: csp.Choice) -> None:
         if len(self._open) < choice.depth:  # the snapshot was interrupted
             return

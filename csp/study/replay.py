@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from csp import Brancher, Model
+from csp._override import override
 from csp.study.steps import Step
 from csp.study.trace import Trace, record
 
@@ -43,6 +44,7 @@ class Page:
     def __init__(self, html: str) -> None:
         self.html = html
 
+    @override
     def __repr__(self) -> str:
         return f"<replay page of {len(self.html):,} characters: call .save(path)>"
 

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 import csp
+from csp._override import override
 from csp.study import formats
 from csp.study.steps import Declared, State, Step, scalar
 
@@ -44,9 +45,11 @@ class Trace(csp.Hooks):
         self._open: list[Step] = []
         self._unsettled: int | None = None  # where the choice that is being propagated begins
 
+    @override
     def __str__(self) -> str:
         return "\n".join(formats.log_lines(self))
 
+    @override
     def __repr__(self) -> str:
         return f"<Trace of {len(self.events):,} events{', cut short' * self.truncated}>"
 
@@ -67,6 +70,7 @@ class Trace(csp.Hooks):
         """The trace that `to_jsonl` wrote."""
         return formats.read_jsonl(text, cls())
 
+    @override
     def on_start(self, view: csp.View) -> None:
         if self._view is not None or self.events:
             raise ValueError("a Trace records one search; make a new one for the next")
@@ -79,6 +83,7 @@ class Trace(csp.Hooks):
         ]
         self.state = self._cells()
 
+    @override
     def on_choose(self, choice: csp.Choice) -> None:
         if self._has_room(2):
             keeps = KEEPS[choice.relation]
@@ -87,6 +92,7 @@ class Trace(csp.Hooks):
             self._open.append(self._step("choose", choice, choice.depth))
             self.events.append(self._open[-1]._replace(removed=removed))
 
+    @override
     def on_prune(self, change: csp.Pruning, cause: csp.Cause) -> None:
         if self._has_room(1):
             removed = None if change.removed is None else tuple(map(scalar, change.removed))
@@ -97,28 +103,33 @@ class Trace(csp.Hooks):
                 step._replace(removed=removed, cause=str(cause), state=state or None)
             )
 
+    @override
     def on_explore(self, choice: csp.Choice) -> None:
         if self._has_room(1):
             self.events.append(self._open[-1]._replace(kind="explore", state=self._cells() or None))
             self._unsettled = None
 
+    @override
     def on_fail(self, choice: csp.Choice, cause: csp.Cause) -> None:
         if self._has_room(1):
             self.events.append(self._open[-1]._replace(kind="fail", cause=str(cause)))
             self._unsettled = None
 
+    @override
     def on_learn(self, nogood: tuple[csp.Statement, ...]) -> None:
         if self._has_room(1):
             parts = tuple(map(str, nogood))
             text = f"not ({' and '.join(parts)})"
             self.events.append(Step("learn", len(self._open), text, value=parts))
 
+    @override
     def on_solution(self, solution: csp.Solution) -> None:
         if self._has_room(1):
             values = tuple(map(scalar, solution.values))
             text = repr(solution).removeprefix("Solution(").removesuffix(")")
             self.events.append(Step("solution", len(self._open), text, value=values))
 
+    @override
     def on_unchoose(self, choice: csp.Choice) -> None:
         if len(self._open) == choice.depth:
             self._unsettled = None
@@ -189,6 +200,7 @@ class StopWhenFull(csp.Hooks):
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
 
+    @override
     def on_choose(self, choice: csp.Choice) -> None:
         if self.trace.truncated:
             raise Full

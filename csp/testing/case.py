@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
@@ -58,6 +59,7 @@ def _variables_of(root: Expression) -> Iterator[Var]:
 class BareBuilder(Builder):
     """Leaves out the last check of each solution against `holds`, which would hide faults."""
 
+    @override
     def checker(
         self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT
     ) -> Propagator:

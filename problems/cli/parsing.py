@@ -7,6 +7,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from csp._override import override
+
 
 class Format(StrEnum):
     TEXT = "text"
@@ -26,6 +28,7 @@ TimeLimitOption = Annotated[
 class NumericCommand(TyperCommand):
     """Reads `-1` as a number, so that the error is about its sign and not an unknown option."""
 
+    @override
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.ignore_unknown_options = any(re.match(r"-\d", argument) for argument in args)
         return super().parse_args(ctx, args)

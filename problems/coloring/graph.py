@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import count
 
+from csp._override import override
+
 CLIQUE_EFFORT = 2_000_000  # set members looked at before the search settles for what it has
 
 
@@ -22,6 +24,7 @@ class Graph:
             self.neighbors[a].add(b)
             self.neighbors[b].add(a)
 
+    @override
     def __repr__(self) -> str:
         return f"<Graph: {self.size} vertices, {len(self.edges)} edges>"
 

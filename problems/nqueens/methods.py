@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import SupportsIndex
 
 import csp
+from csp._override import override
 from problems.nqueens.position import Position, Squares
 from problems.nqueens.propagators import Bitmask, Scan, Sets
 from problems.nqueens.row_by_row import RowByRow
@@ -21,13 +22,16 @@ class NoAttacks(csp.Constraint):
         super().__init__(rows)
         self.method = method
 
+    @override
     def __repr__(self) -> str:
         return "no queen attacks another"
 
+    @override
     def holds(self, values: Sequence[int]) -> bool:
         lines = ({c + slope * r for r, c in enumerate(values)} for slope in (-1, 0, 1))
         return all(len(occupied) == len(values) for occupied in lines)
 
+    @override
     def propagators(self, builder: csp.Builder) -> Iterable[csp.Propagator]:
         rows = builder.vars(self.scope)
         if self.method == "bitmask":
@@ -41,6 +45,7 @@ class OneQueenAtATime(csp.Brancher):
         self.rows = rows
         self.look_ahead = look_ahead
 
+    @override
     def strategy(self, builder: csp.Builder, view: csp.View) -> csp.Strategy:
         masks = next((each for each in view.propagators if isinstance(each, Bitmask)), None)
         return RowByRow(builder.vars(self.rows), masks, self.look_ahead)

@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp import Cell, Event, IntVar, Priority, Propagator, ReversibleSet, Store
+from csp._override import override
 
 
 class Attacks(Propagator):
@@ -16,6 +17,7 @@ class Attacks(Propagator):
         self.rows: Final = vec[IntVar](rows)
         self.placed: Final = Cell(0)
 
+    @override
     def propagate(self, store: Store) -> bool:
         row: i64 = self.placed.value
         while row < len(self.rows) and self.rows[row].is_fixed():
@@ -33,6 +35,7 @@ class Attacks(Propagator):
 class Scan(Attacks):
     """Compares the new queen with each earlier one: O(n) time, and no state."""
 
+    @override
     def place(self, store: Store, row: i64, column: i64) -> bool:
         for earlier in range(row):
             across = column - self.rows[earlier].min
@@ -51,6 +54,7 @@ class Sets(Attacks):
         self.falling: Final = ReversibleSet()  # row - column
         self.rising: Final = ReversibleSet()  # row + column
 
+    @override
     def place(self, store: Store, row: i64, column: i64) -> bool:
         if column in self.columns or row - column in self.falling or row + column in self.rising:
             return False
@@ -87,6 +91,7 @@ class Bitmask(Attacks):
             reached |= free
         return not rows or reached == open_columns
 
+    @override
     def place(self, store: Store, row: i64, column: i64) -> bool:
         shift: int = column
         queen = 1 << shift

@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp import IntVar, Node, Relation, Store, Strategy
+from csp._override import override
 from problems.nqueens.propagators import Bitmask
 
 
@@ -21,6 +22,7 @@ class RowByRow(Strategy):
         self.masks: Final = masks
         self.look_ahead: Final = look_ahead
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         if store.depth() == len(self.rows):
             return False

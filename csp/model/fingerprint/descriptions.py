@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from csp._override import override
 from csp.expressions.values import Bag
 from csp.expressions.variables import Variable
 from csp.model.fingerprint.identity import Digests
@@ -25,6 +26,7 @@ class ModelDigests(Digests):
         self.variables: list[Variable] = []
         self.noted: set[tuple[int, str]] = set()
 
+    @override
     def value_parts(self, thing: Any) -> Sequence[object] | None:
         if isinstance(thing, Variable):
             self.variables.append(thing)
@@ -34,6 +36,7 @@ class ModelDigests(Digests):
             return parts
         return super().value_parts(thing)
 
+    @override
     def attributes(self, thing: object) -> dict[str, object]:
         attributes = super().attributes(thing)
         if isinstance(thing, Variable):

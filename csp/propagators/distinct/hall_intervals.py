@@ -5,6 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
@@ -25,11 +26,13 @@ class HallIntervals(Propagator):
         self.members: Final = members
         self.exempt: Final = exempt
 
+    @override
     def propagate(self, store: Store) -> bool:
         store.spend(50 * len(self.members))
         bound = [each for each in self.members if not each.contains(self.exempt)]
         return self.sweep(store, bound, True) and self.sweep(store, bound, False)
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return explain_hall_set(reason, self.members, self.exempt)
 

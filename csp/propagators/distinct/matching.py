@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
@@ -40,6 +41,7 @@ class Matching(Propagator):
         self.cursor: Final = vec[i64](zeros)
         self.pending: Final = vec[i64](zeros)
 
+    @override
     def propagate(self, store: Store) -> bool:
         members, matched = self.members, self.matched
         self.gather()
@@ -62,6 +64,7 @@ class Matching(Propagator):
                         return False
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return explain_hall_set(reason, list(self.members), self.exempt)
 

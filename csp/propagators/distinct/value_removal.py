@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.bits import lowest
 from csp.engine.propagator import Event, Priority, Propagator
@@ -25,6 +26,7 @@ class ValueTaken(Propagator):
         self.group: Final = group
         self.exempt: Final = exempt
 
+    @override
     def propagate(self, store: Store) -> bool:
         own, group = self.own, self.group
         taken = own.min()
@@ -42,6 +44,7 @@ class ValueTaken(Propagator):
                     return False
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return reason.var is not None and reason.add(self.own.var, Relation.EQ, self.own.var.min)
 

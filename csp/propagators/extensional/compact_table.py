@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation, satisfies
 from csp.engine.bits import WORD, lowest, popcount
 from csp.engine.cells import Cell, all_set
@@ -155,6 +156,7 @@ class AllowedRows(CompactTable):
         super().__init__(store, xs, rows, True)
         self.trimmed: Final = Cell(0)  # whether every value that is in no row has gone
 
+    @override
     def propagate(self, store: Store) -> bool:
         changed: i64 = 0
         last_changed = self.columns[0]
@@ -214,6 +216,7 @@ class AllowedRows(CompactTable):
             store.set(self.trimmed, 1)
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         """Each row that contradicts the claim had lost a value. Cite one loss for each row."""
         rows = vec[i64]([0] * len(self.live))
@@ -251,6 +254,7 @@ class ForbiddenRows(CompactTable):
         super().__init__(store, xs, rows, False)
         self.rows: Final = len(rows)
 
+    @override
     def propagate(self, store: Store) -> bool:
         assignments = 1
         for column in self.columns:
@@ -271,5 +275,6 @@ class ForbiddenRows(CompactTable):
                     return store.remove(column.var, column.values[rank])  # which wakes it again
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return reason.add_others()

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.bits import WORD, between, lowest, popcount
 from csp.engine.intvar import IntVar
@@ -54,6 +55,7 @@ class PackedRows(Propagator):
         for words in by_bit:
             self.starts = append(self.starts, self.starts[-1] + len(words))
 
+    @override
     def propagate(self, store: Store) -> bool:
         domains: i64 = 0
         fewest, rest = WORD + 1, domains
@@ -79,6 +81,7 @@ class PackedRows(Propagator):
                 store.keep_bits(column.var, reached >> column.shift)
         return undecided > 1 or store.retire()
 
+    @override
     def explain(self, reason: Reason) -> bool:
         """Each row that contradicts the claim had lost a value. Cite one loss for each row."""
         history = reason.history

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.inequality import Inequality, difference
 from csp.engine.intvar import IntVar
@@ -29,6 +30,7 @@ class Disjunction(Propagator):
         self.x_gap: Final = x_gap
         self.y_gap: Final = y_gap
 
+    @override
     def propagate(self, store: Store) -> bool:
         order, x, y = self.order, self.x, self.y
         if order.min or y.min + self.y_gap > x.max:
@@ -37,6 +39,7 @@ class Disjunction(Propagator):
             return store.set_max(order, 0) and precede(store, y, self.y_gap, x)
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         if reason.var is self.order:  # the other order was impossible
             x_first = reason.relation == Relation.LE
@@ -47,6 +50,7 @@ class Disjunction(Propagator):
             return explain_order(reason, self.x, self.x_gap, self.y)
         return explain_order(reason, self.y, self.y_gap, self.x)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         if not self.order.is_fixed():
             return None
@@ -77,6 +81,7 @@ class EdgeFinding(Propagator):
         self.backwards: Final = vec[Activity](activities)
         self.completion: Final = vec[i64]([0] * len(activities))
 
+    @override
     def propagate(self, store: Store) -> bool:
         return self.sweep(store, self.forwards, True) and self.sweep(store, self.backwards, False)
 
@@ -133,6 +138,7 @@ class EdgeFinding(Propagator):
                 return False
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         forwards = reason.var is None or reason.relation == Relation.GE
         tasks = self.as_they_were(reason, forwards)

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation, implies
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
@@ -64,6 +65,7 @@ class Timetable(Propagator):
         self.capacity: Final = capacity
         self.profile: Final = Profile(len(activities))
 
+    @override
     def propagate(self, store: Store) -> bool:
         for task in self.tasks:
             task.earliest, task.latest = task.start.max(), task.end.min()  # its compulsory part
@@ -108,6 +110,7 @@ class Timetable(Propagator):
             others -= task.height
         return others + task.demand.min > self.capacity.max
 
+    @override
     def explain(self, reason: Reason) -> bool:
         """Pointwise: cite the tasks that run at a few points of time (Schutt and others, 2011)."""
         if reason.var is self.capacity and reason.relation == Relation.GE:
@@ -202,6 +205,7 @@ class Overload(Propagator):
         self.opening: i64 = 0  # the window that was last found too full
         self.closing: i64 = 0
 
+    @override
     def propagate(self, store: Store) -> bool:
         for task in self.tasks:
             task.look(True)
@@ -222,6 +226,7 @@ class Overload(Propagator):
                         return False
         return True
 
+    @override
     def explain(self, reason: Reason) -> bool:
         for task in self.tasks:  # it only ever fails, so the domains are still those that it saw
             task.look(True)

@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.propagators.wrappers.wrapper import Wrapper
@@ -23,6 +24,7 @@ class BackOff(Wrapper):
         self.pause: i64 = 0
         self.skips: i64 = 0
 
+    @override
     def propagate(self, store: Store) -> bool:
         if self.skips:
             self.skips -= 1

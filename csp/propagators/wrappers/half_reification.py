@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from csp._override import override
 from csp.engine.atom import Atom
 from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
@@ -22,6 +23,7 @@ class HalfReified(Wrapper):
         self.denial: Final = ~condition
         inner.subscribe(condition.var, self.denial.falsified_by())
 
+    @override
     def propagate(self, store: Store) -> bool:
         if self.condition.is_true():
             return self.inner.propagate(store)
@@ -29,12 +31,14 @@ class HalfReified(Wrapper):
             return store.retire()
         return not self.inner.is_refuted() or (store.enforce(self.denial) and store.retire())
 
+    @override
     def explain(self, reason: Reason) -> bool:
         condition = self.condition
         if not reason.cite(condition.var, condition.relation, condition.value):
             reason.var = None  # it made the condition false, so explain why the inner one failed
         return self.inner.explain(reason)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         inequality = self.inner._engine_inequality(x, is_min) if self.condition.is_true() else None
         return None if inequality is None else inequality.given(self.condition)

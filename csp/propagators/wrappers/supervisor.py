@@ -2,6 +2,7 @@
 
 from typing import Any, Final, final
 
+from csp._override import override
 from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
@@ -20,11 +21,13 @@ class Supervisor(Wrapper):
         self.scope: Final = inner._engine_slot.scope
         self.readable: Final = readable  # its constraint's scope, which the default reason includes
 
+    @override
     def propagate(self, store: Store) -> bool:
         store.spend(WORK_BETWEEN_CHECKS // 4)
         inner: Any = self.inner
         return self.checked(inner.propagate(store), "propagate")
 
+    @override
     def explain(self, reason: Reason) -> bool:
         inner: Any = self.inner
         reason.store.spend(WORK_BETWEEN_CHECKS // 40)
@@ -33,6 +36,7 @@ class Supervisor(Wrapper):
                 reason.add_domain(x)
         return True
 
+    @override
     def is_refuted(self) -> bool:
         inner: Any = self.inner
         return bool(inner.is_refuted())

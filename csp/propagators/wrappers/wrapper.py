@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from csp._override import override
 from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
@@ -16,8 +17,10 @@ class Wrapper(Propagator):
         self.inner: Final = inner
         self._engine_slot = inner._engine_slot
 
+    @override
     def explain(self, reason: Reason) -> bool:
         return self.inner.explain(reason)
 
+    @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         return self.inner._engine_inequality(x, is_min)

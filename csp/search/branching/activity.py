@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
@@ -75,6 +76,7 @@ class Activities(Strategy):
                 entry.score *= 1e-100
             self.increment *= 1e-100
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         if not store.explains:
             return False

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
@@ -33,10 +34,12 @@ class DomWdeg(InputOrder):
         self.culprit: IntVar | None = None
         self.reach: Final = WINDOW if len(variables) > MANY_VARIABLES else MANY_VARIABLES
 
+    @override
     def note_failure(self, store: Store, x: IntVar) -> None:
         if self.culprit is None and x.index < len(self.is_own) and self.is_own[x.index]:
             self.culprit = x
 
+    @override
     def pick(self, store: Store, first: i64) -> IntVar:
         if self.culprit is not None:
             if not self.culprit.is_fixed():
@@ -69,12 +72,14 @@ class Adaptive(DomWdeg):
         super().__init__(variables, BestKnown())
         self.conditions: Final = DomWdeg(_conditions_on_huge(variables), BestKnown())
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         x = self.culprit
         if x is not None and x.max - x.min > HUGE_SPAN and self.conditions.branch(store, node):
             return True
         return super().branch(store, node)
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         if self.culprit is not None and x.size() > FEW_VALUES:
             split_towards_phase(x, node)
@@ -112,10 +117,12 @@ class OrderTasks(DomWdeg):
         self.orderings: Final = vec[Ordering](orderings)
         self.by_decision: Final = {each.decision: each for each in orderings}
 
+    @override
     def score(self, place: i64) -> float:
         x, y = self.orderings[place].first, self.orderings[place].second
         return float(x.max - x.min + y.max - y.min + 2) / (x.weight + y.weight)
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         if x.phase >= 0:
             node.offer_both(x, Relation.EQ, x.phase)

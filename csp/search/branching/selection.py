@@ -6,6 +6,7 @@ from librt.random import Random
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
@@ -22,6 +23,7 @@ class InputOrder(Strategy):
         self.rule: Final = rule
         self.settled: Final = Cell(0)  # how many variables at the front are known to be fixed
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         first: i64 = self.settled.value
         while first < len(self.variables) and self.variables[first].is_fixed():
@@ -43,6 +45,7 @@ class InputOrder(Strategy):
 class LowestScore(InputOrder):
     """Branches on the first of the open variables with the lowest `score`."""
 
+    @override
     def pick(self, store: Store, first: i64) -> IntVar:
         best = self.variables[first]
         lowest = self.score(best)
@@ -61,12 +64,14 @@ class LowestScore(InputOrder):
 
 @final
 class SmallestDomain(LowestScore):
+    @override
     def score(self, x: IntVar) -> i64:
         return x.size()
 
 
 @final
 class LargestDomain(LowestScore):
+    @override
     def score(self, x: IntVar) -> i64:
         return -x.size()
 
@@ -75,18 +80,21 @@ class LargestDomain(LowestScore):
 class LargestRegret(LowestScore):
     """The widest gap between the two smallest values."""
 
+    @override
     def score(self, x: IntVar) -> i64:
         return x.min - x.after(x.min)
 
 
 @final
 class SmallestBound(LowestScore):
+    @override
     def score(self, x: IntVar) -> i64:
         return x.min
 
 
 @final
 class LargestBound(LowestScore):
+    @override
     def score(self, x: IntVar) -> i64:
         return -x.max
 
@@ -100,6 +108,7 @@ class ShiftedBound(InputOrder):
         self.offsets: Final = vec[i64]([view.offset for view in views])
         self.sign: Final = sign
 
+    @override
     def pick(self, store: Store, first: i64) -> IntVar:
         best = first
         store.spend(len(self.variables) - first)
@@ -119,5 +128,6 @@ class RandomOrder(LowestScore):
         super().__init__(variables, rule)
         self.random: Final = random
 
+    @override
     def score(self, x: IntVar) -> i64:
         return self.random.randrange(1 << 30)

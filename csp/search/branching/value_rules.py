@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.random import Random
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.search.strategy import Node
@@ -22,6 +23,7 @@ class ValueRule:
 
 @final
 class Largest(ValueRule):
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         node.offer_both(x, Relation.EQ, x.max)
 
@@ -30,12 +32,14 @@ class Largest(ValueRule):
 class Split(ValueRule):
     """The lower half, then the upper."""
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         node.offer_both(x, Relation.LE, middle(x))
 
 
 @final
 class UpperHalf(ValueRule):
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         node.offer_both(x, Relation.GE, middle(x) + 1)
 
@@ -45,6 +49,7 @@ class RandomHalf(ValueRule):
     def __init__(self, random: Random) -> None:
         self.random: Final = random
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         is_upper = self.random.randrange(2)
         node.offer_both(x, Relation.GE if is_upper else Relation.LE, middle(x) + is_upper)
@@ -54,6 +59,7 @@ class RandomHalf(ValueRule):
 class FirstInterval(ValueRule):
     """The values up to the first hole, or without one the lower half."""
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         last = x.min
         if x.size() <= x.max - x.min:
@@ -68,6 +74,7 @@ class FirstInterval(ValueRule):
 class Middle(ValueRule):
     """The value nearest to the mean of the bounds; of two, the smaller."""
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         below, above = x.before(middle(x) + 1), x.after(middle(x))
         is_below = x.max - below <= above - x.min
@@ -78,6 +85,7 @@ class Middle(ValueRule):
 class Median(ValueRule):
     """The middle one of the values; of two, the smaller. In a huge domain, one near the mean."""
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         value = x.before(middle(x) + 1)
         if x.size() <= min(x.max - x.min, TOO_MANY_TO_LIST):
@@ -94,6 +102,7 @@ class Reversed(ValueRule):
     def __init__(self, rule: ValueRule) -> None:
         self.rule: Final = rule
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         self.rule.divide(x, node)
         relation, value = node.relations[1], node.values[1]
@@ -105,6 +114,7 @@ class Reversed(ValueRule):
 class EachValue(ValueRule):
     """One choice for each value, ascending."""
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         if x.size() > TOO_MANY_TO_LIST:
             node.offer_both(x, Relation.LE, middle(x))
@@ -120,6 +130,7 @@ class RandomValue(ValueRule):
     def __init__(self, random: Random) -> None:
         self.random: Final = random
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         node.offer_both(x, Relation.EQ, random_member(x, self.random))
 
@@ -128,6 +139,7 @@ class RandomValue(ValueRule):
 class BestKnown(ValueRule):
     """The saved phase, such as the best solution's value or a hint, or a value near it."""
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         node.offer_both(x, Relation.EQ, nearest_phase(x))
 
@@ -136,6 +148,7 @@ class BestKnown(ValueRule):
 class NearOrSplit(ValueRule):
     """As `BestKnown`, but a domain of many values is halved first."""
 
+    @override
     def divide(self, x: IntVar, node: Node) -> None:
         if x.bits or x.size() <= MANY_VALUES:
             node.offer_both(x, Relation.EQ, nearest_phase(x))

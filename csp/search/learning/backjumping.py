@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.clauses import Literal, literal
 from csp.engine.store import Store
 from csp.engine.trail import DECISION, PROOF
@@ -34,10 +35,12 @@ class LearningSearch(Search):
         store.explains = budget is None
         self.weights: list[float] = []  # the variables' weights when learning began
 
+    @override
     def start(self, strategy: Strategy) -> None:
         super().start(strategy)
         self.consider_learning()
 
+    @override
     def recover(self) -> bool:
         store, analysis, budget = self.store, self.analysis, self.budget
         while store.explains and store.cause != DECISION:
@@ -124,6 +127,7 @@ class LearningSearch(Search):
         while self.store.trail.depth > depth:
             self.unchoose()
 
+    @override
     def unchoose(self) -> None:
         self.analysis.history.forget_level()
         super().unchoose()

@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from csp._override import override
 from csp.engine.atom import Atom
 from csp.engine.cells import Cell
 from csp.engine.store import Store
@@ -16,6 +17,7 @@ class Assumptions(Strategy):
         self.atoms: Final = atoms
         self.done: Final = Cell(0)
 
+    @override
     def branch(self, store: Store, node: Node) -> bool:
         for place in range(self.done.value, len(self.atoms)):
             atom = self.atoms[place]

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, NamedTuple
 
+from csp._override import override
 from problems.files import FileError
 from problems.nqueens.boards.layout import Layout
 from problems.nqueens.boards.notations import from_grid
@@ -21,6 +22,7 @@ class Verdict(NamedTuple):
     def __bool__(self) -> bool:
         return self.pair is None and not self.missing
 
+    @override
     def __str__(self) -> str:
         faults = []
         if self.pair:

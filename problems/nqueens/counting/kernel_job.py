@@ -6,6 +6,7 @@ import warnings
 from typing import Any, Protocol
 
 from csp import parallel
+from csp._override import override
 from problems.nqueens.counting.splitting import Rows, Unit, make_units
 
 OPEN_ROWS = 16  # the most that the kernel counts in one go; smaller units would share less work
@@ -26,22 +27,27 @@ class CountingJob(parallel.Job, parallel.Worker):
         self.rows, self.kernel = rows, kernel
         self.stopping = bytearray(1)
 
+    @override
     def split(self) -> list[parallel.Piece]:
         # One row fewer while units are scarce, so that boards of 17 or 18 keep every thread busy.
         units = make_units(self.rows, open_rows=OPEN_ROWS - 1, enough=FIRST_UNITS)
         random.Random(0).shuffle(units)  # so that the units done are a fair sample of those to come
         return [_piece(unit, 1 / len(units)) for unit in units]
 
+    @override
     def fingerprint(self) -> str:
         return f"queens, units 1: {list(self.rows)}"
 
+    @override
     def start(self) -> parallel.Worker:
         self.kernel = self.kernel or best_kernel()
         return self
 
+    @override
     def stop(self) -> None:
         self.stopping[0] = 1
 
+    @override
     def work(self, unit: Any, seconds: float, news: Any) -> parallel.Outcome:
         assert self.kernel is not None
         end, solutions = time.monotonic() + seconds, 0

@@ -9,6 +9,7 @@ from itertools import chain, count, islice
 from typing import SupportsIndex
 
 import csp
+from csp._override import override
 from problems.deadline import Deadline
 from problems.nqueens.finding.implied import implied
 from problems.nqueens.finding.repair import Repair
@@ -118,9 +119,11 @@ class Allowed(csp.Domain):
     def __init__(self, position: Position, row: int) -> None:
         self.position, self.row = position, row
 
+    @override
     def bounds(self) -> tuple[int, int]:
         return 0, self.position.n - 1
 
+    @override
     def __contains__(self, value: int) -> bool:
         return self.position.allows(self.row, value)
 
