@@ -3,7 +3,8 @@
 from csp.parallel.driver import count, outcomes
 from csp.parallel.job import Job, Outcome, Piece, Worker
 from csp.parallel.ledger import CheckpointError
-from csp.parallel.pools import WorkerLost, connect, processes
+from csp.parallel.opening import connect, processes
+from csp.parallel.pools import WorkerLost
 
 __all__ = [
     "CheckpointError",

@@ -14,8 +14,9 @@ from csp.parallel import batches
 from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome, Piece
 from csp.parallel.ledger import Ledger, PendingUnit
+from csp.parallel.opening import open_pool
 from csp.parallel.parcel import pickled
-from csp.parallel.pools import Pool, WorkerLost, open_pool
+from csp.parallel.pools import Pool, WorkerLost
 
 T = TypeVar("T")
 Progress = Callable[[int, int], object]

@@ -120,7 +120,7 @@ def test_a_worker_killed_in_mid_unit_changes_no_count(client, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_an_error(monkeypatch):
-    monkeypatch.setattr("csp.parallel.pools.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("csp.parallel.opening.CONNECT_SECONDS", 0.2)
     with faults.closed_port() as port, pytest.raises(ConnectionError, match="no Dask scheduler"):
         parallel.connect("tcp://{}:{}".format(*port.getsockname()))
 
