@@ -13,7 +13,7 @@ from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, inside_out
 from csp.expressions.sums import Sum
 from csp.expressions.values import ValueSet
-from csp.expressions.variables import Var, Variable
+from csp.expressions.variables import FlatTerm, Var, Variable
 from csp.flat.items import Opaque
 from csp.flat.program import Program
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from csp.expressions.codes import Codes
     from csp.flat.flat_var import FlatVar
 
+LEAVES = frozenset([Var, Constant, FlatTerm])  # which need no flattening
 DEEP = 16
 BETWEEN_CHECKS = 200  # parts of expressions
 
@@ -112,7 +113,7 @@ class Flattener:
 
     def integer(self, expression: Expression) -> FlatVar:
         """The variable that holds an expression's value, or a label's code."""
-        if type(expression) is Var or type(expression) is Constant:
+        if type(expression) in LEAVES:
             return expression._flatten(self)
         if expression not in self.known:
             self._enter(expression)
@@ -215,10 +216,12 @@ def requirements(root: Expression) -> list[Constraint]:
     seen: set[Expression] = set()
     while pending:
         expression = pending.pop()
-        kind = type(expression)
         # An inner constraint is never undefined: it is false instead.
-        is_leaf = kind is Var or kind is Constant or not expression._can_be_undefined
-        if not is_leaf and expression not in seen:
+        if (
+            type(expression) not in LEAVES
+            and expression._can_be_undefined
+            and expression not in seen
+        ):
             seen.add(expression)
             found += expression._requirements()
             pending.extend(expression._operands)

@@ -157,6 +157,23 @@ class Auxiliary(Expression):
         return flat.imported(self.var)
 
 
+class FlatTerm(Expression):
+    """A variable that is in the flat program already, as those of a FlatZinc file are."""
+
+    __slots__ = ("x",)
+
+    def __init__(self, x: FlatVar) -> None:
+        self.x = x
+
+    @override
+    def _text(self) -> str:
+        return self.x.name
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        return self.x
+
+
 def leaves(given: Iterable[Expression]) -> Iterator[Expression]:
     """The same expressions, with each variable that is made of others replaced by its parts."""
     for expression in given:

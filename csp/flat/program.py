@@ -25,7 +25,8 @@ class Program:
         self.origin: i64 = -1  # the rule that is being worked on, which new items then come from
         self.is_infeasible = False
         self.culprit: i64 = -1  # the rule at which that came to light
-        self.changes: i64 = 0  # how much presolve has done
+        self.changes: i64 = 0  # by presolve, of the kinds that may let it find more,
+        self.removals: i64 = 0  # and the items that it has removed
         self.constants: dict[int, FlatVar] = {}
         self.negations: dict[FlatVar, FlatVar] = {}
 
@@ -177,12 +178,13 @@ class Program:
         self.narrow(x, value, value)
 
     def keep(self, x: FlatVar, ascending: list[int]) -> None:
+        self.changes += 1
         if not x.keep(ascending):
             self.fail()
 
     def remove(self, item: Item) -> None:
         item.is_removed = True
-        self.changes += 1
+        self.removals += 1
 
     def add_equal(self, x: FlatVar, y: FlatVar) -> None:
         """Presolve will make one of the two a view of the other."""
@@ -203,5 +205,4 @@ class Program:
         root.is_spared = root.is_spared or x.is_spared
 
     def drop_removed(self) -> None:
-        if any(item.is_removed for item in self.items):
-            self.items = [item for item in self.items if not item.is_removed]
+        self.items = [item for item in self.items if not item.is_removed]

@@ -6,36 +6,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from csp._override import override
 from csp.constraints import home_of
 from csp.expressions.expression import Constant, Expression
-from csp.flat.flat_var import FlatVar
+from csp.expressions.variables import FlatTerm
 
 if TYPE_CHECKING:
     from csp.expressions.constraint import Constraint
     from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
     from csp.flatzinc.syntax.poster import Poster
     from csp.flatzinc.syntax.predicates import Declaration
 
 PREFIX = "unchoose_"  # of the predicates that mznlib/ declares
-
-
-class FlatTerm(Expression):
-    """A variable of the file, as an expression."""
-
-    __slots__ = ("x",)
-    _can_be_undefined = False
-
-    def __init__(self, x: FlatVar) -> None:
-        self.x = x
-
-    @override
-    def _text(self) -> str:
-        return self.x.name
-
-    @override
-    def _flatten(self, flat: Flattener) -> FlatVar:
-        return self.x
 
 
 def find_global(flat: Flattener, name: str) -> Declaration | None:

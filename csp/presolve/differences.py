@@ -22,8 +22,8 @@ MOST_SWEEPS: Final = 8  # the engine finds a cycle that takes more
 class Vertex:
     def __init__(self, var: FlatVar) -> None:
         self.var: Final = var
-        self.edges: Final[list[Arc]] = []
-        self.walked = -1  # how many of its edges the depth-first search has followed
+        self.arcs: Final[list[Arc]] = []
+        self.walked = -1  # how many of its arcs the depth-first search has followed
         self.distance = 0  # of the longest path to it so far,
         self.previous: i64 = -1  # and the vertex before it on that path
         self.colour: i64 = -1
@@ -38,6 +38,10 @@ class Arc:
 
 
 def follow_differences(program: Program, meter: Meter) -> None:
+    if not any(
+        is_difference(item) and item.total < 0 for item in program.items if isinstance(item, Linear)
+    ):
+        return  # without a positive gap, no path grows
     vertices = graph_of(program, meter)
     order = reverse_postorder(vertices, meter)
     for _sweep in range(MOST_SWEEPS):
@@ -48,35 +52,40 @@ def follow_differences(program: Program, meter: Meter) -> None:
             return
     for place in order:
         x = vertices[place].var
-        for edge in vertices[place].edges:
+        for arc in vertices[place].arcs:
             meter.spend(1)
-            program.origin = edge.origin
+            program.origin = arc.origin
             if x.low > -INFINITY:
-                program.narrow(vertices[edge.target].var, x.low + edge.gap, INFINITY)
+                program.narrow(vertices[arc.target].var, x.low + arc.gap, INFINITY)
     for place in reversed(order):
-        for edge in vertices[place].edges:
+        for arc in vertices[place].arcs:
             meter.spend(1)
-            program.origin, y = edge.origin, vertices[edge.target].var
+            program.origin, y = arc.origin, vertices[arc.target].var
             if y.high < INFINITY:
-                program.narrow(vertices[place].var, -INFINITY, y.high - edge.gap)
+                program.narrow(vertices[place].var, -INFINITY, y.high - arc.gap)
+
+
+def is_difference(item: Linear) -> bool:
+    if item.relation != Relation.LE or item.condition is not None:
+        return False
+    item.normalise()
+    return len(item.weights) == 2 and item.weights[0] == -item.weights[1]
 
 
 def graph_of(program: Program, meter: Meter) -> list[Vertex]:
     vertices: list[Vertex] = []
     places: dict[FlatVar, int] = {}
     for item in program.items:
-        if isinstance(item, Linear) and item.relation == Relation.LE and item.condition is None:
+        if isinstance(item, Linear) and is_difference(item):
             meter.spend(3)
-            item.normalise()
-            if len(item.weights) == 2 and item.weights[0] == -item.weights[1]:
-                for x in item.variables:
-                    if x not in places:
-                        places[x] = len(vertices)
-                        vertices.append(Vertex(x))
-                first = 0 if item.weights[0] > 0 else 1
-                gap = -(item.total // item.weights[first])
-                edge = Arc(places[item.variables[1 - first]], gap, item.origin)
-                vertices[places[item.variables[first]]].edges.append(edge)
+            for x in item.variables:
+                if x not in places:
+                    places[x] = len(vertices)
+                    vertices.append(Vertex(x))
+            first = 0 if item.weights[0] > 0 else 1
+            gap = -(item.total // item.weights[first])
+            arc = Arc(places[item.variables[1 - first]], gap, item.origin)
+            vertices[places[item.variables[first]]].arcs.append(arc)
     return vertices
 
 
@@ -89,10 +98,10 @@ def reverse_postorder(vertices: list[Vertex], meter: Meter) -> list[int]:
             meter.spend(1)
             vertex = vertices[path[-1]]
             vertex.walked += 1
-            if vertex.walked == len(vertex.edges):
+            if vertex.walked == len(vertex.arcs):
                 order.append(path.pop())
-            elif vertices[vertex.edges[vertex.walked].target].walked < 0:
-                path.append(vertex.edges[vertex.walked].target)
+            elif vertices[vertex.arcs[vertex.walked].target].walked < 0:
+                path.append(vertex.arcs[vertex.walked].target)
     order.reverse()
     return order
 
@@ -104,12 +113,12 @@ def lengthen_paths(
     has_grown = False
     for place in order:
         vertex = vertices[place]
-        meter.spend(len(vertex.edges))
-        for edge in vertex.edges:
-            target = vertices[edge.target]
-            if vertex.distance + edge.gap > target.distance:
-                target.distance, target.previous = vertex.distance + edge.gap, place
-                program.origin, has_grown = edge.origin, True
+        meter.spend(len(vertex.arcs))
+        for arc in vertex.arcs:
+            target = vertices[arc.target]
+            if vertex.distance + arc.gap > target.distance:
+                target.distance, target.previous = vertex.distance + arc.gap, place
+                program.origin, has_grown = arc.origin, True
     return has_grown
 
 

@@ -118,6 +118,7 @@ class Seen:
             self.unite(x, y)
         else:
             self.program.add(Linear(weights, [x, y], Relation.EQ, total))
+            self.program.changes += 1
         self.program.remove(item)
         return True
 
@@ -138,6 +139,7 @@ class Seen:
                 self.program.remove(earlier)
             elif item.relation == earlier.relation == Relation.LE and item.total == -earlier.total:
                 item.relation = Relation.EQ
+                self.program.changes += 1
                 self.program.remove(earlier)
         self.linears[key + side] = item
 

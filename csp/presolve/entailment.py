@@ -74,7 +74,9 @@ def move_into_domain(program: Program, item: Linear) -> None:
         program.narrow(x, -INFINITY, total // weight)
     elif item.relation == Relation.LE:
         program.narrow(x, -(total // -weight), INFINITY)
-    elif not remove_value(x, total // weight):
+    elif remove_value(x, total // weight):
+        program.changes += 1
+    else:
         return
     item.normalise()
     if item.truth() == TRUE:  # or else the bound is too large to keep

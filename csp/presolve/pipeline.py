@@ -1,7 +1,9 @@
 """The order of the passes."""
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, final
+
+from mypy_extensions import i64
 
 from csp.engine.clock import Clock
 from csp.flat.program import Program
@@ -15,7 +17,7 @@ from csp.presolve.dominance import fix_dominated
 from csp.presolve.duplicates import merge_duplicates
 from csp.presolve.encodings import recognise_encodings
 from csp.presolve.entailment import drop_entailed
-from csp.presolve.meter import Meter
+from csp.presolve.meter import Meter, size_of
 from csp.presolve.polarity import half_reify
 from csp.presolve.probing import probe
 from csp.presolve.singletons import remove_singletons
@@ -32,27 +34,43 @@ STAGES: Final[list[list[Pass]]] = [
     [remove_singletons, half_reify, fix_dominated, merge_at_most_ones],
 ]
 MOST_ROUNDS: Final = 4  # of tidying after one stage; each pass may give the others more to do
+# After the first stage, a huge program gets further passes only as long as they find things.
+ALLOWANCE: Final[i64] = 5_000_000
+WORK_PER_FINDING: Final[i64] = 20
 
 
 def presolve(program: Program, clock: Clock) -> None:
-    meter = Meter(clock)
-    run(program, meter, STAGES[0])
+    pipeline = Pipeline(program, clock)
+    pipeline.run(STAGES[0])
+    pipeline.look = size_of(program)
     for stage in STAGES[1:]:
-        changes = program.changes
-        run(program, meter, stage)
-        for _round in range(MOST_ROUNDS):
-            if program.changes == changes:
-                break
-            changes = program.changes
-            run(program, meter, TIDYING)
+        pipeline.run(TIDYING * MOST_ROUNDS + stage)
+    pipeline.run(TIDYING * MOST_ROUNDS)
 
 
 def find_bounds(program: Program, clock: Clock) -> None:
-    run(program, Meter(clock), REQUIRED)
+    Pipeline(program, clock).run(REQUIRED)
 
 
-def run(program: Program, meter: Meter, passes: list[Pass]) -> None:
-    for each in passes:
-        if not program.is_infeasible:
-            each(program, meter)
-            program.drop_removed()
+@final
+class Pipeline:
+    def __init__(self, program: Program, clock: Clock) -> None:
+        self.program: Final = program
+        self.meter: Final = Meter(clock)
+        self.seen: Final[dict[Pass, int]] = {}  # the changes that each pass has had a look at
+        self.look: i64 = 0  # the work that a pass is expected to take; 0 while there is no limit
+
+    def run(self, passes: list[Pass]) -> None:
+        program = self.program
+        for each in passes:
+            if program.is_infeasible or not self.can_afford_a_pass():
+                return
+            if self.seen.get(each) != program.changes:
+                self.seen[each], removals = program.changes, program.removals
+                each(program, self.meter)
+                if program.removals > removals:
+                    program.drop_removed()
+
+    def can_afford_a_pass(self) -> bool:
+        earned = WORK_PER_FINDING * (self.program.changes + self.program.removals)
+        return not self.look or self.meter.work + self.look <= ALLOWANCE + earned

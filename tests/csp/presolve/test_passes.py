@@ -7,7 +7,6 @@ import pytest
 
 from csp.engine.clock import Clock
 from csp.presolve import pipeline
-from csp.presolve.meter import Meter
 from tests.support.flat_programs import RandomProgram, solutions
 
 SEEDS = range(120 * int(os.environ.get("UNCHOOSE_FUZZ", "1")))
@@ -44,12 +43,12 @@ def test_a_pass_keeps_what_it_says(name, expected):
         goal = (0, 0)
         for objective in program.objectives:
             goal = (objective.root().index, objective.scale if objective.root().index >= 0 else 0)
-        changes = program.changes
+        findings = program.changes + program.removals
         if name == "all":
             pipeline.presolve(program, Clock())
         else:
-            pipeline.run(program, Meter(Clock()), [PASSES[name]])
-        changed += program.changes > changes
+            pipeline.Pipeline(program, Clock()).run([PASSES[name]])
+        changed += program.changes + program.removals > findings
         after = solutions(program)
         if name in KEEP_AN_OPTIMUM:
             assert projected(after, visible) <= projected(before, visible), seed
