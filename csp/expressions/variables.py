@@ -150,7 +150,7 @@ class Auxiliary(Expression):
 
     @override
     def __repr__(self) -> str:
-        return f"helper{self.var.index}"
+        return f"auxiliary{self.var.index}"
 
     @override
     def _flatten(self, flat: Flattener) -> FlatVar:

@@ -39,6 +39,7 @@ class Model:
         self._rules: list[Rule] = []
         self._goal: Expression | None = None
         self._sign = 1
+        # The soft constraints. These names are in the fingerprints that stored checkpoints hold.
         self._wishes: list[tuple[int, Constraint]] = []
         self._hints: dict[Var, Hashable] = {}
 
@@ -66,7 +67,7 @@ class Model:
     def __str__(self) -> str:
         lines = [f"{x} in {x.domain}" for x in self._variables]
         lines += map(repr, self._rules)
-        lines += (f"prefer {wish} (weight {weight})" for weight, wish in self._wishes)
+        lines += (f"prefer {soft} (weight {weight})" for weight, soft in self._wishes)
         if self._goal is not None:
             lines.append(f"{'minimize' if self._sign > 0 else 'maximize'} {self._goal}")
         return "\n".join(lines) or "an empty model"
@@ -136,7 +137,7 @@ class Model:
     def prefer(self, *constraints: Any, weight: int = 1) -> None:
         """Soft constraints. Each that is broken makes the objective worse by `weight`."""
         penalty = whole(weight, "weight", least=0)
-        self._wishes += [(penalty, wish) for wish in as_constraints(constraints)]
+        self._wishes += [(penalty, soft) for soft in as_constraints(constraints)]
 
     def hint(self, values: Mapping[Var, Hashable] | Solution) -> None:
         """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing."""
@@ -267,7 +268,7 @@ class Model:
         return self._variables[-1]
 
     def _snapshot(self) -> Snapshot:
-        costs = [weight * ~wish for weight, wish in self._wishes]
+        costs = [weight * ~soft for weight, soft in self._wishes]
         if self._goal is not None:
             costs.append(self._sign * self._goal)
         cost = sum(costs[1:], costs[0]) if costs else None

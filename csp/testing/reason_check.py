@@ -114,4 +114,4 @@ class ReasonCheck:
         """The engine knows a variable only by its index."""
         pairs = zip(self.trial.xs, self.trial.case.variables, strict=True)
         names = {str(x.index): repr(variable) for x, variable in pairs}
-        return re.sub(ENGINE_NAME, lambda found: names.get(found[1], f"helper{found[1]}"), text)
+        return re.sub(ENGINE_NAME, lambda found: names.get(found[1], f"auxiliary{found[1]}"), text)
