@@ -65,8 +65,8 @@ def circuit(successors: Any) -> Constraint:
 
 def _is_arcs(given: Any) -> bool:
     """Whether it is `[(tail, head, Boolean), ...]`, as CP-SAT has it, or a dictionary of those."""
-    if isinstance(given, Mapping):  # with two nodes, Booleans are successors too
-        return len(given) > 2 and all(
+    if isinstance(given, Mapping):
+        return bool(given) and all(
             isinstance(ends, tuple) and _is_arc((*ends, used)) for ends, used in given.items()
         )
     arcs = list(rows_of(given)) if isinstance(given, Iterable) else []

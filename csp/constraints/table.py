@@ -13,6 +13,7 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.flattener import BATCH
 from csp.expressions.operands import expressions, rows_of
 from csp.expressions.values import Bag, as_integer, plain
 from csp.lowering.tables import ListedRows, Rows
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 
 Row = tuple[Hashable, ...]
-BATCH = 2000  # rows, between two looks at the clock
 
 
 def codes_of(values: Iterable[Hashable], flat: Flattener) -> dict[Hashable, int]:
@@ -58,7 +58,7 @@ class Table(Global):
                 batch = [tuple(map(codes.__getitem__, row)) for row in batch]
             rows += cast(Rows, batch)
         for place, x in enumerate(xs):
-            if self.allowed and rows and not x.is_bounded():
+            if self.allowed and 0 < len(rows) < x.size() and not x.has_labels:  # for presolve
                 column = [row[place] for row in rows]
                 flat.program.add_within(x, min(column), max(column), condition)
         flat.program.add_call(ListedRows, xs, (rows, self.allowed), condition)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from csp._override import override
+from csp.engine.errors import ModelError
 from csp.expressions.values import NO_LABELS, abridged, as_integer
 
 if TYPE_CHECKING:
@@ -116,6 +118,12 @@ class Expression:
         return CONDITIONS["in"](self, values)
 
     def __bool__(self) -> bool:
+        # pandas would catch a TypeError, and go on with a plain False in place of the constraint.
+        if sys._getframe(1).f_globals.get("__name__", "").startswith("pandas.core.ops"):
+            raise ModelError(
+                "pandas cannot compare variables as a whole Series or DataFrame. Compare them one "
+                "by one: `[x == 1 for x in series]`"
+            )
         raise TypeError(
             f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "
             "`a | b` for `a or b`, `~a` for `not a`, `(1 <= x) & (x <= 3)` for `1 <= x <= 3`, "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from csp.engine.domain import Domain, Listed
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 LEAVES = frozenset([Var, Constant, FlatTerm])  # which need no flattening
 DEEP = 16
 BETWEEN_CHECKS = 200  # parts of expressions
+BATCH = 2000  # of a long list's members, between two looks at the clock
 
 Role = Literal["enforce", "propagate", "check", "check the opposite"]
 
@@ -122,7 +124,12 @@ class Flattener:
         return self.known[expression]
 
     def integers(self, expressions: Iterable[Expression]) -> list[FlatVar]:
-        return list(map(self.integer, expressions))
+        rest = iter(expressions)
+        xs: list[FlatVar] = []
+        while batch := list(islice(rest, BATCH)):
+            self.spend(len(batch) >> 3)
+            xs += map(self.integer, batch)
+        return xs
 
     def want(self, expression: Expression) -> None:
         """Have an engine variable made for an expression, which presolve leaves every value."""

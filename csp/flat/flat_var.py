@@ -109,7 +109,7 @@ class FlatVar:
         return bisect_right(root.values, root.high) - bisect_left(root.values, root.low)
 
     def members(self) -> list[int]:
-        """Ascending. Look at `size` first."""
+        """All its values, ascending. They may be very many, so check `size` first."""
         root = self.root()
         if root.values is None:
             members = list(range(root.low, root.high + 1))

@@ -156,11 +156,13 @@ class Answering:
         return covers_all_better(self.problem.assumed, twin.program, cost, self.printer)
 
     def warn_of_assumed_ranges(self) -> None:
-        (x, low, high), *rest = self.problem.assumed
+        (x, low, high, *_), *rest = self.problem.assumed
+        arrays = (each for each in self.document.outputs if each.ranges and x in each.terms)
+        name = next((f"an element of {each.name}" for each in arrays), x.name)
         others = f" (and {len(rest)} more likewise)" if rest else ""
         complain(
             "warning",
-            f"{x.name or 'an auxiliary variable'} is unbounded, so only {low}..{high} was "
+            f"{name or 'an auxiliary variable'} is unbounded, so only {low}..{high} was "
             f"searched{others}; there may be solutions beyond. Declare bounds to get a proof.",
         )
 

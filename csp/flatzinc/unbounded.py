@@ -29,6 +29,12 @@ class AssumedRange(NamedTuple):
     variable: FlatVar
     low: int
     high: int
+    is_low_proved: bool
+    is_high_proved: bool
+
+    def covers(self, x: FlatVar) -> bool:
+        is_above = self.is_low_proved or x.least() >= self.low
+        return is_above and (self.is_high_proved or x.most() <= self.high)
 
 
 def assume_ranges(program: Program, clock: Clock) -> list[AssumedRange]:
@@ -42,7 +48,7 @@ def assume_ranges(program: Program, clock: Clock) -> list[AssumedRange]:
     def assume(x: FlatVar, reach: int) -> None:
         low = max(x.low, min(x.high, 0) - reach, -INTEGER_LIMIT)
         high = min(x.high, max(x.low, 0) + reach, INTEGER_LIMIT)
-        assumed.append(AssumedRange(x, low, high))
+        assumed.append(AssumedRange(x, low, high, low == x.low, high == x.high))
         if not propagation.narrow(x, low, high):
             program.fail()
 
@@ -67,8 +73,7 @@ def covers_all_better(assumed: list[AssumedRange], twin: Program, cost: int, clo
     objective is the end of a schedule. `twin` is the same file, read afresh."""
     twin.narrow(twin.objectives[0], -INFINITY, cost - 1)
     find_bounds(twin, clock)
-    pairs = ((twin.variables[each.variable.index], each) for each in assumed)
-    return twin.is_infeasible or all(r.low <= x.least() and x.most() <= r.high for x, r in pairs)
+    return twin.is_infeasible or all(r.covers(twin.variables[r.variable.index]) for r in assumed)
 
 
 def has_improving_ray(program: Program, clock: Clock) -> bool:

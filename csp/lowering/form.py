@@ -115,7 +115,7 @@ class Form:
         return form
 
     def literal(self, relation: i64) -> Atom:
-        """An atom that is true exactly when `compared_with_zero` holds."""
+        """An atom that is true exactly when this form stands in the relation to 0."""
         low, high = self.bounds()
         if len(self.weights) < 2 or low > 0 or high < 0:
             atom = self.compared_with_zero(relation)
@@ -125,7 +125,7 @@ class Form:
         return atom
 
     def reified(self, relation: i64, literal: Atom) -> None:
-        """Make a literal true exactly when `compared_with_zero` holds."""
+        """Make a literal true exactly when this form stands in the relation to 0."""
         self.enforce(relation, literal)
         if relation == Relation.LE:
             self.negated().enforce(relation, ~literal)

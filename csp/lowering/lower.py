@@ -131,7 +131,7 @@ class Lowering:
             form.enforce(item.relation, condition)
 
     def truth_table(self, item: Linear, condition: Atom | None) -> None:
-        """For up to two Booleans. In a case, each bit is the value of one."""
+        """State a sum of up to two Booleans as clauses. Bit k of a case is Boolean k's value."""
         atoms = [self.terms.atom(x) for x in item.variables]
         totals = [0]
         for weight in item.weights:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.expressions.expression import Expression
+from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.operands import expressions
 from csp.expressions.variables import leaves
 from csp.model.branching import Brancher
@@ -42,7 +42,9 @@ class Builtin(Brancher):
         if value not in VALUE_RULES:
             raise ValueError(f"value must be one of {', '.join(VALUE_RULES)}, not {value!r}")
         self.name = name
-        self.variables = list(leaves(expressions(variables)))
+        chosen = list(leaves(expressions(variables)))
+        self.parts = compound_parts(chosen)  # pickled first, so that a deep formula needs no depth
+        self.variables = chosen
         self.value = value
         self.keeps_order = name == "in_order" and value in ("min", "max", "split", "each")
 

@@ -40,7 +40,7 @@ class Rule(NamedTuple):
 
 
 class Problem:
-    """It never changes, and it pickles, so that each worker builds the same store from it."""
+    """A model or a file, frozen. It pickles, so that each worker can build the same store."""
 
     rules: Sequence[Rule] = ()  # an item's origin is a place among these, if there are any
     has_objective = False

@@ -18,7 +18,7 @@ class Progress:
         self.report()
 
     def report(self) -> None:
-        """It rises each time, also when a restart has thrown the path away."""
+        """Tell the listener. The figure never falls, although a restart throws the path away."""
         if time.monotonic() >= self.next_report:
             self.done = min(max(round(self.searched() * WHOLE), self.done + 1), WHOLE - 1)
             self.listener(self.done, WHOLE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -86,9 +86,9 @@ class Snapshot(Problem):
         """What looks too large is an error only if nothing in the model bounds it."""
         if options.is_split and self.has_unlisted_labels():
             return self._rule_by_rule(options)
-        for presolves in dict.fromkeys([options.presolve, True]):
+        for simplify in _ways_to_simplify(options.presolve):
             try:
-                return self._at_once(options, _passes(options.presolve) if presolves else None)
+                return self._at_once(options, simplify)
             except OutOfRange as error:
                 refusal = error
         try:
@@ -155,7 +155,12 @@ class Snapshot(Problem):
         return builder
 
 
-def _passes(is_optional_too: bool) -> Callable[[Program, Clock], None]:
+def _ways_to_simplify(presolves: bool) -> Iterator[Callable[[Program, Clock], None] | None]:
+    """Without presolve, as little as it takes to bring the ranges within the engine's limits."""
+    if not presolves:
+        yield None
     from csp.presolve import pipeline
 
-    return pipeline.presolve if is_optional_too else pipeline.find_bounds
+    if not presolves:
+        yield pipeline.find_bounds
+    yield pipeline.presolve

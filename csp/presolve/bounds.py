@@ -17,7 +17,7 @@ from csp.presolve.entailment import remove_value
 from csp.presolve.meter import Meter, size_of
 
 LONG: Final = 8  # longer items wait for the short ones, or they would be read again after each
-LOOKS: Final[i64] = 20  # at the whole program, before bounds that only creep are left as they are
+MOST_SWEEPS: Final[i64] = 20  # bounds that still creep after so much work are left to the engine
 LEAST_WORK: Final[i64] = 5_000
 
 
@@ -25,7 +25,7 @@ def tighten_bounds(program: Program, meter: Meter) -> None:
     propagation = Propagation(program, meter)
     for item in program.items:
         propagation.enqueue(item)
-    if not propagation.run(LEAST_WORK + LOOKS * size_of(program)):
+    if not propagation.run(LEAST_WORK + MOST_SWEEPS * size_of(program)):
         program.fail()
 
 

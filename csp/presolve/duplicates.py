@@ -52,7 +52,7 @@ class Seen:
         self.others: Final[dict[int, Item]] = {}
 
     def unite(self, x: FlatVar, y: FlatVar) -> None:
-        """At once if that is simple, so that what is built on the two matches in this same pass."""
+        """Make two results equal. A view, where possible, lets what is built on them match too."""
         a, b = x.root(), y.root()
         is_plain = a is not b and not a.is_fixed() and not b.is_fixed() and not a.is_decision
         keeps_booleans = b.is_zero_one() or not a.is_zero_one()
@@ -123,7 +123,7 @@ class Seen:
         return True
 
     def merge_parallel(self, item: Linear) -> None:
-        """Of the unconditional comparisons of one sum, two are kept in mind: one for each side."""
+        """Compare it with the latest upper and lower limit on the same sum."""
         key, side = 2 * hash_of(item, -1), i64(orientation(item, -1) < 0)
         for slot in range(2):
             earlier = self.linears.get(key + slot)

@@ -84,7 +84,7 @@ def move_into_domain(program: Program, item: Linear) -> None:
 
 
 def remove_value(x: FlatVar, value: int) -> bool:
-    """Returns whether it could. `x` has another value too."""
+    """Take a value from an open variable. Returns False if the domain is too large to list."""
     if not -INFINITY < value < INFINITY:
         return False
     if value == x.least():
@@ -168,7 +168,7 @@ def simplify_function(program: Program, item: Function) -> None:
 
 
 def drop_outranked(item: Function, low: int, high: int) -> FlatVar | None:
-    """Drop the operands that cannot pass one of the others. Returns the last one left, if so."""
+    """Drop the operands that can never be the extremum. If only one is left, return it."""
     is_maximum = item.name == "max"
     kept: list[FlatVar] = []
     has_leader = False  # the operand that guarantees the result's bound

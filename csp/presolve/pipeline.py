@@ -24,7 +24,7 @@ from csp.presolve.singletons import remove_singletons
 
 Pass = Callable[[Program, Meter], None]
 
-# What a model needs if its ranges look too large without. The other passes are optional.
+# These find the bounds that keep a model within the engine's integers. The others are optional.
 REQUIRED: Final[list[Pass]] = [drop_entailed, follow_differences, tighten_bounds, drop_entailed]
 TIDYING: Final[list[Pass]] = [merge_aliases, tighten_bounds, drop_entailed]
 STAGES: Final[list[list[Pass]]] = [
@@ -42,7 +42,7 @@ WORK_PER_FINDING: Final[i64] = 20
 def presolve(program: Program, clock: Clock) -> None:
     pipeline = Pipeline(program, clock)
     pipeline.run(STAGES[0])
-    pipeline.look = size_of(program)
+    pipeline.pass_cost = size_of(program)
     for stage in STAGES[1:]:
         pipeline.run(TIDYING * MOST_ROUNDS + stage)
     pipeline.run(TIDYING * MOST_ROUNDS)
@@ -58,7 +58,7 @@ class Pipeline:
         self.program: Final = program
         self.meter: Final = Meter(clock)
         self.seen: Final[dict[Pass, int]] = {}  # the changes that each pass has had a look at
-        self.look: i64 = 0  # the work that a pass is expected to take; 0 while there is no limit
+        self.pass_cost: i64 = 0  # in work, estimated; 0 while there is no limit
 
     def run(self, passes: list[Pass]) -> None:
         program = self.program
@@ -73,4 +73,4 @@ class Pipeline:
 
     def can_afford_a_pass(self) -> bool:
         earned = WORK_PER_FINDING * (self.program.changes + self.program.removals)
-        return not self.look or self.meter.work + self.look <= ALLOWANCE + earned
+        return not self.pass_cost or self.meter.work + self.pass_cost <= ALLOWANCE + earned

@@ -13,9 +13,9 @@ from csp.flat.program import Program
 from csp.presolve.bounds import Propagation
 from csp.presolve.meter import Meter, size_of
 
-FIRST_LOOKS: Final[i64] = 1  # at the whole program, which probing may spend in vain,
+# Probing starts with as much work as one sweep of the program takes, and each finding earns more.
 MOST_IN_VAIN: Final[i64] = 200_000
-REWARD: Final[i64] = 2_000  # and the further work that each finding earns it
+REWARD: Final[i64] = 2_000
 MOST_WORK: Final[i64] = 3_000_000
 ONE_PROBE: Final[i64] = 10_000
 
@@ -29,7 +29,7 @@ def probe(program: Program, meter: Meter) -> None:
     propagation = Propagation(program, meter)
     propagation.uses_of(booleans[0])  # before the work is counted
     start, changes = meter.work, program.changes
-    allowed = min(FIRST_LOOKS * size_of(program), MOST_IN_VAIN) + REWARD
+    allowed = min(size_of(program), MOST_IN_VAIN) + REWARD
     equal: list[tuple[FlatVar, FlatVar]] = []
     for x in booleans:
         findings = program.changes - changes + len(equal)

@@ -34,7 +34,7 @@ def remove_singletons(program: Program, meter: Meter) -> None:
 
 
 def is_singleton(x: FlatVar, locks: Locks) -> bool:
-    """For a variable of an item that locks it both ways."""
+    """Whether nobody reads `x`, and its only locks are the two of one equation or function."""
     root = x.root()
     if root.is_visible or root.is_fixed():
         return False
@@ -49,7 +49,7 @@ def covers_image(result: FlatVar, item: Function) -> bool:
 
 
 def drop_slack(program: Program, item: Linear, place: int, locks: Locks) -> None:
-    """`rest + slack == total` only bounds the rest. One inequality is cheaper; two are not."""
+    """`rest + slack == total` only bounds the rest. Replace it, if one inequality says that."""
     slack, weight = item.variables[place], item.weights[place]
     if slack.values is not None:
         return

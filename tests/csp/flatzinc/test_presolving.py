@@ -94,6 +94,16 @@ class TestAssumedRanges:
         assert (solutions(output), solver.warnings) == ([(3, 9)], "")
         assert COMPLETE in output
 
+    def test_the_end_of_a_schedule_is_proved(self, presolve, solver):
+        text = """var int: a; var int: b; var int: end :: output_var; var bool: p; var bool: q;
+            constraint int_le(0, a); constraint int_le(0, b); constraint bool_clause([p, q], []);
+            constraint int_lin_le([1, -1], [a, end], -2);
+            constraint int_lin_le([1, -1], [b, end], -3);
+            constraint int_lin_le_reif([1, -1], [a, b], -2, p);
+            constraint int_lin_le_reif([1, -1], [b, a], -3, q); solve minimize end;"""
+        output = solver.output(text, f"--presolve={presolve}")
+        assert (solutions(output), output.split()[-1]) == ([(5,)], COMPLETE)
+
     @pytest.mark.parametrize(
         ("constraints", "goal", "last_line"),
         [

@@ -52,3 +52,18 @@ def test_a_frame_is_looked_up_by_row_and_column(model):
 def test_a_number_cannot_look_up_names(model):
     with pytest.raises(csp.ModelError, match="looked up by its labels"):
         csp.element(pd.Series([1, 2], index=["a", "b"]), model.var(range(2)))
+
+
+@pytest.mark.parametrize(
+    "compare",
+    [
+        lambda frame: frame != 1,
+        lambda frame: frame[7] == frame[9],
+        lambda frame: frame.sum(axis=1) == 1,
+        lambda frame: frame[7].ne(1),
+        lambda frame: frame[7] <= 2,
+    ],
+)
+def test_a_comparison_of_a_whole_frame_is_refused_and_not_taken_for_false(compare, frame):
+    with pytest.raises(csp.ModelError, match="one by one"):
+        compare(frame)

@@ -31,7 +31,7 @@ def test_a_copy_is_a_model_of_its_own(twin_of):
 
 def test_arcs_are_not_taken_for_successors():
     b = csp.Model().bool_var()
-    for arcs in ([(0, 1, b), (1, 0, b)], {(0, 1): b, (1, 2): b, (2, 0): b}):
+    for arcs in ([(0, 1, b), (1, 0, b)], {(0, 1): b, (1, 0): b}):
         with pytest.raises(csp.ModelError, match=r"csp\.circuit\(after\)"):
             csp.circuit(arcs)
 
@@ -56,9 +56,24 @@ def test_bounds_count_in_any_order(step, options):
     assert listed(power(8, step), **options) == [(2, 3)]
 
 
+@each_way
+@pytest.mark.parametrize(
+    "small",
+    [
+        lambda x, y: [(x == 2) | (x == 3), (y == 2) | (y == 3)],
+        lambda x, y: csp.table([x, y], [(2, 2), (2, 3), (3, 2), (3, 3)]),
+    ],
+)
+def test_bounds_that_take_some_finding_count_too(small, options):
+    model = csp.Model()
+    x, y = model.vars(2, range(100))
+    model.add(x**y >= 8, small(x, y))
+    assert listed(model, **options) == [(2, 3), (3, 2), (3, 3)]
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_watching_and_explaining_see_those_bounds_too(step):
-    assert study.record(power(8, step)) is not None
+    assert [each.kind for each in study.record(power(8, step)).events].count("solution") == 1
     assert len(power(7, step).conflict()) >= 2
 
 
@@ -140,7 +155,8 @@ def test_a_deep_expression_reaches_the_workers():
     model = csp.Model()
     xs = model.vars(200, range(2))
     model.add(functools.reduce(csp.maximum, xs) == 1, sum(xs) <= 1)
-    assert pickle.loads(pickle.dumps(model)).count() == model.count(workers=2) == 200
+    assert pickle.loads(pickle.dumps(model)).count() == 200
+    assert model.count(workers=2, brancher=csp.in_order(functools.reduce(csp.minimum, xs))) == 200
 
 
 def test_building_a_table_looks_at_the_clock(monkeypatch):

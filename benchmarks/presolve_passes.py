@@ -1,0 +1,106 @@
+"""Each optional pass of presolve on a model that is written in the way that the pass is for.
+
+Run: python -m benchmarks.presolve_passes
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations, pairwise, product
+from random import Random
+from statistics import geometric_mean
+
+import csp
+from benchmarks.timing import timed
+from csp.presolve import pipeline
+
+SEEDS = range(5)
+LIMIT = 5  # seconds
+
+
+def big_m_shop(random: Random) -> csp.Model:
+    """A job shop as a textbook on integer programming states it."""
+    model, size = csp.Model(), 8
+    starts, end = model.vars((size, size), range(1000)), model.var(range(1000))
+    machines: list[list[tuple[csp.Var, int]]] = [[] for _ in range(size)]
+    for job in starts:
+        steps = [(start, random.randint(1, 30)) for start in job]
+        model.add(a + length <= b for (a, length), (b, _) in pairwise([*steps, (end, 0)]))
+        for machine, step in zip(random.sample(machines, size), steps, strict=True):
+            machine.append(step)
+    for machine in machines:
+        for (a, a_length), (b, b_length) in combinations(machine, 2):
+            first = model.bool_var()
+            model.add(a + a_length <= b + 10_000 * (1 - first), b + b_length <= a + 10_000 * first)
+    model.minimize(end)
+    return model
+
+
+def clauses_as_sums(random: Random) -> csp.Model:
+    model = csp.Model()
+    flags = [model.bool_var() for _ in range(170)]
+    for _ in range(730):
+        model.add(sum(random.choice([b, 1 - b]) for b in random.sample(flags, 3)) >= 1)
+    return model
+
+
+def one_hot_square(random: Random) -> csp.Model:
+    """A Latin square with forbidden entries, which are stated on Booleans."""
+    model, size = csp.Model(), 14
+    square = model.vars((size, size), range(size))
+    model.add(csp.all_different(line) for line in [*square, *zip(*square, strict=True)])
+    for row, column in product(range(size), repeat=2):
+        flags = [model.bool_var() for _ in range(size)]
+        model.add(sum(flags) == 1, square[row][column] == sum(v * b for v, b in enumerate(flags)))
+        others = [b for v, b in enumerate(flags) if v != (row + column) % size]
+        model.add(~b for b in random.sample(others, size - 5))
+    return model
+
+
+def pairwise_assignment(random: Random) -> csp.Model:
+    """Each machine takes at most one job, which is said of every two jobs."""
+    model, size = csp.Model(), 16
+    takes = [[model.bool_var() for _ in range(size)] for _ in range(size)]
+    model.add(csp.any_of(job) for job in zip(*takes, strict=True))
+    for line in [*takes, *zip(*takes, strict=True)]:
+        model.add(a + b <= 1 for a, b in combinations(line, 2))
+    model.add(sum(random.randint(1, 99) * b for machine in takes for b in machine) <= 260)
+    return model
+
+
+def packing_with_spares(random: Random) -> csp.Model:
+    """A knapsack in which half of the items are worth nothing, or less."""
+    model = csp.Model()
+    amounts = model.vars(50, range(2))
+    for _ in range(3):
+        model.add(sum(random.randint(1, 30) * x for x in amounts) <= 200)
+    model.maximize(sum(random.randint(-40, 40) * x for x in amounts))
+    return model
+
+
+MODELS: dict[str, Callable[[Random], csp.Model]] = {
+    "tighten_coefficients": big_m_shop,
+    "classify_boolean_sums": clauses_as_sums,
+    "recognise_encodings": one_hot_square,
+    "merge_at_most_ones": pairwise_assignment,
+    "fix_dominated": packing_with_spares,
+}
+
+
+def seconds(model: csp.Model, left_out: str) -> float:
+    stages = pipeline.STAGES[:]
+    pipeline.STAGES[:] = [[each for each in stage if each.__name__ != left_out] for stage in stages]
+    try:
+        return timed(partial(model.solve, time_limit=LIMIT))()[1]
+    finally:
+        pipeline.STAGES[:] = stages
+
+
+def main() -> None:
+    for name, state in MODELS.items():
+        models = [state(Random(seed)) for seed in SEEDS]
+        on, off = (geometric_mean(seconds(m, left_out) for m in models) for left_out in ("", name))
+        print(f"{name:22} {state.__name__:20} {on:6.3f} s, without {off:6.3f} s: {off / on:5.2f}x")
+
+
+if __name__ == "__main__":
+    main()
