@@ -1,4 +1,4 @@
-"""Each optional pass of presolve on a model that is written in the way that the pass is for.
+"""Passes of presolve that public models seldom need, each on a model of the style that it is for.
 
 Run: python -m benchmarks.presolve_passes
 """
@@ -45,7 +45,7 @@ def clauses_as_sums(random: Random) -> csp.Model:
 
 def one_hot_square(random: Random) -> csp.Model:
     """A Latin square with forbidden entries, which are stated on Booleans."""
-    model, size = csp.Model(), 14
+    model, size = csp.Model(), 10
     square = model.vars((size, size), range(size))
     model.add(csp.all_different(line) for line in [*square, *zip(*square, strict=True)])
     for row, column in product(range(size), repeat=2):
@@ -56,14 +56,15 @@ def one_hot_square(random: Random) -> csp.Model:
     return model
 
 
-def pairwise_assignment(random: Random) -> csp.Model:
-    """Each machine takes at most one job, which is said of every two jobs."""
-    model, size = csp.Model(), 16
-    takes = [[model.bool_var() for _ in range(size)] for _ in range(size)]
-    model.add(csp.any_of(job) for job in zip(*takes, strict=True))
-    for line in [*takes, *zip(*takes, strict=True)]:
-        model.add(a + b <= 1 for a, b in combinations(line, 2))
-    model.add(sum(random.randint(1, 99) * b for machine in takes for b in machine) <= 260)
+def pairwise_queens(random: Random) -> csp.Model:
+    """A Boolean for each square, and a constraint for every two squares that attack each other."""
+    model, size = csp.Model(), 30
+    board = {square: model.bool_var() for square in product(range(size), repeat=2)}
+    model.add(csp.any_of(board[row, column] for column in range(size)) for row in range(size))
+    model.add(~board[square] for square in random.sample(sorted(board), size))
+    for (a, b), (c, d) in combinations(board, 2):
+        if a == c or b == d or abs(a - c) == abs(b - d):
+            model.add(board[a, b] + board[c, d] <= 1)
     return model
 
 
@@ -81,7 +82,7 @@ MODELS: dict[str, Callable[[Random], csp.Model]] = {
     "tighten_coefficients": big_m_shop,
     "classify_boolean_sums": clauses_as_sums,
     "recognise_encodings": one_hot_square,
-    "merge_at_most_ones": pairwise_assignment,
+    "merge_at_most_ones": pairwise_queens,
     "fix_dominated": packing_with_spares,
 }
 

@@ -54,9 +54,10 @@ class AllDifferent(Global):
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], strength: str, exempt: int) -> Iterable[Part]:
         members = terms.shifts(xs)
-        for (x, offset), times in Counter((each.var, each.offset) for each in members).items():
-            if times > 1:
-                yield Atom(x, Relation.EQ, exempt - offset)
+        if len({each.var for each in members}) < len(members):  # a repeated one must be exempt
+            for (x, offset), times in Counter((each.var, each.offset) for each in members).items():
+                if times > 1:
+                    yield Atom(x, Relation.EQ, exempt - offset)
         yield from value_propagators(members, exempt)
         if strength == "bounds":
             yield HallIntervals(members, exempt, Event.BOUNDS)

@@ -18,6 +18,9 @@ class FlatVar:
 
     Views make `x + 1` and `not b` free, and presolve merges two variables by turning one into a
     view of the other. Only a root's domain and flags count. All arithmetic is in exact integers.
+
+    A bound of exactly INFINITY in size is a missing one. A view's bound may lie past that and is
+    then exact, so never compare it with a bound that may be missing.
     """
 
     def __init__(self, index: i64, low: int, high: int) -> None:
@@ -139,7 +142,7 @@ class FlatVar:
             if self.scale < 0:
                 low, high = high, low
             low, high = self._unmoved(low, -1), self._unmoved(high, 1)
-        if low > high:
+        if low > high and low > -INFINITY and high < INFINITY:
             return False
         # A bound past INFINITY is weakened to one short of it, which still reads as a bound.
         low, high = max(root.low, min(low, INFINITY - 1)), min(root.high, max(high, 1 - INFINITY))

@@ -36,10 +36,11 @@ def image(name: str, variables: list[FlatVar], count: int) -> tuple[int, int]:
     """Bounds on a function of the first `count` variables."""
     if name in OPERATIONS:
         x, y = variables[0], variables[1]
-        a, b = far(x.least()), far(x.most())
+        a, b = finite_bounds(x)
         if name == "*" and x.is_same(y):
             return OPERATIONS["**"].image(a, b, 2, 2)
-        return OPERATIONS[name].image(a, b, far(y.least()), far(y.most()))
+        c, d = finite_bounds(y)
+        return OPERATIONS[name].image(a, b, c, d)
     first, last = 0, count - 1
     if name == "element":
         first, last = reachable(variables[last], last)
@@ -56,7 +57,6 @@ def reachable(index: FlatVar, length: int) -> tuple[int, int]:
     return min(max(index.least(), 0), length - 1), min(max(index.most(), 0), length - 1)
 
 
-def far(bound: int) -> int:
-    if -INFINITY < bound < INFINITY:
-        return bound
-    return FAR if bound > 0 else -FAR
+def finite_bounds(x: FlatVar) -> tuple[int, int]:
+    low, high = x.least(), x.most()
+    return -FAR if low == -INFINITY else low, FAR if high == INFINITY else high

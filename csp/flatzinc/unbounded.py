@@ -61,6 +61,8 @@ def assume_ranges(program: Program, clock: Clock) -> list[AssumedRange]:
                 program.fail()
         if x not in used and not x.is_visible:
             program.fix(x, min(max(x.low, 0), x.high))
+        elif x.low > INTEGER_LIMIT or x.high < -INTEGER_LIMIT:
+            continue  # no range would help, and lowering says why
         elif not x.is_bounded() and x.is_decision:
             assume(x, DECISION_REACH)
         elif is_too_wide(x) or max(min(x.high, 0) - x.low, x.high - max(x.low, 0)) > RESULT_REACH:

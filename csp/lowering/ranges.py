@@ -2,7 +2,7 @@
 
 from csp.engine.errors import OutOfRange
 from csp.engine.intvar import INTEGER_LIMIT
-from csp.flat.flat_var import FlatVar
+from csp.flat.flat_var import INFINITY, FlatVar
 
 
 class TooLarge(OutOfRange):
@@ -16,7 +16,7 @@ class TooLarge(OutOfRange):
     def about(self, subject: object) -> OutOfRange:
         if self.variable is None:
             return OutOfRange(f"the terms of {subject} can add up to 2**62 or more in size")
-        if not self.variable.is_bounded():
+        if max(-self.variable.least(), self.variable.most()) >= INFINITY - 1:
             return OutOfRange(
                 f"{subject} can pass 2**61, but integers are limited to 2**60 in size"
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -76,7 +77,11 @@ class Snapshot(Problem):
     def build(self, options: Options) -> Builder:
         builder = self._build(options)
         for x in self.over or ():
-            if not isinstance(x, Constraint) and not builder.is_always_defined(x):
+            if isinstance(x, Constraint) or builder.is_always_defined(x):
+                continue
+            presolved = copy(options)  # it may show what the plain build could not
+            presolved.presolve, presolved.is_split = True, False
+            if not self._build(presolved).is_always_defined(x):
                 raise ModelError(
                     f"cannot project onto {x}: it may be undefined; give it a variable"
                 )
@@ -103,6 +108,7 @@ class Snapshot(Problem):
         if simplify is not None:
             simplify(flat.program, options.clock)
         try:
+            # Not by whether there are hooks, or those would change the search.
             return self._lower(options, flat, watched=not options.presolve)
         except TooLarge as error:
             is_rule = 0 <= error.origin < len(self.rules)

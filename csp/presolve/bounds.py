@@ -241,9 +241,9 @@ class Propagation:
     def element(self, xs: list[FlatVar], low: int, high: int) -> bool:
         index, length = xs[-2], len(xs) - 2
         first, last = reachable(index, length)
-        while first < last and (xs[first].most() < low or xs[first].least() > high):
+        while first < last and is_outside(xs[first], low, high):
             first += 1
-        while first < last and (xs[last].most() < low or xs[last].least() > high):
+        while first < last and is_outside(xs[last], low, high):
             last -= 1
         survived = self.narrow(
             index, first if first else -INFINITY, last if last < length - 1 else INFINITY
@@ -271,6 +271,10 @@ class Propagation:
 
 def is_propagated(item: Item) -> bool:
     return isinstance(item, Linear) or isinstance(item, AnyOf) or isinstance(item, Function)  # noqa: SIM101 (a tuple of classes is slow when compiled)
+
+
+def is_outside(x: FlatVar, low: int, high: int) -> bool:
+    return (low > -INFINITY and x.most() < low) or (high < INFINITY and x.least() > high)
 
 
 def magnitude(x: FlatVar) -> int:

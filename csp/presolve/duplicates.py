@@ -192,7 +192,8 @@ def mixed(number: i64, salt: i64) -> i64:
 def identity(x: FlatVar) -> int:
     if x.is_fixed():
         return x.least() & int(MASK)
-    return (1009 * x.root().index + 31 * abs(x.scale) + x.offset) & int(MASK)
+    index: int = x.root().index  # or the whole sum would have to fit a machine word
+    return (1009 * index + 31 * abs(x.scale) + x.offset) & int(MASK)
 
 
 def keys_of(clause: AnyOf) -> set[int]:

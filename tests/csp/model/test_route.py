@@ -4,6 +4,7 @@ import copy
 import functools
 import math
 import pickle
+from types import SimpleNamespace
 
 import pytest
 
@@ -168,3 +169,37 @@ def test_building_a_table_looks_at_the_clock(monkeypatch):
         return len(seen)
 
     assert looks(20_000) >= looks(200) + 20
+
+
+@each_way
+def test_a_projection_may_rest_on_a_rule_for_being_defined(options):
+    model = csp.Model()
+    x, y = model.var(range(4)), model.var(range(-1, 4))
+    model.add(y >= 1)
+    assert model.count(over=[x // y], **options) == 4
+
+
+HUGE = {
+    "a sum far from zero": lambda x, y, ops: abs(10**13 * (x + 10**6) + y) >= 0,
+    "a remainder": lambda x, y, ops: (2**58 * (x + 100) + 1) % 10 == 9,
+    "a remainder at a round bound": lambda x, y, ops: 2**60 * (x + 2) % 7 == 3,
+    "an entry": lambda x, y, ops: ops.element([5, 2**60 * (x + 1000), 7], y) != 7,
+    "a negative entry": lambda x, y, ops: ops.element([-(2**60) * (x + 9), 5, 7], y) != 7,
+    "a maximum": lambda x, y, ops: ops.maximum([2**58 * x, y]) >= 2,
+    "a maximum far from zero": lambda x, y, ops: ops.maximum([2**60 * (x + 9), y]) % 3 == 1,
+}
+PLAIN = SimpleNamespace(element=list.__getitem__, maximum=max)
+
+
+@each_way
+@pytest.mark.parametrize("name", HUGE)
+def test_values_past_the_limit_are_right_or_refused(name, options):
+    model, rule = csp.Model(), HUGE[name]
+    expected = [(x, y) for x in range(1, 4) for y in range(3) if rule(x, y, PLAIN)]
+    assert expected
+    try:
+        model.add(rule(model.var(range(1, 4)), model.var(range(3)), csp))
+        outcome = listed(model, **options)
+    except csp.ModelError as error:
+        outcome = "refused" if "2**6" in str(error) else error
+    assert outcome in ([expected] if name == "a maximum" else [expected, "refused"])
