@@ -11,6 +11,12 @@ from statistics import geometric_mean
 
 import csp
 from benchmarks.timing import timed
+from csp.flatzinc.flags import Flags
+from csp.flatzinc.source import Source
+from csp.flatzinc.translation import Translation
+from csp.model import policy
+from csp.model.options import Options
+from csp.model.solving import Solving
 from csp.presolve import pipeline
 
 SEEDS = range(5)
@@ -78,20 +84,39 @@ def packing_with_spares(random: Random) -> csp.Model:
     return model
 
 
-MODELS: dict[str, Callable[[Random], csp.Model]] = {
+def packing_with_slacks(random: Random) -> str:
+    """FlatZinc for a knapsack in standard form, with slacks that are not printed."""
+    items = [f"x{place}" for place in range(30)]
+    lines = [f"var 0..1: {x} :: output_var;" for x in items]
+    lines += [f"var 0..9999: {name};" for name in ("a", "b", "c", "d", "profit")]
+    for name, weight, total in [*((slack, 1, 260) for slack in "abcd"), ("profit", -1, 0)]:
+        weights = [*(random.randint(1, 40) for _ in items), weight]
+        lines.append(f"constraint int_lin_eq({weights}, [{', '.join(items)}, {name}], {total});")
+    return "\n".join([*lines, "solve maximize profit;"])
+
+
+def solve(model: csp.Model | str) -> csp.Result:
+    if isinstance(model, csp.Model):
+        return model.solve(time_limit=LIMIT)
+    problem, options = Translation(Source("", model), Flags(["-"])), Options(time_limit=LIMIT)
+    return Solving(problem, options, policy.for_solving(problem, options)).result()
+
+
+MODELS: dict[str, Callable[[Random], csp.Model | str]] = {
     "tighten_coefficients": big_m_shop,
     "classify_boolean_sums": clauses_as_sums,
     "recognise_encodings": one_hot_square,
     "merge_at_most_ones": pairwise_queens,
     "fix_dominated": packing_with_spares,
+    "remove_singletons": packing_with_slacks,
 }
 
 
-def seconds(model: csp.Model, left_out: str) -> float:
+def seconds(model: csp.Model | str, left_out: str) -> float:
     stages = pipeline.STAGES[:]
     pipeline.STAGES[:] = [[each for each in stage if each.__name__ != left_out] for stage in stages]
     try:
-        return timed(partial(model.solve, time_limit=LIMIT))()[1]
+        return timed(partial(solve, model))()[1]
     finally:
         pipeline.STAGES[:] = stages
 
