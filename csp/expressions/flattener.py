@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from csp.engine.domain import Domain, Listed
 from csp.engine.errors import ModelError
@@ -32,12 +32,14 @@ BATCH = 2000  # of a long list's members, between two looks at the clock
 Role = Literal["enforce", "propagate", "check", "check the opposite"]
 
 
-class Deferred(NamedTuple):
+class Deferred:
     """A constraint written in Python, which has to wait for the engine's variables."""
 
-    constraint: Constraint
-    role: Role
-    named: list[tuple[Expression, FlatVar]]  # the formulas in its scope
+    def __init__(
+        self, constraint: Constraint, role: Role, named: list[tuple[Expression, FlatVar]]
+    ) -> None:
+        self.constraint, self.role = constraint, role
+        self.named = named  # the formulas in its scope
 
 
 class Flattener:

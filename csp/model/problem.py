@@ -1,18 +1,14 @@
 """What a search is given, whether it comes from a model or from a FlatZinc file."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from csp._override import override
-
-if TYPE_CHECKING:
-    from csp.engine.atom import Atom
-    from csp.engine.intvar import IntVar
-    from csp.expressions.builder import Builder
-    from csp.expressions.constraint import Constraint
-    from csp.model.options import Options
+from csp.engine.atom import Atom
+from csp.engine.intvar import IntVar
+from csp.expressions.builder import Builder
+from csp.expressions.constraint import Constraint
+from csp.model.options import Options
 
 
 class Rule(NamedTuple):

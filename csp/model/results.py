@@ -1,7 +1,5 @@
 """What a search gives back."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any, NamedTuple

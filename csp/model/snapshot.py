@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -18,13 +17,13 @@ from csp.expressions.values import NO_LABELS
 from csp.expressions.variables import Var
 from csp.lowering.ranges import TooLarge
 from csp.lowering.terms import Terms
+from csp.model.options import Options
 from csp.model.problem import Problem, Rule
 
 if TYPE_CHECKING:
     from csp.engine.clock import Clock
     from csp.engine.intvar import IntVar
     from csp.flat.program import Program
-    from csp.model.options import Options
 
 
 class Snapshot(Problem):
@@ -79,8 +78,8 @@ class Snapshot(Problem):
         for x in self.over or ():
             if isinstance(x, Constraint) or builder.is_always_defined(x):
                 continue
-            presolved = copy(options)  # it may show what the plain build could not
-            presolved.presolve, presolved.is_split = True, False
+            presolved = Options(presolve=True)  # it may show what a plain build cannot
+            presolved.clock = options.clock
             if not self._build(presolved).is_always_defined(x):
                 raise ModelError(
                     f"cannot project onto {x}: it may be undefined; give it a variable"
