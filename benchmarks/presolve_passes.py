@@ -62,15 +62,14 @@ def one_hot_square(random: Random) -> csp.Model:
     return model
 
 
-def pairwise_queens(random: Random) -> csp.Model:
-    """A Boolean for each square, and a constraint for every two squares that attack each other."""
-    model, size = csp.Model(), 30
-    board = {square: model.bool_var() for square in product(range(size), repeat=2)}
-    model.add(csp.any_of(board[row, column] for column in range(size)) for row in range(size))
-    model.add(~board[square] for square in random.sample(sorted(board), size))
-    for (a, b), (c, d) in combinations(board, 2):
-        if a == c or b == d or abs(a - c) == abs(b - d):
-            model.add(board[a, b] + board[c, d] <= 1)
+def pairwise_assignment(random: Random) -> csp.Model:
+    """That a job and a machine are used at most once is said of every two Booleans."""
+    model, size = csp.Model(), 16
+    takes = [[model.bool_var() for _ in range(size)] for _ in range(size)]
+    model.add(csp.any_of(job) for job in takes)
+    for line in [*takes, *zip(*takes, strict=True)]:
+        model.add(a + b <= 1 for a, b in combinations(line, 2))
+    model.minimize(sum(random.randint(1, 99) * b for job in takes for b in job))
     return model
 
 
@@ -106,7 +105,7 @@ MODELS: dict[str, Callable[[Random], csp.Model | str]] = {
     "tighten_coefficients": big_m_shop,
     "classify_boolean_sums": clauses_as_sums,
     "recognise_encodings": one_hot_square,
-    "merge_at_most_ones": pairwise_queens,
+    "merge_at_most_ones": pairwise_assignment,
     "fix_dominated": packing_with_spares,
     "remove_singletons": packing_with_slacks,
 }

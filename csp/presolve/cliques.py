@@ -17,7 +17,7 @@ from csp.presolve.meter import Meter
 
 MOST_WORK: Final[i64] = 300_000
 LONGEST_EXPANDED: Final = 8  # a longer at-most-one would add too many edges
-SMALLEST_MERGED: Final = 8  # below this, clauses of two propagate faster than one sum
+SMALLEST_MERGED: Final = 12  # below this, clauses of two propagate faster than one sum
 
 Graph = dict[int, dict[int, Item]]  # by literals' keys; an edge has an item that states it
 

@@ -197,7 +197,7 @@ class RandomProgram:
 
     def exclusions(self):
         if len(self.program.variables) < 10:
-            group = [self.literal()] + [self.program.new_var(0, 1) for _ in range(7)]
+            group = [self.literal()] + [self.program.new_var(0, 1) for _ in range(11)]
             for pair in itertools.combinations(group, 2):
-                if self.chance(0.99):
+                if self.chance(0.995):
                     self.program.add_clause([self.program.negation(each) for each in pair])

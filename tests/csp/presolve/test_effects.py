@@ -47,10 +47,10 @@ def test_a_sum_that_is_a_clause_becomes_one():
 
 def test_exclusive_pairs_become_one_at_most_one():
     model = csp.Model()
-    flags = [model.bool_var() for _ in range(10)]
+    flags = [model.bool_var() for _ in range(12)]
     model.add(a + b <= 1 for a, b in itertools.combinations(flags, 2))
     assert kinds(model) == ["Linear"]
-    assert model.count() == 11
+    assert model.count() == 13
 
 
 @pytest.mark.parametrize(
