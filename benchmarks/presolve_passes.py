@@ -62,14 +62,16 @@ def one_hot_square(random: Random) -> csp.Model:
     return model
 
 
-def pairwise_assignment(random: Random) -> csp.Model:
-    """That a job and a machine are used at most once is said of every two Booleans."""
-    model, size = csp.Model(), 16
-    takes = [[model.bool_var() for _ in range(size)] for _ in range(size)]
-    model.add(csp.any_of(job) for job in takes)
-    for line in [*takes, *zip(*takes, strict=True)]:
-        model.add(a + b <= 1 for a, b in combinations(line, 2))
-    model.minimize(sum(random.randint(1, 99) * b for job in takes for b in job))
+def pairwise_square(random: Random) -> csp.Model:
+    """A Latin square with forbidden entries, in the direct encoding for SAT solvers."""
+    model, size = csp.Model(), range(16)
+    has = {triple: model.bool_var() for triple in product(size, repeat=3)}
+    for i, j in product(size, repeat=2):
+        for triples in zip(*(((i, j, k), (i, k, j), (k, i, j)) for k in size), strict=True):
+            line = [has[triple] for triple in triples]
+            model.add(csp.any_of(line), (~a | ~b for a, b in combinations(line, 2)))
+    others = [b for (row, column, v), b in has.items() if v != (row + column) % len(size)]
+    model.add(~b for b in random.sample(others, len(others) // 5))
     return model
 
 
@@ -105,7 +107,7 @@ MODELS: dict[str, Callable[[Random], csp.Model | str]] = {
     "tighten_coefficients": big_m_shop,
     "classify_boolean_sums": clauses_as_sums,
     "recognise_encodings": one_hot_square,
-    "merge_at_most_ones": pairwise_assignment,
+    "merge_at_most_ones": pairwise_square,
     "fix_dominated": packing_with_spares,
     "remove_singletons": packing_with_slacks,
 }

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from csp._override import override
+from typing_extensions import override
 
 __all__ = ["FileError", "Source", "fields", "integer", "lines", "quoted", "read"]
 

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
-
-from csp._override import override
+from typing_extensions import override
 
 
 class Format(StrEnum):

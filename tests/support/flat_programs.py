@@ -53,15 +53,29 @@ def solutions(program):
             partial = [{**each, x.index: v} for each in partial for v in members]
         ready = [item for item in waiting if last_index(item) <= x.index]
         waiting = [item for item in waiting if item not in ready]
+        limits = [item for item in waiting if is_limit_on_a_count(item)]
+        partial = [each for each in partial if not any(is_passed(item, each) for item in limits)]
         partial = [each for each in partial if all(holds(item, each) for item in ready)]
     return {tuple(value(x, each) for x in program.variables) for each in partial}
 
 
-def last_index(item):
-    def index(x):
-        return x.index if x.parent is None else index(x.parent)
+def is_limit_on_a_count(item):
+    """Brute force over a long one must not wait until all its Booleans have values."""
+    is_plain = isinstance(item, Linear) and item.relation == LE and item.condition is None
+    return is_plain and len(item.variables) > 8 and set(item.weights) == {1}
 
-    return max(map(index, filter(None, [*item.variables, item.condition])), default=-1)
+
+def is_passed(item, partial):
+    known = [x for x in item.variables if root_index(x) in partial]
+    return sum(value(x, partial) for x in known) > item.total
+
+
+def root_index(x):
+    return x.index if x.parent is None else root_index(x.parent)
+
+
+def last_index(item):
+    return max(map(root_index, filter(None, [*item.variables, item.condition])), default=-1)
 
 
 class RandomProgram:

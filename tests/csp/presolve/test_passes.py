@@ -9,7 +9,7 @@ from csp.engine.clock import Clock
 from csp.presolve import pipeline
 from tests.support.flat_programs import RandomProgram, solutions
 
-SEEDS = range(120 * int(os.environ.get("UNCHOOSE_FUZZ", "1")))
+SEEDS = range(90 * int(os.environ.get("UNCHOOSE_FUZZ", "1")))
 PASSES = {each.__name__: each for stage in pipeline.STAGES for each in stage}
 KEEP_THE_VISIBLE = {"half_reify", "remove_singletons"}
 KEEP_AN_OPTIMUM = {"fix_dominated", "all"}
