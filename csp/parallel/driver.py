@@ -9,7 +9,7 @@ from contextlib import closing
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from csp.engine.clock import Clock
+from csp.engine.clock import Clock, StopSignal
 from csp.parallel import batches
 from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome, Piece
@@ -135,6 +135,7 @@ def outcomes(
     executor: Any = None,
     threads: bool = False,
     time_limit: float | None = None,
+    stop: StopSignal | None = None,
     progress: Progress | None = None,
 ) -> Generator[Outcome, None, None]:
     """The outcome of each unit, as it arrives. Closing the generator stops the workers.
@@ -142,7 +143,7 @@ def outcomes(
     They are `executor`'s, or else `workers` processes, or threads if `threads` is set.
     """
     pool = (workers, executor, threads)
-    return _outcomes(job, Ledger(job.split()), pool, Clock(time_limit), progress)
+    return _outcomes(job, Ledger(job.split()), pool, Clock(time_limit, stop), progress)
 
 
 def count(
@@ -152,11 +153,12 @@ def count(
     executor: Any = None,
     threads: bool = False,
     time_limit: float | None = None,
+    stop: StopSignal | None = None,
     progress: Progress | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
 ) -> int:
     """The sum of the units' counts. With a `checkpoint` file, it goes on where that left off."""
-    clock = Clock(time_limit)
+    clock = Clock(time_limit, stop)
     if checkpoint is None:
         ledger = Ledger(job.split())
     else:
