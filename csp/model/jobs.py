@@ -19,7 +19,7 @@ from csp.search.enumeration import assignment
 from csp.search.restarts import Restarts
 
 if TYPE_CHECKING:
-    from csp.engine.clock import Clock
+    from csp.engine.clock import Clock, Latch
     from csp.model.options import Options
     from csp.model.problem import Problem
     from csp.model.snapshot import Snapshot
@@ -141,8 +141,10 @@ class SolvingWorker(parallel.Worker):
     """Units alone would lose what restarts and neighbourhoods find, so now and then the worker
     spends one short round of those on the whole problem. Any proof from that is good too."""
 
-    def __init__(self, job: SolvingJob) -> None:
-        self.run = run = Run(job.problem, job.options.for_worker(), job.config)
+    def __init__(self, job: SolvingJob, stop: Latch | None = None) -> None:
+        options = job.options.for_worker()
+        options.clock.stop = stop
+        self.run = run = Run(job.problem, options, job.config)
         self.optimiser = solving.new_optimiser(run)
         run.builder.random.seed(int.from_bytes(os.urandom(7)))  # each looks somewhere else
         self.layout = [(x.base, x.top) for x in run.store.vars]
@@ -186,27 +188,32 @@ class SolvingWorker(parallel.Worker):
             found = [optimiser.best]
         spent = Statistics(*map(operator.sub, run.statistics(), before))
         spent = spent._replace(max_depth=run.search.max_depth, restarts=restarts)
-        return parallel.Outcome(spent.solutions, rest, (found, is_proved, spent))
+        proved = (optimiser.lower_bound, optimiser.finder)
+        return parallel.Outcome(spent.solutions, rest, (found, is_proved, spent, *proved))
 
 
 class SpreadSolving(solving.Solving):
     @override
-    def improvements(self) -> Generator[Solution, None, None]:
+    def findings(self) -> Generator[solving.Finding, None, None]:
         job = SolvingJob(self.problem, self.options, self.config)
-        model = job.start()
+        model = SolvingWorker(job, self.options.clock.stop)
         job.layout, objective = model.layout, model.run.search.objective
-        size, sign = self.problem.size, self.problem.sign
+        codes, size = model.run.codes, self.problem.size
         with closing(parallel.outcomes(job, **self.options.spreading())) as outcomes:
             for outcome in outcomes:
-                found, is_proved, spent = outcome.found
+                found, is_proved, spent, lower_bound, finder = outcome.found
                 deepest = max(self.spent.max_depth, spent.max_depth)
                 self.spent = Statistics(*map(operator.add, self.spent, spent))
                 self.spent = self.spent._replace(max_depth=deepest)
                 for values in found:
                     if objective is None:
-                        yield Solution(model.run.codes, tuple(values[:size]), None)
+                        solution = Solution(codes, tuple(values[:size]), None)
+                        yield solving.Finding(solution, None, finder)
                     elif job.best is None or values[objective.index] < job.best[objective.index]:
-                        job.best, cost = values, values[objective.index]
-                        yield Solution(model.run.codes, tuple(values[:size]), sign * cost)
+                        job.best = values
+                        value = self.problem.objective_at(values[objective.index])
+                        solution = Solution(codes, tuple(values[:size]), value)
+                        yield solving.Finding(solution, lower_bound, finder)
                 if is_proved:
                     return
+                yield solving.Finding(None, lower_bound, finder)

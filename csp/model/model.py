@@ -24,6 +24,7 @@ from csp.model.results import Result, Solution
 from csp.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from csp.engine.clock import StopSignal
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Task
 
@@ -168,10 +169,16 @@ class Model:
         restarts: bool | int | None = None,
         lns: bool | None = None,
         presolve: bool | None = None,
+        gap: float | None = None,
+        stop: StopSignal | None = None,
+        log: bool = False,
+        on_bound: Callable[[int], object] | None = None,
     ) -> Result:
         """Find a solution, or with an objective the best. After `time_limit` seconds, give up.
 
-        `on_solution` gets each better solution. A `seed` makes the solution a random one.
+        It also ends once the result's `gap` is at most `gap`, or the event `stop` is set.
+        `on_solution` gets each better solution and `on_bound` each better proved bound; `log`
+        writes both on standard error. A `seed` makes the solution a random one.
         Restarts and large-neighbourhood search (`lns`) are on unless a `brancher` is given; a
         number for `restarts` is the unit, in failures, of a Luby sequence. `learn` turns learning
         from failures on or off, here as in `solutions` and `count`; by default the search decides.
@@ -179,18 +186,18 @@ class Model:
         """
         from csp.model.solving import Solving
 
-        if on_solution is not None and not callable(on_solution):
-            raise TypeError(f"on_solution must be a function, not {on_solution!r}")
-        options = Options(
-            brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
-        )
+        for name, callback in (("on_solution", on_solution), ("on_bound", on_bound)):
+            if callback is not None and not callable(callback):
+                raise TypeError(f"{name} must be a function, not {callback!r}")
+        shared = (brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve)
+        options = Options(*shared, gap=gap, log=log, stop=stop)
         model = self._snapshot()
         config = policy.for_solving(model, options, restarts, lns)
         if options.is_spread():
             from csp.model.jobs import SpreadSolving
 
-            return SpreadSolving(model, options, config).result(on_solution)
-        return Solving(model, options, config).result(on_solution)
+            return SpreadSolving(model, options, config).result(on_solution, on_bound)
+        return Solving(model, options, config).result(on_solution, on_bound)
 
     def solutions(
         self,

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from csp.engine.clock import Clock
+from csp.engine.clock import Clock, StopSignal
 from csp.expressions.values import whole
 from csp.model.branching import Brancher
+from csp.model.gaps import GapLimit
 from csp.model.hooks import Hooks
+
+if TYPE_CHECKING:
+    from csp.model.search_log import SearchLog
 
 
 class Options:
@@ -23,6 +27,10 @@ class Options:
         progress: Callable[[int, int], object] | None = None,
         learn: bool | None = None,
         presolve: bool | None = None,
+        *,
+        gap: float | None = None,
+        log: bool = False,
+        stop: StopSignal | None = None,
     ) -> None:
         if brancher is not None and not isinstance(brancher, Brancher):
             raise TypeError(f"brancher must be an instance of csp.Brancher, not {brancher!r}")
@@ -33,7 +41,13 @@ class Options:
             if not isinstance(hook, Hooks):
                 raise TypeError(f"hooks must be instances of csp.Hooks, not {hook!r}")
         self.seed = None if seed is None else whole(seed, "seed") % (1 << 62)
-        self.clock = Clock(time_limit)
+        self.clock = Clock(time_limit, stop)
+        self.gap = None if gap is None else GapLimit(gap)
+        self.log: SearchLog | None = None
+        if _switch(log, "log"):
+            from csp.model import search_log
+
+            self.log = search_log.SearchLog(self.clock)
         self.workers = None if workers is None else whole(workers, "workers", least=1)
         self.executor = executor
         if progress is not None and not callable(progress):
@@ -51,7 +65,8 @@ class Options:
         return self.executor is not None or self.workers not in (None, 1)
 
     def for_worker(self) -> Options:
-        """Those that decide how a part of the search is done, with a clock of their own."""
+        """Those that decide how a part of the search is done, with a clock of their own.
+        That has no `stop`, since an event cannot be pickled."""
         options = Options(self.brancher, seed=self.seed, learn=self.learn, presolve=self.presolve)
         options.clock.time_limit, options.is_split = self.clock.time_limit, True
         return options
@@ -76,6 +91,7 @@ class Options:
             "executor": self.executor,
             "progress": self.progress,
             "time_limit": self.clock.left(),
+            "stop": self.clock.stop,
         }
 
 

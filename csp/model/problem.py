@@ -41,12 +41,17 @@ class Problem:
     rules: Sequence[Rule] = ()  # an item's origin is a place among these, if there are any
     has_objective = False
     has_hints = False
-    sign = 1  # the objective that users see is this times what the search minimises
+    sign = 1  # -1 if the objective that users see is maximised
+    is_narrowed = False  # only some of its solutions are searched, so a bound proves nothing
     size = 0  # the number of variables whose values make a solution
 
     def build(self, options: Options) -> Builder:
         """Flatten, presolve and lower it."""
         raise NotImplementedError
+
+    def objective_at(self, cost: int) -> int:
+        """The objective that users see, for a value of what the search minimises."""
+        return self.sign * cost
 
     def shown(self, builder: Builder) -> list[IntVar]:
         """Listed solutions count as different only if they differ in these."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from csp._override import override
 from csp.engine.errors import ModelError
@@ -11,13 +11,14 @@ from csp.expressions.expression import Expression, Undefined
 from csp.expressions.operands import is_nested, rows_of
 from csp.expressions.values import abridged
 from csp.expressions.variables import Var
+from csp.model.gaps import gap_between
 
 
 class Status(Enum):
     SATISFIED = "satisfied"  # there is a solution; with an objective, it is not proved the best
     OPTIMAL = "optimal"
     UNSATISFIABLE = "unsatisfiable"
-    UNKNOWN = "unknown"  # time ran out before any solution
+    UNKNOWN = "unknown"  # time ran out, or the search was stopped, before any solution
 
 
 class Statistics(NamedTuple):
@@ -34,12 +35,19 @@ class Statistics(NamedTuple):
 class Solution:
     """`solution[x]` is the value of a variable or expression, or of each one in a collection."""
 
-    __slots__ = ("_assignment", "_codes", "objective")
+    __slots__ = ("_assignment", "_codes", "bound", "objective", "seconds")
 
     def __init__(self, codes: Codes, assignment: tuple[int, ...], objective: int | None) -> None:
         self.objective = objective  # None unless the search was optimising
+        self.bound: int | None = None  # what had been proved when `solve` found it
+        self.seconds: float | None = None  # from the call of `solve` until then
         self._codes = codes
         self._assignment = assignment
+
+    @property
+    def gap(self) -> float | None:
+        """As `Result.gap`, at the time when it was found."""
+        return gap_between(self.objective, self.bound)
 
     @property
     def values(self) -> tuple[Any, ...]:
@@ -88,13 +96,55 @@ class Solution:
         return f"Solution({abridged([f'{x}={value!r}' for x, value in pairs], limit=40)})"
 
 
-class Result(NamedTuple):
-    """The outcome of `Model.solve`. Without a solution, `solution` and `objective` are None."""
-
+class _ResultFields(NamedTuple):
     status: Status
     solution: Solution | None
     objective: int | None
     stats: Statistics
 
+
+class Result(_ResultFields):
+    """The outcome of `Model.solve`. Without a solution, `solution` and `objective` are None.
+
+    It is a tuple of four, which programs unpack, so `bound` and `gap` are only attributes.
+    """
+
+    _bound: int | None = None
+
+    def __new__(
+        cls,
+        status: Status,
+        solution: Solution | None,
+        objective: int | None,
+        stats: Statistics,
+        *,
+        bound: int | None = None,
+    ) -> Self:
+        result = super().__new__(cls, status, solution, objective, stats)
+        result._bound = bound
+        return result
+
+    @property
+    def bound(self) -> int | None:
+        """No solution has a better objective than this. None if nothing of the kind is proved."""
+        return self._bound
+
+    @property
+    def gap(self) -> float | None:
+        """`|objective - bound| / max(1, |objective|)`, or None without either."""
+        return gap_between(self.objective, self.bound)
+
+    @override
+    def _replace(self, /, **changes: Any) -> Self:
+        bound = changes.pop("bound", self.bound)
+        return type(self)(*super()._replace(**changes), bound=bound)
+
+    __replace__ = _replace
+
     def __bool__(self) -> bool:
         return self.solution is not None
+
+    @override
+    def __repr__(self) -> str:
+        proved = "" if self.bound is None else f", bound={self.bound}, gap={self.gap}"
+        return f"{super().__repr__()[:-1]}{proved})"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator
 from contextlib import closing
+from typing import NamedTuple
 
 from csp.engine.errors import LimitReached
 from csp.model.options import Options
@@ -11,49 +12,126 @@ from csp.model.problem import Problem
 from csp.model.results import Result, Solution, Statistics, Status
 from csp.model.run import Run
 from csp.search.config import SearchConfig
-from csp.search.optimising.optimiser import Optimiser
+from csp.search.optimising.optimiser import News, Optimiser
 
-Callback = Callable[[Solution], object]
+
+class Finding(NamedTuple):
+    """What a search has to tell. A bound that is no better than an earlier one does no harm."""
+
+    solution: Solution | None  # better than all before it
+    lower_bound: int | None  # proved, of what the search minimises
+    finder: str
 
 
 class Solving:
-    """One call of `solve`, in this process."""
+    """One call of `solve`, in this process. To search elsewhere, override `findings`."""
 
     def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
         self.problem, self.options, self.config = problem, options, config
         self.spent = Statistics()
+        self.best: Solution | None = None
+        self.bound: int | None = None  # of the objective that users see
+        self.is_exhausted = False
 
-    def result(self, on_solution: Callback | None = None) -> Result:
-        best, status, clock = None, Status.UNKNOWN, self.options.clock
+    @property
+    def objective(self) -> int | None:
+        return None if self.best is None else self.best.objective
+
+    def result(
+        self,
+        on_solution: Callable[[Solution], object] | None = None,
+        on_bound: Callable[[int], object] | None = None,
+    ) -> Result:
+        clock, told = self.options.clock, None
+
+        def tell(solution: Solution | None) -> None:
+            nonlocal told
+            if solution is not None:
+                if on_solution is not None:
+                    on_solution(solution)
+                for hook in self.options.hooks:
+                    hook.on_solution(solution)
+            if on_bound is not None and self.bound is not None and self.bound != told:
+                on_bound(told := self.bound)
+
         try:
+            self.obey_stop()
             with closing(self.improvements()) as improvements:
-                for best in improvements:
-                    status = Status.SATISFIED
-                    if on_solution is not None:
-                        on_solution(best)
-                    for hook in self.options.hooks:
-                        hook.on_solution(best)
-                    if not self.problem.has_objective:
+                for solution in improvements:
+                    tell(solution)
+                    if self.is_good_enough():
                         break
-                else:
-                    status = Status.UNSATISFIABLE if best is None else Status.OPTIMAL
+                    self.obey_stop()
             self.options.report_completion()
         except LimitReached:
             if not clock.has_expired():
                 raise  # it came from a search inside the user's own code
+        tell(None)
+        if self.options.log is not None:
+            self.options.log.write(self.status().value, self.objective, self.bound)
         stats = self.spent._replace(seconds=clock.elapsed())
-        return Result(status, best, None if best is None else best.objective, stats)
+        return Result(self.status(), self.best, self.objective, stats, bound=self.bound)
 
-    def improvements(self) -> Generator[Solution, None, None]:
-        """Ever better solutions. It ends when there is proved to be no better."""
+    def obey_stop(self) -> None:
+        """A search may find many solutions between two of its own looks at the clock."""
+        if self.options.clock.is_stopped():
+            raise LimitReached
+
+    def is_good_enough(self) -> bool:
+        if not self.problem.has_objective:
+            return self.best is not None
+        return self.options.gap is not None and self.options.gap.is_met(self.objective, self.bound)
+
+    def status(self) -> Status:
+        if self.best is None:
+            return Status.UNSATISFIABLE if self.is_exhausted else Status.UNKNOWN
+        is_optimal = self.bound is not None and self.bound == self.objective
+        return Status.OPTIMAL if is_optimal else Status.SATISFIED
+
+    def improvements(self) -> Generator[Solution | None, None, None]:
+        """Each better solution, and None for a better bound alone, while it keeps `best`, `bound`
+        and the log. It ends when there is proved to be no better solution."""
+        log = self.options.log
+        with closing(self.findings()) as findings:
+            for solution, lower_bound, finder in findings:
+                if not self.tighten(lower_bound) and solution is None:
+                    continue
+                if solution is not None:
+                    solution.bound, solution.seconds = self.bound, self.options.clock.elapsed()
+                    self.best = solution
+                if log is not None:
+                    event = "bound" if solution is None else "solution"
+                    log.write(event, self.objective, self.bound, finder)
+                yield solution
+        self.is_exhausted = True
+        self.bound = None if self.problem.is_narrowed else self.objective
+
+    def tighten(self, lower_bound: int | None) -> bool:
+        """Take a proved bound on what the search minimises. Returns whether it is a better one."""
+        if lower_bound is None or self.problem.is_narrowed:
+            return False
+        bound = self.problem.objective_at(lower_bound)
+        if is_better := self.bound is None or self.problem.sign * (bound - self.bound) > 0:
+            self.bound = bound
+        return is_better
+
+    def findings(self) -> Generator[Finding, None, None]:
+        """The search itself. It ends only with the proof that there is no better solution."""
         run = Run(self.problem, self.options, self.config)
+        optimiser = None
         try:
             optimiser = new_optimiser(run)
-            objective, sign = run.search.objective, self.problem.sign
+            cost = run.search.objective
             run.announce_start()
-            while optimiser.improve():
-                yield run.solution(None if objective is None else sign * objective.min)
+            while (news := optimiser.advance()) is not News.PROOF:
+                solution = None
+                if news is News.SOLUTION:
+                    objective = None if cost is None else self.problem.objective_at(cost.min)
+                    solution = run.solution(objective)
+                yield Finding(solution, optimiser.lower_bound, optimiser.finder)
         finally:
+            if optimiser is not None:  # a limit may have come before its latest bound was news
+                self.tighten(optimiser.lower_bound)
             self.spent = run.statistics()
             run.search.close()
 

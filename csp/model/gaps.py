@@ -1,0 +1,30 @@
+"""The relative gap between an objective and its proved bound."""
+
+from __future__ import annotations
+
+
+def gap_between(objective: int | None, bound: int | None) -> float | None:
+    if objective is None or bound is None:
+        return None
+    return abs(objective - bound) / max(1, abs(objective))
+
+
+class GapLimit:
+    """Kept as a fraction, since a float cannot tell large objectives apart."""
+
+    def __init__(self, gap: float) -> None:
+        from fractions import Fraction
+
+        if isinstance(gap, bool) or not hasattr(gap, "__float__"):
+            raise TypeError(f"gap must be a number, such as 0.01 for 1%, not {gap!r}")
+        try:
+            self.most = Fraction(str(gap))  # as it was typed: the float 0.3 is below 3/10
+        except ValueError:
+            raise ValueError(f"gap must be a finite number, not {gap!r}") from None
+        if self.most < 0:
+            raise ValueError(f"gap must be at least 0, not {gap}")
+
+    def is_met(self, objective: int | None, bound: int | None) -> bool:
+        if objective is None or bound is None:
+            return False
+        return abs(objective - bound) <= self.most * max(1, abs(objective))
