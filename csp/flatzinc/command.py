@@ -18,6 +18,7 @@ from csp.flatzinc.translation import AnnotatedSearch, Translation, flattened
 from csp.model import enumerating, policy
 from csp.model.options import Options
 from csp.model.results import Solution, Statistics
+from csp.model.search_log import SearchLog
 from csp.model.solving import Solving
 
 if TYPE_CHECKING:
@@ -51,7 +52,10 @@ class Answering:
         self.is_spread = self.options.is_spread()
         if not self.is_spread:  # workers need a clock that can be sent to them
             self.options.clock = printer
+        if flags.is_verbose:
+            self.options.log = SearchLog(printer)
         self.found = 0
+        self.bound: int | None = None
         self.best: Solution | None = None
         self.is_best_printed = True
         self.spent = Statistics()
@@ -92,6 +96,8 @@ class Answering:
         try:
             with closing(solving.improvements()) as improvements:
                 for solution in improvements:
+                    if solution is None:
+                        continue
                     self.best, self.is_best_printed = solution, False
                     self.found += 1
                     if not problem.has_objective or problem.is_unbounded:
@@ -100,7 +106,7 @@ class Answering:
                         self.print_best()
             return True
         finally:
-            self.spent = solving.spent
+            self.spent, self.bound = solving.spent, solving.bound
 
     def list_here(self) -> bool:
         run = enumerating.new_run(self.problem, self.options)
@@ -139,12 +145,26 @@ class Answering:
         self.print_best()
         self.printer.flush()
         if is_proved:
+            self.bound = self.objective()
             self.printer.flush("==========" if self.found else "=====UNSATISFIABLE=====")
         elif not self.found:
             self.printer.flush("=====UNKNOWN=====")
         if self.flags.shows_statistics:
             lines = [f"%%%mzn-stat: {name}={value}" for name, value in self.statistics().items()]
             self.printer.flush(*lines, "%%%mzn-stat-end")
+        if self.options.log is not None:
+            self.options.log.write(self.verdict(is_proved), self.objective(), self.bound)
+
+    def verdict(self, is_proved: bool) -> str:
+        if not self.found:
+            return "unsatisfiable" if is_proved else "unknown"
+        if self.problem.is_unbounded:
+            return "unbounded"
+        return "optimal" if is_proved and self.problem.has_objective else "satisfied"
+
+    def has_met_bound(self) -> bool:
+        """That is a proof too, even if a limit then cut the search short."""
+        return self.bound is not None and self.bound == self.objective()
 
     def is_optimal_regardless(self) -> bool:
         from csp.flatzinc.unbounded import covers_all_better
@@ -185,8 +205,10 @@ class Answering:
             "nogoods": spent.learned,
             "propagations": spent.propagations,
             "peakDepth": spent.max_depth,
+            "objective": self.objective(),
+            "objectiveBound": self.bound,
         }
-        return facts if self.objective() is None else {**facts, "objective": self.objective()}
+        return {name: value for name, value in facts.items() if value is not None}
 
 
 def answer(flags: Flags, printer: Printer) -> Answering | None:
@@ -201,8 +223,10 @@ def answer(flags: Flags, printer: Printer) -> Answering | None:
         printer.is_over = True
     if answering is None:
         printer.flush("=====UNKNOWN=====")
+        if flags.is_verbose:
+            SearchLog(printer).write("unknown", None, None)
     else:
-        answering.conclude(is_proved)
+        answering.conclude(is_proved or answering.has_met_bound())
     return answering
 
 

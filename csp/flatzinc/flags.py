@@ -13,12 +13,13 @@ Solves a FlatZinc model; - is standard input. MiniZinc runs this for `--solver u
   -r SEED       the seed for random choices
   -s            print statistics
   -t MS         stop after MS milliseconds
+  -v            log each better solution and bound on standard error
   --learn WHEN  learn from failures: auto, on or off
   --presolve on|off
                 whether to simplify the model first
   -h, --help    show this text
 """
-SWITCHES = ("-a", "-i", "-f", "-s", "-h", "--help")
+SWITCHES = ("-a", "-i", "-f", "-s", "-v", "-h", "--help")
 LEAST = {"-n": 0, "-p": 1, "-t": 0, "-r": None}
 WORDS = {"--learn": ("auto", "on", "off"), "--presolve": ("on", "off")}  # the default first
 
@@ -49,6 +50,7 @@ class Flags:
         self.shows_progress = "-a" in switches or "-i" in switches
         self.is_free = "-f" in switches
         self.shows_statistics = "-s" in switches
+        self.is_verbose = "-v" in switches
         self.workers = numbers.get("-p")
         self.seed = numbers.get("-r")
         self.learn = None if chosen["--learn"] == "auto" else chosen["--learn"] == "on"

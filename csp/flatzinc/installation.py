@@ -26,7 +26,7 @@ def install(folder: str | os.PathLike[str] | None = None) -> str:
         "executable": _executable(),
         "mznlib": os.path.join(os.path.dirname(os.path.abspath(__file__)), "mznlib"),
         "tags": ["cp", "int"],
-        "stdFlags": ["-a", "-n", "-i", "-f", "-p", "-r", "-s", "-t"],
+        "stdFlags": ["-a", "-n", "-i", "-f", "-p", "-r", "-s", "-t", "-v"],
         "extraFlags": [
             ["--learn", "Whether to learn from failures", "opt:auto:on:off", "auto"],
             ["--presolve", "Whether to simplify the model first", "opt:on:off", "on"],

@@ -58,6 +58,8 @@ class Translation(Problem):
         self.is_unbounded = False  # provided that it has any solution
         self.places: dict[FlatVar, int] = {}  # of the variables in a solution
         self.shown_places: list[int] = []
+        self.sign = self.document.sign
+        self.cost_scale, self.cost_offset = 1, 0  # from what the search minimises to the file's
 
         named = self._mark_named()
         (pipeline.presolve if flags.presolve else pipeline.find_bounds)(program, clock)
@@ -66,6 +68,7 @@ class Translation(Problem):
 
             self.is_unbounded = unbounded.has_improving_ray(program, clock)
             self.assumed = unbounded.assume_ranges(program, clock)
+            self.is_narrowed = bool(self.assumed)
         if not program.is_infeasible:
             self._choose_decisions(named)
 
@@ -105,7 +108,12 @@ class Translation(Problem):
         self.flat.decisions, self.size = list(self.places), len(self.places)
         for place, objective in enumerate(program.objectives):
             root = objective.root()  # a scale or an offset would only cost a variable
+            self.cost_scale, self.cost_offset = abs(objective.scale), objective.offset
             program.objectives[place] = program.view(root, 1 if objective.scale > 0 else -1, 0)
+
+    @override
+    def objective_at(self, cost: int) -> int:
+        return self.sign * (self.cost_scale * cost + self.cost_offset)
 
     def value_of(self, x: FlatVar, solution: tuple[int, ...]) -> int:
         return x.least() if x.is_fixed() else x.scale * solution[self.places[x.root()]] + x.offset

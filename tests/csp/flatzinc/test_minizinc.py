@@ -92,6 +92,12 @@ def test_the_driver_passes_every_flag(minizinc):
     assert "%%%mzn-stat: solveTime=" in done.stdout
 
 
+def test_the_driver_asks_for_the_log(minizinc):
+    done = minizinc("var 1..9: x; solve maximize 2 * x;", "--verbose-solving", "-s")
+    assert "optimal:   objective 18  bound 18" in done.stderr
+    assert "%%%mzn-stat: objectiveBound=18" in done.stdout
+
+
 def test_floats_are_refused(minizinc):
     done = minizinc("var 0.0..1.0: share; solve maximize share;")
     assert done.returncode != 0
