@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from problems.cli.best import printing_last, verdict
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
+from problems.cli.scoreboard import scoreboard
 from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 
 if TYPE_CHECKING:
@@ -25,10 +26,21 @@ def command(
     with (
         cluster(scheduler) as executor,
         printing_last(print_json if output is Format.JSON else print_text) as keep,
+        scoreboard("colours") as board,
     ):
+
+        def improve(better: "Coloring") -> None:
+            keep(better)
+            board.note_objective(better.colors)
+
         keep(
             coloring.solve(
-                graph, time_limit=time_limit, workers=workers, executor=executor, on_solution=keep
+                graph,
+                time_limit=time_limit,
+                workers=workers,
+                executor=executor,
+                on_solution=improve,
+                on_bound=board.note_bound,
             )
         )
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from problems.cli.best import printing_last, verdict
 from problems.cli.gantt import Bar, gantt, mark
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
+from problems.cli.scoreboard import scoreboard
 from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 
 if TYPE_CHECKING:
@@ -27,10 +28,24 @@ def command(
     def show(best: "Schedule") -> None:
         print(json.dumps(best._asdict()) if output is Format.JSON else text(jobs, best), flush=True)
 
-    with cluster(scheduler) as executor, printing_last(show) as keep:
+    with (
+        cluster(scheduler) as executor,
+        printing_last(show) as keep,
+        scoreboard("makespan") as board,
+    ):
+
+        def improve(better: "Schedule") -> None:
+            keep(better)
+            board.note_objective(better.makespan)
+
         keep(
             jobshop.solve(
-                jobs, time_limit=time_limit, workers=workers, executor=executor, on_solution=keep
+                jobs,
+                time_limit=time_limit,
+                workers=workers,
+                executor=executor,
+                on_solution=improve,
+                on_bound=board.note_bound,
             )
         )
 

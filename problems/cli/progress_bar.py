@@ -1,9 +1,10 @@
-"""A progress bar that appears only when someone is waiting for it."""
+"""A progress bar, or another live line, that appears only when someone is waiting for it."""
 
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 QUIET_SECONDS = 1.0
 
@@ -15,9 +16,8 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
         yield None
         return
     from rich import progress
-    from rich.console import Console
 
-    bar = progress.Progress(
+    with live_line(
         label,
         progress.BarColumn(),
         progress.TaskProgressColumn(),
@@ -25,18 +25,25 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
         "elapsed,",
         progress.TimeRemainingColumn(),
         "left",
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
-    task = bar.add_task(label, total=1)
-    delay = threading.Timer(QUIET_SECONDS, bar.start)
+    ) as update:
+        yield lambda done, total: update(completed=done / total if total else 1)
+
+
+@contextmanager
+def live_line(*columns: Any) -> Iterator[Callable[..., None]]:
+    """Yield the `update` of a Rich task with those columns. The line is erased on the way out."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    line = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = line.add_task("", total=1)
+    delay = threading.Timer(QUIET_SECONDS, line.start)
     delay.daemon = True
     delay.start()
     try:
-        yield lambda done, total: bar.update(task, completed=done / total if total else 1)
+        yield lambda **changes: line.update(task, **changes)
     finally:
         delay.cancel()
         delay.join()
-        if bar.live.is_started:
-            bar.stop()
+        if line.live.is_started:
+            line.stop()

@@ -4,16 +4,22 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import csp
+from problems.bounded import Bounded, RisingBound
 from problems.coloring.graph import Graph, greedy_colors, large_clique
 from problems.deadline import Deadline
 
 
-class Coloring(NamedTuple):
-    """`assignment[v]` is the colour of vertex v, from 0 to `colors - 1`."""
-
+class _ColoringFields(NamedTuple):
     colors: int
     assignment: list[int]
     optimal: bool
+
+
+class Coloring(Bounded, _ColoringFields):
+    """`assignment[v]` is the colour of vertex v, from 0 to `colors - 1`.
+
+    No colouring has fewer colours than `bound`.
+    """
 
 
 def model(graph: Graph) -> tuple[csp.Model, list[csp.Var]]:
@@ -42,31 +48,35 @@ def solve(
     workers: int | None = None,
     executor: Any = None,
     on_solution: Callable[[Coloring], object] | None = None,
+    on_bound: Callable[[int], object] | None = None,
 ) -> Coloring:
     """A colouring with the fewest colours, or the best at `time_limit`: there always is one.
 
-    `on_solution` gets each better colouring. `workers` and `executor` are those of `Model.solve`.
+    `on_solution` gets each better colouring, and `on_bound` each better lower bound.
+    `workers` and `executor` are those of `Model.solve`.
     """
     deadline = Deadline(time_limit)
     found: list[Coloring] = []
+    bound = RisingBound(on_bound)
 
     def keep(colors: Sequence[int]) -> None:
         renamed = {color: place for place, color in enumerate(dict.fromkeys(colors))}
         if not found or len(renamed) < found[-1].colors:
-            found.append(Coloring(len(renamed), [renamed[c] for c in colors], optimal=False))
+            better = Coloring(len(renamed), [renamed[c] for c in colors], optimal=False)
+            found.append(better.with_bound(bound.value))
             if on_solution is not None:
                 on_solution(found[-1])
 
     clique = large_clique(graph)
+    bound.offer(len(clique))
     keep(guess := greedy_colors(graph, clique))
-    proved = found[-1].colors == len(clique)
-    if not proved and not deadline.has_passed():
+    if found[-1].colors > bound.value and not deadline.has_passed():
         coloring, color = _model(graph, clique, guess)
-        result = coloring.solve(
+        coloring.solve(
             time_limit=deadline.left(),
             workers=workers,
             executor=executor,
             on_solution=lambda s: keep(s[color]),
+            on_bound=bound.offer,
         )
-        proved = result.status is csp.Status.OPTIMAL
-    return found[-1]._replace(optimal=proved)
+    return found[-1].with_bound(bound.value, optimal=found[-1].colors == bound.value)

@@ -3,19 +3,26 @@
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
+from threading import Event
 from typing import Any, NamedTuple
 
 import csp
+from problems.bounded import Bounded, RisingBound
 from problems.deadline import Deadline
 from problems.jobshop.dispatching import Jobs, Starts, dispatch, makespan
 
 
-class Schedule(NamedTuple):
-    """`starts[j][k]` is when step k of job j begins. All has ended at `makespan`."""
-
+class _ScheduleFields(NamedTuple):
     makespan: int
     starts: Starts
     optimal: bool
+
+
+class Schedule(Bounded, _ScheduleFields):
+    """`starts[j][k]` is when step k of job j begins. All has ended at `makespan`.
+
+    No schedule ends before `bound`.
+    """
 
 
 def model(jobs: Jobs) -> tuple[csp.Model, list[list[csp.Task]]]:
@@ -41,6 +48,20 @@ def _model(jobs: Jobs, guess: Starts) -> tuple[csp.Model, list[list[csp.Task]]]:
     return shop, tasks
 
 
+def _workload_bound(jobs: Jobs) -> int:
+    """The longest job, or a machine's load between the least work before it and after it."""
+    visits = defaultdict(list)
+    lengths = [sum(duration for _, duration in job) for job in jobs]
+    for job, length in zip(jobs, lengths, strict=True):
+        head = 0
+        for machine, duration in job:
+            visits[machine].append((head, duration, length - head - duration))
+            head += duration
+    columns = (zip(*steps, strict=True) for steps in visits.values())
+    loads = (min(heads) + sum(durations) + min(tails) for heads, durations, tails in columns)
+    return max([0, *lengths, *loads])
+
+
 def solve(
     jobs: Jobs,
     *,
@@ -48,29 +69,38 @@ def solve(
     workers: int | None = None,
     executor: Any = None,
     on_solution: Callable[[Schedule], object] | None = None,
+    on_bound: Callable[[int], object] | None = None,
 ) -> Schedule:
     """The shortest schedule, or the best at `time_limit`: there always is one.
 
-    `on_solution` gets each better schedule. `workers` and `executor` are those of `Model.solve`.
+    `on_solution` gets each better schedule, and `on_bound` each better lower bound.
+    `workers` and `executor` are those of `Model.solve`.
     """
     deadline = Deadline(time_limit)
     found: list[Schedule] = []
+    bound, reached = RisingBound(on_bound), Event()
 
     def keep(starts: Starts) -> None:
         if not found or makespan(jobs, starts) < found[-1].makespan:
-            found[:] = [Schedule(makespan(jobs, starts), starts, optimal=False)]
+            better = Schedule(makespan(jobs, starts), starts, optimal=False)
+            found[:] = [better.with_bound(bound.value)]
             if on_solution is not None:
                 on_solution(found[-1])
+        if found[-1].makespan == bound.value:
+            reached.set()
 
     keep(guess := dispatch(jobs))
     if deadline.has_passed():
         return found[-1]
+    bound.offer(_workload_bound(jobs))
     shop, tasks = _model(jobs, guess)
     starts = [[task.start for task in steps] for steps in tasks]
-    result = shop.solve(
+    shop.solve(
         time_limit=deadline.left(),
         workers=workers,
         executor=executor,
         on_solution=lambda s: keep(s[starts]),
+        on_bound=bound.offer,
+        stop=reached,
     )
-    return found[-1]._replace(optimal=result.status is csp.Status.OPTIMAL)
+    return found[-1].with_bound(bound.value, optimal=found[-1].makespan == bound.value)

@@ -35,7 +35,7 @@ def test_against_brute_force():
         graph, steps = coloring.Graph(size, edges), []
         found = coloring.solve(graph, on_solution=steps.append)
         fewest = next(k for k in count() if is_colorable(graph, k))
-        assert (found.colors, found.optimal) == (fewest, True)
+        assert (found.colors, found.bound, found.optimal) == (fewest, fewest, True)
         assert coloring.model(graph)[0].solve().objective == fewest
         for each in [*steps, found]:
             check(graph, each)
@@ -46,7 +46,7 @@ def test_against_brute_force():
 def test_without_time_there_is_an_answer_but_no_claim():
     found = coloring.solve(PENTAGON, time_limit=0)
     check(PENTAGON, found)
-    assert not found.optimal
+    assert (found.optimal, found.bound) == (False, 2)  # an edge is a clique
 
 
 @pytest.mark.parametrize("edge", [(0, 0), (0, 2), (-1, 0)])

@@ -1,5 +1,6 @@
 """The job shop: the model against brute force and known answers, and the reader."""
 
+import pickle
 import random
 from itertools import combinations
 
@@ -40,6 +41,19 @@ def shortest(jobs, ready, free):
     return min(options, default=max(ready, default=0))
 
 
+def test_the_load_of_a_machine_is_a_bound_without_the_engine(monkeypatch):
+    monkeypatch.setattr(csp.Model, "solve", lambda *_, **__: None)
+    found = jobshop.solve([[(0, 1), (2, 5), (0, 3)], [(1, 2), (2, 5), (1, 2)]])
+    assert (found.bound, found.optimal) == (1 + 10 + 2, True)
+
+
+def test_a_schedule_is_still_a_tuple_of_three():
+    makespan, starts, optimal = found = jobshop.solve(TWO)
+    assert found == jobshop.Schedule(makespan, starts, optimal)
+    assert repr(found).startswith("Schedule(makespan=6, ")
+    assert pickle.loads(pickle.dumps(found)).bound == found._replace(optimal=False).bound == 6
+
+
 def test_against_brute_force():
     rng, improved = random.Random(1), 0
     for count in [0, 1, 2] + [3] * 40:
@@ -47,8 +61,10 @@ def test_against_brute_force():
             [(rng.randrange(3), rng.randrange(9)) for _ in range(rng.choice([0, 2, 3, 3]))]
             for _ in range(count)
         ]
-        steps = []
-        found = jobshop.solve(jobs, on_solution=steps.append)
+        steps, bounds = [], [0]
+        found = jobshop.solve(jobs, on_solution=steps.append, on_bound=bounds.append)
+        assert bounds == sorted(set(bounds))
+        assert found.bound == bounds[-1] == found.makespan
         assert (found.makespan, found.optimal) == (shortest(jobs, [0] * count, {}), True)
         assert jobshop.model(jobs)[0].solve().objective == found.makespan
         for each in [*steps, found]:

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 import warnings
 
 import pytest
@@ -90,6 +91,31 @@ def test_a_limit_or_ctrl_c_leaves_an_unproved_answer(unchoose, monkeypatch, comm
     monkeypatch.setattr(csp.Model, "solve", interrupt)
     status, out, _ = unchoose(f"{command} --format json", text)
     assert (status, json.loads(out)["optimal"]) == ("interrupted", False)
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "line"),
+    [
+        ("color", PENTAGON, "colours 3, bound 3, gap 0.00%"),
+        ("jobshop", "2 2\n0 1 1 1\n0 2 1 2\n", "makespan 5, bound 5, gap 0.00%"),
+    ],
+)
+def test_only_a_terminal_sees_the_bound_live(unchoose, monkeypatch, command, text, line):
+    solve = csp.Model.solve
+
+    def slowly(*arguments, **options):
+        time.sleep(0.1)  # for the line to appear
+        return solve(*arguments, **options)
+
+    monkeypatch.setattr(csp.Model, "solve", slowly)
+    monkeypatch.setattr("problems.cli.progress_bar.QUIET_SECONDS", 0)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("TERM", "xterm")
+    _, piped, err = unchoose(command, text)
+    assert err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    _, out, err = unchoose(command, text)
+    assert (out, line in err) == (piped, True)
 
 
 def test_sudoku_claims_nothing_when_time_runs_out(unchoose):
