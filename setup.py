@@ -17,6 +17,7 @@ from setuptools.errors import BaseError, CCompilerError
 HOT = [
     "csp/engine/*.py",
     "csp/propagators/**/*.py",
+    "csp/relaxation/*.py",
     "csp/search/**/*.py",
     "problems/nqueens/propagators.py",
     "problems/nqueens/row_by_row.py",
@@ -33,6 +34,7 @@ COLD = [
 ]
 # The clock must be interpreted to see Ctrl-C; the others, so that their classes pickle.
 INTERPRETED = {"__init__.py", "clock.py", "config.py", "domain.py", "errors.py", "ranges.py"}
+INTERPRETED |= {"highs.py"}  # it only calls a library, and tests replace it
 
 # mypyc's C is sorted into three files, which compile side by side. These flags follow its -O3.
 UNITS = {

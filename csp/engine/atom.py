@@ -53,6 +53,9 @@ class Atom:
             return not self.var.bits & self.bits
         return is_true(self.var, self.relation ^ 1, opposite_value(self.relation, self.value))
 
+    def accepts(self, value: i64) -> bool:
+        return satisfies(value, self.relation, self.value)
+
     def falsified_by(self) -> i64:
         """The events that can make it false."""
         if self.relation == Relation.GE:

@@ -46,6 +46,7 @@ class Store:
         self.propagations: i64 = 0
         self.work_left: i64 = 0  # until the clock is looked at
         self.work_allowed: i64 = 0
+        self.at_fixpoint: Slot | None = None  # a costly propagator, run when all others are done
         self.long_level: i64 = LONG_LEVEL  # past this trail size, the level may be compacted
 
     def depth(self) -> i64:
@@ -252,6 +253,7 @@ class Store:
         trail = self.trail
         length: i64 = 0  # in changes
         suspicious = self.cycles.patience  # the length at which to look for a cycle
+        looked_at: i64 = -1  # the trail's size when `at_fixpoint` last ran
         while True:
             if self.announced < trail.size:
                 length += 1
@@ -277,8 +279,12 @@ class Store:
                 slot.awake = False
                 if not self._run(slot):
                     return False
-            else:
+            elif self.at_fixpoint is None or looked_at == trail.size:
                 return True
+            else:
+                looked_at = trail.size
+                if not self._run(self.at_fixpoint):
+                    return False
 
     def undo(self) -> None:
         """Return to the state before the matching `trail.push()`."""

@@ -87,7 +87,7 @@ class Answering:
     def solve(self) -> bool:
         kind = Solving
         if self.is_spread:
-            from csp.model.jobs import SpreadSolving
+            from csp.model.spread_solving import SpreadSolving
 
             kind = SpreadSolving
         problem, plan = self.problem, self.problem.plan

@@ -194,7 +194,7 @@ class Model:
         model = self._snapshot()
         config = policy.for_solving(model, options, restarts, lns)
         if options.is_spread():
-            from csp.model.jobs import SpreadSolving
+            from csp.model.spread_solving import SpreadSolving
 
             return SpreadSolving(model, options, config).result(on_solution, on_bound)
         return Solving(model, options, config).result(on_solution, on_bound)

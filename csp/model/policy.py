@@ -42,6 +42,7 @@ def for_solving(
         varies_phases=is_free and not problem.has_objective and not problem.has_hints,
         probes_objective=is_free,
         searches_neighbourhoods=lns,
+        relaxes=is_free and not options.is_verbatim,
     )
 
 
@@ -52,7 +53,8 @@ def _schedule(restarts: bool | int | Restarts, problem: Problem, options: Option
         return Restarts()
     if restarts is not True:
         return Luby(min(whole(restarts, "restarts", least=1), 1 << 30))
-    if options.is_spread():  # the proof comes from the units of work, so rounds need not grow
+    if options.is_spread() and (options.brancher is not None or not problem.has_objective):
+        # The proof comes from the units of work, so rounds need not grow.
         return Restarts(3 * ROUND_FAILURES)
     # A larger problem takes longer to get back to where it was.
     return Geometric(ROUND_FAILURES + problem.size // 10)

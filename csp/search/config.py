@@ -24,6 +24,7 @@ class SearchConfig(NamedTuple):
     varies_phases: bool = False  # at random, at every other restart
     probes_objective: bool = False
     searches_neighbourhoods: bool = False
+    relaxes: bool = False  # to linear rows, for branch and cut and for local search
 
     def new_search(self, store: Store, observer: Observer | None) -> Search:
         if self.learns is None:

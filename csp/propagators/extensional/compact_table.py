@@ -156,6 +156,20 @@ class AllowedRows(CompactTable):
         super().__init__(store, xs, rows, True)
         self.trimmed: Final = Cell(0)  # whether every value that is in no row has gone
 
+    def live_rows(self, most: int) -> list[list[int]]:
+        """The rows whose values are all still possible; none if there are more than `most`."""
+        rows: dict[int, list[int]] = {}
+        if sum([int(popcount(word.value)) for word in self.live]) <= most:
+            for column in self.columns:
+                for rank in range(len(column.values)):
+                    for index in range(column.starts[rank], column.starts[rank + 1]):
+                        rest = column.live_in(index, self.live)
+                        while rest:
+                            number = WORD * column.places[index] + lowest(rest)
+                            rows.setdefault(number, []).append(column.values[rank])
+                            rest &= rest - 1
+        return list(rows.values())
+
     @override
     def propagate(self, store: Store) -> bool:
         changed: i64 = 0

@@ -55,6 +55,15 @@ class PackedRows(Propagator):
         for words in by_bit:
             self.starts = append(self.starts, self.starts[-1] + len(words))
 
+    def live_rows(self, most: int) -> list[list[int]]:
+        """The rows whose values are all still possible; none if there are more than `most`."""
+        rows: list[list[int]] = []
+        for index in range(self.starts[popcount(self.columns[0].mask)]):
+            word = self.rows[index]
+            if all(word & each.var.bits << each.shift for each in self.columns):
+                rows.append([each.var.base + lowest(word >> each.shift) for each in self.columns])
+        return rows if len(rows) <= most else []
+
     @override
     def propagate(self, store: Store) -> bool:
         domains: i64 = 0

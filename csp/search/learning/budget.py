@@ -29,7 +29,7 @@ class Budget:
     def __init__(self, store: Store, share: float) -> None:
         self.store: Final = store
         self.patience = PATIENCE
-        self.share: Final = share
+        self.share = share
         self.stake = FIRST_STAKE
         self.credit = 2 * FIRST_STAKE
         self.counted = store.work()

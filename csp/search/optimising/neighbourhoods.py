@@ -2,100 +2,178 @@
 
 from typing import Final, final
 
-from librt.random import Random
+from mypy_extensions import i64
 
+from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
-from csp.engine.store import Store
-from csp.search.structure import Structure
+from csp.propagators.permutation import NoSubtour
+from csp.search.config import ROUND_FAILURES
+from csp.search.optimising.freeing import (
+    Connected,
+    Consecutive,
+    Freeing,
+    NearbyStops,
+    SimilarValues,
+)
+from csp.search.optimising.portfolio import Member, Portfolio
+from csp.search.optimising.precedences import Precedences
+from csp.search.optimising.relaxing import Relaxation
 
-KINDS: Final = 4
+LP_ALLOWANCE: Final[i64] = 10_000_000
+
+
+class Neighbourhood(Member):
+    """Keeps the values of the variables that are not freed. It adapts how many are, so that about
+    half of its rounds reach their end within the failure limit."""
+
+    def __init__(self, relaxation: Relaxation, freeing: Freeing, uses_lp: bool) -> None:
+        super().__init__(freeing.name, can_prove=False)
+        self.relaxation: Final = relaxation
+        self.rounds: Final = relaxation.rounds
+        self.freeing: Final = freeing
+        self.uses_lp: Final = uses_lp
+        self.share = min(0.2, 30 / (len(freeing.variables) + 1))
+        self.tries = 0.0
+
+    @override
+    def promise(self) -> float:
+        strength = self.relaxation.strength()
+        return 2 * strength * strength if self.uses_lp else 1.0
+
+    @override
+    def turn(self) -> bool:
+        rounds, count = self.rounds, len(self.freeing.variables)
+        kept = self.keep(self.freeing.choose(min(int(self.share * count) + 2, count), rounds.best))
+        rounds.store.spend(40 * count + 20 * len(kept))
+        if self.uses_lp:
+            self.relaxation.start(kept, LP_ALLOWANCE)
+        else:
+            rounds.start(kept)
+        if rounds.go_on(ROUND_FAILURES >> 1):
+            return True
+        self.tries += 1
+        factor = 1 + max(0.7 / self.tries**0.5, 0.1)
+        self.share *= factor if rounds.search.is_exhausted() else 1 / factor
+        self.share = min(max(self.share, 1 / (count + 1)), 1.0)
+        return False
+
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        return [self.held(x) for x in self.freeing.variables if x not in freed]
+
+    def held(self, x: IntVar) -> Atom:
+        """A schedule improves only if the tasks that stay may still move earlier."""
+        is_start = x in self.rounds.structure.starts
+        return Atom(x, Relation.LE if is_start else Relation.EQ, self.rounds.best[x.index])
 
 
 @final
-class Neighbourhoods:
-    """Four ways to choose the variables to set free. Each adapts how many it frees, so that about
-    half of its neighbourhoods are searched to the end within their failure limit."""
+class KeepingOnes(Neighbourhood):
+    """Leaves the zeros free. Where few Booleans are true, those say all that was decided."""
 
-    def __init__(self, store: Store, structure: Structure, random: Random) -> None:
-        self.store: Final = store
-        self.variables: Final = structure.decisions
-        self.starts: Final = structure.starts
-        self.orderings: Final = structure.orderings
-        self.ordered: Final = {x for each in self.orderings for x in (each.first, each.second)}
-        self.random: Final = random
-        self.shares: Final = [min(0.2, 30 / (len(self.variables) + 1))] * KINDS
-        self.kind = 0
-        self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # the scopes that hold a variable
+    @override
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        best = self.rounds.best
+        ones = [x for x in self.freeing.variables if best[x.index] > x.base and x not in freed]
+        return [self.held(x) for x in ones if x.top - x.base == 1]
 
-    def keep(self, best: list[int]) -> list[Atom]:
-        """What the next round keeps of the best solution, whose values are given by index."""
-        self.kind = self.random.randrange(KINDS)
-        size = min(int(self.shares[self.kind] * len(self.variables)) + 2, len(self.variables))
-        freed = self.choose(size, best)
+
+@final
+class AgreeingWithLp(Neighbourhood):
+    """Keeps only values that the root's linear program has too (RINS; Danna and others, 2005)."""
+
+    @override
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        guide, best = self.relaxation.guide, self.rounds.best
+        assert guide is not None
+        for column, point in guide.bound.root_point:
+            x = column.var
+            if not column.is_detached() and abs(float(column.at(best[x.index])) - point) > 0.1:
+                freed.add(x)
+        return super().keep(freed)
+
+
+@final
+class KeepingOrder(Neighbourhood):
+    """Keeps no time, but the order of the tasks that are not freed, and what they run on."""
+
+    def __init__(self, relaxation: Relaxation, freeing: Freeing, precedences: Precedences) -> None:
+        super().__init__(relaxation, freeing, False)
+        self.name = f"{freeing.name}, in order"
+        self.alternatives: Final = precedences.alternatives
+        self.times: Final = {x for each in precedences.all for x in (each.first, each.second)}
+
+    @override
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        structure = self.rounds.structure
         kept = [
-            Atom(each.decision, Relation.EQ, best[each.decision.index])
-            for each in self.orderings
-            if each.first not in freed and each.second not in freed
+            self.held(x)
+            for x in structure.decisions
+            if x not in self.times and structure.start_of.get(x, x) not in freed
         ]
-        for x in self.variables:
-            if x not in freed and x not in self.ordered:
-                # A schedule improves only if the tasks that stay may still move earlier.
-                kept.append(
-                    Atom(x, Relation.LE if x in self.starts else Relation.EQ, best[x.index])
-                )
-        self.store.spend(len(kept))
+        self.rounds.store.spend(10 * len(self.alternatives))
+        for alternatives in self.alternatives:
+            each = alternatives.relied_on(self.rounds.best)
+            if each is not None and each.first not in freed and each.second not in freed:
+                kept.append(each.condition)
         return kept
 
-    def adapt(self, searched_to_the_end: bool) -> None:
-        share = self.shares[self.kind] * (1.1 if searched_to_the_end else 0.9)
-        self.shares[self.kind] = min(max(share, 1 / (len(self.variables) + 1)), 1.0)
 
-    def choose(self, size: int, best: list[int]) -> set[IntVar]:
-        if self.kind == 0:
-            return self.scattered(set(), size)
-        if self.kind == 1:
-            return self.stretch(self.variables, size)
-        if self.kind == 2:
-            return self.stretch(sorted(self.variables, key=lambda x: best[x.index]), size)
-        return self.scattered(self.connected(size), size)
+@final
+class Neighbourhoods(Member):
+    """A portfolio of its own, of the kinds that suit the model."""
 
-    def scattered(self, freed: set[IntVar], size: int) -> set[IntVar]:
-        while len(freed) < size:
-            freed.add(self.variables[self.random.randrange(len(self.variables))])
-        return freed
+    def __init__(self, relaxation: Relaxation, precedences: Precedences) -> None:
+        super().__init__("neighbourhood", can_prove=False)
+        self.relaxation: Final = relaxation
+        self.rounds: Final = relaxation.rounds
+        self.precedences: Final = precedences
+        self.kinds: Portfolio | None = None
 
-    def stretch(self, variables: list[IntVar], size: int) -> set[IntVar]:
-        """One run of consecutive variables, or two, so that distant parts can swap values."""
-        freed: set[IntVar] = set()
-        for length in (size // 2, size - size // 2) if self.random.randrange(2) else (size, 0):
-            first: int = self.random.randint(0, len(variables) - length)
-            freed.update(variables[first : first + length])
-        return freed
+    @override
+    def promise(self) -> float:
+        return 0.4 if self.rounds.best else 0.0
 
-    def connected(self, size: int) -> set[IntVar]:
-        """The variables that short random walks through the constraints come to."""
-        eligible = set(self.variables)
-        reached = list(self.scattered(set(), min(size, 1)))
-        freed = set(reached)
-        for _step in range(20 * size):
-            if len(freed) == size:
+    @override
+    def turn(self) -> bool:
+        if self.kinds is None:
+            self.kinds = Portfolio(self.rounds.store, self.suitable())
+        kind = self.kinds.choose()
+        self.name = f"neighbourhood: {kind.name}"
+        found = kind.turn()
+        self.kinds.settle(float(found))
+        return found
+
+    def suitable(self) -> list[Member]:
+        relaxation, structure, random = self.relaxation, self.rounds.structure, self.rounds.random
+        xs = structure.decisions
+        kinds: list[Member] = []
+        for slot in self.rounds.store.slots:
+            if isinstance(slot.propagator, NoSubtour):
+                stops = NearbyStops(list(slot.propagator.successors), random)
+                for freeing in (stops, Freeing("arcs", stops.variables, random)):
+                    kinds += [Neighbourhood(relaxation, freeing, lp) for lp in (False, True)]
                 break
-            x = reached[self.random.randrange(len(reached))]
-            for _hop in range(5):
-                x = self.neighbour(x)
-                if x in eligible and x not in freed:
-                    freed.add(x)
-                    reached.append(x)
-                    break
-        return freed
+        if self.precedences.alternatives:
+            tasks = list(dict.fromkeys([structure.start_of.get(x, x) for x in xs]))
+            kinds += [KeepingOrder(relaxation, each, self.precedences) for each in self.ways(tasks)]
+            if structure.orderings:
+                return kinds
+        ways = self.ways(xs)
+        kinds += [Neighbourhood(relaxation, each, False) for each in ways]
+        kinds += [Neighbourhood(relaxation, each, True) for each in ways[::3]]
+        kinds.append(AgreeingWithLp(relaxation, Freeing("agreement", xs, random), True))
+        if 2 * sum([x.top - x.base == 1 for x in xs]) >= len(xs):
+            kinds += [
+                KeepingOnes(relaxation, each, lp) for each in ways[::3] for lp in (False, True)
+            ]
+        return kinds
 
-    def neighbour(self, x: IntVar) -> IntVar:
-        if not self.scopes:
-            for slot in self.store.slots:
-                self.store.spend(5 * len(slot.scope))
-                for each in slot.scope:
-                    self.scopes.setdefault(each, []).append(slot.scope)
-        scopes = self.scopes.setdefault(x, [[x]])
-        scope = scopes[self.random.randrange(len(scopes))]
-        return scope[self.random.randrange(len(scope))]
+    def ways(self, xs: list[IntVar]) -> list[Freeing]:
+        random = self.rounds.random
+        return [
+            Freeing("random", xs, random),
+            Consecutive("consecutive", xs, random),
+            SimilarValues("similar values", xs, random),
+            Connected(xs, random, self.rounds.store),
+        ]

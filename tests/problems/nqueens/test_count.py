@@ -1,5 +1,6 @@
 """`count`: its results, its work units, progress, Ctrl-C, bad input and the Python fallback."""
 
+import gc
 import os
 import pickle
 import signal
@@ -129,11 +130,13 @@ def test_ctrl_c_stops_the_count_and_its_threads(n, delay, compiled, request):
     before = threading.enumerate()
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
+    gc.disable()  # Python drops a KeyboardInterrupt that comes while a finaliser runs
     try:
         timer.start()
         with pytest.raises(KeyboardInterrupt):
-            count(n, workers=3)
+            count(n, workers=3, time_limit=30)
     finally:
+        gc.enable()
         timer.cancel()
         timer.join()
         signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,1 @@
+"""The linear relaxation. HiGHS advises in floats, and only integers decide."""

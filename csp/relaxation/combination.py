@@ -1,0 +1,62 @@
+"""Rows added up with integer multipliers. Whatever the multipliers are, the result is valid."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from csp.relaxation.rows import LpColumn, Row
+
+ROOM: Final[i64] = 1 << 61  # for the multipliers times the rows' magnitudes, so nothing overflows
+PRECISION: Final = 2.0**40  # of the largest multiplier, where there is room for that
+
+
+@final
+class Combination:
+    """The weighted columns add up to at most `limit`."""
+
+    def __init__(self, rows: list[Row], advice: list[float]) -> None:
+        """The multipliers are in proportion to the `advice`, as nearly as integers can be."""
+        self.rows = vec[Row]()
+        self.multipliers = vec[i64]()
+        self.columns = vec[LpColumn]()
+        self.weights = vec[i64]()
+        self.limit: i64 = 0
+        self.work: i64 = len(rows)
+        self.round(rows, advice)
+        self.add_up()
+
+    def round(self, rows: list[Row], advice: list[float]) -> None:
+        largest = needed = 0.0
+        for place in range(len(rows)):
+            size = abs(advice[place])
+            if size < 1e100:  # which NaN is not
+                largest = max(largest, size)
+                needed += size * float(rows[place].magnitude)
+        if largest < 1e-100:
+            return
+        scale, room = min(PRECISION / largest, float(ROOM >> 1) / needed), ROOM
+        for place in range(len(rows)):
+            size = abs(advice[place]) * scale + 0.5
+            if 1 <= size <= 2 * PRECISION and i64(size) <= room // rows[place].magnitude:
+                room -= i64(size) * rows[place].magnitude
+                self.rows = append(self.rows, rows[place])
+                multiplier = i64(size) if advice[place] > 0 else -i64(size)
+                self.multipliers = append(self.multipliers, multiplier)
+
+    def add_up(self) -> None:
+        touched = vec[LpColumn]()
+        for number in range(len(self.rows)):
+            row, multiplier = self.rows[number], self.multipliers[number]
+            self.limit += multiplier * (row.high if multiplier > 0 else row.low)
+            self.work += len(row.weights)
+            for place in range(len(row.weights)):
+                column = row.columns[place]
+                if not column.total:
+                    touched = append(touched, column)
+                column.total += multiplier * row.weights[place]
+        for column in touched:
+            if column.total:
+                self.columns = append(self.columns, column)
+                self.weights = append(self.weights, column.total)
+                column.total = 0

@@ -1,0 +1,79 @@
+"""The simplex method, by HiGHS (Huangfu and Hall, 2018). Nothing that it says is trusted."""
+
+from importlib import import_module
+from typing import Any, Final
+
+OPTIMAL: Final = 0
+INFEASIBLE: Final = 1
+CUT_OFF: Final = 2  # the bound has passed the cutoff, so it stopped
+UNFINISHED: Final = 3
+FAILED: Final = 4
+STATUSES: Final = {
+    "kOptimal": OPTIMAL,
+    "kInfeasible": INFEASIBLE,
+    "kObjectiveBound": CUT_OFF,
+    "kIterationLimit": UNFINISHED,
+}
+
+
+class Simplex:
+    """Minimises, and starts each run from the basis of the last."""
+
+    def __init__(self, costs: list[float], lows: list[float], highs: list[float]) -> None:
+        self.highs: Any = import_module("highspy").Highs()
+        self.highs.setOptionValue("output_flag", False)
+        self.highs.setOptionValue("presolve", "off")
+        self.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
+        self.highs.addCols(len(costs), costs, lows, highs, 0, [], [], [])
+
+    def add_rows(
+        self,
+        lows: list[float],
+        highs: list[float],
+        starts: list[int],
+        places: list[int],
+        weights: list[float],
+    ) -> bool:
+        """Returns whether it took them."""
+        count = self.highs.getNumRow() + len(lows)
+        self.highs.addRows(len(lows), lows, highs, len(places), starts, places, weights)
+        return bool(self.highs.getNumRow() == count)
+
+    def delete_rows(self, places: list[int]) -> None:
+        self.highs.deleteRows(len(places), places)
+
+    def set_bounds(self, places: list[int], lows: list[float], highs: list[float]) -> None:
+        self.highs.changeColsBounds(len(places), places, lows, highs)
+
+    def run(self, most_pivots: int, cutoff: float) -> tuple[int, int]:
+        """The status, and the number of pivots."""
+        self.highs.setOptionValue("simplex_iteration_limit", most_pivots)
+        self.highs.setOptionValue("objective_bound", cutoff)
+        self.highs.run()
+        status = STATUSES.get(self.highs.getModelStatus().name, FAILED)
+        pivots = self.highs.getInfoValue("simplex_iteration_count")[1]
+        if status == FAILED:
+            self.highs.clearSolver()
+        return status, max(pivots, 0)
+
+    def solution(self) -> tuple[list[float], list[float]]:
+        """A value for each column, and a dual value for each row."""
+        solution = self.highs.getSolution()
+        return solution.col_value, solution.row_dual
+
+    def ray(self) -> list[float]:
+        """Dual values that show the rows to be infeasible."""
+        if not self.highs.getDualRayExist()[1]:  # asking for one would start another run
+            return [0.0] * int(self.highs.getNumRow())
+        ray: list[float] = self.highs.getDualRay()[2].tolist()
+        return ray
+
+    def basis(self) -> list[int]:
+        """For each row of the tableau the column that is basic in it; negative for a slack."""
+        places: list[int] = self.highs.getBasicVariables()[1].tolist()
+        return places
+
+    def tableau_multipliers(self, place: int) -> list[float]:
+        """Those of the rows that add up to a row of the tableau."""
+        multipliers: list[float] = self.highs.getBasisInverseRow(place)[1].tolist()
+        return multipliers

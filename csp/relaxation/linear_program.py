@@ -1,0 +1,207 @@
+"""The linear program, kept in step with the store.
+
+It holds only the rows that have mattered lately. The others wait in a pool until a solution breaks
+them, so a weak row costs no more than a look.
+"""
+
+from math import gcd, inf
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp.engine.intvar import IntVar
+from csp.relaxation import highs
+from csp.relaxation.combination import Combination
+from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.rows import LpColumn, Row, Total
+
+TOLERANCE: Final = 1e-6
+LEAST_EFFICACY: Final = 1e-4
+MOST_ADDED: Final = 500  # rows at a time
+LONGEST_IDLE: Final[i64] = 30
+# HiGHS's time in the store's units of work: for a run, and for each row, column and pivot.
+RUN_WORK: Final[i64] = 12_000
+RUN_WORK_EACH: Final[i64] = 25
+PIVOT_WORK: Final[i64] = 500
+BETWEEN_CHECKS: Final[i64] = 8_000_000  # of work: the clock cannot be seen during a run
+
+
+@final
+class LinearProgram:
+    """Made at the root, over the columns that are still open there."""
+
+    def __init__(self, model: LinearModel, objective: IntVar | None, rows: list[Row]) -> None:
+        self.store: Final = model.store
+        self.objective: Final = objective
+        self.pool: list[Row] = []  # all rows, also those in the program
+        self.rows: list[Row] = []
+        self.columns: Final[list[LpColumn]] = []
+        self.terms: i64 = 0  # in the program's rows
+        self.status: int = highs.FAILED
+        self.duals: list[float] = []
+        self.value = -inf  # the cost of the last solution
+        self.is_stale = True  # the last solution is not that of the present rows and bounds
+
+        for encoding in model.columns.encodings.values():
+            whole = [] if encoding.whole is None else [encoding.whole]
+            for column in [*whole, *encoding.equal.values(), *encoding.at_least.values()]:
+                column.low, column.high, column.place = column.least(), column.most(), -1
+                column.point = float(column.low)
+        cost = Total(model.cost.constant)
+        for column, weight in model.cost.terms.items():
+            self.admit(column)
+            cost.add_column(weight, column)
+        wanted = [row for row in map(self.reduce, rows) if row is not None]
+        self.costs: Final = [float(cost.terms.get(column, 0)) for column in self.columns]
+        self.offset: Final = float(cost.constant)
+        self.unit: Final = max([1.0] + [abs(each) / 1000 for each in self.costs])
+        self.cost_row: Row | None = None  # the objective is at least the cost,
+        self.cost_factor = 1.0  # and that row was divided by this
+        if objective is not None:
+            self.bind_objective(cost, model.columns.whole(objective))
+        self.simplex = highs.Simplex(
+            [each / self.unit for each in self.costs],
+            [float(column.low) for column in self.columns],
+            [float(column.high) for column in self.columns],
+        )
+        self.add(wanted)
+
+    def admit(self, column: LpColumn) -> None:
+        if column.place < 0 and column.low < column.high:
+            column.place = len(self.columns)
+            column.sent_low, column.sent_high = column.low, column.high
+            self.columns.append(column)
+
+    def reduce(self, row: Row) -> Row | None:
+        """Put it in the pool without its fixed columns. Returns that if the program needs it."""
+        self.store.spend(80 * (3 + len(row.weights)))
+        reduced = Total().add_row(1, row).between(row.low, row.high)
+        if reduced is None:
+            return None
+        reduced.is_cut = row.is_cut
+        self.pool.append(reduced)
+        for column in reduced.columns:
+            self.admit(column)
+        return reduced if row.is_in_program or reduced.low == reduced.high else None
+
+    def bind_objective(self, cost: Total, own: LpColumn) -> None:
+        excess = cost.add_column(-1, own)
+        excess.constant -= int(own.value)
+        self.cost_row = excess.between(None, 0)
+        self.cost_factor = float(gcd(*excess.terms.values()))
+
+    def add(self, rows: list[Row]) -> None:
+        """Put rows of the pool into the program."""
+        starts: list[int] = []
+        places: list[int] = []
+        weights: list[float] = []
+        for row in rows:
+            starts.append(len(places))
+            for place in range(len(row.weights)):
+                places.append(row.columns[place].place)
+                weights.append(float(row.weights[place]) * row.scale)
+        lows = [float(row.low) * row.scale if row.is_low_binding else -inf for row in rows]
+        highs_ = [float(row.high) * row.scale if row.is_high_binding else inf for row in rows]
+        if rows and self.simplex.add_rows(lows, highs_, starts, places, weights):
+            for row in rows:
+                row.is_in_program, row.idle = True, 0
+            self.rows += rows
+            self.terms += len(places)
+            self.is_stale = True
+        self.store.spend(RUN_WORK + 30 * len(places) + 4 * self.terms)
+
+    def add_broken(self, candidates: list[Row]) -> bool:
+        """Add those that the solution breaks most. Returns whether there were any."""
+        broken: list[tuple[float, int]] = []
+        work: i64 = 0
+        for place in range(len(candidates)):
+            row = candidates[place]
+            if not row.is_in_program:
+                work += 2 + len(row.weights)
+                efficacy = row.efficacy()
+                if efficacy > LEAST_EFFICACY or (efficacy * row.norm > 0.01 and not row.is_cut):
+                    broken.append((-efficacy, place))
+        self.store.spend(work)
+        if broken:
+            most = max(MOST_ADDED, len(self.rows) // 2)
+            self.add([candidates[place] for _, place in sorted(broken)[:most]])
+        return len(broken) > 0
+
+    def drop_idle(self, longest: i64) -> None:
+        """Take out the inequalities that have long been slack, once they are worth the trouble."""
+        places = [
+            place
+            for place, row in enumerate(self.rows)
+            if row.idle > longest and row.low < row.high and row.efficacy() < -TOLERANCE
+        ]
+        if 8 * len(places) > len(self.rows):
+            self.simplex.delete_rows(places)
+            for place in places:
+                self.rows[place].is_in_program = False
+                self.terms -= len(self.rows[place].weights)
+            self.rows = [row for row in self.rows if row.is_in_program]
+            self.is_stale = True
+            self.store.spend(RUN_WORK + 4 * self.terms)
+
+    def send_bounds(self) -> None:
+        """The solution stays optimal if the bounds have only closed in on it."""
+        places: list[int] = []
+        lows: list[float] = []
+        highs_: list[float] = []
+        for column in self.columns:
+            least, most = column.least(), column.most()
+            if least != column.sent_low or most != column.sent_high:
+                is_inside = float(least) - TOLERANCE <= column.point <= float(most) + TOLERANCE
+                if not is_inside or least < column.sent_low or most > column.sent_high:
+                    self.is_stale = True
+                column.sent_low, column.sent_high = least, most
+                places.append(column.place)
+                lows.append(float(least))
+                highs_.append(float(most))
+        self.store.spend(2 * len(self.columns) + 40 * len(places))
+        if places:
+            self.simplex.set_bounds(places, lows, highs_)
+
+    def solve(self, deadline: i64) -> None:
+        """Run the simplex method until it ends, or the store's work reaches the deadline."""
+        store, cutoff = self.store, inf
+        if self.objective is not None:
+            cutoff = (float(self.objective.max) + 0.01 - self.offset) / self.unit
+            cutoff += abs(cutoff) * 1e-9
+        size: i64 = len(self.columns) + len(self.rows)
+        pivot_work = PIVOT_WORK + len(self.rows) * 3 + (len(self.columns) + self.terms) // 4
+        while True:
+            self.status, pivots = self.simplex.run(50 + BETWEEN_CHECKS // pivot_work, cutoff)
+            store.spend(RUN_WORK + RUN_WORK_EACH * size + self.terms + pivots * pivot_work)
+            if self.status != highs.UNFINISHED or store.work() >= deadline:
+                break
+        self.is_stale = self.status == highs.UNFINISHED
+        if self.status == highs.INFEASIBLE:
+            self.duals, self.value = self.simplex.ray(), inf
+        elif self.status == highs.FAILED:
+            self.duals = [0.0] * len(self.rows)
+        else:
+            self.read_solution()
+
+    def read_solution(self) -> None:
+        point, self.duals = self.simplex.solution()
+        self.value = self.offset
+        for column in self.columns:
+            value = point[column.place]
+            # Written so that NaN ends up inside the bounds as well.
+            value = value if value > float(column.sent_low) else float(column.sent_low)
+            column.point = min(value, float(column.sent_high))
+            self.value += self.costs[column.place] * column.point
+        for place, row in enumerate(self.rows):
+            row.idle = 0 if self.duals[place] else row.idle + 1
+
+    def combination(self) -> Combination:
+        """The inequality that the dual values point to."""
+        rows = self.rows[:]
+        advice = [-self.duals[place] * row.scale for place, row in enumerate(rows)]
+        if self.cost_row is not None and self.status != highs.INFEASIBLE:
+            rows.append(self.cost_row)
+            advice.append(self.cost_factor / self.unit)
+        combination = Combination(rows, advice)
+        self.store.spend(3 * combination.work)
+        return combination

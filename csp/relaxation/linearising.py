@@ -1,0 +1,263 @@
+"""The rows that relax each kind of propagator. One that has none is simply left out."""
+
+from typing import Final, final
+
+from csp.engine.atom import Atom, Relation, opposite_value, satisfies
+from csp.engine.clauses import Clause
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Propagator
+from csp.engine.store import Store
+from csp.propagators.binary import Equal, LessEqual, NotEqual
+from csp.propagators.counting import DistinctCount, TrueCount
+from csp.propagators.distinct.value_removal import ValueTaken
+from csp.propagators.extensional.compact_table import AllowedRows
+from csp.propagators.extensional.packed_table import PackedRows
+from csp.propagators.extremum import Extremum
+from csp.propagators.linear_sums import Plus, SumAtMost, SumEquals
+from csp.propagators.lookup import ConstantElement, Element
+from csp.propagators.nonlinear import Arithmetic, FloorDivide, Magnitude, Multiply, TruncatedDivide
+from csp.propagators.permutation import Channel, NoSubtour
+from csp.propagators.shifted import Shifted
+from csp.propagators.wrappers.half_reification import HalfReified
+from csp.relaxation.linear_model import Arc, LinearModel
+from csp.relaxation.rows import Total
+
+FEW_VALUES: Final = 16  # with more, a row for each value of `x != y` costs more than it gives
+MOST_TUPLES: Final = 5000
+
+
+def linearise(store: Store, objective: IntVar | None) -> LinearModel:
+    """The store is at its root, and at a fixpoint."""
+    every = [slot.propagator for slot in store.slots]
+    given = [each for each in every if not (isinstance(each, Clause) and each.glue)]
+    lineariser = Lineariser(LinearModel(store))
+    lineariser.find_aliases(given)
+    for propagator in given:
+        store.spend(20)
+        if lineariser.model.room > 0:
+            lineariser.relax(propagator)
+    lineariser.model.finish(objective)
+    return lineariser.model
+
+
+@final
+class Lineariser:
+    def __init__(self, model: LinearModel) -> None:
+        self.model: Final = model
+        self.columns: Final = model.columns
+
+    def find_aliases(self, propagators: list[Propagator]) -> None:
+        """Two clauses `a or b` and `not a or not b` say that `a` is the opposite of `b`."""
+        seen: set[tuple[tuple[int, int, int], tuple[int, int, int]]] = set()
+        for each in propagators:
+            if isinstance(each, Equal):
+                self.columns.note_equal(each.x, each.gap, each.y)
+            elif isinstance(each, Clause) and len(each.literals) == 2:
+                self.model.store.spend(200)
+                a, b = each.literals[0], each.literals[1]
+                if not (a.is_true() or b.is_true() or a.is_false() or b.is_false()):
+                    not_a, not_b = _key(a, True), _key(b, True)
+                    if (not_a, not_b) in seen or (not_b, not_a) in seen:
+                        self.columns.note_equivalent(a, ~b)
+                    seen.add((_key(a, False), _key(b, False)))
+
+    def total(self, terms: list[tuple[int, IntVar]], constant: int = 0) -> Total:
+        total = Total(constant)
+        for weight, x in terms:
+            total.add(weight, self.columns.var(x))
+        return total
+
+    def relax(self, each: Propagator) -> None:
+        if isinstance(each, HalfReified):
+            if not each.condition.is_false():
+                self.linear(each.inner, None if each.condition.is_true() else each.condition)
+        elif isinstance(each, Clause):
+            self.clause(each)
+        elif isinstance(each, TrueCount):
+            total = self.total([(-1, each.count)])
+            for atom in each.atoms:
+                total.add(1, self.columns.atom(atom))
+            self.model.zero(total)
+        elif isinstance(each, ConstantElement):
+            self.constant_element(each)
+        elif isinstance(each, Element):
+            self.element(each)
+        elif isinstance(each, Extremum):
+            self.extremum(each)
+        elif isinstance(each, Arithmetic):
+            self.arithmetic(each)
+        elif isinstance(each, ValueTaken):
+            if each.own is each.group[0]:  # each member has a propagator
+                self.all_different(list(each.group), each.exempt)
+        elif isinstance(each, NotEqual):
+            if min(each.x.size(), each.y.size()) <= FEW_VALUES:
+                self.not_equal(each.x, each.gap, each.y)
+        elif isinstance(each, DistinctCount):
+            self.distinct_count(each.xs, each.count)
+        elif isinstance(each, Channel):
+            self.channel(each)
+        elif isinstance(each, NoSubtour):
+            self.circuit(list(each.successors))
+        elif isinstance(each, PackedRows | AllowedRows):
+            self.table(each._engine_slot.scope, each.live_rows(MOST_TUPLES))
+        else:
+            self.linear(each, None)
+
+    def linear(self, each: Propagator, condition: Atom | None) -> None:
+        if isinstance(each, LessEqual | Equal | Plus | SumAtMost | SumEquals):
+            inequality = each._engine_inequality(self.columns.zero.var, True)
+            assert inequality is not None
+            total = self.total(inequality.terms, -inequality.limit)
+            if inequality.is_equation:
+                self.model.zero(total, condition)
+            else:
+                self.model.at_most_zero(total, condition)
+
+    def clause(self, clause: Clause) -> None:
+        if not any(each.is_true() for each in clause.literals):
+            total = Total(1)
+            for each in clause.literals:
+                total.add(-1, self.columns.atom(each))
+            self.model.at_most_zero(total)
+
+    # Functions
+
+    def constant_element(self, each: ConstantElement) -> None:
+        if self.model.has_room(each.index.size()):
+            total = self.total([(-1, each.z)])
+            for rank in range(len(each.entries)):
+                total.add(each.entries[rank], self.columns.equals(each.index, each.places[rank]))
+            self.model.zero(total)
+
+    def element(self, each: Element) -> None:
+        if not self.model.has_room(20 * each.index.var.size()):
+            return
+        floor, ceiling = self.total([(-1, each.z)]), self.total([(1, each.z)])
+        for value in each.index.var.values():
+            x = each.xs[value + each.index.offset]
+            is_chosen = self.columns.equals(each.index.var, value)
+            floor.add(max(x.min, each.z.min), is_chosen)
+            ceiling.add(-min(x.max, each.z.max), is_chosen)
+            if not x.is_fixed():
+                self.model.zero(self.total([(1, x), (-1, each.z)]), is_chosen)
+        self.model.at_most_zero(floor)
+        self.model.at_most_zero(ceiling)
+
+    def extremum(self, each: Extremum) -> None:
+        """A maximum is at least each operand, and has risen no more than they all have together."""
+        sign: int = each.sign
+        rise = self.total([(sign, each.z)], -int(each.low(each.z)))
+        for x in each.xs:
+            self.model.at_most_zero(self.total([(sign, x), (-sign, each.z)]))
+            rise.add(-sign, self.columns.var(x)).constant += int(each.low(x))
+        self.model.at_most_zero(rise)
+
+    def arithmetic(self, each: Arithmetic) -> None:
+        x, y, z, operation = each.x, each.y, each.z, each.operation
+        a: int = x.min
+        b: int = x.max
+        c: int = y.min
+        d: int = y.max
+        is_floor = isinstance(operation, FloorDivide)
+        if isinstance(operation, Magnitude):
+            self.model.at_most_zero(self.total([(1, x), (-1, z)]))
+            self.model.at_most_zero(self.total([(-1, x), (-1, z)]))
+            chord = [(b - a, z), (abs(a) - abs(b), x)]
+            self.model.at_most_zero(self.total(chord, a * abs(b) - b * abs(a)))
+        elif isinstance(operation, Multiply):
+            # McCormick (1976): the sign of (x - p) * (y - q) is known at each corner p, q.
+            for sign, p, q in [(-1, a, c), (-1, b, d), (1, a, d), (1, b, c)]:
+                terms = [(sign, z), (-sign * q, x), (-sign * p, y)]
+                self.model.at_most_zero(self.total(terms, sign * p * q))
+        elif c == d and c > 0 and (is_floor or (isinstance(operation, TruncatedDivide) and a >= 0)):
+            self.model.keep(self.total([(1, x), (-c, z)]).between(0, c - 1), self.model.rows)
+        elif c == d and x.size() <= FEW_VALUES * FEW_VALUES:
+            total = self.total([(-1, z)])
+            for value in x.values():
+                low, high = operation.image(value, value, c, c)
+                if low != high:
+                    return
+                total.add(low, self.columns.equals(x, value))
+            self.model.zero(total)
+
+    # Constraints on values
+
+    def by_value(self, members: list[Shifted]) -> dict[int, Total]:
+        """For each value, how many of the members take it. Empty if that would be too large."""
+        counts: dict[int, Total] = {}
+        if self.model.has_room(sum([int(each.var.size()) for each in members])):
+            for each in members:
+                self.model.store.spend(100 * each.var.size())
+                for value in each.var.values():
+                    count = counts.setdefault(value + each.offset, Total())
+                    count.add(1, self.columns.equals(each.var, value))
+        return counts
+
+    def all_different(self, members: list[Shifted], exempt: int) -> None:
+        counts = self.by_value(members)
+        is_permutation = len(counts) == len(members) and exempt not in counts
+        for value, count in counts.items():
+            if value != exempt:
+                self.model.keep(count.between(int(is_permutation), 1), self.model.rows)
+
+    def not_equal(self, x: IntVar, gap: int, y: IntVar) -> None:
+        for value in x.values() if x.size() <= y.size() else [v - gap for v in y.values()]:
+            if x.contains(value) and y.contains(value + gap):
+                both = Total(-1).add(1, self.columns.equals(x, value))
+                self.model.at_most_zero(both.add(1, self.columns.equals(y, value + gap)))
+
+    def distinct_count(self, xs: list[IntVar], count: IntVar) -> None:
+        """A detached Boolean for each value says whether it is used."""
+        if not self.model.has_room(10 * sum([int(x.size()) for x in xs])):
+            return
+        total = self.total([(-1, count)])
+        for value, times in self.by_value([Shifted(x, 0) for x in xs]).items():
+            is_used = self.columns.var(IntVar(-1, 0, 1))
+            total.add(1, is_used)
+            self.model.at_most_zero(times.negated().add(1, is_used))
+            for x in xs:
+                self.model.at_most_zero(
+                    Total().add(1, self.columns.equals(x, value)).add(-1, is_used)
+                )
+        self.model.zero(total)
+
+    def channel(self, each: Channel) -> None:
+        own = each.own
+        if self.model.has_room(10 * len(each.others) * len(each.others)):
+            for value in range(len(each.others)):
+                other = each.others[value]
+                total = Total().add(1, self.columns.equals(own.var, value - own.offset))
+                partner = self.columns.equals(other.var, each.place - other.offset)
+                self.model.at_most_zero(total.add(-1, partner))
+
+    def circuit(self, successors: list[Shifted]) -> None:
+        """Its subtour cuts are added as they are needed."""
+        if self.model.has_room(sum([int(each.var.size()) for each in successors])):
+            arcs = [
+                Arc(tail, value + each.offset, self.columns.equals(each.var, value))
+                for tail, each in enumerate(successors)
+                for value in each.var.values()
+            ]
+            self.model.circuits.append(arcs)
+
+    def table(self, xs: list[IntVar], rows: list[list[int]]) -> None:
+        """A detached variable chooses the row."""
+        if len(rows) < 2 or not self.model.has_room(10 * len(rows) * len(xs)):
+            return
+        choice = IntVar(-1, 0, len(rows) - 1)
+        for place, x in enumerate(xs):
+            supports: dict[int, Total] = {}
+            for number, row in enumerate(rows):
+                supports.setdefault(row[place], Total()).add(1, self.columns.equals(choice, number))
+            for value, support in supports.items():
+                self.model.zero(support.add(-1, self.columns.equals(x, value)))
+
+
+def _key(atom: Atom, is_negated: bool) -> tuple[int, int, int]:
+    """Equal for equal atoms. On two values there are many ways to say the same."""
+    x, relation, value = atom.var, atom.relation, atom.value
+    if is_negated:
+        relation, value = relation ^ 1, opposite_value(relation, value)
+    if x.max - x.min == 1:
+        return x.index, Relation.EQ, x.max if satisfies(x.max, relation, value) else x.min
+    return x.index, relation, value

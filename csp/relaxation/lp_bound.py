@@ -1,0 +1,128 @@
+"""The linear relaxation as a propagator, which runs when all the others have finished."""
+
+from math import inf
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp._override import override
+from csp.engine.cells import Cell
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Priority, Propagator
+from csp.engine.reason import Reason
+from csp.engine.store import Store
+from csp.relaxation import highs
+from csp.relaxation.combination import Combination
+from csp.relaxation.deduction import Deduction
+from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_program import LONGEST_IDLE, LinearProgram
+from csp.relaxation.rounding_cuts import rounding_cuts
+from csp.relaxation.rows import LpColumn, Row
+from csp.relaxation.subtour_cuts import subtour_cuts
+
+ROUNDS_AT_A_NODE: Final = 4  # of adding rows and solving again
+ROUNDS_AT_THE_ROOT: Final = 1000
+MOST_CUTS_KEPT: Final = 2000
+
+
+@final
+class LpBound(Propagator):
+    """It solves nothing once the store's work has passed `deadline`."""
+
+    def __init__(self, model: LinearModel, objective: IntVar | None) -> None:
+        super().__init__([], priority=Priority.SLOW)
+        self.model: Final = model
+        self.program = LinearProgram(model, objective, model.rows + model.links)
+        self.deadline: i64 = 0
+        self.deductions: Final[list[Deduction]] = []
+        self.standing: Final = Cell(0)  # how many of those un-choosing has not taken back
+        self.at_root: Combination | None = None  # it fixes more as better solutions are found
+        self.root_value = -inf
+        self.root_point: list[tuple[LpColumn, float]] = []
+        model.store.admit(self).awake = False
+
+    def has_solution(self) -> bool:
+        """Whether the columns' points are the optimum for the present node."""
+        return self.program.status == highs.OPTIMAL and not self.program.is_stale
+
+    @override
+    def propagate(self, store: Store) -> bool:
+        program = self.program
+        if not store.trail.depth and self.at_root is not None and not self.deduce(self.at_root):
+            return False
+        if store.work() >= self.deadline:
+            program.is_stale = True
+            return True
+        program.send_bounds()
+        if not program.is_stale and program.status == highs.OPTIMAL:
+            return True
+        self.solve(ROUNDS_AT_A_NODE if store.trail.depth else ROUNDS_AT_THE_ROOT)
+        return self.conclude()
+
+    def solve(self, rounds: int) -> None:
+        program, store = self.program, self.model.store
+        if program.status == highs.OPTIMAL:
+            program.drop_idle(LONGEST_IDLE)
+        program.solve(self.deadline)
+        for _round in range(rounds):
+            if program.status != highs.OPTIMAL or store.work() >= self.deadline:
+                program.is_stale = program.status in (highs.OPTIMAL, highs.UNFINISHED)
+                return
+            if not (program.add_broken(program.pool) or self.add_cuts(self.subtour_cuts())):
+                return
+            program.solve(self.deadline)
+
+    def conclude(self) -> bool:
+        combination = self.program.combination()
+        if not self.model.store.trail.depth and self.program.status == highs.OPTIMAL:
+            self.at_root, self.root_value = combination, self.program.value
+            self.root_point = [(column, column.point) for column in self.program.columns]
+        return self.deduce(combination)
+
+    def deduce(self, combination: Combination) -> bool:
+        store = self.model.store
+        deduction = Deduction(store, combination)
+        if store.trail.depth and (deduction.banned or deduction.slack < 0):
+            del self.deductions[self.standing.value :]
+            self.deductions.append(deduction)
+            store.set(self.standing, len(self.deductions))
+        return deduction.enforce(store)
+
+    @override
+    def explain(self, reason: Reason) -> bool:
+        place = self.standing.value - 1
+        while self.deductions[place].start > reason.now:
+            place -= 1
+        return self.deductions[place].explain(reason)
+
+    # Cuts
+
+    def subtour_cuts(self) -> list[Row]:
+        return [cut for arcs in self.model.circuits for cut in subtour_cuts(self.model.store, arcs)]
+
+    def add_cuts(self, cuts: list[Row]) -> bool:
+        program = self.program
+        cuts = [cut for cut in cuts if all(column.place >= 0 for column in cut.columns)]
+        for cut in cuts:
+            cut.is_cut = True
+        program.pool += cuts
+        return len(cuts) > 0 and program.add_broken(cuts)
+
+    def cut_root(self) -> bool:
+        """One round of rounding cuts, for the next run to solve. Returns whether it found any."""
+        program = self.program
+        if not self.has_solution() or not self.add_cuts(rounding_cuts(program)):
+            return False
+        program.drop_idle(2)
+        return True
+
+    def shrink(self) -> None:
+        """At the root: drop stale cuts, and start afresh if many columns have become fixed."""
+        program = self.program
+        waiting = [row for row in program.pool if row.is_cut and not row.is_in_program]
+        stale = set(waiting[:-MOST_CUTS_KEPT])
+        program.pool = [row for row in program.pool if row not in stale]
+        fixed = sum([column.least() == column.most() for column in program.columns])
+        self.model.store.spend(5 * len(program.columns) + 10 * len(program.pool))
+        if 4 * fixed > len(program.columns):
+            self.program = LinearProgram(self.model, program.objective, program.pool)

@@ -1,0 +1,155 @@
+"""Cuts by mixed-integer rounding (Marchand and Wolsey, 2001), in exact integers.
+
+From a row of the tableau they are Gomory's cuts, and from a single row they act like cover cuts.
+"""
+
+from math import floor
+from typing import Final, final
+
+from csp.relaxation.combination import Combination
+from csp.relaxation.linear_program import LinearProgram
+from csp.relaxation.rows import LpColumn, Row, Total
+
+MOST_SOURCES: Final = 50  # of each kind, in one round
+MOST_CUTS: Final = 50
+DIVISORS_TRIED: Final = 6
+SCALE: Final = 2520  # the largest step of a rounded weight; small fractions of it are whole
+LEAST_FRACTION: Final = 0.02
+LEAST_EFFICACY: Final = 0.003
+PARALLEL: Final = 0.9  # the cosine above which a second cut adds too little
+
+
+@final
+class Distance:
+    """A term of a cut's source: how far a column, or a row's sum, is from its nearer bound."""
+
+    def __init__(self, of: LpColumn | Row, weight: int, low: int, high: int, point: float) -> None:
+        self.of: Final = of
+        self.sign: Final = 1 if point - low <= high - point else -1
+        self.bound: Final = low if self.sign > 0 else high
+        self.span: Final = high - low
+        self.weight: Final = weight if self.sign > 0 else -weight
+        self.size: Final = float(self.weight)
+        self.point: Final = point - low if self.sign > 0 else high - point
+        self.norm: Final = of.norm if isinstance(of, Row) else 1.0
+
+
+def rounding_cuts(program: LinearProgram) -> list[Row]:
+    """For the optimum at the root. They hold everywhere, as they rest on the root's bounds."""
+    sources: list[Combination] = []
+    tight = [
+        (row, -program.duals[place])
+        for place, row in enumerate(program.rows)
+        if program.duals[place] and not row.is_cut and any(abs(int(w)) > 1 for w in row.weights)
+    ]
+    for row, side in tight[: 4 * MOST_SOURCES]:
+        sources.append(Combination([row], [side]))
+    fractions: list[tuple[float, int]] = []
+    for place, basic in enumerate(program.simplex.basis()):
+        if 0 <= basic < len(program.columns):
+            offset = abs(program.columns[basic].point % 1 - 0.5)
+            if offset < 0.5 - LEAST_FRACTION:
+                fractions.append((offset, place))
+    for _, place in sorted(fractions)[:MOST_SOURCES]:
+        advice = program.simplex.tableau_multipliers(place)
+        scaled = [advice[number] * row.scale for number, row in enumerate(program.rows)]
+        sources.append(Combination(program.rows, scaled))
+        program.store.spend(2000 + 20 * len(advice))
+    longest = 100 + len(program.columns) // 5
+    cuts: list[Row] = []
+    for source in sources:
+        program.store.spend(20 * source.work + 150 * len(source.weights))
+        cut = _cut(source)
+        if cut is not None and len(cut.weights) <= longest and cut.efficacy() > LEAST_EFFICACY:
+            cuts.append(cut)
+    return _varied(sorted(cuts, key=Row.efficacy, reverse=True))
+
+
+def _cut(source: Combination) -> Row | None:
+    """Each row's sum is taken as one more integer variable, which makes the source an equation."""
+    terms: list[Distance] = []
+    for place, column in enumerate(source.columns):
+        terms.append(Distance(column, source.weights[place], column.low, column.high, column.point))
+    for place, row in enumerate(source.rows):
+        terms.append(Distance(row, -source.multipliers[place], row.low, row.high, row.activity()))
+    limit = -sum([term.weight * term.sign * term.bound for term in terms])
+    terms = [term for term in terms if term.span]
+    inner = [term for term in terms if term.point > 1e-6]
+    largest = max([0] + [abs(term.weight) for term in inner])
+    inner.sort(key=_nearness)
+    sizes = [abs(term.weight) for term in inner if abs(term.weight) > largest >> 20]
+    best, divisor = 0.0, 0
+    for size in list(dict.fromkeys(sizes))[:DIVISORS_TRIED]:
+        efficacy = _efficacy(terms, limit, size)
+        if efficacy > best:
+            best, divisor = efficacy, size
+    for size in [divisor >> 1, divisor >> 2, divisor >> 3]:
+        efficacy = _efficacy(terms, limit, size) if size else 0.0
+        if efficacy > best:
+            best, divisor = efficacy, size
+    return _rounded(terms, limit, divisor) if divisor else None
+
+
+def _nearness(term: Distance) -> float:
+    return -min(term.point, 1.0) * abs(term.size)
+
+
+def _efficacy(terms: list[Distance], limit: int, divisor: int) -> float:
+    """An estimate for the cut from this divisor."""
+    fraction = limit % divisor / divisor
+    if not LEAST_FRACTION < fraction < 1 - LEAST_FRACTION:
+        return 0.0
+    excess, squares, inverse = -float(limit // divisor), 1e-9, 1 / float(divisor)
+    for term in terms:
+        ratio = term.size * inverse
+        whole = float(floor(ratio))
+        weight = whole + max(ratio - whole - fraction, 0.0) / (1 - fraction)
+        excess += weight * term.point
+        squares += weight * weight * term.norm * term.norm
+    return float(excess / squares**0.5)
+
+
+def _rounded(terms: list[Distance], limit: int, divisor: int) -> Row | None:
+    """The rounded inequality times `SCALE`, whose weights are then rounded down in turn.
+
+    One may be rounded up instead while all that this can add stays below 1, as the sum is an
+    integer. That undoes the noise in the multipliers.
+    """
+    whole, remainder = divmod(limit, divisor)
+    step = divisor - remainder
+    total, spare = Total(-SCALE * whole), step - 1
+    for term in terms:
+        quotient, rest = divmod(term.weight, divisor)
+        part, lost = divmod(SCALE * max(rest - remainder, 0), step)
+        weight, added = SCALE * quotient + part, (step - lost) * term.span
+        if lost and added <= spare >> 4:
+            weight, spare = weight + 1, spare - added
+        weight *= term.sign
+        total.constant -= weight * term.bound
+        if isinstance(term.of, LpColumn):
+            total.add_column(weight, term.of)
+        elif weight:
+            total.add_row(weight, term.of)
+    cut = total.between(None, 0)
+    return cut if cut is not None and cut.scale > 1e-5 else None
+
+
+def _varied(cuts: list[Row]) -> list[Row]:
+    """The first ones, without those that are nearly parallel to an earlier one."""
+    chosen: list[Row] = []
+    for cut in cuts:
+        for place, column in enumerate(cut.columns):
+            column.total = cut.weights[place]
+        is_new = all(_product(other) < PARALLEL * cut.norm * other.norm for other in chosen)
+        for column in cut.columns:
+            column.total = 0
+        if is_new and len(chosen) < MOST_CUTS:
+            chosen.append(cut)
+    return chosen
+
+
+def _product(row: Row) -> float:
+    total = 0.0
+    for place in range(len(row.weights)):
+        total += float(row.weights[place]) * float(row.columns[place].total)
+    return total

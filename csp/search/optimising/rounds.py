@@ -1,0 +1,128 @@
+"""What the members of a portfolio share: one search, which each round starts over at the root."""
+
+from typing import Final, final
+
+from librt.random import Random
+from mypy_extensions import i64
+
+from csp.engine.atom import Atom
+from csp.engine.clauses import Clause
+from csp.search.branching.adaptive import Adaptive, OrderTasks
+from csp.search.config import SearchConfig
+from csp.search.learning.backjumping import LearningSearch
+from csp.search.loop import Search
+from csp.search.optimising.assumptions import Assumptions
+from csp.search.strategy import InSequence, Strategy
+from csp.search.structure import Structure
+
+LONGEST_REFUTATION: Final = 30
+
+
+@final
+class Rounds:
+    def __init__(
+        self,
+        search: Search,
+        config: SearchConfig,
+        structure: Structure,
+        chosen: Strategy | None,
+        random: Random,
+    ) -> None:
+        """The default strategy decides whatever a `chosen` one leaves open."""
+        self.search: Final = search
+        self.store: Final = search.store
+        self.config: Final = config
+        self.structure: Final = structure
+        self.objective: Final = structure.objective
+        self.random: Final = random
+        search.objective = structure.objective
+        usual = default_strategies(search, config, structure)
+        self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
+        self.best: list[int] = []  # a value for each of the store's variables
+        self.last_step: i64 = 1  # by how much that solution was better than the one before
+        self.is_proved = False  # there is no better one
+
+    def start(self, assumptions: list[Atom], guide: Strategy | None = None) -> None:
+        strategies: list[Strategy] = [Assumptions(assumptions)] if assumptions else []
+        strategies += [self.strategy] if guide is None else [guide, self.strategy]
+        self.store.at_fixpoint = None
+        self.search.start(InSequence(strategies) if len(strategies) > 1 else self.strategy)
+
+    def go_on(self, failures: i64) -> bool:
+        """Search until a solution, or for so many failures, or to the end of the round."""
+        self.search.failure_limit = self.search.failures + failures
+        return self.search.next_solution()
+
+    def to_root(self) -> bool:
+        """Leave the round, and apply all that is proved. Returns whether anything is left."""
+        self.store.at_fixpoint = None
+        self.search.close()
+        self.is_proved = self.is_proved or not self.search.settle_root()
+        return not self.is_proved
+
+    def keep_refutations(self, keeps_all: bool) -> None:
+        """Leave a round without assumptions. Each choice that was refuted on the path stays so
+        under the open choices above it (Lecoutre and others, 2007). Unless it `keeps_all`, which is
+        worth it only if restarts are rare, just those under none are kept."""
+        search = self.search
+        above: list[Atom] = []
+        clauses: list[list[Atom]] = []
+        for depth in range(self.store.depth()):
+            node, choice = search.path[depth], search.choice_at(depth)
+            if node.tried == node.offered:
+                clauses.append([*above, choice])
+                continue
+            if not keeps_all or len(above) == LONGEST_REFUTATION:
+                break
+            for place in range(node.tried - 1):
+                clauses.append(
+                    [*above, ~Atom(choice.var, node.relations[place], node.values[place])]
+                )
+            above.append(~choice)
+        search.close()
+        for atoms in clauses:
+            undecided = [atom for atom in atoms if not atom.is_false()]
+            if len(undecided) == 1:
+                search.facts += undecided
+            else:
+                self.store.post(clause := Clause(undecided))
+                clause.glue = len(undecided)  # which marks it as no part of the model
+
+    def adopt(self, solution: list[int]) -> None:
+        """Take a value for each of the store's variables as the best solution, if it is."""
+        objective = self.objective
+        if objective is not None and solution[objective.index] <= self.search.bound:
+            cost: i64 = solution[objective.index]
+            self.last_step = self.search.bound + 1 - cost if self.best else i64(1)
+            self.search.bound = cost - 1
+            self.best = solution
+            for x in self.store.vars:
+                if x not in self.structure.starts:  # those keep their smallest value as their phase
+                    x.phase = solution[x.index]
+
+    def lower_bound(self) -> i64:
+        """The objective's minimum at the root, or the best solution's cost if that is less."""
+        objective, trail = self.objective, self.store.trail
+        assert objective is not None
+        least = objective.min
+        for place in range(trail.levels[0].changes if trail.depth else trail.size, trail.size):
+            if trail.changes[place].var == objective.index:
+                least = trail.changes[place].old_min
+                break
+        return min(least, self.search.bound + 1)
+
+
+def default_strategies(
+    search: Search, config: SearchConfig, structure: Structure
+) -> list[Strategy]:
+    """Recent failures first, then the order of tasks, the modeller's variables and the rest."""
+    strategies: list[Strategy] = []
+    if isinstance(search, LearningSearch) and config.branches_on_activity:
+        search.activities.cover(search.store, structure.objective, structure.starts)
+        strategies.append(search.activities)
+    if structure.orderings:
+        strategies.append(OrderTasks(structure.orderings))
+    costly = [x for x in structure.objective_terms if x.max - x.min == 1]
+    strategies.append(Adaptive(list(dict.fromkeys(structure.decisions + costly))))
+    strategies.append(Adaptive(list(search.store.vars)))
+    return strategies
