@@ -17,8 +17,11 @@ from setuptools.errors import BaseError, CCompilerError
 HOT = [
     "csp/engine/*.py",
     "csp/propagators/**/*.py",
-    "csp/relaxation/*.py",
-    "csp/search/**/*.py",
+    "csp/search/*.py",
+    "csp/search/branching/*.py",
+    "csp/search/learning/*.py",
+    "csp/search/optimising/assumptions.py",
+    "csp/search/optimising/walk.py",
     "problems/nqueens/propagators.py",
     "problems/nqueens/row_by_row.py",
     "problems/nqueens/boards/drawing.py",
@@ -29,6 +32,9 @@ COLD = [
     "csp/flat/*.py",
     "csp/presolve/*.py",
     "csp/lowering/*.py",
+    "csp/relaxation/*.py",
+    "csp/search/optimising/freeing.py",
+    "csp/search/optimising/precedences.py",
     "csp/flatzinc/syntax/*.py",
     "csp/flatzinc/formatting.py",
 ]

@@ -76,10 +76,16 @@ class NoOverlap(Global):
 
 
 def _precedes(encoder: Encoder, before: Activity, after: Activity) -> Atom:
+    """A Boolean that puts one task before the other, and is false unless both are present."""
     form = Form(encoder, before.end.offset - after.start.offset)
     form.add_term(1, before.end.var)
     form.add_term(-1, after.start.var)
-    literal = form.literal(Relation.LE)
+    if before.present.is_true() and after.present.is_true():
+        literal = form.literal(Relation.LE)
+    else:
+        form.enforce(Relation.LE, literal := encoder.new_literal())
+        encoder.post(before.present, literal)
+        encoder.post(after.present, literal)
     if (literal.var.min, literal.var.max) == (0, 1):
         encoder.structure.orderings.append(Ordering(literal.var, before.start.var, after.start.var))
     return literal

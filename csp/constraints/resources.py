@@ -62,7 +62,7 @@ def activities(terms: Terms, xs: list[FlatVar], demands: list[FlatVar] | None) -
     structure = terms.encoder.structure
     for each in made:
         structure.starts.add(each.start.var)
-        structure.start_of[each.present.var] = structure.start_of[each.duration] = each.start.var
+        structure.start_of[each.present.var] = each.start.var
     check_range(0, sum(max(each.duration.max, 0) for each in made), "the sum of the durations")
     check_range(0, sum(max(each.demand.max, 0) for each in made), "the sum of the demands")
     return made

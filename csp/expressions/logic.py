@@ -129,7 +129,16 @@ class Or(Chain):
 
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
-        flat.program.add_clause(list(map(flat.literal, self.members)), condition)
+        """An implication among the members joins the clause, and needs no Boolean."""
+        literals: list[FlatVar] = []
+        for member in self.members:
+            if isinstance(member, Implies):
+                premise = member.premise
+                parts = premise.members if isinstance(premise, And) else [premise]
+                literals += (flat.program.negation(flat.literal(part)) for part in parts)
+                member = member.conclusion
+            literals.append(flat.literal(member))
+        flat.program.add_clause(literals, condition)
 
     @override
     def _literal(self, flat: Flattener) -> FlatVar:

@@ -7,19 +7,10 @@ from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.relaxation.columns import Columns
 from csp.relaxation.rows import VALUE, Affine, LpColumn, Row, Total
+from csp.relaxation.tour import Tour
 
 ROOM: Final = 2_000_000  # for terms, which bounds the memory; what does not fit is left out
 TERM_WORK: Final = 60
-
-
-@final
-class Arc:
-    """A step that a circuit may take."""
-
-    def __init__(self, tail: int, head: int, is_taken: Affine) -> None:
-        self.tail: Final = tail
-        self.head: Final = head
-        self.is_taken: Final = is_taken
 
 
 @final
@@ -31,7 +22,7 @@ class LinearModel:
         self.columns: Final = Columns()
         self.rows: list[Row] = []  # for the constraints
         self.links: Final[list[Row]] = []  # between the columns of one variable
-        self.circuits: Final[list[list[Arc]]] = []
+        self.tours: Final[list[Tour]] = []
         self.cost = Total()  # equal to the objective
         self.room = ROOM
 

@@ -19,8 +19,9 @@ from csp.propagators.nonlinear import Arithmetic, FloorDivide, Magnitude, Multip
 from csp.propagators.permutation import Channel, NoSubtour
 from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.half_reification import HalfReified
-from csp.relaxation.linear_model import Arc, LinearModel
-from csp.relaxation.rows import Total
+from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.rows import Affine, Total
+from csp.relaxation.tour import Tour
 
 FEW_VALUES: Final = 16  # with more, a row for each value of `x != y` costs more than it gives
 MOST_TUPLES: Final = 5000
@@ -32,6 +33,8 @@ def linearise(store: Store, objective: IntVar | None) -> LinearModel:
     given = [each for each in every if not (isinstance(each, Clause) and each.glue)]
     lineariser = Lineariser(LinearModel(store))
     lineariser.find_aliases(given)
+    if any(isinstance(each, NoSubtour) for each in given):
+        lineariser.find_steps(given)
     for propagator in given:
         store.spend(20)
         if lineariser.model.room > 0:
@@ -45,6 +48,8 @@ class Lineariser:
     def __init__(self, model: LinearModel) -> None:
         self.model: Final = model
         self.columns: Final = model.columns
+        # For a variable, each `value, x, gain, y` such that the value makes `x + gain <= y`.
+        self.steps: Final[dict[IntVar, list[tuple[int, IntVar, int, IntVar]]]] = {}
 
     def find_aliases(self, propagators: list[Propagator]) -> None:
         """Two clauses `a or b` and `not a or not b` say that `a` is the opposite of `b`."""
@@ -60,6 +65,16 @@ class Lineariser:
                     if (not_a, not_b) in seen or (not_b, not_a) in seen:
                         self.columns.note_equivalent(a, ~b)
                     seen.add((_key(a, False), _key(b, False)))
+
+    def find_steps(self, propagators: list[Propagator]) -> None:
+        for each in propagators:
+            if isinstance(each, HalfReified) and isinstance(each.inner, LessEqual | Equal):
+                truth, inner = self.columns.atom(each.condition), each.inner
+                if truth.weight > 0 and truth.column.relation == Relation.EQ:
+                    steps = self.steps.setdefault(truth.column.var, [])
+                    steps.append((truth.column.value, inner.x, inner.gap, inner.y))
+                    if isinstance(inner, Equal) and inner.gap < 0:
+                        steps[-1] = (truth.column.value, inner.y, -inner.gap, inner.x)
 
     def total(self, terms: list[tuple[int, IntVar]], constant: int = 0) -> Total:
         total = Total(constant)
@@ -231,14 +246,19 @@ class Lineariser:
                 self.model.at_most_zero(total.add(-1, partner))
 
     def circuit(self, successors: list[Shifted]) -> None:
-        """Its subtour cuts are added as they are needed."""
-        if self.model.has_room(sum([int(each.var.size()) for each in successors])):
-            arcs = [
-                Arc(tail, value + each.offset, self.columns.equals(each.var, value))
-                for tail, each in enumerate(successors)
-                for value in each.var.values()
-            ]
-            self.model.circuits.append(arcs)
+        """Its cuts are added as they are needed."""
+        if not self.model.has_room(sum([int(each.var.size()) for each in successors])):
+            return
+        arcs: list[dict[int, Affine]] = []
+        steps: list[tuple[int, IntVar, int, int, IntVar]] = []
+        for tail, each in enumerate(successors):
+            x, offset = each.var, int(each.offset)
+            self.model.store.spend(50 * x.size())
+            arcs.append({value + offset: self.columns.equals(x, value) for value in x.values()})
+            steps += [(tail, a, gain, v + offset, b) for v, a, gain, b in self.steps.get(x, [])]
+        tour = Tour(arcs)
+        tour.find_dimensions([step for step in steps if 0 <= step[3] < len(arcs)])
+        self.model.tours.append(tour)
 
     def table(self, xs: list[IntVar], rows: list[list[int]]) -> None:
         """A detached variable chooses the row."""

@@ -18,7 +18,7 @@ from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.linear_program import LONGEST_IDLE, LinearProgram
 from csp.relaxation.rounding_cuts import rounding_cuts
 from csp.relaxation.rows import LpColumn, Row
-from csp.relaxation.subtour_cuts import subtour_cuts
+from csp.relaxation.tour_cuts import tour_cuts
 
 ROUNDS_AT_A_NODE: Final = 4  # of adding rows and solving again
 ROUNDS_AT_THE_ROOT: Final = 1000
@@ -68,7 +68,7 @@ class LpBound(Propagator):
             if program.status != highs.OPTIMAL or store.work() >= self.deadline:
                 program.is_stale = program.status in (highs.OPTIMAL, highs.UNFINISHED)
                 return
-            if not (program.add_broken(program.pool) or self.add_cuts(self.subtour_cuts())):
+            if not (program.add_broken(program.pool) or self.add_cuts(self.tour_cuts())):
                 return
             program.solve(self.deadline)
 
@@ -90,6 +90,8 @@ class LpBound(Propagator):
 
     @override
     def explain(self, reason: Reason) -> bool:
+        if not reason.store.trail.depth:
+            return True  # all that holds at the root is assumed
         place = self.standing.value - 1
         while self.deductions[place].start > reason.now:
             place -= 1
@@ -97,8 +99,8 @@ class LpBound(Propagator):
 
     # Cuts
 
-    def subtour_cuts(self) -> list[Row]:
-        return [cut for arcs in self.model.circuits for cut in subtour_cuts(self.model.store, arcs)]
+    def tour_cuts(self) -> list[Row]:
+        return [cut for tour in self.model.tours for cut in tour_cuts(self.model.store, tour)]
 
     def add_cuts(self, cuts: list[Row]) -> bool:
         program = self.program

@@ -13,7 +13,8 @@ from csp.relaxation.rows import LpColumn, Row, Total
 MOST_SOURCES: Final = 50  # of each kind, in one round
 MOST_CUTS: Final = 50
 DIVISORS_TRIED: Final = 6
-SCALE: Final = 2520  # the largest step of a rounded weight; small fractions of it are whole
+SCALE: Final = 2520 << 8  # on the rounded weights, so that common fractions come out whole
+LARGEST_TERM: Final = 1 << 22  # or the weights would grow with each round of cuts
 LEAST_FRACTION: Final = 0.02
 LEAST_EFFICACY: Final = 0.003
 PARALLEL: Final = 0.9  # the cosine above which a second cut adds too little
@@ -131,7 +132,30 @@ def _rounded(terms: list[Distance], limit: int, divisor: int) -> Row | None:
         elif weight:
             total.add_row(weight, term.of)
     cut = total.between(None, 0)
-    return cut if cut is not None and cut.scale > 1e-5 else None
+    return None if cut is None else _scaled_down(cut)
+
+
+def _scaled_down(cut: Row) -> Row | None:
+    """Each weight is rounded to the side on which that is valid from the column's nearer bound."""
+    spans: list[int] = [column.high - column.low for column in cut.columns]
+    largest = max([abs(int(cut.weights[place])) * span for place, span in enumerate(spans)])
+    divisor = min(largest // LARGEST_TERM, max([abs(int(w)) for w in cut.weights]) >> 12) + 1
+    if divisor == 1:
+        return cut
+    total = Total()
+    limit: int = cut.high
+    for place, column in enumerate(cut.columns):
+        weight: int = cut.weights[place]
+        is_low = column.point <= float(column.low + column.high) / 2
+        if abs(weight) * spans[place] < largest >> 16:  # so small a term is only noise
+            is_low = weight > 0
+            rounded = 0
+        else:
+            rounded = weight // divisor if is_low else -(-weight // divisor)
+        bound: int = column.low if is_low else column.high
+        limit -= weight * bound
+        total.add_column(rounded, column).constant -= rounded * bound
+    return total.between(None, limit // divisor)
 
 
 def _varied(cuts: list[Row]) -> list[Row]:

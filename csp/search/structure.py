@@ -15,5 +15,5 @@ class Structure:
         self.objective: IntVar | None = None  # to minimise
         self.objective_terms: Final[list[IntVar]] = []  # each with its cheaper end as its phase
         self.starts: Final[set[IntVar]] = set()  # of tasks; the search tries them early
-        self.start_of: Final[dict[IntVar, IntVar]] = {}  # a task's, by its presence and duration
+        self.start_of: Final[dict[IntVar, IntVar]] = {}  # by what makes the task present
         self.orderings: Final[list[Ordering]] = []

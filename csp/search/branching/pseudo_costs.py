@@ -1,5 +1,6 @@
 """Branching on the columns that the linear program leaves fractional."""
 
+from math import inf
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -13,6 +14,7 @@ from csp.relaxation.rows import LpColumn
 from csp.search.strategy import Node, Strategy
 
 WHOLE: Final = 1e-5  # a value this near to an integer counts as one
+CANDIDATES: Final = 20
 
 
 @final
@@ -52,6 +54,8 @@ class PseudoCosts(Strategy):
         self.all_down: Final = Mean()
         self.all_up: Final = Mean()
         self.splits: Final[dict[int, Split]] = {}  # by depth
+        self.strong_tries = 6  # at one node
+        self.reliability = 1.0  # the observations of each side after which a mean is trusted
         self.best: list[int] = []  # the solution to lean towards, by variable
 
     @override
@@ -95,32 +99,62 @@ class PseudoCosts(Strategy):
             )
             if side and side != split.seen:
                 split.seen = side
-                rise = max(value - split.value, 0.0) / (1 - fraction if side > 0 else fraction)
-                (self.up if side > 0 else self.down).setdefault(column, Mean()).add(rise)
-                (self.all_up if side > 0 else self.all_down).add(rise)
+                distance = 1 - fraction if side > 0 else fraction
+                self.learn(column, side > 0, max(value - split.value, 0.0) / distance)
                 break
         self.splits.pop(depth, None)
 
-    def pick(self, store: Store) -> LpColumn | None:
+    def learn(self, column: LpColumn, is_up: bool, rise: float) -> None:
+        (self.up if is_up else self.down).setdefault(column, Mean()).add(rise)
+        (self.all_up if is_up else self.all_down).add(rise)
+
+    def score(self, column: LpColumn) -> float:
         usual_down, usual_up = self.all_down.or_else(1.0), self.all_up.or_else(1.0)
-        least = 1e-6 * (usual_down + usual_up) + 1e-12
+        least, fraction = 1e-4 * (usual_down + usual_up) + 1e-12, column.point % 1
+        down, up = self.down.get(column), self.up.get(column)
+        fall = fraction * (usual_down if down is None else down.or_else(0.0))
+        rise = (1 - fraction) * (usual_up if up is None else up.or_else(0.0))
+        # Rounding a quantity seldom settles as much as a Boolean does.
+        return max(fall, least) * max(rise, least) * (1e-3 if column.high > 1 else 1.0)
+
+    def pick(self, store: Store) -> LpColumn | None:
+        columns = self.bound.program.columns
+        ranked: list[tuple[float, int]] = []
+        for column in columns:
+            is_fractional = column.point > 0 and WHOLE < column.point % 1 < 1 - WHOLE
+            if is_fractional and column.least() < column.most() and not column.is_detached():
+                ranked.append((-self.score(column), column.place))
+        store.spend(2 * len(columns) + 30 * len(ranked))
         chosen: LpColumn | None = None
-        highest = 0.0
-        store.spend(2 * len(self.bound.program.columns))
-        for column in self.bound.program.columns:
-            if column.sent_low == column.sent_high or not column.point:
+        highest, tries = 0.0, self.strong_tries if len(ranked) > 1 else 0
+        for _, place in sorted(ranked)[:CANDIDATES]:
+            column = columns[place]
+            if tries and self.is_unreliable(column):
+                tries -= 1
+                if self.try_out(column):
+                    return column
+            elif chosen is not None and self.is_unreliable(column) and self.strong_tries:
                 continue
-            fraction = column.point % 1
-            if WHOLE < fraction < 1 - WHOLE and not column.is_detached():
-                down, up = self.down.get(column), self.up.get(column)
-                fall = fraction * (usual_down if down is None else down.or_else(0.0))
-                rise = (1 - fraction) * (usual_up if up is None else up.or_else(0.0))
-                score = max(fall, least) * max(rise, least)
-                if column.high > 1:  # rounding a quantity seldom settles as much as a Boolean does
-                    score *= 1e-3
-                if score > highest and column.least() < column.most():
-                    chosen, highest = column, score
+            if self.score(column) > highest or chosen is None:
+                chosen, highest = column, self.score(column)
         return chosen
+
+    def is_unreliable(self, column: LpColumn) -> bool:
+        down, up = self.down.get(column), self.up.get(column)
+        return down is None or up is None or min(down.count, up.count) < self.reliability
+
+    def try_out(self, column: LpColumn) -> bool:
+        """Strong branching: see what either rounding costs. Returns whether one is hopeless."""
+        program, fraction = self.bound.program, column.point % 1
+        below = i64(column.point)
+        down = program.estimate(column, column.least(), below)
+        up = program.estimate(column, below + 1, column.most())
+        program.send_bounds()
+        if down < inf:
+            self.learn(column, False, (down - program.value) / fraction)
+        if up < inf:
+            self.learn(column, True, (up - program.value) / (1 - fraction))
+        return max(down, up) == inf
 
     def follow(self, node: Node) -> bool:
         """Raising a column comes first, as it tends to fix many others."""

@@ -1,10 +1,11 @@
-"""Searching under assumptions: the first choices of a round, which have no alternative."""
+"""The first choices of a round: assumptions, which have no alternative, or an earlier path."""
 
 from typing import Final, final
 
 from csp._override import override
 from csp.engine.atom import Atom
 from csp.engine.cells import Cell
+from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.strategy import Node, Strategy
 
@@ -28,3 +29,24 @@ class Assumptions(Strategy):
         if self.done.value < len(self.atoms):
             store.set(self.done, len(self.atoms))
         return False
+
+
+@final
+class Retracing(Strategy):
+    """Makes the choices of an earlier round again, to go on where that left off."""
+
+    def __init__(self, path: list[Atom]) -> None:
+        self.rest: Final = path[::-1]
+
+    @override
+    def branch(self, store: Store, node: Node) -> bool:
+        while self.rest:
+            atom = self.rest.pop()
+            if not atom.is_true() and not atom.is_false():
+                node.offer_both(atom.var, atom.relation, atom.value)
+                return True
+        return False
+
+    @override
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        self.rest.clear()

@@ -9,6 +9,7 @@ from csp.engine.atom import Atom, Relation
 from csp.search.config import SearchConfig
 from csp.search.loop import Search
 from csp.search.optimising.portfolio import Member, Portfolio
+from csp.search.optimising.precedences import Precedences
 from csp.search.optimising.rounds import Rounds
 from csp.search.optimising.tree_search import TreeSearch
 from csp.search.strategy import Strategy
@@ -46,6 +47,9 @@ class Optimiser:
     ) -> None:
         set_first_phases(structure, hints)
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
+        self.precedences: Final = Precedences(search.store)
+        if config.relaxes:
+            self.precedences.exclude_opposites()
         self.portfolio: Final = Portfolio(search.store, [TreeSearch(self.rounds, hints)])
         self.is_complete = False  # the portfolio has all its members
         self.finder = ""  # the member that brought the last news
@@ -86,7 +90,7 @@ class Optimiser:
         if self.finder and not self.is_complete and not portfolio.current.is_midway:
             self.is_complete = True
             if rounds.to_root():
-                portfolio.members.extend(other_members(rounds))
+                portfolio.members.extend(other_members(rounds, self.precedences))
         if rounds.is_proved:
             return News.PROOF
         member = portfolio.choose()
@@ -112,21 +116,20 @@ class Optimiser:
         return News.SOLUTION if found else news
 
 
-def other_members(rounds: Rounds) -> list[Member]:
+def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
     """They join after the first round, so that an easy problem does not even import them."""
     config = rounds.config
     if not (config.relaxes or config.searches_neighbourhoods):
         return []
+    from csp.search.optimising.branch_and_cut import BranchAndCut
     from csp.search.optimising.feasibility_jump import FeasibilityJump
     from csp.search.optimising.lower_probing import LowerProbing
     from csp.search.optimising.neighbourhoods import Neighbourhoods
-    from csp.search.optimising.precedences import Precedences
-    from csp.search.optimising.relaxing import BranchAndCut, Relaxation
+    from csp.search.optimising.relaxing import Relaxation
 
-    relaxation, precedences = Relaxation(rounds), Precedences(rounds.store)
+    relaxation = Relaxation(rounds)
     members: list[Member] = []
     if config.relaxes:
-        precedences.exclude_opposites()
         members += [BranchAndCut(relaxation), FeasibilityJump(relaxation)]
     if rounds.objective is not None:
         if config.probes_objective:

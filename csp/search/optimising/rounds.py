@@ -121,7 +121,8 @@ def default_strategies(
         search.activities.cover(search.store, structure.objective, structure.starts)
         strategies.append(search.activities)
     if structure.orderings:
-        strategies.append(OrderTasks(structure.orderings))
+        modes = [x for x in structure.start_of if not x.is_fixed()]
+        strategies += [Adaptive(modes), OrderTasks(structure.orderings)]
     costly = [x for x in structure.objective_terms if x.max - x.min == 1]
     strategies.append(Adaptive(list(dict.fromkeys(structure.decisions + costly))))
     strategies.append(Adaptive(list(search.store.vars)))

@@ -1,0 +1,125 @@
+"""The complete search with the linear program at every node."""
+
+from math import inf
+from typing import Final, final
+
+from csp._override import override
+from csp.engine.atom import Atom
+from csp.engine.clauses import Clause
+from csp.relaxation.lp_bound import LpBound
+from csp.search.branching.pseudo_costs import PseudoCosts
+from csp.search.optimising.portfolio import Member
+from csp.search.optimising.relaxing import Relaxation
+
+IMPORT_WORK: Final = 2e6  # for HiGHS, counted even if it is loaded, so that runs repeat
+SHORTEST_STINT: Final = 3_000_000
+TURN_FAILURES: Final = 5
+MOST_CUT_ROUNDS: Final = 60
+RESTART_GROWTH: Final = 3  # it starts a new tree when its work has grown by this factor
+
+
+@final
+class BranchAndCut(Member):
+    """It works in stints, and finds its way back into its tree after the others have had theirs.
+
+    The first stint dives for a solution. Each new tree begins with cuts, while those pay.
+    """
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        super().__init__("relaxation", can_prove=True)
+        self.relaxation: Final = relaxation
+        self.rounds: Final = relaxation.rounds
+        self.credit = -IMPORT_WORK - relaxation.set_up_work
+        self.spent = 0
+        self.next_restart = 0  # in its own work
+        self.stint = SHORTEST_STINT + int(relaxation.set_up_work)
+        self.stint_end = 0  # in the store's work
+        self.dives = 0  # the stints that got past the root
+        self.path: list[Atom] = []
+        self.values: list[float] = []  # the root's bound after each round of cuts
+        self.is_cutting = False
+
+    @override
+    def promise(self) -> float:
+        relaxation = self.relaxation
+        hope = 0.02 if not relaxation.is_likely else 0.2 if self.rounds.objective is None else 6.0
+        if not self.dives:
+            return hope
+        # Against a poor solution even a good bound looks weak, so hope fades only slowly.
+        strength = relaxation.strength()
+        return 0.02 + 4 * strength**2 + (hope / self.dives**2 if strength else 0.0)
+
+    @override
+    def turn(self) -> bool:
+        before = self.rounds.store.work()
+        found = self.work()
+        self.spent += self.rounds.store.work() - before
+        return found
+
+    def work(self) -> bool:
+        rounds, relaxation = self.rounds, self.relaxation
+        if not self.is_midway and not self.begin():
+            return False
+        assert relaxation.guide is not None
+        if self.is_cutting:
+            self.cut(relaxation.guide.bound)
+        elif rounds.go_on(TURN_FAILURES):
+            return True
+        elif rounds.search.is_exhausted():
+            rounds.is_proved = True
+        elif rounds.store.work() >= self.stint_end:
+            self.pause()
+        return False
+
+    def begin(self) -> bool:
+        rounds, relaxation = self.rounds, self.relaxation
+        if not rounds.to_root():
+            return False
+        if relaxation.guide is None:
+            if rounds.objective is not None:
+                relaxation.plain_bound = float(rounds.objective.min)
+            relaxation.guide = PseudoCosts(LpBound(relaxation.model(), rounds.objective))
+        self.is_cutting = self.spent >= self.next_restart
+        if self.is_cutting:
+            self.path, self.values = [], []
+        self.stint = max(self.stint, self.spent // 8)
+        relaxation.start([], 4 * self.stint, self.path)
+        self.stint_end, self.is_midway = rounds.store.work() + self.stint, True
+        return True
+
+    def cut(self, bound: LpBound) -> None:
+        """Solve the root, and add a round of cuts unless the last three gained too little."""
+        rounds, values = self.rounds, self.values
+        bound.deadline = rounds.store.work() + 4 * self.stint
+        if not rounds.search.settle_root():
+            rounds.is_proved = True
+            return
+        if self.relaxation.is_spent():
+            self.stint, self.is_midway = 2 * self.stint, False
+            return
+        values.append(bound.root_value)
+        gap = float(rounds.search.bound) - values[-1] if rounds.best else inf
+        is_stalled = len(values) > 3 and values[-1] - values[-4] <= 0.03 * min(
+            gap, values[-1] - values[0]
+        ) + 0.01 * (gap if rounds.best else 0)
+        is_wanted = self.dives > 0 and not is_stalled and len(values) < MOST_CUT_ROUNDS
+        self.is_cutting = is_wanted and bound.cut_root()
+        if not self.is_cutting:
+            self.next_restart = RESTART_GROWTH * (self.spent + self.stint) if self.dives else 0
+            self.stint_end = rounds.store.work() + self.stint
+            bound.deadline = self.stint_end + 3 * self.stint
+
+    def pause(self) -> None:
+        """The nogoods that prune on the path say what is done, so they must outlast the pause."""
+        search, store = self.rounds.search, self.rounds.store
+        self.path = [search.choice_at(depth) for depth in range(store.depth())]
+        if self.relaxation.is_spent():  # the path ends in choices that it had no part in
+            self.path, self.stint = [], 2 * self.stint
+        trail = store.trail
+        for place in range(trail.levels[0].changes if trail.depth else trail.size, trail.size):
+            cause = trail.changes[place].cause
+            if cause >= 0 and isinstance(nogood := store.slots[cause].propagator, Clause):
+                nogood.activity += 1000
+        self.rounds.keep_refutations(keeps_all=not store.explains)
+        self.dives += 1
+        self.is_midway = False
