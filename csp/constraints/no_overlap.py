@@ -76,7 +76,7 @@ class NoOverlap(Global):
 
 
 def _precedes(encoder: Encoder, before: Activity, after: Activity) -> Atom:
-    """A Boolean that puts one task before the other, and is false unless both are present."""
+    """A Boolean that puts one task before the other. If either may be absent, false says nothing."""
     form = Form(encoder, before.end.offset - after.start.offset)
     form.add_term(1, before.end.var)
     form.add_term(-1, after.start.var)
@@ -84,8 +84,6 @@ def _precedes(encoder: Encoder, before: Activity, after: Activity) -> Atom:
         literal = form.literal(Relation.LE)
     else:
         form.enforce(Relation.LE, literal := encoder.new_literal())
-        encoder.post(before.present, literal)
-        encoder.post(after.present, literal)
     if (literal.var.min, literal.var.max) == (0, 1):
         encoder.structure.orderings.append(Ordering(literal.var, before.start.var, after.start.var))
     return literal

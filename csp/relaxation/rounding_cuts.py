@@ -3,21 +3,21 @@
 From a row of the tableau they are Gomory's cuts, and from a single row they act like cover cuts.
 """
 
-from math import floor
 from typing import Final, final
 
 from csp.relaxation.combination import Combination
+from csp.relaxation.cut_sources import aggregated_rows, tableau_rows
 from csp.relaxation.linear_program import LinearProgram
 from csp.relaxation.rows import LpColumn, Row, Total
 
-MOST_SOURCES: Final = 50  # of each kind, in one round
-MOST_CUTS: Final = 50
+MOST_CUTS: Final = 100
 DIVISORS_TRIED: Final = 6
+FLIPS_TRIED: Final = 6
 SCALE: Final = 2520 << 8  # on the rounded weights, so that common fractions come out whole
 LARGEST_TERM: Final = 1 << 22  # or the weights would grow with each round of cuts
 LEAST_FRACTION: Final = 0.02
 LEAST_EFFICACY: Final = 0.003
-PARALLEL: Final = 0.9  # the cosine above which a second cut adds too little
+PARALLEL: Final = 0.98  # the cosine above which a second cut adds too little
 
 
 @final
@@ -26,36 +26,25 @@ class Distance:
 
     def __init__(self, of: LpColumn | Row, weight: int, low: int, high: int, point: float) -> None:
         self.of: Final = of
-        self.sign: Final = 1 if point - low <= high - point else -1
-        self.bound: Final = low if self.sign > 0 else high
+        self.sign = 1 if point - low <= high - point else -1
+        self.bound = low if self.sign > 0 else high
         self.span: Final = high - low
-        self.weight: Final = weight if self.sign > 0 else -weight
-        self.size: Final = float(self.weight)
-        self.point: Final = point - low if self.sign > 0 else high - point
+        self.weight = weight if self.sign > 0 else -weight
+        self.size = float(self.weight)
+        self.point = point - low if self.sign > 0 else high - point
         self.norm: Final = of.norm if isinstance(of, Row) else 1.0
+
+    def flip(self) -> int:
+        """Measure from the other bound. Returns what that adds to the source's limit."""
+        self.bound += self.sign * self.span
+        self.sign, self.weight, self.size = -self.sign, -self.weight, -self.size
+        self.point = self.span - self.point
+        return self.weight * self.span
 
 
 def rounding_cuts(program: LinearProgram) -> list[Row]:
     """For the optimum at the root. They hold everywhere, as they rest on the root's bounds."""
-    sources: list[Combination] = []
-    tight = [
-        (row, -program.duals[place])
-        for place, row in enumerate(program.rows)
-        if program.duals[place] and not row.is_cut and any(abs(int(w)) > 1 for w in row.weights)
-    ]
-    for row, side in tight[: 4 * MOST_SOURCES]:
-        sources.append(Combination([row], [side]))
-    fractions: list[tuple[float, int]] = []
-    for place, basic in enumerate(program.simplex.basis()):
-        if 0 <= basic < len(program.columns):
-            offset = abs(program.columns[basic].point % 1 - 0.5)
-            if offset < 0.5 - LEAST_FRACTION:
-                fractions.append((offset, place))
-    for _, place in sorted(fractions)[:MOST_SOURCES]:
-        advice = program.simplex.tableau_multipliers(place)
-        scaled = [advice[number] * row.scale for number, row in enumerate(program.rows)]
-        sources.append(Combination(program.rows, scaled))
-        program.store.spend(2000 + 20 * len(advice))
+    sources = tableau_rows(program) + aggregated_rows(program)
     longest = 100 + len(program.columns) // 5
     cuts: list[Row] = []
     for source in sources:
@@ -78,7 +67,7 @@ def _cut(source: Combination) -> Row | None:
     inner = [term for term in terms if term.point > 1e-6]
     largest = max([0] + [abs(term.weight) for term in inner])
     inner.sort(key=_nearness)
-    sizes = [abs(term.weight) for term in inner if abs(term.weight) > largest >> 20]
+    sizes = [abs(term.weight) for term in inner if abs(term.weight) > largest >> 16]
     best, divisor = 0.0, 0
     for size in list(dict.fromkeys(sizes))[:DIVISORS_TRIED]:
         efficacy = _efficacy(terms, limit, size)
@@ -88,6 +77,13 @@ def _cut(source: Combination) -> Row | None:
         efficacy = _efficacy(terms, limit, size) if size else 0.0
         if efficacy > best:
             best, divisor = efficacy, size
+    for term in inner[:FLIPS_TRIED] if divisor else []:
+        limit += term.flip()
+        efficacy = _efficacy(terms, limit, divisor)
+        if efficacy > best:
+            best = efficacy
+        else:
+            limit += term.flip()
     return _rounded(terms, limit, divisor) if divisor else None
 
 
@@ -103,7 +99,7 @@ def _efficacy(terms: list[Distance], limit: int, divisor: int) -> float:
     excess, squares, inverse = -float(limit // divisor), 1e-9, 1 / float(divisor)
     for term in terms:
         ratio = term.size * inverse
-        whole = float(floor(ratio))
+        whole = ratio // 1.0
         weight = whole + max(ratio - whole - fraction, 0.0) / (1 - fraction)
         excess += weight * term.point
         squares += weight * weight * term.norm * term.norm

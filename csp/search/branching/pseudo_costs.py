@@ -56,7 +56,10 @@ class PseudoCosts(Strategy):
         self.splits: Final[dict[int, Split]] = {}  # by depth
         self.strong_tries = 6  # at one node
         self.reliability = 1.0  # the observations of each side after which a mean is trusted
-        self.best: list[int] = []  # the solution to lean towards, by variable
+        self.best: list[int] = []  # the best solution, by variable
+        self.is_guided = False  # towards that
+        self.threshold = 0.0
+        self.is_diving = False
 
     @override
     def branch(self, store: Store, node: Node) -> bool:
@@ -75,10 +78,10 @@ class PseudoCosts(Strategy):
         self.splits[store.depth()] = Split(column, bound.program.value)
         below = min(max(i64(column.point), column.least()), column.most() - 1)
         up = column.at_least(below + 1)
-        if self.best:
+        if self.is_guided and self.best:
             is_up = up.accepts(self.best[up.var.index])
         else:
-            is_up = column.high == 1 or column.point - float(below) > 0.5
+            is_up = column.point - float(below) > (self.threshold if column.high == 1 else 0.5)
         _offer(node, up if is_up else ~up)
         return True
 
@@ -117,14 +120,21 @@ class PseudoCosts(Strategy):
         # Rounding a quantity seldom settles as much as a Boolean does.
         return max(fall, least) * max(rise, least) * (1e-3 if column.high > 1 else 1.0)
 
+    def dive_score(self, column: LpColumn) -> float:
+        """The Boolean that is nearest to 1 harms the bound least, and settles most."""
+        return column.point if column.high == 1 else -column.point % 1 - 1
+
     def pick(self, store: Store) -> LpColumn | None:
         columns = self.bound.program.columns
         ranked: list[tuple[float, int]] = []
         for column in columns:
             is_fractional = column.point > 0 and WHOLE < column.point % 1 < 1 - WHOLE
             if is_fractional and column.least() < column.most() and not column.is_detached():
-                ranked.append((-self.score(column), column.place))
+                score = self.dive_score(column) if self.is_diving else self.score(column)
+                ranked.append((-score, column.place))
         store.spend(2 * len(columns) + 30 * len(ranked))
+        if self.is_diving and ranked:
+            return columns[min(ranked)[1]]
         chosen: LpColumn | None = None
         highest, tries = 0.0, self.strong_tries if len(ranked) > 1 else 0
         for _, place in sorted(ranked)[:CANDIDATES]:

@@ -1,6 +1,6 @@
 """The complete search with the linear program at every node."""
 
-from math import inf
+from math import sqrt
 from typing import Final, final
 
 from csp._override import override
@@ -11,10 +11,11 @@ from csp.search.branching.pseudo_costs import PseudoCosts
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
-IMPORT_WORK: Final = 2e6  # for HiGHS, counted even if it is loaded, so that runs repeat
+IMPORT_WORK: Final = 1e6  # for HiGHS, counted even if it is loaded, so that runs repeat
 SHORTEST_STINT: Final = 3_000_000
 TURN_FAILURES: Final = 5
 MOST_CUT_ROUNDS: Final = 60
+STALL: Final = 0.02  # of the gap: three rounds of cuts must close more
 RESTART_GROWTH: Final = 3  # it starts a new tree when its work has grown by this factor
 
 
@@ -29,12 +30,12 @@ class BranchAndCut(Member):
         super().__init__("relaxation", can_prove=True)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = -IMPORT_WORK - relaxation.set_up_work
+        self.credit = -IMPORT_WORK - relaxation.set_up_work / 3
         self.spent = 0
         self.next_restart = 0  # in its own work
-        self.stint = SHORTEST_STINT + int(relaxation.set_up_work)
+        self.stint = SHORTEST_STINT
         self.stint_end = 0  # in the store's work
-        self.dives = 0  # the stints that got past the root
+        self.dives = 0  # stints
         self.path: list[Atom] = []
         self.values: list[float] = []  # the root's bound after each round of cuts
         self.is_cutting = False
@@ -44,10 +45,10 @@ class BranchAndCut(Member):
         relaxation = self.relaxation
         hope = 0.02 if not relaxation.is_likely else 0.2 if self.rounds.objective is None else 6.0
         if not self.dives:
-            return hope
+            return hope / (1 + sqrt(self.spent / 3e6))
         # Against a poor solution even a good bound looks weak, so hope fades only slowly.
-        strength = relaxation.strength()
-        return 0.02 + 4 * strength**2 + (hope / self.dives**2 if strength else 0.0)
+        strength = self.rounds.lp_strength = relaxation.strength()
+        return 0.02 + 4 * strength**2 + (hope / (1 + self.dives) ** 2 if strength else 0.0)
 
     @override
     def turn(self) -> bool:
@@ -79,9 +80,8 @@ class BranchAndCut(Member):
             if rounds.objective is not None:
                 relaxation.plain_bound = float(rounds.objective.min)
             relaxation.guide = PseudoCosts(LpBound(relaxation.model(), rounds.objective))
-        self.is_cutting = self.spent >= self.next_restart
-        if self.is_cutting:
-            self.path, self.values = [], []
+        if not self.is_cutting and self.spent >= self.next_restart:
+            self.is_cutting, self.path, self.values = True, [], []
         self.stint = max(self.stint, self.spent // 8)
         relaxation.start([], 4 * self.stint, self.path)
         self.stint_end, self.is_midway = rounds.store.work() + self.stint, True
@@ -90,24 +90,27 @@ class BranchAndCut(Member):
     def cut(self, bound: LpBound) -> None:
         """Solve the root, and add a round of cuts unless the last three gained too little."""
         rounds, values = self.rounds, self.values
-        bound.deadline = rounds.store.work() + 4 * self.stint
+        bound.deadline = rounds.store.work() + 3 * self.stint
         if not rounds.search.settle_root():
             rounds.is_proved = True
             return
         if self.relaxation.is_spent():
-            self.stint, self.is_midway = 2 * self.stint, False
+            self.is_midway = False
             return
         values.append(bound.root_value)
-        gap = float(rounds.search.bound) - values[-1] if rounds.best else inf
-        is_stalled = len(values) > 3 and values[-1] - values[-4] <= 0.03 * min(
-            gap, values[-1] - values[0]
-        ) + 0.01 * (gap if rounds.best else 0)
-        is_wanted = self.dives > 0 and not is_stalled and len(values) < MOST_CUT_ROUNDS
+        gain = values[-1] - values[0]
+        gap = min(float(rounds.search.bound) - values[-1], 5 * gain)
+        is_stalled = len(values) > 3 and values[-1] - values[-4] <= STALL * gap
+        is_wanted = not is_stalled and len(values) < MOST_CUT_ROUNDS
+        if len(values) == 1 and not self.next_restart:
+            self.is_midway = False  # a dive may spare it the cuts
+            return
         self.is_cutting = is_wanted and bound.cut_root()
         if not self.is_cutting:
-            self.next_restart = RESTART_GROWTH * (self.spent + self.stint) if self.dives else 0
-            self.stint_end = rounds.store.work() + self.stint
-            bound.deadline = self.stint_end + 3 * self.stint
+            self.next_restart = RESTART_GROWTH * (self.spent + self.stint)
+        if not self.is_cutting or rounds.store.work() >= self.stint_end:
+            self.dives += 1
+            self.is_midway = False
 
     def pause(self) -> None:
         """The nogoods that prune on the path say what is done, so they must outlast the pause."""

@@ -23,10 +23,12 @@ class FeasibilityJump(Member):
         super().__init__("local search", can_prove=False)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = -relaxation.set_up_work - float(TURN_WORK)
+        self.credit = -relaxation.set_up_work / 3 - 1e6
         self.walk: Walk | None = None
         self.fewest: i64 = 1 << 60  # broken rows
-        self.share = 0.5 if relaxation.is_likely else 0.03
+        self.share = (
+            0.03 if not relaxation.is_likely else 0.3 if self.rounds.objective is None else 4.0
+        )
 
     @override
     def promise(self) -> float:
@@ -43,7 +45,7 @@ class FeasibilityJump(Member):
         while walk.broken and store.work() < end:
             walk.step()
         if len(walk.broken) >= self.fewest:
-            self.share = max(0.9 * self.share, 0.01)
+            self.share = max(0.8 * self.share, 0.01)
             return False
         self.fewest = len(walk.broken)
         if not walk.broken:  # if that is not enough, the trouble lies outside the rows

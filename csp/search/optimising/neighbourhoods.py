@@ -44,19 +44,21 @@ class Neighbourhood(Member):
     @override
     def turn(self) -> bool:
         rounds, count = self.rounds, len(self.freeing.variables)
-        kept = self.keep(self.freeing.choose(min(int(self.share * count) + 2, count), rounds.best))
-        rounds.store.spend(40 * count + 20 * len(kept))
-        if self.uses_lp:
-            self.relaxation.start(kept, LP_ALLOWANCE)
-        else:
-            rounds.start(kept)
-        if rounds.go_on(ROUND_FAILURES >> 1):
-            return True
-        self.tries += 1
-        factor = 1 + max(0.7 / self.tries**0.5, 0.1)
-        self.share *= factor if rounds.search.is_exhausted() else 1 / factor
-        self.share = min(max(self.share, 1 / (count + 1)), 1.0)
-        return False
+        if not self.is_midway:
+            size = min(int(self.share * count) + 2, count)
+            kept = self.keep(self.freeing.choose(size, rounds.best))
+            rounds.store.spend(40 * count + 20 * len(kept))
+            if self.uses_lp:
+                self.relaxation.start(kept, LP_ALLOWANCE)
+            else:
+                rounds.start(kept)
+        self.is_midway = rounds.go_on(ROUND_FAILURES >> 1)
+        if not self.is_midway:
+            self.tries += 1
+            factor = 1 + max(0.7 / self.tries**0.5, 0.1)
+            self.share *= factor if rounds.search.is_exhausted() else 1 / factor
+            self.share = min(max(self.share, 1 / (count + 1)), 1.0)
+        return self.is_midway
 
     def keep(self, freed: set[IntVar]) -> list[Atom]:
         return [self.held(x) for x in self.freeing.variables if x not in freed]
@@ -132,7 +134,9 @@ class Neighbourhoods(Member):
 
     @override
     def promise(self) -> float:
-        return 0.4 if self.rounds.best else 0.0
+        """The longer nothing better has been found, the likelier it is that only a proof is left."""
+        rounds = self.rounds
+        return 0.2 + 2 * (rounds.found_at / rounds.store.work()) ** 2 if rounds.best else 0.0
 
     @override
     def turn(self) -> bool:
@@ -142,6 +146,7 @@ class Neighbourhoods(Member):
         self.name = f"neighbourhood: {kind.name}"
         found = kind.turn()
         self.kinds.settle(float(found))
+        self.is_midway = found
         return found
 
     def suitable(self) -> list[Member]:

@@ -49,6 +49,7 @@ class Optimiser:
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
         self.precedences: Final = Precedences(search.store)
         if config.relaxes:
+            self.precedences.switch_off_idle(set(structure.decisions))
             self.precedences.exclude_opposites()
         self.portfolio: Final = Portfolio(search.store, [TreeSearch(self.rounds, hints)])
         self.is_complete = False  # the portfolio has all its members
@@ -122,6 +123,7 @@ def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
     if not (config.relaxes or config.searches_neighbourhoods):
         return []
     from csp.search.optimising.branch_and_cut import BranchAndCut
+    from csp.search.optimising.diving import Diving
     from csp.search.optimising.feasibility_jump import FeasibilityJump
     from csp.search.optimising.lower_probing import LowerProbing
     from csp.search.optimising.neighbourhoods import Neighbourhoods
@@ -130,7 +132,7 @@ def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
     relaxation = Relaxation(rounds)
     members: list[Member] = []
     if config.relaxes:
-        members += [BranchAndCut(relaxation), FeasibilityJump(relaxation)]
+        members += [BranchAndCut(relaxation), Diving(relaxation), FeasibilityJump(relaxation)]
     if rounds.objective is not None:
         if config.probes_objective:
             members.append(LowerProbing(relaxation))

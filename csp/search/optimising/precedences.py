@@ -91,6 +91,26 @@ class Precedences:
                     escapes = [each for each in clause.literals if each not in by_condition]
                     self.alternatives.append(Alternatives(found, escapes))
 
+    def switch_off_idle(self, decisions: set[IntVar]) -> None:
+        """A condition that serves one clause alone may as well be false once an escape holds. That
+        spares the search the order of all the tasks that do not share a machine."""
+        for alternatives in self.alternatives:
+            for each in alternatives.precedences:
+                flag, x = each.condition, each.condition.var
+                readers = len(x.on_min) + len(x.on_max) + len(x.on_fix) + len(x.on_hole)
+                is_alone = flag.uses == readers == 1 and x.slacks is None
+                if is_alone and x.top - x.base == 1 and x not in decisions:
+                    for escape in alternatives.escapes[:4]:
+                        if escape.var is not x:
+                            self.imply(escape, ~flag)
+
+    def imply(self, premise: Atom, conclusion: Atom) -> None:
+        self.store.spend(100)
+        atoms = [~premise, conclusion]
+        if not any(atom.is_true() or atom.is_false() for atom in atoms):
+            self.store.post(clause := Clause(atoms))
+            clause.glue = 2  # which marks it as no part of the model
+
     def exclude_opposites(self) -> None:
         """Two precedences that make a cycle get a clause. Bounds alone would show the clash only
         by creeping, so the search would decide one pair's order once for each way it is written."""
@@ -98,9 +118,5 @@ class Precedences:
         for each in self.all:
             for other in by_pair.get((each.second, each.first), [])[:8]:
                 if each.gap + other.gap > 0 and each.condition.var is not other.condition.var:
-                    self.store.spend(100)
-                    atoms = [~each.condition, ~other.condition]
-                    if not any(atom.is_true() or atom.is_false() for atom in atoms):
-                        self.store.post(clause := Clause(atoms))
-                        clause.glue = 2  # which marks it as no part of the model
+                    self.imply(each.condition, ~other.condition)
             by_pair.setdefault((each.first, each.second), []).append(each)

@@ -63,10 +63,15 @@ class Relaxation:
             guide.bound.shrink()
         guide.best = rounds.best
         guide.splits.clear()
+        guide.is_diving, guide.threshold = False, 0.5
+        self.tune(guide, assumptions)
         rounds.start(assumptions, InSequence([Retracing(path), guide]) if path else guide)
         guide.bound.deadline = rounds.store.work() + allowance
         if not assumptions:
             rounds.store.at_fixpoint = guide.bound._engine_slot
+
+    def tune(self, guide, assumptions):
+        pass
 
     def is_spent(self) -> bool:
         return self.guide is None or self.rounds.store.work() >= self.guide.bound.deadline

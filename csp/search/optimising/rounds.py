@@ -40,6 +40,8 @@ class Rounds:
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
         self.best: list[int] = []  # a value for each of the store's variables
         self.last_step: i64 = 1  # by how much that solution was better than the one before
+        self.found_at: i64 = 0  # the store's work by then
+        self.lp_strength = 0.0  # the part of the gap that the relaxation closes at the root
         self.is_proved = False  # there is no better one
 
     def start(self, assumptions: list[Atom], guide: Strategy | None = None) -> None:
@@ -95,7 +97,7 @@ class Rounds:
             cost: i64 = solution[objective.index]
             self.last_step = self.search.bound + 1 - cost if self.best else i64(1)
             self.search.bound = cost - 1
-            self.best = solution
+            self.best, self.found_at = solution, self.store.work()
             for x in self.store.vars:
                 if x not in self.structure.starts:  # those keep their smallest value as their phase
                     x.phase = solution[x.index]

@@ -32,7 +32,7 @@ class TreeSearch(Member):
 
     @override
     def promise(self) -> float:
-        return 1.0
+        return 1 - 0.8 * self.rounds.lp_strength**2
 
     @override
     def turn(self) -> bool:
