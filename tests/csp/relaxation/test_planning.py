@@ -1,0 +1,87 @@
+"""Models that are too large for brute force, on one worker and on several."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import csp
+from tests.support.learning import SEEDS
+from tests.support.linear_models import SCALES, Program
+from tests.support.planning_models import overbooked, planning_model
+from tests.support.portfolios import check_case, check_claims, led_by
+from tests.support.processes import output_of
+
+# By kind, size, seed and unit of price. CP-SAT (OR-Tools 9.15.6755) proved each of them optimal.
+OPTIMA = {
+    ("knapsack", 16, 0, 1): -960,
+    ("cover", 24, 0, 1): 137,
+    ("fixed_charges", 6, 0, 1): 615,
+    ("lot_sizing", 6, 0, 1): 923,
+    ("tour", 10, 0, 1): 311,
+    ("routes", 6, 0, 1): 298,
+    ("flexible_shop", 3, 0, 1): 191,
+    ("knapsack", 16, 1, 10**12): -834_000_000_000_043,
+    ("cover", 24, 1, 10**12): 157_000_000_000_028,
+    ("fixed_charges", 6, 1, 10**12): 646_000_000_000_439,
+    ("lot_sizing", 6, 1, 10**12): 550_000_000_001_722,
+    ("tour", 10, 1, 10**12): 311_000_000_000_048,
+    ("routes", 6, 1, 10**12): 386_000_000_000_013,
+    ("flexible_shop", 3, 1, 10**12): 207_000_000_000_041,
+}
+
+
+@pytest.mark.parametrize("instance", OPTIMA, ids=str)
+def test_optima_of_another_solver(instance):
+    with led_by("anyone", seed=instance[2]):
+        check_claims(planning_model(*instance), OPTIMA[instance])
+
+
+def test_a_counting_argument_needs_little_search():
+    result = overbooked().solve(time_limit=60)
+    assert result.status is csp.Status.UNSATISFIABLE
+    assert result.stats.failures < 50_000
+
+
+def test_easy_work_does_not_import_highs():
+    assert output_of("""
+        import sys
+        from tests.support.models import queens
+        model, q = queens(6)
+        assert model.count() == 4 and model.solve().solution
+        model.minimize(sum(row * column for row, column in enumerate(q)))
+        print(model.solve().status.name, "highspy" in sys.modules)
+    """).split() == ["OPTIMAL", "False"]
+
+
+def test_a_run_repeats_exactly(monkeypatch):
+    """Also in another process, with other hashes and addresses, and with HiGHS not yet loaded."""
+    script = """
+        import sys
+        from tests.support.planning_models import planning_model
+        for instance in [("knapsack", 20, 0), ("routes", 6, 0), ("knapsack", 20, 0)]:
+            log = []
+            result = planning_model(*instance).solve(
+                on_solution=lambda solution: log.append(solution.values), on_bound=log.append
+            )
+            print(result.stats._replace(seconds=0), log)
+        assert "highspy" in sys.modules
+    """
+    outputs = []
+    for seed in "12":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        outputs.append(output_of(script).splitlines())
+    assert outputs[0] == outputs[1]
+    assert outputs[0][0] == outputs[0][2]
+
+
+def test_two_processes_agree_on_the_optimum():
+    instance = next(iter(OPTIMA))
+    check_claims(planning_model(*instance), OPTIMA[instance], workers=2)
+
+
+@pytest.mark.parametrize("batch", SEEDS)
+def test_workers_share_only_true_bounds(batch):
+    with ThreadPoolExecutor(2) as executor:
+        for scale in SCALES:
+            with led_by("anyone", batch):
+                check_case(Program(scale, batch), executor=executor)

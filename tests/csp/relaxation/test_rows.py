@@ -1,0 +1,208 @@
+"""No row, link or cut may lose a solution. UNCHOOSE_FUZZ=100 tries more."""
+
+from itertools import product
+
+import pytest
+
+import csp
+from csp.engine.atom import Relation
+from csp.model import policy
+from csp.model.options import Options
+from csp.model.run import Run
+from csp.relaxation.linearising import linearise
+from csp.relaxation.lp_bound import LpBound
+from csp.relaxation.rows import VALUE
+from csp.search.branching.adaptive import Adaptive
+from tests.support.learning import SEEDS
+from tests.support.linear_models import SCALES, Program, Routes
+from tests.support.random_models import RandomModel
+
+MOST_SOLUTIONS = 150
+
+
+class Relaxed:
+    """A model's store at its root, some solutions with their auxiliary variables, and its rows."""
+
+    def __init__(self, model, presolve, at_most=None):
+        options, problem = Options(presolve=presolve, learn=False), model._snapshot()
+        run = Run(problem, options, policy.for_listing(options))
+        self.store, self.search, self.size = run.store, run.search, problem.size
+        self.objective = run.builder.structure.objective
+        self.solutions, self.linear = [], None
+        if at_most is not None:
+            self.search.objective, self.search.bound = self.objective, at_most
+        if self.search.settle_root():
+            self.linear = linearise(self.store, self.objective)
+
+    def list_solutions(self):
+        """By propagation alone. Call it before the linear program has pruned."""
+        self.search.start(Adaptive(list(self.store.vars)))
+        while len(self.solutions) < MOST_SOLUTIONS and self.search.next_solution():
+            self.solutions.append([x.min for x in self.store.vars])
+        self.search.close()
+
+    def solve_root(self):
+        self.bound = LpBound(self.linear, self.objective)
+        self.bound.deadline = self.store.work() + 10**9
+        self.store.at_fixpoint = self.bound._engine_slot
+        return self.search.settle_root()
+
+    def check(self, rows):
+        """Each solution is still in the store, and meets the rows at its own cost."""
+        sums = [(list(zip(r.columns, r.weights, strict=True)), r.low, r.high) for r in rows]
+        cost = self.linear.cost
+        for values in self.solutions:
+            assert all(x.contains(values[x.index]) for x in self.store.vars)
+            rest = 0 if self.objective is None else values[self.objective.index] - cost.constant
+            known = dict(zip(self.store.vars, values, strict=True))
+            assert is_satisfiable([*sums, (list(cost.terms.items()), rest, rest)], known), values
+
+
+def value_of(column, value):
+    if column.relation == VALUE:
+        return value - column.value
+    return value == column.value if column.relation == Relation.EQ else value >= column.value
+
+
+def is_satisfiable(sums, known):
+    """Whether the detached variables, which are not `known`, have values that meet all sums."""
+    unsettled = []
+    for terms, low, high in sums:
+        settled = sum(w * value_of(c, known[c.var]) for c, w in terms if c.var in known)
+        if rest := [(c, w) for c, w in terms if c.var not in known]:
+            unsettled.append((rest, low - settled, high - settled))
+        elif not low <= settled <= high:
+            return False
+    if not unsettled:
+        return True
+    x = min(unsettled, key=lambda each: len(each[0]))[0][0][0].var
+    assert x.index < 0
+    return any(is_satisfiable(unsettled, {x: value}) for value in x.values())
+
+
+def check_rows_and_cuts(model, presolve, at_most=None):
+    """Returns the number of cuts."""
+    relaxed = Relaxed(model, presolve, at_most)
+    if relaxed.linear is None:
+        return 0
+    relaxed.list_solutions()
+    rows = relaxed.linear.rows + relaxed.linear.links
+    relaxed.check(rows)
+    is_open = relaxed.solve_root()
+    for _ in range(6):
+        is_open = is_open and relaxed.bound.cut_root() and relaxed.search.settle_root()
+    assert not (relaxed.search.is_impossible and relaxed.solutions)
+    cuts = [row for row in relaxed.bound.program.pool if row.is_cut]
+    relaxed.check(rows + cuts)
+    return len(cuts)
+
+
+@pytest.mark.parametrize("batch", range(2 * len(SEEDS)))
+def test_nested_models(batch):
+    for seed in range(20 * batch, 20 * batch + 20):
+        case = RandomModel(seed)
+        case.add_objective()
+        check_rows_and_cuts(case.model, presolve=seed % 2 == 0)
+
+
+def incumbent(case):
+    """A limit on the cost, as if a solution had been found, or none."""
+    return case.random.choice([None, case.random.choice([None, *case.costs.values()])])
+
+
+@pytest.mark.parametrize("batch", SEEDS)
+@pytest.mark.parametrize("scale", SCALES)
+def test_rounding_cuts(scale, batch):
+    cuts = 0
+    for seed in range(6 * batch, 6 * batch + 6):
+        case = Program(scale, seed)
+        cuts += check_rows_and_cuts(case.model, seed % 2 == 0, incumbent(case))
+    assert cuts or scale != "plain" or batch
+
+
+@pytest.mark.parametrize("batch", SEEDS)
+@pytest.mark.parametrize("kind", Routes.KINDS)
+def test_tour_cuts_for_any_point(kind, batch):
+    """The points are mixtures of permutations, so they break far more cuts than optima would."""
+    cuts = dimensions = 0
+    for seed in range(4 * batch, 4 * batch + 4):
+        case = Routes(kind, seed)
+        relaxed = Relaxed(case.model, presolve=seed % 2 == 0)
+        if relaxed.linear is None:
+            assert not case.costs
+            continue
+        bound, nodes = LpBound(relaxed.linear, relaxed.objective), range(len(case.x))
+        tours = [[v + k for v, k in zip(each, case.offsets, strict=True)] for each in case.costs]
+        for tour in relaxed.linear.tours:
+            dimensions += len(tour.dimensions)
+            for _ in range(8):
+                mixed = [case.random.sample(nodes, len(nodes)) for _ in range(seed % 3 + 1)]
+                for column, share in arc_columns(tour, mixed).items():
+                    column.point = share
+                for cut in bound.tour_cuts():
+                    cuts += 1
+                    for heads in tours:
+                        point = arc_columns(tour, [heads])
+                        total = sum(map(lambda c, w, p=point: w * p[c], cut.columns, cut.weights))
+                        assert cut.low <= total <= cut.high
+    assert batch or (cuts and (dimensions or kind == "tour"))
+
+
+def arc_columns(tour, mixed):
+    """The value of each arc's column, as the mean over some lists of successors."""
+    point = {}
+    for tail, arcs in enumerate(tour.arcs):
+        for head, arc in arcs.items():
+            share = sum(heads[tail] == head for heads in mixed) / len(mixed)
+            point[arc.column] = (share - arc.constant) * arc.weight
+    return point
+
+
+def table_of(x, y, z, unit):
+    rows = [(a, b, unit * (6 - a - b)) for a, b in product(range(4), repeat=2)]
+    return csp.table([x, y, z], rows)
+
+
+def cheapest(costs, xs):
+    return sum(map(csp.element, costs, xs))
+
+
+NEAR = [[0, 1, 5, 5], [1, 0, 5, 5], [5, 5, 0, 1], [5, 5, 1, 0]]
+FIRST = [[0, 3, 3, 3]] * 4
+# For variables in 0..3 and one in 0..600: constraints, and a cost that bounds alone underestimate.
+KINDS = {
+    "sum": lambda a, b, c, d, w: ([a + b + c + d >= 5], a + b + c + 2 * d),
+    "equation": lambda a, b, c, d, w: ([a + b + c == d + 3], a + b + 2 * c),
+    "precedence": lambda a, b, c, d, w: ([a + 1 <= b], 2 * b - 3 * a),
+    "clause": lambda a, b, c, d, w: ([(a >= 2) | (b >= 2) | (c == 3)], a + b + c),
+    "conditional sum": lambda a, b, c, d, w: ([csp.implies(a == 0, b + c >= 4)], 9 * a + b + c),
+    "count": lambda a, b, c, d, w: ([csp.count([a, b, c, d], 3) == 2], a + b + c + d),
+    "constant element": lambda a, b, c, d, w: ([], csp.element([9, 4, 2, 0], a) + 3 * a),
+    "element": lambda a, b, c, d, w: ([], csp.element([b + 9, c + 5, d + 3, w], a) + 4 * a),
+    "maximum": lambda a, b, c, d, w: ([], 3 * csp.maximum([a, b, c]) - a - b - c),
+    "minimum": lambda a, b, c, d, w: ([], a + b + c - 3 * csp.minimum([a, b, c])),
+    "abs": lambda a, b, c, d, w: ([], 2 * abs(w - 300) + w),
+    "product": lambda a, b, c, d, w: ([], 3 * w - a * w),
+    "quotient": lambda a, b, c, d, w: ([], w - 7 * (w // 7)),
+    "remainder": lambda a, b, c, d, w: ([], a - a % 3),
+    "not equal": lambda a, b, c, d, w: ([a != b], a + b),
+    "all_different": lambda *x: ([csp.all_different(x[:3])], cheapest(FIRST, x[:3])),
+    "count_distinct": lambda *x: ([csp.count_distinct(x[:4]) >= 3], cheapest(FIRST, x[:4])),
+    "inverse": lambda a, b, c, d, w: ([csp.inverse([a, b], [c, d])], a - c),
+    "circuit": lambda *x: ([csp.circuit(x[:4])], cheapest(NEAR, x[:4])),
+    "small table": lambda a, b, c, d, w: ([table_of(a, b, c, 1)], a + b + c),
+    "wide table": lambda a, b, c, d, w: ([table_of(a, b, w, 100)], 100 * (a + b) + w),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_raises_the_bound_and_keeps_its_solutions(kind):
+    model = csp.Model()
+    constraints, cost = KINDS[kind](*model.vars(4, range(4)), model.var(range(601)))
+    model.add(constraints)
+    model.minimize(cost)
+    check_rows_and_cuts(model, presolve=False)
+    relaxed = Relaxed(model, presolve=False)
+    plain = relaxed.objective.min
+    assert relaxed.solve_root()
+    assert plain < relaxed.objective.min <= model.solve(brancher=csp.in_order([])).objective

@@ -1,0 +1,70 @@
+"""Each member of the portfolio against brute force. UNCHOOSE_FUZZ=100 tries more."""
+
+from itertools import product
+from random import Random
+
+import pytest
+
+from tests.support.hard_models import FAMILIES, HardModel
+from tests.support.learning import SEEDS, SHAPES, Nogoods
+from tests.support.linear_models import SCALES, Program, Routes
+from tests.support.portfolios import LEADERS, check_case, check_claims, led_by
+from tests.support.random_models import RandomModel
+
+SETTINGS = [{"learn": a, "presolve": b} for a, b in product([True, False], repeat=2)]
+
+
+def variations(name, batch):
+    """A seed, a leader and options, such that every leader comes once."""
+    random = Random(f"{name} {batch}")
+    for leader in LEADERS:
+        seed = random.randrange(10**6)
+        yield seed, leader, random.choice(SETTINGS) | {"seed": random.choice([None, seed])}
+
+
+@pytest.mark.parametrize("batch", SEEDS)
+@pytest.mark.parametrize("scale", SCALES)
+def test_sums_at_any_scale(scale, batch):
+    for seed, leader, options in variations(scale, batch):
+        case = Program(scale, seed)
+        hook = Nogoods(list(case.costs), case.cost)
+        with led_by(leader, seed):
+            check_case(case, hooks=[hook], **options)
+        hook.assert_balanced()
+
+
+@pytest.mark.parametrize("batch", SEEDS)
+@pytest.mark.parametrize("kind", Routes.KINDS)
+def test_routes(kind, batch):
+    for seed, leader, options in variations(kind, batch):
+        with led_by(leader, seed):
+            check_case(Routes(kind, seed), **options)
+
+
+@pytest.mark.parametrize("batch", range(4 * len(SEEDS)))
+def test_nested_models(batch):
+    for seed, leader, options in variations("nested", batch):
+        case = RandomModel(seed, far=(-70, 70) if seed % 3 else (-1000, 5000))
+        value, best = case.add_objective()
+        costs = {each: value(each) for each in case.solutions() if value(each) is not None}
+        optimum, sign = best(costs.values(), default=None), 1 if best is min else -1
+        with led_by(leader, seed):
+            check_claims(case.model, optimum, costs.__getitem__, sign, **options)
+
+
+@pytest.mark.parametrize("batch", range(len(SEEDS)))
+def test_models_that_take_many_failures(batch):
+    for seed, leader, options in variations("hard", batch):
+        random = Random(seed)
+        case = HardModel(random.choice(list(FAMILIES)), random.choice(SHAPES), seed)
+        with led_by(leader, seed):
+            solution = case.model.solve(**options | {"learn": None}).solution
+        assert solution.values in case.solutions if case.solutions else solution is None
+
+        cost = case.weighted(3, 5)
+        case.model.minimize(cost(case.x))
+        case.costs = {values: cost(values) for values in case.solutions}
+        hook = Nogoods(case.solutions, cost)
+        with led_by(leader, seed):
+            check_case(case, hooks=[hook], **options)
+        hook.assert_balanced()
