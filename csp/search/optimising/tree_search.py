@@ -80,7 +80,7 @@ class TreeSearch(Member):
         """Ask for an improvement that doubles with each success, and shrinks when one fails."""
         rounds, search, objective = self.rounds, self.rounds.search, self.rounds.objective
         if search.bound < self.probed_below:
-            self.probed_below, self.step = search.bound, 2 * rounds.last_step
+            self.probed_below, self.step = search.bound, max(self.step, 2 * rounds.last_step)
         while self.step > 1 and objective is not None:
             search.close()
             self.step = min(self.step, (search.bound - objective.min + 2) >> 1)
@@ -88,6 +88,7 @@ class TreeSearch(Member):
                 target = Atom(objective, Relation.LE, search.bound + 1 - self.step)
                 rounds.start([target])
                 if rounds.go_on(ROUND_FAILURES):
+                    self.step *= 2  # whatever small steps other members take meanwhile
                     return True
                 if search.is_exhausted():
                     search.facts.append(~target)

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+import csp
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, Nogoods
 from tests.support.linear_models import SCALES, Program, Routes
@@ -68,3 +69,21 @@ def test_models_that_take_many_failures(batch):
         with led_by(leader, seed):
             check_case(case, hooks=[hook], **options)
         hook.assert_balanced()
+
+
+def check_few_steps(model, optimum):
+    def count(solution):
+        seen.append(solution)
+        assert len(seen) < 2000
+
+    seen = []
+    result = model.solve(on_solution=count)
+    assert (result.status, result.objective) == (csp.Status.OPTIMAL, optimum)
+
+
+def test_small_steps_of_other_members_do_not_hold_probing_back():
+    model = csp.Model()
+    x, y = model.vars(2, range(10**16))
+    model.add(x + 2 * y >= 10**16)
+    model.minimize(x + 3 * y)
+    check_few_steps(model, 10**16 + 1)
