@@ -23,6 +23,7 @@ from csp.relaxation.tour_cuts import tour_cuts
 ROUNDS_AT_A_NODE: Final = 4  # of adding rows and solving again
 ROUNDS_AT_THE_ROOT: Final = 1000
 MOST_CUTS_KEPT: Final = 2000
+IGNORED: Final = 1e-3  # no true solution of the program lies so far outside one of its rows
 
 
 @final
@@ -64,12 +65,17 @@ class LpBound(Propagator):
         if program.status == highs.OPTIMAL:
             program.drop_idle(LONGEST_IDLE)
         program.solve(self.deadline)
+        cuts: list[Row] = []
         for _round in range(rounds):
             if program.status != highs.OPTIMAL or store.work() >= self.deadline:
                 program.is_stale = program.status in (highs.OPTIMAL, highs.UNFINISHED)
                 return
-            if not (program.add_broken(program.pool) or self.add_cuts(self.tour_cuts())):
-                return
+            if any(cut.is_in_program and cut.efficacy() > IGNORED for cut in cuts):
+                return  # it would find the same cuts again and again
+            if not program.add_broken(program.pool):
+                cuts = self.tour_cuts()
+                if not self.add_cuts(cuts):
+                    return
             program.solve(self.deadline)
 
     def conclude(self) -> bool:

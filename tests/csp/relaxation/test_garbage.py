@@ -85,3 +85,17 @@ def test_a_lying_simplex_method(lie, batch, monkeypatch):
         with led_by(leader, seed, turns=12):
             check_case(case, **options)
     assert runs or batch
+
+
+def test_cuts_that_it_ignores_are_not_added_again_and_again(monkeypatch):
+    points, solution = [], highs.Simplex.solution
+
+    def stuck(simplex):
+        values, duals = solution(simplex)
+        points.append([1.0] * len(values))
+        return points[-1], duals
+
+    monkeypatch.setattr(highs.Simplex, "solution", stuck)
+    with led_by("branch and cut", turns=3):
+        check_case(Routes("tour", 0))
+    assert 0 < len(points) < 300
