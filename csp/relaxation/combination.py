@@ -27,18 +27,10 @@ class Combination:
         self.add_up()
 
     def round(self, rows: list[Row], advice: list[float]) -> None:
-        largest = needed = 0.0
-        for place in range(len(rows)):
-            size = abs(advice[place])
-            if size < 1e100:  # which NaN is not
-                largest = max(largest, size)
-                needed += size * float(rows[place].magnitude)
-        if largest < 1e-100:
-            return
-        scale, room = min(PRECISION / largest, float(ROOM >> 1) / needed), ROOM
+        scale, room = _scale(rows, advice), ROOM
         for place in range(len(rows)):
             size = abs(advice[place]) * scale + 0.5
-            if 1 <= size <= 2 * PRECISION and i64(size) <= room // rows[place].magnitude:
+            if 1 <= size <= float(ROOM) and i64(size) <= room // rows[place].magnitude:
                 room -= i64(size) * rows[place].magnitude
                 self.rows = append(self.rows, rows[place])
                 multiplier = i64(size) if advice[place] > 0 else -i64(size)
@@ -60,3 +52,26 @@ class Combination:
                 self.columns = append(self.columns, column)
                 self.weights = append(self.weights, column.total)
                 column.total = 0
+
+
+def _scale(rows: list[Row], advice: list[float]) -> float:
+    """Rounding a multiplier does harm in proportion to its row's magnitude. So that of the largest
+    row that matters, such as one of huge costs, is made a whole number."""
+    largest = needed = 0.0
+    for place in range(len(rows)):
+        size = abs(advice[place])
+        if size < 1e100:  # which NaN is not
+            largest = max(largest, size)
+            needed += size * float(rows[place].magnitude)
+    if largest < 1e-100:
+        return 0.0
+    most = float(ROOM >> 1) / needed
+    scale = min(PRECISION / largest, most)
+    anchor = heaviest = 0.0
+    for place in range(len(rows)):
+        size, magnitude = abs(advice[place]), float(rows[place].magnitude)
+        if magnitude > heaviest and size < 1e100 and size * magnitude > needed / 1000:
+            anchor, heaviest = size, magnitude
+    if anchor * most < 1:
+        return scale
+    return float(max(i64(anchor * scale), 1)) / anchor

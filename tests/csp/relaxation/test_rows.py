@@ -1,6 +1,7 @@
 """No row, link or cut may lose a solution. UNCHOOSE_FUZZ=100 tries more."""
 
-from itertools import product
+from itertools import permutations, product
+from random import Random
 
 import pytest
 
@@ -206,3 +207,17 @@ def test_each_kind_raises_the_bound_and_keeps_its_solutions(kind):
     plain = relaxed.objective.min
     assert relaxed.solve_root()
     assert plain < relaxed.objective.min <= model.solve(brancher=csp.in_order([])).objective
+
+
+@pytest.mark.parametrize("unit", [10**6, 10**9, 10**12, 10**14])
+def test_huge_costs_leave_the_bound_as_tight(unit):
+    """An assignment's relaxation is exact, so only rounding the multipliers can lose anything."""
+    random, model = Random(0), csp.Model()
+    costs = [[random.randrange(unit, 50 * unit) for _ in range(6)] for _ in range(6)]
+    xs = model.vars(6, range(6))
+    model.add(csp.all_different(xs))
+    model.minimize(cheapest(costs, xs))
+    optimum = min(sum(map(list.__getitem__, costs, order)) for order in permutations(range(6)))
+    relaxed = Relaxed(model, presolve=False)
+    assert relaxed.solve_root()
+    assert 0 <= optimum - relaxed.objective.min <= optimum // 10**12
