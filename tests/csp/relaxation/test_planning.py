@@ -36,7 +36,14 @@ def test_optima_of_another_solver(instance):
         check_claims(planning_model(*instance), OPTIMA[instance])
 
 
-def test_a_counting_argument_needs_little_search():
+def test_the_relaxation_makes_a_counting_argument_at_the_root():
+    with led_by("branch and cut"):
+        result = overbooked().solve()
+    assert (result.status, result.stats.failures) == (csp.Status.UNSATISFIABLE, 0)
+
+
+@pytest.mark.skipif(not csp.COMPILED, reason="the search before it takes too long interpreted")
+def test_a_counting_argument_gets_its_turn():
     result = overbooked().solve(time_limit=60)
     assert result.status is csp.Status.UNSATISFIABLE
     assert result.stats.failures < 50_000
@@ -58,7 +65,9 @@ def test_a_run_repeats_exactly(monkeypatch):
     script = """
         import sys
         from tests.support.planning_models import planning_model
-        for instance in [("knapsack", 20, 0), ("routes", 6, 0), ("knapsack", 20, 0)]:
+        from csp.search.optimising import branch_and_cut
+        branch_and_cut.IMPORT_WORK = 0.0  # or such small models would not wait for it
+        for instance in [("knapsack", 14, 0), ("tour", 8, 0), ("knapsack", 14, 0)]:
             log = []
             result = planning_model(*instance).solve(
                 on_solution=lambda solution: log.append(solution.values), on_bound=log.append

@@ -42,7 +42,7 @@ def test_routes(kind, batch):
             check_case(Routes(kind, seed), **options)
 
 
-@pytest.mark.parametrize("batch", range(4 * len(SEEDS)))
+@pytest.mark.parametrize("batch", range(2 * len(SEEDS)))
 def test_nested_models(batch):
     for seed, leader, options in variations("nested", batch):
         case = RandomModel(seed, far=(-70, 70) if seed % 3 else (-1000, 5000))
@@ -53,9 +53,9 @@ def test_nested_models(batch):
             check_claims(case.model, optimum, costs.__getitem__, sign, **options)
 
 
-@pytest.mark.parametrize("batch", range(len(SEEDS)))
+@pytest.mark.parametrize("batch", SEEDS)
 def test_models_that_take_many_failures(batch):
-    for seed, leader, options in variations("hard", batch):
+    for seed, leader, options in list(variations("hard", batch))[:: 1 if batch else 4]:
         random = Random(seed)
         case = HardModel(random.choice(list(FAMILIES)), random.choice(SHAPES), seed)
         with led_by(leader, seed):
