@@ -1,8 +1,9 @@
-"""No row, link or cut may lose a solution. UNCHOOSE_FUZZ=100 tries more."""
+"""No row, link, cut or reason may lose a solution. UNCHOOSE_FUZZ=100 tries more."""
 
 from itertools import permutations, product
 from random import Random
 
+import numpy as np
 import pytest
 
 import csp
@@ -16,6 +17,7 @@ from csp.relaxation.rows import VALUE
 from csp.search.branching.adaptive import Adaptive
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program, Routes
+from tests.support.planning_models import dot
 from tests.support.random_models import RandomModel
 
 MOST_SOLUTIONS = 150
@@ -24,10 +26,10 @@ MOST_SOLUTIONS = 150
 class Relaxed:
     """A model's store at its root, some solutions with their auxiliary variables, and its rows."""
 
-    def __init__(self, model, presolve, at_most=None):
-        options, problem = Options(presolve=presolve, learn=False), model._snapshot()
+    def __init__(self, model, presolve, at_most=None, learn=False):
+        options, problem = Options(presolve=presolve, learn=learn), model._snapshot()
         run = Run(problem, options, policy.for_listing(options))
-        self.store, self.search, self.size = run.store, run.search, problem.size
+        self.store, self.search = run.store, run.search
         self.objective = run.builder.structure.objective
         self.solutions, self.linear = [], None
         if at_most is not None:
@@ -119,6 +121,30 @@ def test_rounding_cuts(scale, batch):
         case = Program(scale, seed)
         cuts += check_rows_and_cuts(case.model, seed % 2 == 0, incumbent(case))
     assert cuts or scale != "plain" or batch
+
+
+@pytest.mark.parametrize("batch", SEEDS)
+@pytest.mark.parametrize("unit", [1, 10**13])
+@pytest.mark.parametrize("sizes", [[2] * 12, [2, 2, 2, 3, 3, 4, 5, 6]])
+def test_reasons(sizes, unit, batch):
+    """It lists a knapsack's best solutions, as a false nogood seldom loses the very best one."""
+    random, model = np.random.default_rng([len(sizes), batch]), csp.Model()
+    xs = [model.var(range(size)) for size in sizes]
+    weights = random.integers(100, 900, (3, len(sizes))) // sizes
+    gains = (weights.sum(axis=0) + random.integers(9, size=len(sizes))) * unit + 1
+    rooms = weights @ sizes // 4
+    model.add(dot(row, xs) <= room for row, room in zip(weights, rooms, strict=True))
+    model.minimize(-dot(gains, xs))
+    points = np.indices(sizes).reshape(len(sizes), -1).T
+    points = points[(points @ weights.T <= rooms).all(axis=1)]
+    least = int(np.sort(points @ gains)[-25])
+
+    relaxed, found = Relaxed(model, False, -least, learn=True), []
+    assert relaxed.solve_root()
+    relaxed.search.start(Adaptive(list(relaxed.store.vars)))
+    while relaxed.search.next_solution():
+        found.append([x.min for x in relaxed.store.vars][: len(xs)])
+    assert sorted(found) == points[points @ gains >= least].tolist()
 
 
 @pytest.mark.parametrize("batch", SEEDS)
