@@ -56,9 +56,6 @@ class Simplex:
             self.highs.clearSolver()
         return status, max(pivots, 0)
 
-    def objective(self) -> float:
-        return float(self.highs.getObjectiveValue())
-
     def solution(self) -> tuple[list[float], list[float]]:
         """A value for each column, and a dual value for each row."""
         solution = self.highs.getSolution()

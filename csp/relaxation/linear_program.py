@@ -19,7 +19,6 @@ TOLERANCE: Final = 1e-6
 LEAST_EFFICACY: Final = 1e-4
 MOST_ADDED: Final = 500  # rows at a time
 LONGEST_IDLE: Final[i64] = 30
-ESTIMATE_PIVOTS: Final[i64] = 30
 # HiGHS's time in the store's units of work: for a run, and for each row, column and pivot.
 RUN_WORK: Final[i64] = 12_000
 RUN_WORK_EACH: Final[i64] = 25
@@ -124,7 +123,7 @@ class LinearProgram:
                     broken.append((-efficacy, place))
         self.store.spend(work)
         if broken:
-            most = max(MOST_ADDED, len(self.rows) // 2)
+            most = max(MOST_ADDED, len(self.rows))
             self.add([candidates[place] for _, place in sorted(broken)[:most]])
         return len(broken) > 0
 
@@ -163,7 +162,7 @@ class LinearProgram:
         if places:
             self.simplex.set_bounds(places, lows, highs_)
 
-    def run(self, most_pivots: i64) -> int:
+    def run(self) -> int:
         """One run of the simplex method, which stops early once no better solution can be left."""
         cutoff = inf
         if self.objective is not None:
@@ -171,27 +170,15 @@ class LinearProgram:
             cutoff += abs(cutoff) * 1e-9
         size: i64 = len(self.columns) + len(self.rows)
         pivot_work = PIVOT_WORK + len(self.rows) * 3 + (len(self.columns) + self.terms) // 4
-        most_pivots = min(most_pivots, 50 + BETWEEN_CHECKS // pivot_work)
-        status, pivots = self.simplex.run(most_pivots, cutoff)
+        status, pivots = self.simplex.run(50 + BETWEEN_CHECKS // pivot_work, cutoff)
         self.store.spend(RUN_WORK + RUN_WORK_EACH * size + self.terms + pivots * pivot_work)
         return status
-
-    def estimate(self, column: LpColumn, low: i64, high: i64) -> float:
-        """About what the cost would be with other bounds on a column; infinite if too high."""
-        self.is_stale = True
-        column.sent_low = column.sent_high = -1  # so that its own are sent again
-        self.simplex.set_bounds([column.place], [float(low)], [float(high)])
-        status = self.run(ESTIMATE_PIVOTS)
-        if status in (highs.INFEASIBLE, highs.CUT_OFF):
-            return inf
-        value = self.simplex.objective() * self.unit + self.offset
-        return value if value > self.value and status != highs.FAILED else self.value
 
     def solve(self, deadline: i64) -> None:
         """Run until it ends, or the store's work reaches the deadline."""
         self.status = highs.UNFINISHED
         while self.status == highs.UNFINISHED:
-            self.status = self.run(BETWEEN_CHECKS)
+            self.status = self.run()
             if self.store.work() >= deadline:
                 break
         self.is_stale = self.status == highs.UNFINISHED

@@ -10,7 +10,7 @@ from csp.relaxation.cut_sources import aggregated_rows, tableau_rows
 from csp.relaxation.linear_program import LinearProgram
 from csp.relaxation.rows import LpColumn, Row, Total
 
-MOST_CUTS: Final = 100
+LEAST_ROOM: Final = 1500  # for the terms of one round's cuts
 DIVISORS_TRIED: Final = 6
 FLIPS_TRIED: Final = 6
 SCALE: Final = 2520 << 8  # on the rounded weights, so that common fractions come out whole
@@ -52,7 +52,13 @@ def rounding_cuts(program: LinearProgram) -> list[Row]:
         cut = _cut(source)
         if cut is not None and len(cut.weights) <= longest and cut.efficacy() > LEAST_EFFICACY:
             cuts.append(cut)
-    return _varied(sorted(cuts, key=Row.efficacy, reverse=True))
+    room = LEAST_ROOM + sum([len(row.weights) for row in program.rows if not row.is_cut]) // 2
+    return _varied(sorted(cuts, key=_merit, reverse=True), room)
+
+
+def _merit(cut: Row) -> float:
+    """A long cut makes every later run slower."""
+    return cut.efficacy() / (20 + float(len(cut.weights)))
 
 
 def _cut(source: Combination) -> Row | None:
@@ -154,7 +160,7 @@ def _scaled_down(cut: Row) -> Row | None:
     return total.between(None, limit // divisor)
 
 
-def _varied(cuts: list[Row]) -> list[Row]:
+def _varied(cuts: list[Row], room: int) -> list[Row]:
     """The first ones, without those that are nearly parallel to an earlier one."""
     chosen: list[Row] = []
     for cut in cuts:
@@ -163,8 +169,11 @@ def _varied(cuts: list[Row]) -> list[Row]:
         is_new = all(_product(other) < PARALLEL * cut.norm * other.norm for other in chosen)
         for column in cut.columns:
             column.total = 0
-        if is_new and len(chosen) < MOST_CUTS:
+        if is_new:
             chosen.append(cut)
+            room -= 10 + len(cut.weights)
+            if room < 0:
+                break
     return chosen
 
 

@@ -9,6 +9,7 @@ import pytest
 import csp
 from csp.search.optimising import branch_and_cut
 from csp.search.optimising.branch_and_cut import BranchAndCut
+from csp.search.optimising.diving import Diving
 from csp.search.optimising.feasibility_jump import FeasibilityJump
 from csp.search.optimising.lower_probing import LowerProbing
 from csp.search.optimising.neighbourhoods import Neighbourhoods
@@ -19,6 +20,7 @@ from csp.search.optimising.tree_search import TreeSearch
 LEADERS = {
     "branch and cut": BranchAndCut,
     "local search": FeasibilityJump,
+    "diving": Diving,
     "probing": LowerProbing,
     "neighbourhoods": Neighbourhoods,
     "anyone": Member,

@@ -14,7 +14,6 @@ from csp.relaxation.rows import LpColumn
 from csp.search.strategy import Node, Strategy
 
 WHOLE: Final = 1e-5  # a value this near to an integer counts as one
-CANDIDATES: Final = 20
 
 
 @final
@@ -54,12 +53,8 @@ class PseudoCosts(Strategy):
         self.all_down: Final = Mean()
         self.all_up: Final = Mean()
         self.splits: Final[dict[int, Split]] = {}  # by depth
-        self.strong_tries = 6  # at one node
-        self.reliability = 1.0  # the observations of each side after which a mean is trusted
         self.best: list[int] = []  # the best solution, by variable
-        self.is_guided = False  # towards that
-        self.threshold = 0.0
-        self.is_diving = False
+        self.is_diving = False  # for a solution, and not a small tree
 
     @override
     def branch(self, store: Store, node: Node) -> bool:
@@ -78,10 +73,7 @@ class PseudoCosts(Strategy):
         self.splits[store.depth()] = Split(column, bound.program.value)
         below = min(max(i64(column.point), column.least()), column.most() - 1)
         up = column.at_least(below + 1)
-        if self.is_guided and self.best:
-            is_up = up.accepts(self.best[up.var.index])
-        else:
-            is_up = column.point - float(below) > (self.threshold if column.high == 1 else 0.5)
+        is_up = column.point - float(below) > 0.5 or (self.is_diving and column.high == 1)
         _offer(node, up if is_up else ~up)
         return True
 
@@ -112,6 +104,8 @@ class PseudoCosts(Strategy):
         (self.all_up if is_up else self.all_down).add(rise)
 
     def score(self, column: LpColumn) -> float:
+        if self.is_diving:  # the Boolean that is nearest to 1 harms the bound least
+            return column.point if column.high == 1 else -abs(column.point % 1 - 0.999)
         usual_down, usual_up = self.all_down.or_else(1.0), self.all_up.or_else(1.0)
         least, fraction = 1e-4 * (usual_down + usual_up) + 1e-12, column.point % 1
         down, up = self.down.get(column), self.up.get(column)
@@ -120,51 +114,17 @@ class PseudoCosts(Strategy):
         # Rounding a quantity seldom settles as much as a Boolean does.
         return max(fall, least) * max(rise, least) * (1e-3 if column.high > 1 else 1.0)
 
-    def dive_score(self, column: LpColumn) -> float:
-        """The Boolean that is nearest to 1 harms the bound least, and settles most."""
-        return column.point if column.high == 1 else -column.point % 1 - 1
-
     def pick(self, store: Store) -> LpColumn | None:
-        columns = self.bound.program.columns
-        ranked: list[tuple[float, int]] = []
-        for column in columns:
+        chosen: LpColumn | None = None
+        highest = -inf
+        store.spend(2 * len(self.bound.program.columns))
+        for column in self.bound.program.columns:
             is_fractional = column.point > 0 and WHOLE < column.point % 1 < 1 - WHOLE
             if is_fractional and column.least() < column.most() and not column.is_detached():
-                score = self.dive_score(column) if self.is_diving else self.score(column)
-                ranked.append((-score, column.place))
-        store.spend(2 * len(columns) + 30 * len(ranked))
-        if self.is_diving and ranked:
-            return columns[min(ranked)[1]]
-        chosen: LpColumn | None = None
-        highest, tries = 0.0, self.strong_tries if len(ranked) > 1 else 0
-        for _, place in sorted(ranked)[:CANDIDATES]:
-            column = columns[place]
-            if tries and self.is_unreliable(column):
-                tries -= 1
-                if self.try_out(column):
-                    return column
-            elif chosen is not None and self.is_unreliable(column) and self.strong_tries:
-                continue
-            if self.score(column) > highest or chosen is None:
-                chosen, highest = column, self.score(column)
+                score = self.score(column)
+                if score > highest:
+                    chosen, highest = column, score
         return chosen
-
-    def is_unreliable(self, column: LpColumn) -> bool:
-        down, up = self.down.get(column), self.up.get(column)
-        return down is None or up is None or min(down.count, up.count) < self.reliability
-
-    def try_out(self, column: LpColumn) -> bool:
-        """Strong branching: see what either rounding costs. Returns whether one is hopeless."""
-        program, fraction = self.bound.program, column.point % 1
-        below = i64(column.point)
-        down = program.estimate(column, column.least(), below)
-        up = program.estimate(column, below + 1, column.most())
-        program.send_bounds()
-        if down < inf:
-            self.learn(column, False, (down - program.value) / fraction)
-        if up < inf:
-            self.learn(column, True, (up - program.value) / (1 - fraction))
-        return max(down, up) == inf
 
     def follow(self, node: Node) -> bool:
         """Raising a column comes first, as it tends to fix many others."""

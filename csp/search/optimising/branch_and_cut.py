@@ -3,6 +3,7 @@
 from math import sqrt
 from typing import Final, final
 
+from csp._loading import COMPILED
 from csp._override import override
 from csp.engine.atom import Atom
 from csp.engine.clauses import Clause
@@ -11,9 +12,12 @@ from csp.search.branching.pseudo_costs import PseudoCosts
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
-IMPORT_WORK: Final = 1e6  # for HiGHS, counted even if it is loaded, so that runs repeat
+# For HiGHS. It is counted even if that is loaded, so that runs repeat.
+IMPORT_WORK: Final = 1e6 if COMPILED else 1e5
+LEAST_SHARE: Final = 0.02
 SHORTEST_STINT: Final = 3_000_000
 TURN_FAILURES: Final = 5
+MOST_SOLUTIONS: Final = 50  # in a stint: on wide domains each may be better by only 1
 MOST_CUT_ROUNDS: Final = 60
 STALL: Final = 0.02  # of the gap: three rounds of cuts must close more
 RESTART_GROWTH: Final = 3  # it starts a new tree when its work has grown by this factor
@@ -23,19 +27,19 @@ RESTART_GROWTH: Final = 3  # it starts a new tree when its work has grown by thi
 class BranchAndCut(Member):
     """It works in stints, and finds its way back into its tree after the others have had theirs.
 
-    The first stint dives for a solution. Each new tree begins with cuts, while those pay.
+    Each new tree begins with cuts, while those pay.
     """
 
     def __init__(self, relaxation: Relaxation) -> None:
         super().__init__("relaxation", can_prove=True)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = -IMPORT_WORK - relaxation.set_up_work / 3
+        self.credit = -IMPORT_WORK - relaxation.set_up_work
         self.spent = 0
         self.next_restart = 0  # in its own work
         self.stint = SHORTEST_STINT
         self.stint_end = 0  # in the store's work
-        self.dives = 0  # stints
+        self.stints = 0  # since the root was first solved
         self.path: list[Atom] = []
         self.values: list[float] = []  # the root's bound after each round of cuts
         self.is_cutting = False
@@ -43,12 +47,16 @@ class BranchAndCut(Member):
     @override
     def promise(self) -> float:
         relaxation = self.relaxation
-        hope = 0.02 if not relaxation.is_likely else 0.2 if self.rounds.objective is None else 6.0
-        if not self.dives:
-            return hope / (1 + sqrt(self.spent / 3e6))
+        hope = LEAST_SHARE
+        if relaxation.is_likely:
+            hope = 1.0 if self.rounds.objective is None else 6.0
+        if not self.stints:
+            return hope / (1 + sqrt(self.spent / SHORTEST_STINT))
+        if self.rounds.objective is None:
+            return 0.15 * hope if relaxation.is_likely else hope
         # Against a poor solution even a good bound looks weak, so hope fades only slowly.
         strength = self.rounds.lp_strength = relaxation.strength()
-        return 0.02 + 4 * strength**2 + (hope / (1 + self.dives) ** 2 if strength else 0.0)
+        return LEAST_SHARE + 4 * strength**2 + (hope / (1 + self.stints) ** 2 if strength else 0.0)
 
     @override
     def turn(self) -> bool:
@@ -64,12 +72,13 @@ class BranchAndCut(Member):
         assert relaxation.guide is not None
         if self.is_cutting:
             self.cut(relaxation.guide.bound)
+        elif rounds.store.work() >= self.stint_end:
+            self.pause()
         elif rounds.go_on(TURN_FAILURES):
+            self.stint_end -= self.stint // MOST_SOLUTIONS
             return True
         elif rounds.search.is_exhausted():
             rounds.is_proved = True
-        elif rounds.store.work() >= self.stint_end:
-            self.pause()
         return False
 
     def begin(self) -> bool:
@@ -83,7 +92,7 @@ class BranchAndCut(Member):
         if not self.is_cutting and self.spent >= self.next_restart:
             self.is_cutting, self.path, self.values = True, [], []
         self.stint = max(self.stint, self.spent // 8)
-        relaxation.start([], 4 * self.stint, self.path)
+        relaxation.start([], 4 * self.stint, is_diving=False, path=self.path)
         self.stint_end, self.is_midway = rounds.store.work() + self.stint, True
         return True
 
@@ -109,7 +118,7 @@ class BranchAndCut(Member):
         if not self.is_cutting:
             self.next_restart = RESTART_GROWTH * (self.spent + self.stint)
         if not self.is_cutting or rounds.store.work() >= self.stint_end:
-            self.dives += 1
+            self.stints += 1
             self.is_midway = False
 
     def pause(self) -> None:
@@ -124,5 +133,5 @@ class BranchAndCut(Member):
             if cause >= 0 and isinstance(nogood := store.slots[cause].propagator, Clause):
                 nogood.activity += 1000
         self.rounds.keep_refutations(keeps_all=not store.explains)
-        self.dives += 1
+        self.stints += 1
         self.is_midway = False

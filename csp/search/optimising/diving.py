@@ -1,36 +1,43 @@
-"""Good solutions from the linear program: round, propagate, solve again."""
+"""Good solutions from the linear program: round a column, propagate, and solve again."""
 
 from typing import Final, final
 
 from csp._override import override
+from csp.relaxation.rows import VALUE
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
 FAILURES: Final = 30
+LEAST_ALLOWANCE: Final = 20_000_000
 
 
 @final
 class Diving(Member):
+    """It is first in line once the root is solved: all other members gain from a good solution."""
+
     def __init__(self, relaxation: Relaxation) -> None:
         super().__init__("diving", can_prove=False)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = 1e12
-        self.allowance = 20_000_000
+        self.credit = 1e15
         self.misses = 0
 
     @override
     def promise(self) -> float:
-        return 2 * self.relaxation.strength() / (1 + self.misses) ** 2
+        strength = self.relaxation.strength()
+        return 2 * strength / (1 + self.misses) ** 2 if strength > 0.05 else 0.0
 
     @override
     def turn(self) -> bool:
+        relaxation, rounds = self.relaxation, self.rounds
         self.credit = min(self.credit, 0.0)
-        self.relaxation.start([], self.allowance)
-        guide = self.relaxation.guide
-        guide.is_diving, guide.threshold = True, 0.0
-        found = self.rounds.go_on(FAILURES)
-        if self.relaxation.is_spent():
-            self.allowance *= 2
+        assert relaxation.guide is not None
+        # Wherever the dive has to do without the program, it leans to the root's solution.
+        for column, point in relaxation.guide.bound.root_point:
+            if column.relation == VALUE or point > 0.5:
+                column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
+        relaxation.start([], LEAST_ALLOWANCE + rounds.store.work(), is_diving=True)
+        found = rounds.go_on(FAILURES)
         self.misses = 0 if found else self.misses + 1
+        rounds.restore_phases()
         return found

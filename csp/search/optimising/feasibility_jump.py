@@ -12,6 +12,7 @@ from csp.search.optimising.relaxing import Relaxation
 from csp.search.optimising.walk import Walk
 
 TURN_WORK: Final[i64] = 2_000_000
+LATER_SHARE: Final = 0.2  # once there is a solution to start from
 
 
 @final
@@ -23,8 +24,9 @@ class FeasibilityJump(Member):
         super().__init__("local search", can_prove=False)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = -relaxation.set_up_work / 3 - 1e6
+        self.credit = -relaxation.set_up_work - 1e6
         self.walk: Walk | None = None
+        self.best = self.rounds.best  # the solution that the walk set out from
         self.fewest: i64 = 1 << 60  # broken rows
         self.share = (
             0.03 if not relaxation.is_likely else 0.3 if self.rounds.objective is None else 4.0
@@ -32,24 +34,28 @@ class FeasibilityJump(Member):
 
     @override
     def promise(self) -> float:
-        return 0.0 if self.rounds.best else self.share
+        return min(self.share, LATER_SHARE) if self.rounds.best else self.share
 
     @override
     def turn(self) -> bool:
         rounds, store = self.rounds, self.rounds.store
         if not rounds.to_root():
             return False
-        if self.walk is None:
-            self.walk = Walk(self.relaxation.model(), rounds.random)
+        if self.walk is None or self.best is not rounds.best:
+            self.walk = Walk(self.relaxation.model(), rounds.objective, rounds.random)
+            self.best, self.fewest = rounds.best, 1 << 60
         walk, end = self.walk, store.work() + TURN_WORK
         while walk.broken and store.work() < end:
             walk.step()
-        if len(walk.broken) >= self.fewest:
-            self.share = max(0.8 * self.share, 0.01)
+        self.share = max(self.share * (0.95 if len(walk.broken) < self.fewest else 0.85), 0.01)
+        if len(walk.broken) >= self.fewest or (walk.broken and rounds.best):
             return False
         self.fewest = len(walk.broken)
-        if not walk.broken:  # if that is not enough, the trouble lies outside the rows
-            self.share = 0.0
         movers = [walk.movers[x] for x in store.vars if x in walk.movers]
         rounds.start([Atom(each.var, Relation.EQ, each.value) for each in movers])
-        return rounds.go_on(ROUND_FAILURES)
+        if rounds.go_on(ROUND_FAILURES):
+            self.share = max(self.share, LATER_SHARE)
+            return True
+        if not walk.broken:  # the trouble lies outside the rows
+            self.share = 0.0
+        return False

@@ -28,7 +28,7 @@ class LowerProbing(Member):
 
     @override
     def promise(self) -> float:
-        return 0.05
+        return 0.05 + self.relaxation.strength() ** 2
 
     @override
     def turn(self) -> bool:
@@ -38,7 +38,7 @@ class LowerProbing(Member):
         self.step = min(self.step, ((objective.max - objective.min) >> 1) + 1)
         target = Atom(objective, Relation.LE, objective.min + self.step - 1)
         if self.relaxation.strength() > 0.5:
-            self.relaxation.start([target], LP_WORK * self.failures)
+            self.relaxation.start([target], LP_WORK * self.failures, is_diving=False)
         else:
             rounds.start([target])
         if rounds.go_on(self.failures):

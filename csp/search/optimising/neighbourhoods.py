@@ -7,7 +7,10 @@ from mypy_extensions import i64
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
+from csp.propagators.lookup import ConstantElement
 from csp.propagators.permutation import NoSubtour
+from csp.search.branching.selection import SmallestDomain
+from csp.search.branching.value_rules import Largest, ValueRule
 from csp.search.config import ROUND_FAILURES
 from csp.search.optimising.freeing import (
     Connected,
@@ -19,6 +22,7 @@ from csp.search.optimising.freeing import (
 from csp.search.optimising.portfolio import Member, Portfolio
 from csp.search.optimising.precedences import Precedences
 from csp.search.optimising.relaxing import Relaxation
+from csp.search.strategy import InSequence, Strategy
 
 LP_ALLOWANCE: Final[i64] = 10_000_000
 
@@ -35,6 +39,7 @@ class Neighbourhood(Member):
         self.uses_lp: Final = uses_lp
         self.share = min(0.2, 30 / (len(freeing.variables) + 1))
         self.tries = 0.0
+        self.guide: Strategy | None = None  # it goes before the default strategy
 
     @override
     def promise(self) -> float:
@@ -49,9 +54,9 @@ class Neighbourhood(Member):
             kept = self.keep(self.freeing.choose(size, rounds.best))
             rounds.store.spend(40 * count + 20 * len(kept))
             if self.uses_lp:
-                self.relaxation.start(kept, LP_ALLOWANCE)
+                self.relaxation.start(kept, LP_ALLOWANCE, is_diving=True)
             else:
-                rounds.start(kept)
+                rounds.start(kept, self.guide)
         self.is_midway = rounds.go_on(ROUND_FAILURES >> 1)
         if not self.is_midway:
             self.tries += 1
@@ -141,13 +146,32 @@ class Neighbourhoods(Member):
     @override
     def turn(self) -> bool:
         if self.kinds is None:
-            self.kinds = Portfolio(self.rounds.store, self.suitable())
+            self.kinds = Portfolio(self.rounds.store, [*self.suitable(), *self.greedy()])
         kind = self.kinds.choose()
         self.name = f"neighbourhood: {kind.name}"
         found = kind.turn()
         self.kinds.settle(float(found))
         self.is_midway = found
         return found
+
+    def greedy(self) -> list[Member]:
+        """Where costs are looked up, the freed variables can go for the cheapest first."""
+        rounds = self.rounds
+        terms = [x for x in rounds.structure.objective_terms if x.top - x.base > 1]
+        terms = [
+            x for x in terms if any(isinstance(s.propagator, ConstantElement) for s in x.on_hole)
+        ]
+        if len(terms) < 2:
+            return []
+        low = [x for x in terms if x not in rounds.rewarded]
+        high = [x for x in terms if x in rounds.rewarded]
+        guide = InSequence([SmallestDomain(low, ValueRule()), SmallestDomain(high, Largest())])
+        kinds = [
+            each for each in self.suitable() if isinstance(each, Neighbourhood) and not each.uses_lp
+        ][:2]
+        for each in kinds:
+            each.guide, each.name = guide, f"{each.name}, greedy"
+        return list(kinds)
 
     def suitable(self) -> list[Member]:
         relaxation, structure, random = self.relaxation, self.rounds.structure, self.rounds.random

@@ -1,9 +1,8 @@
 """The linear relaxation, as the members of a portfolio share it."""
 
+from collections.abc import Sequence
 from math import inf
 from typing import Final, final
-
-from mypy_extensions import i64
 
 from csp.engine.atom import Atom
 from csp.propagators.counting import TrueCount
@@ -15,7 +14,7 @@ from csp.search.optimising.assumptions import Retracing
 from csp.search.optimising.rounds import Rounds
 from csp.search.strategy import InSequence
 
-SET_UP_WORK: Final = 300.0  # for each variable of each propagator
+SET_UP_WORK: Final = 100.0  # for each variable of each propagator
 
 
 @final
@@ -27,14 +26,22 @@ class Relaxation:
         self.known_model: LinearModel | None = None
         self.guide: PseudoCosts | None = None
         self.plain_bound = -inf  # what propagation alone had proved before the first run
-        size = in_sums = 0
+        size = in_sums = in_counts = 0
         for slot in rounds.store.slots:
-            size += len(slot.scope)
-            if isinstance(slot.propagator, SumPropagator | TrueCount) and len(slot.scope) > 3:
-                in_sums += len(slot.scope)
+            each, scope = slot.propagator, slot.scope
+            size += len(scope)
+            if isinstance(each, SumPropagator | TrueCount) and len(scope) > 3:
+                in_sums += len(scope)
+                is_count = isinstance(each, TrueCount) or scope[1].top - scope[1].base == 1
+                in_counts += len(scope) * is_count
         self.set_up_work: Final = SET_UP_WORK * size
-        # Without long sums there is seldom anything to add up.
-        self.is_likely: Final = 4 * in_sums > size or len(rounds.structure.objective_terms) > 4
+        # Without long sums there is seldom anything to add up. Without an objective either, it
+        # takes sums of Booleans, on which propagation is blind to counting arguments.
+        self.is_likely: Final = (
+            2 * in_counts > size
+            if rounds.objective is None
+            else 4 * in_sums > size or len(rounds.structure.objective_terms) > 4
+        )
 
     def model(self) -> LinearModel:
         """Call it at the root."""
@@ -53,7 +60,7 @@ class Relaxation:
         return min((guide.bound.root_value - self.plain_bound) / max(gap, 1.0), 1.0)
 
     def start(
-        self, assumptions: list[Atom], allowance: i64, path: list[Atom] | None = None
+        self, assumptions: list[Atom], allowance: int, *, is_diving: bool, path: Sequence[Atom] = ()
     ) -> None:
         """Start a round in which the linear program may take so much work."""
         rounds, guide = self.rounds, self.guide
@@ -63,15 +70,11 @@ class Relaxation:
             guide.bound.shrink()
         guide.best = rounds.best
         guide.splits.clear()
-        guide.is_diving, guide.threshold = False, 0.5
-        self.tune(guide, assumptions)
-        rounds.start(assumptions, InSequence([Retracing(path), guide]) if path else guide)
+        guide.is_diving = is_diving
+        rounds.start(assumptions, InSequence([Retracing(list(path)), guide]) if path else guide)
         guide.bound.deadline = rounds.store.work() + allowance
         if not assumptions:
             rounds.store.at_fixpoint = guide.bound._engine_slot
-
-    def tune(self, guide, assumptions):
-        pass
 
     def is_spent(self) -> bool:
         return self.guide is None or self.rounds.store.work() >= self.guide.bound.deadline

@@ -38,6 +38,7 @@ class Rounds:
         search.objective = structure.objective
         usual = default_strategies(search, config, structure)
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
+        self.rewarded: Final = {x for x in structure.objective_terms if x.phase > x.min}
         self.best: list[int] = []  # a value for each of the store's variables
         self.last_step: i64 = 1  # by how much that solution was better than the one before
         self.found_at: i64 = 0  # the store's work by then
@@ -98,9 +99,13 @@ class Rounds:
             self.last_step = self.search.bound + 1 - cost if self.best else i64(1)
             self.search.bound = cost - 1
             self.best, self.found_at = solution, self.store.work()
+            self.restore_phases()
+
+    def restore_phases(self) -> None:
+        """To the best solution. The starts of tasks are always tried early."""
+        if self.best:
             for x in self.store.vars:
-                if x not in self.structure.starts:  # those keep their smallest value as their phase
-                    x.phase = solution[x.index]
+                x.phase = x.base if x in self.structure.starts else self.best[x.index]
 
     def lower_bound(self) -> i64:
         """The objective's minimum at the root, or the best solution's cost if that is less."""

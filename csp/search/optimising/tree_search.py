@@ -11,7 +11,8 @@ from csp.search.config import ROUND_FAILURES
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.rounds import Rounds
 
-TURN_FAILURES: Final[i64] = 200
+TURN_FAILURES: Final[i64] = 50
+LONG_ROUND: Final = 2_000_000  # in work
 
 
 @final
@@ -27,6 +28,7 @@ class TreeSearch(Member):
         self.learning_restarts: i64 = 0
         self.is_learning_round = False
         self.round_end: i64 = 0  # in failures
+        self.began: i64 = 0  # in work
         self.probed_below: i64 = rounds.search.bound
         self.step: i64 = 1  # the improvement that probing asks for
 
@@ -47,15 +49,21 @@ class TreeSearch(Member):
                 return True
             rounds.start([])
             self.round_end = search.failures + self.round_failures()
+            self.began = rounds.store.work()
         found = rounds.go_on(min(self.round_end - search.failures, TURN_FAILURES))
         self.is_midway = not rounds.config.probes_objective or not found
         if found:
             return True
         if search.is_exhausted():
             rounds.is_proved = True
-        elif search.failures >= self.round_end:
+        elif search.failures >= self.round_end or self.is_overdue():
             self.restart()
         return False
+
+    def is_overdue(self) -> bool:
+        """Where failures are dear, the other members should not have to wait for so many."""
+        is_shared = self.is_learning_round and self.rounds.objective is not None
+        return is_shared and self.rounds.store.work() > 1.25 * self.began + LONG_ROUND
 
     def round_failures(self) -> i64:
         config = self.rounds.config

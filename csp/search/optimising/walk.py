@@ -61,7 +61,7 @@ class Walk:
     """Takes a broken row, and makes the move in it that lowers the weighted violation most. If none
     does, the row's weight rises instead."""
 
-    def __init__(self, model: LinearModel, random: Random) -> None:
+    def __init__(self, model: LinearModel, objective: IntVar | None, random: Random) -> None:
         self.store: Final = model.store
         self.random: Final = random
         self.movers: Final[dict[IntVar, Mover]] = {}
@@ -69,7 +69,8 @@ class Walk:
         self.touched = vec[Balance]()
         self.touches: i64 = 0
         known: dict[LpColumn, Entries] = {}
-        for row in model.rows:
+        cheap = None if objective is None else model.cost.between(None, objective.max)
+        for row in model.rows if cheap is None else [*model.rows, cheap]:
             self.store.spend(40 * (3 + len(row.weights)))
             balance = Balance(row)
             for place in range(len(row.weights)):
@@ -120,7 +121,7 @@ class Walk:
             place = first + turn - size * i64(first + turn >= size)
             entries = balance.entries[place]
             value = self.jump(entries, balance.row.weights[place], need)
-            if value != entries.mover.value:
+            if value != entries.mover.value and entries.mover.var.contains(value):
                 change = self.weigh(entries.mover, value, False)
                 if change < lowest:
                     best, best_value, lowest = entries.mover, value, change
@@ -148,7 +149,7 @@ class Walk:
             value = column.value if is_up else random_member(x, self.random)
         else:
             value = column.value if is_up else x.before(column.value)
-        return value if x.contains(value) else now
+        return value
 
     def weigh(self, mover: Mover, value: i64, moves: bool) -> float:
         """What a move adds to the weighted violation. It is made only if it `moves`."""

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 import csp
+from csp.relaxation import highs
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, Nogoods
 from tests.support.linear_models import SCALES, Program, Routes
@@ -87,3 +88,13 @@ def test_small_steps_of_other_members_do_not_hold_probing_back():
     model.add(x + 2 * y >= 10**16)
     model.minimize(x + 3 * y)
     check_few_steps(model, 10**16 + 1)
+
+
+def test_a_stream_of_small_steps_does_not_keep_branch_and_cut_going(monkeypatch):
+    monkeypatch.setattr(highs.Simplex, "run", lambda *_: (highs.FAILED, 0))
+    model = csp.Model()
+    x, y, z = model.vars(3, range(10**12))
+    model.add(x + y + z >= 10**12)
+    model.minimize(x + 2 * y + 3 * z)
+    with led_by("branch and cut", turns=6):
+        check_few_steps(model, 10**12 + 1)
