@@ -34,6 +34,7 @@ COLD = [
     "csp/lowering/*.py",
     "csp/relaxation/*.py",
     "csp/search/optimising/freeing.py",
+    "csp/search/optimising/phases.py",
     "csp/search/optimising/precedences.py",
     "csp/flatzinc/syntax/*.py",
     "csp/flatzinc/formatting.py",

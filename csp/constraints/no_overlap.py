@@ -76,7 +76,7 @@ class NoOverlap(Global):
 
 
 def _precedes(encoder: Encoder, before: Activity, after: Activity) -> Atom:
-    """A Boolean that puts one task before the other. If either may be absent, false says nothing."""
+    """A Boolean that puts one task first. If either may be absent, false says nothing."""
     form = Form(encoder, before.end.offset - after.start.offset)
     form.add_term(1, before.end.var)
     form.add_term(-1, after.start.var)

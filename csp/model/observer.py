@@ -100,6 +100,8 @@ class HookObserver:
             return Cause(SEARCH_CAUSES[cause])
         rule = self.run.rule_of(cause)
         propagator = unwrapped(self.run.store.slots[cause].propagator)
+        if propagator is getattr(self.run.store.at_fixpoint, "propagator", None):
+            return Cause("the linear relaxation")
         if is_learned(propagator):
             return Cause(SEARCH_CAUSES[PROOF])
         if rule is None:

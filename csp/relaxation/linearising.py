@@ -129,11 +129,21 @@ class Lineariser:
                 self.model.at_most_zero(total, condition)
 
     def clause(self, clause: Clause) -> None:
-        if not any(each.is_true() for each in clause.literals):
-            total = Total(1)
-            for each in clause.literals:
-                total.add(-1, self.columns.atom(each))
-            self.model.at_most_zero(total)
+        literals = clause.literals
+        if any(each.is_true() for each in literals):
+            return
+        for place in range(2 if len(literals) == 2 else 0):
+            own, other = literals[place], literals[1 - place]
+            x, is_switch = own.var, other.var.max - other.var.min == 1
+            is_least = own.relation in (Relation.EQ, Relation.LE) and own.value == x.min
+            if is_least and is_switch and x.size() > 4 and other.var not in self.columns.indicators:
+                # A fixed charge. Rounding cuts know it better without a column for the atom.
+                self.model.at_most_zero(self.total([(1, x)], -int(x.min)), ~other)
+                return
+        total = Total(1)
+        for each in literals:
+            total.add(-1, self.columns.atom(each))
+        self.model.at_most_zero(total)
 
     # Functions
 

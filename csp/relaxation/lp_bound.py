@@ -35,6 +35,7 @@ class LpBound(Propagator):
         self.model: Final = model
         self.program = LinearProgram(model, objective, model.rows + model.links)
         self.deadline: i64 = 0
+        self.fixes_by_costs = True  # or else it only fails, which is quicker on many columns
         self.deductions: Final[list[Deduction]] = []
         self.standing: Final = Cell(0)  # how many of those un-choosing has not taken back
         self.at_root: Combination | None = None  # it fixes more as better solutions are found
@@ -79,6 +80,8 @@ class LpBound(Propagator):
             program.solve(self.deadline)
 
     def conclude(self) -> bool:
+        if self.program.status == highs.OPTIMAL and not self.fixes_by_costs:
+            return True
         combination = self.program.combination()
         if not self.model.store.trail.depth and self.program.status == highs.OPTIMAL:
             self.at_root, self.root_value = combination, self.program.value

@@ -53,8 +53,8 @@ def led_by(leader, seed=0, turns=40):
         taken[type(member)] += 1
         return member
 
-    def short_round(rounds, failures):
-        return go_on(rounds, min(failures, 2) if taken.total() < turns else failures)
+    def short_round(rounds, failures, *work):
+        return go_on(rounds, min(failures, 2) if taken.total() < turns else failures, *work)
 
     def short_stint(member):
         if taken.total() < turns and random.random() < 0.6:

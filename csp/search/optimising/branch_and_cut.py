@@ -8,7 +8,7 @@ from csp._override import override
 from csp.engine.atom import Atom
 from csp.engine.clauses import Clause
 from csp.relaxation.lp_bound import LpBound
-from csp.search.branching.pseudo_costs import PseudoCosts
+from csp.search.branching.lp_guide import LpGuide
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
@@ -49,7 +49,7 @@ class BranchAndCut(Member):
         relaxation = self.relaxation
         hope = LEAST_SHARE
         if relaxation.is_likely:
-            hope = 1.0 if self.rounds.objective is None else 6.0
+            hope = 6.0 if self.rounds.best else 1.0
         if not self.stints:
             return hope / (1 + sqrt(self.spent / SHORTEST_STINT))
         if self.rounds.objective is None:
@@ -88,7 +88,7 @@ class BranchAndCut(Member):
         if relaxation.guide is None:
             if rounds.objective is not None:
                 relaxation.plain_bound = float(rounds.objective.min)
-            relaxation.guide = PseudoCosts(LpBound(relaxation.model(), rounds.objective))
+            relaxation.guide = LpGuide(LpBound(relaxation.model(), rounds.objective))
         if not self.is_cutting and self.spent >= self.next_restart:
             self.is_cutting, self.path, self.values = True, [], []
         self.stint = max(self.stint, self.spent // 8)

@@ -4,6 +4,7 @@ from typing import Final, final
 
 from csp._override import override
 from csp.relaxation.rows import VALUE
+from csp.search.optimising.phases import restore_phases
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
@@ -36,8 +37,10 @@ class Diving(Member):
         for column, point in relaxation.guide.bound.root_point:
             if column.relation == VALUE or point > 0.5:
                 column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
-        relaxation.start([], LEAST_ALLOWANCE + rounds.store.work(), is_diving=True)
-        found = rounds.go_on(FAILURES)
+        # A dive that stops half-way is worth little, so a strong program may take long.
+        allowance = LEAST_ALLOWANCE + int(8 * relaxation.strength() * float(rounds.store.work()))
+        relaxation.start([], allowance, is_diving=True)
+        found = rounds.go_on(FAILURES, allowance)
         self.misses = 0 if found else self.misses + 1
-        rounds.restore_phases()
+        restore_phases(rounds.store, rounds.structure, rounds.best)
         return found

@@ -2,8 +2,6 @@
 
 from typing import Final, final
 
-from mypy_extensions import i64
-
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.search.config import ROUND_FAILURES
@@ -11,7 +9,7 @@ from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 from csp.search.optimising.walk import Walk
 
-TURN_WORK: Final[i64] = 2_000_000
+TURN_WORK: Final = 2_000_000
 LATER_SHARE: Final = 0.2  # once there is a solution to start from
 
 
@@ -27,9 +25,10 @@ class FeasibilityJump(Member):
         self.credit = -relaxation.set_up_work - 1e6
         self.walk: Walk | None = None
         self.best = self.rounds.best  # the solution that the walk set out from
-        self.fewest: i64 = 1 << 60  # broken rows
+        self.turns = 0
+        self.fewest = 1 << 60  # broken rows
         self.share = (
-            0.03 if not relaxation.is_likely else 0.3 if self.rounds.objective is None else 4.0
+            0.03 if not relaxation.is_likely else 0.3 if self.rounds.objective is None else 2.0
         )
 
     @override
@@ -47,10 +46,12 @@ class FeasibilityJump(Member):
         walk, end = self.walk, store.work() + TURN_WORK
         while walk.broken and store.work() < end:
             walk.step()
-        self.share = max(self.share * (0.95 if len(walk.broken) < self.fewest else 0.85), 0.01)
-        if len(walk.broken) >= self.fewest or (walk.broken and rounds.best):
+        self.turns += 1
+        self.share = max(self.share * (0.95 if len(walk.broken) < self.fewest else 0.8), 0.01)
+        self.fewest = min(self.fewest, len(walk.broken))
+        is_due = not rounds.best and self.turns.bit_count() == 1  # ever more seldom
+        if walk.broken and not is_due:
             return False
-        self.fewest = len(walk.broken)
         movers = [walk.movers[x] for x in store.vars if x in walk.movers]
         rounds.start([Atom(each.var, Relation.EQ, each.value) for each in movers])
         if rounds.go_on(ROUND_FAILURES):

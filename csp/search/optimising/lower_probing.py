@@ -2,15 +2,13 @@
 
 from typing import Final, final
 
-from mypy_extensions import i64
-
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.search.config import ROUND_FAILURES
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
-LP_WORK: Final[i64] = 200_000  # allowed for each failure
+FAILURE_WORK: Final = 200_000  # allowed for each failure
 
 
 @final
@@ -23,8 +21,8 @@ class LowerProbing(Member):
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
         self.credit = -1e6
-        self.step: i64 = 1
-        self.failures: i64 = ROUND_FAILURES
+        self.step = 1
+        self.failures = ROUND_FAILURES
 
     @override
     def promise(self) -> float:
@@ -38,10 +36,10 @@ class LowerProbing(Member):
         self.step = min(self.step, ((objective.max - objective.min) >> 1) + 1)
         target = Atom(objective, Relation.LE, objective.min + self.step - 1)
         if self.relaxation.strength() > 0.5:
-            self.relaxation.start([target], LP_WORK * self.failures, is_diving=False)
+            self.relaxation.start([target], FAILURE_WORK * self.failures, is_diving=False)
         else:
             rounds.start([target])
-        if rounds.go_on(self.failures):
+        if rounds.go_on(self.failures, FAILURE_WORK * self.failures):
             return True
         if rounds.search.is_exhausted():
             rounds.search.facts.append(~target)

@@ -2,15 +2,10 @@
 
 from typing import Final, final
 
-from mypy_extensions import i64
-
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
-from csp.propagators.lookup import ConstantElement
 from csp.propagators.permutation import NoSubtour
-from csp.search.branching.selection import SmallestDomain
-from csp.search.branching.value_rules import Largest, ValueRule
 from csp.search.config import ROUND_FAILURES
 from csp.search.optimising.freeing import (
     Connected,
@@ -22,9 +17,8 @@ from csp.search.optimising.freeing import (
 from csp.search.optimising.portfolio import Member, Portfolio
 from csp.search.optimising.precedences import Precedences
 from csp.search.optimising.relaxing import Relaxation
-from csp.search.strategy import InSequence, Strategy
 
-LP_ALLOWANCE: Final[i64] = 10_000_000
+ALLOWANCE: Final = 10_000_000  # of work, for one round
 
 
 class Neighbourhood(Member):
@@ -39,7 +33,6 @@ class Neighbourhood(Member):
         self.uses_lp: Final = uses_lp
         self.share = min(0.2, 30 / (len(freeing.variables) + 1))
         self.tries = 0.0
-        self.guide: Strategy | None = None  # it goes before the default strategy
 
     @override
     def promise(self) -> float:
@@ -54,10 +47,10 @@ class Neighbourhood(Member):
             kept = self.keep(self.freeing.choose(size, rounds.best))
             rounds.store.spend(40 * count + 20 * len(kept))
             if self.uses_lp:
-                self.relaxation.start(kept, LP_ALLOWANCE, is_diving=True)
+                self.relaxation.start(kept, ALLOWANCE, is_diving=True)
             else:
-                rounds.start(kept, self.guide)
-        self.is_midway = rounds.go_on(ROUND_FAILURES >> 1)
+                rounds.start(kept)
+        self.is_midway = rounds.go_on(ROUND_FAILURES >> 1, ALLOWANCE)
         if not self.is_midway:
             self.tries += 1
             factor = 1 + max(0.7 / self.tries**0.5, 0.1)
@@ -108,7 +101,7 @@ class KeepingOrder(Neighbourhood):
         super().__init__(relaxation, freeing, False)
         self.name = f"{freeing.name}, in order"
         self.alternatives: Final = precedences.alternatives
-        self.times: Final = {x for each in precedences.all for x in (each.first, each.second)}
+        self.times: Final = precedences.times
 
     @override
     def keep(self, freed: set[IntVar]) -> list[Atom]:
@@ -139,39 +132,24 @@ class Neighbourhoods(Member):
 
     @override
     def promise(self) -> float:
-        """The longer nothing better has been found, the likelier it is that only a proof is left."""
+        """The longer nothing better is found, the likelier it is that only a proof is left."""
         rounds = self.rounds
-        return 0.2 + 2 * (rounds.found_at / rounds.store.work()) ** 2 if rounds.best else 0.0
+        return (
+            0.2 + 2 * (float(rounds.found_at) / float(rounds.store.work())) ** 2
+            if rounds.best
+            else 0.0
+        )
 
     @override
     def turn(self) -> bool:
         if self.kinds is None:
-            self.kinds = Portfolio(self.rounds.store, [*self.suitable(), *self.greedy()])
+            self.kinds = Portfolio(self.rounds.store, self.suitable())
         kind = self.kinds.choose()
         self.name = f"neighbourhood: {kind.name}"
         found = kind.turn()
         self.kinds.settle(float(found))
         self.is_midway = found
         return found
-
-    def greedy(self) -> list[Member]:
-        """Where costs are looked up, the freed variables can go for the cheapest first."""
-        rounds = self.rounds
-        terms = [x for x in rounds.structure.objective_terms if x.top - x.base > 1]
-        terms = [
-            x for x in terms if any(isinstance(s.propagator, ConstantElement) for s in x.on_hole)
-        ]
-        if len(terms) < 2:
-            return []
-        low = [x for x in terms if x not in rounds.rewarded]
-        high = [x for x in terms if x in rounds.rewarded]
-        guide = InSequence([SmallestDomain(low, ValueRule()), SmallestDomain(high, Largest())])
-        kinds = [
-            each for each in self.suitable() if isinstance(each, Neighbourhood) and not each.uses_lp
-        ][:2]
-        for each in kinds:
-            each.guide, each.name = guide, f"{each.name}, greedy"
-        return list(kinds)
 
     def suitable(self) -> list[Member]:
         relaxation, structure, random = self.relaxation, self.rounds.structure, self.rounds.random
@@ -182,6 +160,11 @@ class Neighbourhoods(Member):
                 stops = NearbyStops(list(slot.propagator.successors), random)
                 for freeing in (stops, Freeing("arcs", stops.variables, random)):
                     kinds += [Neighbourhood(relaxation, freeing, lp) for lp in (False, True)]
+                kinds.append(
+                    AgreeingWithLp(relaxation, Freeing("agreement", stops.variables, random), True)
+                )
+                if self.precedences.times.union(stops.variables).issuperset(xs):
+                    return kinds
                 break
         if self.precedences.alternatives:
             tasks = list(dict.fromkeys([structure.start_of.get(x, x) for x in xs]))

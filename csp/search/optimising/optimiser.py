@@ -7,7 +7,9 @@ from librt.random import Random
 
 from csp.engine.atom import Atom, Relation
 from csp.search.config import SearchConfig
+from csp.search.enumeration import assignment
 from csp.search.loop import Search
+from csp.search.optimising.phases import set_first_phases
 from csp.search.optimising.portfolio import Member, Portfolio
 from csp.search.optimising.precedences import Precedences
 from csp.search.optimising.rounds import Rounds
@@ -111,7 +113,7 @@ class Optimiser:
                 )
                 self.reported, news = bound, News.BOUND
             if found:
-                rounds.adopt([x.min for x in rounds.store.vars])
+                rounds.adopt(list(assignment(rounds.store, len(rounds.store.vars))))
                 gain += self.solution_steps.measure(rounds.last_step)
         portfolio.settle(gain)
         return News.SOLUTION if found else news
@@ -139,12 +141,3 @@ def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
     return members
-
-
-def set_first_phases(structure: Structure, hints: list[Atom]) -> None:
-    for x in structure.starts:
-        x.phase = x.min
-    for ordering in structure.orderings:
-        ordering.decision.phase = -1  # none yet
-    for hint in hints:
-        hint.var.phase = hint.value

@@ -3,8 +3,6 @@
 from math import exp
 from typing import Final, final
 
-from mypy_extensions import i64
-
 from csp.engine.store import Store
 
 BOOST: Final = 8.0  # on the share of the member that gains most for its work
@@ -41,7 +39,7 @@ class Portfolio:
         self.members: Final = members
         self.current = members[0]
         self.emphasis = 1.0  # on the members that cannot prove; workers differ in it
-        self.began: i64 = 0
+        self.began = 0
         self.total = 1e6
         self.freshness = 0.0  # the number of recent gains
 

@@ -62,6 +62,7 @@ class Precedences:
                 self.alternatives.append(Alternatives(pair, []))
             elif isinstance(each, HalfReified):
                 self.note(each)
+        self.times: Final = {x for each in self.all for x in (each.first, each.second)}
         if len(self.all) > 2 * len(self.alternatives):
             self.find_alternatives()
 

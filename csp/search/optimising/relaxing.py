@@ -9,7 +9,7 @@ from csp.propagators.counting import TrueCount
 from csp.propagators.linear_sums import SumPropagator
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.linearising import linearise
-from csp.search.branching.pseudo_costs import PseudoCosts
+from csp.search.branching.lp_guide import LpGuide
 from csp.search.optimising.assumptions import Retracing
 from csp.search.optimising.rounds import Rounds
 from csp.search.strategy import InSequence
@@ -24,7 +24,7 @@ class Relaxation:
     def __init__(self, rounds: Rounds) -> None:
         self.rounds: Final = rounds
         self.known_model: LinearModel | None = None
-        self.guide: PseudoCosts | None = None
+        self.guide: LpGuide | None = None
         self.plain_bound = -inf  # what propagation alone had proved before the first run
         size = in_sums = in_counts = 0
         for slot in rounds.store.slots:
@@ -68,13 +68,9 @@ class Relaxation:
         guide.bound.deadline = 0
         if rounds.to_root():
             guide.bound.shrink()
-        guide.best = rounds.best
-        guide.splits.clear()
-        guide.is_diving = is_diving
         rounds.start(assumptions, InSequence([Retracing(list(path)), guide]) if path else guide)
         guide.bound.deadline = rounds.store.work() + allowance
-        if not assumptions:
-            rounds.store.at_fixpoint = guide.bound._engine_slot
+        guide.begin(rounds.store, is_diving, len(assumptions) > 0)
 
     def is_spent(self) -> bool:
         return self.guide is None or self.rounds.store.work() >= self.guide.bound.deadline

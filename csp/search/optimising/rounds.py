@@ -3,7 +3,6 @@
 from typing import Final, final
 
 from librt.random import Random
-from mypy_extensions import i64
 
 from csp.engine.atom import Atom
 from csp.engine.clauses import Clause
@@ -12,10 +11,12 @@ from csp.search.config import SearchConfig
 from csp.search.learning.backjumping import LearningSearch
 from csp.search.loop import Search
 from csp.search.optimising.assumptions import Assumptions
+from csp.search.optimising.phases import restore_phases
 from csp.search.strategy import InSequence, Strategy
 from csp.search.structure import Structure
 
 LONGEST_REFUTATION: Final = 30
+SHORT_ROUND: Final = 3_000_000  # in work
 
 
 @final
@@ -38,10 +39,9 @@ class Rounds:
         search.objective = structure.objective
         usual = default_strategies(search, config, structure)
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
-        self.rewarded: Final = {x for x in structure.objective_terms if x.phase > x.min}
         self.best: list[int] = []  # a value for each of the store's variables
-        self.last_step: i64 = 1  # by how much that solution was better than the one before
-        self.found_at: i64 = 0  # the store's work by then
+        self.last_step = 1  # by how much that solution was better than the one before
+        self.found_at = 0  # the store's work by then
         self.lp_strength = 0.0  # the part of the gap that the relaxation closes at the root
         self.is_proved = False  # there is no better one
 
@@ -51,10 +51,20 @@ class Rounds:
         self.store.at_fixpoint = None
         self.search.start(InSequence(strategies) if len(strategies) > 1 else self.strategy)
 
-    def go_on(self, failures: i64) -> bool:
-        """Search until a solution, or for so many failures, or to the end of the round."""
-        self.search.failure_limit = self.search.failures + failures
-        return self.search.next_solution()
+    def go_on(self, failures: int, work: int | None = None) -> bool:
+        """Search until a solution or the end of the round, but for at most so many failures and
+        about so much work. By default that is a small part of all work so far."""
+        search, store = self.search, self.store
+        last = search.failures + failures
+        end = store.work() + (SHORT_ROUND + store.work() // 16 if work is None else work)
+        step = 4
+        while True:
+            search.failure_limit = min(search.failures + step, last)
+            if search.next_solution():
+                return True
+            if search.is_exhausted() or search.failures >= last or store.work() >= end:
+                return False
+            step += step // 2
 
     def to_root(self) -> bool:
         """Leave the round, and apply all that is proved. Returns whether anything is left."""
@@ -95,28 +105,16 @@ class Rounds:
         """Take a value for each of the store's variables as the best solution, if it is."""
         objective = self.objective
         if objective is not None and solution[objective.index] <= self.search.bound:
-            cost: i64 = solution[objective.index]
-            self.last_step = self.search.bound + 1 - cost if self.best else i64(1)
+            cost = solution[objective.index]
+            self.last_step = self.search.bound + 1 - cost if self.best else 1
             self.search.bound = cost - 1
             self.best, self.found_at = solution, self.store.work()
-            self.restore_phases()
+            restore_phases(self.store, self.structure, solution)
 
-    def restore_phases(self) -> None:
-        """To the best solution. The starts of tasks are always tried early."""
-        if self.best:
-            for x in self.store.vars:
-                x.phase = x.base if x in self.structure.starts else self.best[x.index]
-
-    def lower_bound(self) -> i64:
+    def lower_bound(self) -> int:
         """The objective's minimum at the root, or the best solution's cost if that is less."""
-        objective, trail = self.objective, self.store.trail
-        assert objective is not None
-        least = objective.min
-        for place in range(trail.levels[0].changes if trail.depth else trail.size, trail.size):
-            if trail.changes[place].var == objective.index:
-                least = trail.changes[place].old_min
-                break
-        return min(least, self.search.bound + 1)
+        assert self.objective is not None
+        return min(self.store.trail.root_min(self.objective), self.search.bound + 1)
 
 
 def default_strategies(

@@ -1,0 +1,113 @@
+"""Branching by the linear program's solution."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp._override import override
+from csp.engine.atom import Atom, Relation
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+from csp.relaxation.lp_bound import LpBound
+from csp.relaxation.rows import LpColumn
+from csp.search.branching.pseudo_costs import PseudoCosts, Split
+from csp.search.strategy import Node, Strategy
+
+WHOLE: Final = 1e-5  # a value this near to an integer counts as one
+DIVE_PACE: Final = 10  # a dive rounds one in so many fractional columns before it solves again
+
+
+@final
+class LpGuide(Strategy):
+    """Rounds a fractional column: by pseudo-costs for a small tree, or in a *dive* so as to reach a
+    good solution soon. Where none is fractional, it follows the solution."""
+
+    def __init__(self, bound: LpBound) -> None:
+        self.bound: Final = bound
+        self.costs: Final = PseudoCosts()
+        self.is_diving = False
+        self.is_waiting = False  # for the assumptions to be made
+        self.plan: list[Atom] = []  # choices, last first, between which the program need not run
+
+    def begin(self, store: Store, is_diving: bool, has_assumptions: bool) -> None:
+        self.is_diving, self.is_waiting, self.plan = is_diving, has_assumptions, []
+        self.bound.fixes_by_costs = has_assumptions or not is_diving
+        self.costs.splits.clear()
+        store.at_fixpoint = None if has_assumptions else self.bound._engine_slot
+
+    @override
+    def branch(self, store: Store, node: Node) -> bool:
+        bound, objective = self.bound, self.bound.program.objective
+        if self.is_waiting and objective is not None:
+            self.is_waiting, store.at_fixpoint = False, bound._engine_slot
+            node.offer(objective, Relation.LE, objective.max)  # it only lets the program run
+            return True
+        if self.go_by_plan(store, node):
+            return True
+        if not bound.has_solution():
+            return False
+        self.costs.note_rise(store.depth(), bound.program.value)
+        store.spend(2 * len(bound.program.columns))
+        fractional = [column for column in bound.program.columns if _is_fractional(column)]
+        store.spend(20 * len(fractional))
+        if not fractional:
+            self.plan = self.following(store)
+        elif self.is_diving:
+            fractional.sort(key=_ripeness)
+            chosen = fractional[-1 - len(fractional) // DIVE_PACE :]
+            self.plan = [
+                _rounded(x, x.high == 1) for x in chosen if x.point > 0.5 or x is chosen[-1]
+            ]
+        else:
+            column = max(fractional, key=self.costs.score)
+            self.costs.splits[store.depth()] = Split(column, bound.program.value)
+            self.plan = [_rounded(column, False)]
+        return self.go_by_plan(store, node)
+
+    def go_by_plan(self, store: Store, node: Node) -> bool:
+        while self.plan:
+            atom = self.plan.pop()
+            store.at_fixpoint = None if self.plan else self.bound._engine_slot
+            if not atom.is_true() and not atom.is_false():
+                node.offer_both(atom.var, atom.relation, atom.value)
+                return True
+        return False
+
+    @override
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        objective = self.bound.program.objective
+        if self.plan:
+            self.plan, store.at_fixpoint = [], self.bound._engine_slot
+        if objective is not None and objective.max < objective.top:
+            self.costs.note_rise(store.depth(), float(objective.max + 1))
+
+    def following(self, store: Store) -> list[Atom]:
+        """Raising a column comes first, as it tends to fix many others."""
+        raised: list[Atom] = []
+        lowered: list[Atom] = []
+        for column in self.bound.program.columns:
+            least, most = column.least(), column.most()
+            if least < most and not column.is_detached():
+                value = min(max(i64(column.point + 0.5), least), most)
+                if value > least:
+                    raised.append(column.at_least(value))
+                if value < most:
+                    lowered.append(column.at_most(value))
+        store.spend(10 * (len(raised) + len(lowered)))
+        return lowered + raised
+
+
+def _is_fractional(column: LpColumn) -> bool:
+    is_between = column.point > 0 and WHOLE < column.point % 1 < 1 - WHOLE
+    return is_between and column.least() < column.most() and not column.is_detached()
+
+
+def _ripeness(column: LpColumn) -> float:
+    """The Boolean that is nearest to 1 harms the bound least, and settles most."""
+    return column.point if column.high == 1 else abs(column.point % 1 - 0.5) - 1
+
+
+def _rounded(column: LpColumn, must_rise: bool) -> Atom:
+    below = min(max(i64(column.point), column.least()), column.most() - 1)
+    is_up = must_rise or column.point - float(below) > 0.5
+    return column.at_least(below + 1) if is_up else column.at_most(below)
