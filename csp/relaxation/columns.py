@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Atom, Relation, is_true, opposite_value, satisfies
 from csp.engine.intvar import IntVar
-from csp.relaxation.rows import VALUE, Affine, LpColumn, Total
+from csp.relaxation.algebra import VALUE, Affine, LpColumn, Total
 
 # A variable gets a column for every value once at least one in this many has one.
 SPARSEST_ENCODING: Final = 4

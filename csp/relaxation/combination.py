@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from csp.relaxation.rows import LpColumn, Row
+from csp.relaxation.algebra import LpColumn, LpRow
 
 ROOM: Final[i64] = 1 << 61  # for the multipliers times the rows' magnitudes, so nothing overflows
 PRECISION: Final = 2.0**40  # of the largest multiplier, where there is room for that
@@ -15,9 +15,9 @@ PRECISION: Final = 2.0**40  # of the largest multiplier, where there is room for
 class Combination:
     """The weighted columns add up to at most `limit`."""
 
-    def __init__(self, rows: list[Row], advice: list[float]) -> None:
+    def __init__(self, rows: list[LpRow], advice: list[float]) -> None:
         """The multipliers are in proportion to the `advice`, as nearly as integers can be."""
-        self.rows = vec[Row]()
+        self.rows = vec[LpRow]()
         self.multipliers = vec[i64]()
         self.columns = vec[LpColumn]()
         self.weights = vec[i64]()
@@ -26,7 +26,7 @@ class Combination:
         self.round(rows, advice)
         self.add_up()
 
-    def round(self, rows: list[Row], advice: list[float]) -> None:
+    def round(self, rows: list[LpRow], advice: list[float]) -> None:
         scale, room = _scale(rows, advice), ROOM
         for place in range(len(rows)):
             size = abs(advice[place]) * scale + 0.5
@@ -54,7 +54,7 @@ class Combination:
                 column.total = 0
 
 
-def _scale(rows: list[Row], advice: list[float]) -> float:
+def _scale(rows: list[LpRow], advice: list[float]) -> float:
     """Rounding a multiplier does harm in proportion to its row's magnitude. So that of the largest
     row that matters, such as one of huge costs, is made a whole number."""
     largest = needed = 0.0

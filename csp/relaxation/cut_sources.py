@@ -4,9 +4,9 @@ from typing import Final, final
 
 from librt.random import Random
 
+from csp.relaxation.algebra import LpColumn, LpRow
 from csp.relaxation.combination import Combination
 from csp.relaxation.linear_program import TOLERANCE, LinearProgram
-from csp.relaxation.rows import LpColumn, Row
 
 MOST_TABLEAU_ROWS: Final = 50
 MOST_STARTS: Final = 200
@@ -42,11 +42,11 @@ def aggregated_rows(program: LinearProgram) -> list[Combination]:
     ]
 
 
-def _is_worth_rounding(row: Row) -> bool:
+def _is_worth_rounding(row: LpRow) -> bool:
     return any(abs(int(w)) > 1 for w in row.weights) or any(x.high > 1 for x in row.columns)
 
 
-def _slack(row: Row) -> float:
+def _slack(row: LpRow) -> float:
     return -row.efficacy() * row.norm
 
 
@@ -55,10 +55,10 @@ class Aggregator:
     def __init__(self, program: LinearProgram) -> None:
         self.store: Final = program.store
         self.random: Final = Random(program.store.work())
-        self.tight: Final[list[Row]] = []
-        self.rows_of: Final[dict[LpColumn, list[Row]]] = {}  # the tight ones, by quantity
+        self.tight: Final[list[LpRow]] = []
+        self.rows_of: Final[dict[LpColumn, list[LpRow]]] = {}  # the tight ones, by quantity
         # A row such as `x <= 9 * b` that x lies nearer to than to its own bounds:
-        self.variable_bounds: Final[dict[LpColumn, Row]] = {}
+        self.variable_bounds: Final[dict[LpColumn, LpRow]] = {}
         self.distances: Final[dict[LpColumn, float]] = {}  # to the nearest bound of either kind
         for column in program.columns:
             if column.high > 1:
@@ -69,7 +69,7 @@ class Aggregator:
             if not row.is_cut or row.is_in_program:
                 self.file(row)
 
-    def file(self, row: Row) -> None:
+    def file(self, row: LpRow) -> None:
         quantities = [column for column in row.columns if column.high > 1]
         if len(row.weights) == 2 and len(quantities) == 1:
             x = quantities[0]
@@ -81,8 +81,8 @@ class Aggregator:
             for x in quantities:
                 self.rows_of.setdefault(x, []).append(row)
 
-    def grow(self, start: Row) -> list[Combination]:
-        rows: list[Row] = []
+    def grow(self, start: LpRow) -> list[Combination]:
+        rows: list[LpRow] = []
         advice: list[float] = []
         weights: dict[LpColumn, float] = {}
         sources: list[Combination] = []
@@ -109,13 +109,13 @@ class Aggregator:
                 break
         return sources
 
-    def pick(self, rows: list[Row]) -> Row:
+    def pick(self, rows: list[LpRow]) -> LpRow:
         """The shorter of two at random, so that each round of cuts takes other paths."""
         first, second = (rows[self.random.randrange(len(rows))] for _draw in range(2))
         return first if len(first.weights) <= len(second.weights) else second
 
 
-def _weight(row: Row, column: LpColumn) -> float:
+def _weight(row: LpRow, column: LpColumn) -> float:
     for place in range(len(row.weights)):
         if row.columns[place] is column:
             return float(row.weights[place])

@@ -5,8 +5,8 @@ from typing import Final, final
 from csp.engine.atom import Atom
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
+from csp.relaxation.algebra import VALUE, Affine, LpColumn, LpRow, Total
 from csp.relaxation.columns import Columns
-from csp.relaxation.rows import VALUE, Affine, LpColumn, Row, Total
 from csp.relaxation.tour import Tour
 
 ROOM: Final = 2_000_000  # for terms, which bounds the memory; what does not fit is left out
@@ -20,8 +20,8 @@ class LinearModel:
     def __init__(self, store: Store) -> None:
         self.store: Final = store
         self.columns: Final = Columns()
-        self.rows: list[Row] = []  # for the constraints
-        self.links: Final[list[Row]] = []  # between the columns of one variable
+        self.rows: list[LpRow] = []  # for the constraints
+        self.links: Final[list[LpRow]] = []  # between the columns of one variable
         self.tours: Final[list[Tour]] = []
         self.cost = Total()  # equal to the objective
         self.room = ROOM
@@ -43,7 +43,7 @@ class LinearModel:
             self.at_most_zero(total.negated(), condition)
             self.at_most_zero(total, condition)
 
-    def keep(self, row: Row | None, rows: list[Row]) -> None:
+    def keep(self, row: LpRow | None, rows: list[LpRow]) -> None:
         self.store.spend(TERM_WORK * (3 if row is None else 6 + len(row.weights)))
         if row is not None and self.room > 0:
             self.room -= 6 + len(row.weights)
@@ -67,14 +67,14 @@ class LinearModel:
         for row in self.rows + self.links:
             for column in row.columns:
                 column.uses += 1
-        equations: dict[LpColumn, list[Row]] = {}
+        equations: dict[LpColumn, list[LpRow]] = {}
         for row in self.rows:
             for place in range(len(row.weights)):
                 column = row.columns[place]
                 is_unit = row.weights[place] == 1 or row.weights[place] == -1
                 if row.low == row.high and is_unit and column.relation == VALUE and column.high > 1:
                     equations.setdefault(column, []).append(row)
-        ranges: dict[Row, Row | None] = {}
+        ranges: dict[LpRow, LpRow | None] = {}
         pending = list(equations) + list(self.cost.terms)
         while pending:
             column = pending.pop()
@@ -88,7 +88,7 @@ class LinearModel:
         kept = [ranges.get(row, row) for row in self.rows]
         self.rows = [row for row in kept if row is not None]
 
-    def substitute(self, column: LpColumn, equation: Row) -> Row | None:
+    def substitute(self, column: LpColumn, equation: LpRow) -> LpRow | None:
         """Returns what is left of the equation."""
         self.store.spend(TERM_WORK * len(equation.weights))
         rest = Total(-int(equation.low)).add_row(1, equation)

@@ -11,9 +11,9 @@ from mypy_extensions import i64
 
 from csp.engine.intvar import IntVar
 from csp.relaxation import highs
+from csp.relaxation.algebra import LpColumn, LpRow, Total
 from csp.relaxation.combination import Combination
 from csp.relaxation.linear_model import LinearModel
-from csp.relaxation.rows import LpColumn, Row, Total
 
 TOLERANCE: Final = 1e-6
 LEAST_EFFICACY: Final = 1e-4
@@ -30,11 +30,11 @@ BETWEEN_CHECKS: Final[i64] = 8_000_000  # of work: the clock cannot be seen duri
 class LinearProgram:
     """Made at the root, over the columns that are still open there."""
 
-    def __init__(self, model: LinearModel, objective: IntVar | None, rows: list[Row]) -> None:
+    def __init__(self, model: LinearModel, objective: IntVar | None, rows: list[LpRow]) -> None:
         self.store: Final = model.store
         self.objective: Final = objective
-        self.pool: list[Row] = []  # all rows, also those in the program
-        self.rows: list[Row] = []
+        self.pool: list[LpRow] = []  # all rows, also those in the program
+        self.rows: list[LpRow] = []
         self.columns: Final[list[LpColumn]] = []
         self.terms: i64 = 0  # in the program's rows
         self.status: int = highs.FAILED
@@ -55,7 +55,7 @@ class LinearProgram:
         self.costs: Final = [float(cost.terms.get(column, 0)) for column in self.columns]
         self.offset: Final = float(cost.constant)
         self.unit: Final = max([1.0] + [abs(each) / 1000 for each in self.costs])
-        self.cost_row: Row | None = None  # the objective is at least the cost,
+        self.cost_row: LpRow | None = None  # the objective is at least the cost,
         self.cost_factor = 1.0  # and that row was divided by this
         if objective is not None:
             self.bind_objective(cost, model.columns.whole(objective))
@@ -72,7 +72,7 @@ class LinearProgram:
             column.sent_low, column.sent_high = column.low, column.high
             self.columns.append(column)
 
-    def reduce(self, row: Row) -> Row | None:
+    def reduce(self, row: LpRow) -> LpRow | None:
         """Put it in the pool without its fixed columns. Returns that if the program needs it."""
         self.store.spend(80 * (3 + len(row.weights)))
         reduced = Total().add_row(1, row).between(row.low, row.high)
@@ -90,7 +90,7 @@ class LinearProgram:
         self.cost_row = excess.between(None, 0)
         self.cost_factor = float(gcd(*excess.terms.values()))
 
-    def add(self, rows: list[Row]) -> None:
+    def add(self, rows: list[LpRow]) -> None:
         """Put rows of the pool into the program."""
         starts: list[int] = []
         places: list[int] = []
@@ -110,7 +110,7 @@ class LinearProgram:
             self.is_stale = True
         self.store.spend(RUN_WORK + 30 * len(places) + 4 * self.terms)
 
-    def add_broken(self, candidates: list[Row]) -> bool:
+    def add_broken(self, candidates: list[LpRow]) -> bool:
         """Add those that the solution breaks most. Returns whether there were any."""
         broken: list[tuple[float, int]] = []
         work: i64 = 0

@@ -19,8 +19,8 @@ from csp.propagators.nonlinear import Arithmetic, FloorDivide, Magnitude, Multip
 from csp.propagators.permutation import Channel, NoSubtour
 from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.half_reification import HalfReified
+from csp.relaxation.algebra import Affine, Total
 from csp.relaxation.linear_model import LinearModel
-from csp.relaxation.rows import Affine, Total
 from csp.relaxation.tour import Tour
 
 FEW_VALUES: Final = 16  # with more, a row for each value of `x != y` costs more than it gives

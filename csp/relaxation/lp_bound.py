@@ -12,12 +12,12 @@ from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.relaxation import highs
+from csp.relaxation.algebra import LpColumn, LpRow
 from csp.relaxation.combination import Combination
 from csp.relaxation.deduction import Deduction
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.linear_program import LONGEST_IDLE, LinearProgram
 from csp.relaxation.rounding_cuts import rounding_cuts
-from csp.relaxation.rows import LpColumn, Row
 from csp.relaxation.tour_cuts import tour_cuts
 
 ROUNDS_AT_A_NODE: Final = 4  # of adding rows and solving again
@@ -66,7 +66,7 @@ class LpBound(Propagator):
         if program.status == highs.OPTIMAL:
             program.drop_idle(LONGEST_IDLE)
         program.solve(self.deadline)
-        cuts: list[Row] = []
+        cuts: list[LpRow] = []
         for _round in range(rounds):
             if program.status != highs.OPTIMAL or store.work() >= self.deadline:
                 program.is_stale = program.status in (highs.OPTIMAL, highs.UNFINISHED)
@@ -108,10 +108,10 @@ class LpBound(Propagator):
 
     # Cuts
 
-    def tour_cuts(self) -> list[Row]:
+    def tour_cuts(self) -> list[LpRow]:
         return [cut for tour in self.model.tours for cut in tour_cuts(self.model.store, tour)]
 
-    def add_cuts(self, cuts: list[Row]) -> bool:
+    def add_cuts(self, cuts: list[LpRow]) -> bool:
         program = self.program
         cuts = [cut for cut in cuts if all(column.place >= 0 for column in cut.columns)]
         for cut in cuts:

@@ -5,10 +5,10 @@ From a row of the tableau they are Gomory's cuts, and from a single row they act
 
 from typing import Final, final
 
+from csp.relaxation.algebra import LpColumn, LpRow, Total
 from csp.relaxation.combination import Combination
 from csp.relaxation.cut_sources import aggregated_rows, tableau_rows
 from csp.relaxation.linear_program import LinearProgram
-from csp.relaxation.rows import LpColumn, Row, Total
 
 LEAST_ROOM: Final = 1500  # for the terms of one round's cuts
 DIVISORS_TRIED: Final = 6
@@ -24,7 +24,9 @@ PARALLEL: Final = 0.98  # the cosine above which a second cut adds too little
 class Distance:
     """A term of a cut's source: how far a column, or a row's sum, is from its nearer bound."""
 
-    def __init__(self, of: LpColumn | Row, weight: int, low: int, high: int, point: float) -> None:
+    def __init__(
+        self, of: LpColumn | LpRow, weight: int, low: int, high: int, point: float
+    ) -> None:
         self.of: Final = of
         self.sign = 1 if point - low <= high - point else -1
         self.bound = low if self.sign > 0 else high
@@ -32,7 +34,7 @@ class Distance:
         self.weight = weight if self.sign > 0 else -weight
         self.size = float(self.weight)
         self.point = point - low if self.sign > 0 else high - point
-        self.norm: Final = of.norm if isinstance(of, Row) else 1.0
+        self.norm: Final = of.norm if isinstance(of, LpRow) else 1.0
 
     def flip(self) -> int:
         """Measure from the other bound. Returns what that adds to the source's limit."""
@@ -42,11 +44,11 @@ class Distance:
         return self.weight * self.span
 
 
-def rounding_cuts(program: LinearProgram) -> list[Row]:
+def rounding_cuts(program: LinearProgram) -> list[LpRow]:
     """For the optimum at the root. They hold everywhere, as they rest on the root's bounds."""
     sources = tableau_rows(program) + aggregated_rows(program)
     longest = 100 + len(program.columns) // 5
-    cuts: list[Row] = []
+    cuts: list[LpRow] = []
     for source in sources:
         program.store.spend(20 * source.work + 150 * len(source.weights))
         cut = _cut(source)
@@ -56,12 +58,12 @@ def rounding_cuts(program: LinearProgram) -> list[Row]:
     return _varied(sorted(cuts, key=_merit, reverse=True), room)
 
 
-def _merit(cut: Row) -> float:
+def _merit(cut: LpRow) -> float:
     """A long cut makes every later run slower."""
     return cut.efficacy() / (20 + float(len(cut.weights)))
 
 
-def _cut(source: Combination) -> Row | None:
+def _cut(source: Combination) -> LpRow | None:
     """Each row's sum is taken as one more integer variable, which makes the source an equation."""
     terms: list[Distance] = []
     for place, column in enumerate(source.columns):
@@ -112,7 +114,7 @@ def _efficacy(terms: list[Distance], limit: int, divisor: int) -> float:
     return float(excess / squares**0.5)
 
 
-def _rounded(terms: list[Distance], limit: int, divisor: int) -> Row | None:
+def _rounded(terms: list[Distance], limit: int, divisor: int) -> LpRow | None:
     """The rounded inequality times `SCALE`, whose weights are then rounded down in turn.
 
     One may be rounded up instead while all that this can add stays below 1, as the sum is an
@@ -137,7 +139,7 @@ def _rounded(terms: list[Distance], limit: int, divisor: int) -> Row | None:
     return None if cut is None else _scaled_down(cut)
 
 
-def _scaled_down(cut: Row) -> Row | None:
+def _scaled_down(cut: LpRow) -> LpRow | None:
     """Each weight is rounded to the side on which that is valid from the column's nearer bound."""
     spans: list[int] = [column.high - column.low for column in cut.columns]
     largest = max([abs(int(cut.weights[place])) * span for place, span in enumerate(spans)])
@@ -160,9 +162,9 @@ def _scaled_down(cut: Row) -> Row | None:
     return total.between(None, limit // divisor)
 
 
-def _varied(cuts: list[Row], room: int) -> list[Row]:
+def _varied(cuts: list[LpRow], room: int) -> list[LpRow]:
     """The first ones, without those that are nearly parallel to an earlier one."""
-    chosen: list[Row] = []
+    chosen: list[LpRow] = []
     for cut in cuts:
         for place, column in enumerate(cut.columns):
             column.total = cut.weights[place]
@@ -177,7 +179,7 @@ def _varied(cuts: list[Row], room: int) -> list[Row]:
     return chosen
 
 
-def _product(row: Row) -> float:
+def _product(row: LpRow) -> float:
     total = 0.0
     for place in range(len(row.weights)):
         total += float(row.weights[place]) * float(row.columns[place].total)

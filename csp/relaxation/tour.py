@@ -4,7 +4,7 @@ from typing import Final, final
 
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.relaxation.rows import Affine, Row, Total
+from csp.relaxation.algebra import Affine, LpRow, Total
 
 MOST_STEPS: Final = 1000
 
@@ -26,7 +26,7 @@ class Tour:
                     flows[tail][head] = flows[head][tail] = flow + flows[tail].get(head, 0.0)
         return flows
 
-    def cut(self, store: Store, nodes: set[int], visits: int) -> Row | None:
+    def cut(self, store: Store, nodes: set[int], visits: int) -> LpRow | None:
         """The circuit enters these nodes at least so often. It enters the others as often, so the
         cut is stated for the smaller side."""
         if 2 * len(nodes) > len(self.arcs):

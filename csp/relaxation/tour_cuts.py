@@ -3,14 +3,14 @@
 from typing import Final
 
 from csp.engine.store import Store
-from csp.relaxation.rows import Row
+from csp.relaxation.algebra import LpRow
 from csp.relaxation.tour import Dimension, Tour
 
 LEAST_EXCESS: Final = 0.02
 MOST_ORDERED: Final = 10  # nodes
 
 
-def tour_cuts(store: Store, tour: Tour) -> list[Row]:
+def tour_cuts(store: Store, tour: Tour) -> list[LpRow]:
     flows = tour.flows(store)
     wanted: dict[frozenset[int], int] = {}
     for dimension in tour.dimensions:

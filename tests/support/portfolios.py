@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import csp
-from csp.search.optimising import branch_and_cut
+from csp.search.optimising import branch_and_cut, optimiser
 from csp.search.optimising.branch_and_cut import BranchAndCut
 from csp.search.optimising.diving import Diving
 from csp.search.optimising.feasibility_jump import FeasibilityJump
@@ -63,6 +63,7 @@ def led_by(leader, seed=0, turns=40):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Portfolio, "choose", forced_choice)
+        patch.setattr(optimiser, "EASY", 0)
         if seed % 2:
             patch.setattr(Rounds, "go_on", short_round)
             patch.setattr(BranchAndCut, "turn", short_stint)

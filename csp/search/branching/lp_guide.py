@@ -8,9 +8,9 @@ from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
+from csp.relaxation.algebra import LpColumn
 from csp.relaxation.lp_bound import LpBound
-from csp.relaxation.rows import LpColumn
-from csp.search.branching.pseudo_costs import PseudoCosts, Split
+from csp.search.branching.pseudo_costs import PseudoCosts, Rounding
 from csp.search.strategy import Node, Strategy
 
 WHOLE: Final = 1e-5  # a value this near to an integer counts as one
@@ -32,7 +32,7 @@ class LpGuide(Strategy):
     def begin(self, store: Store, is_diving: bool, has_assumptions: bool) -> None:
         self.is_diving, self.is_waiting, self.plan = is_diving, has_assumptions, []
         self.bound.fixes_by_costs = has_assumptions or not is_diving
-        self.costs.splits.clear()
+        self.costs.roundings.clear()
         store.at_fixpoint = None if has_assumptions else self.bound._engine_slot
 
     @override
@@ -60,7 +60,7 @@ class LpGuide(Strategy):
             ]
         else:
             column = max(fractional, key=self.costs.score)
-            self.costs.splits[store.depth()] = Split(column, bound.program.value)
+            self.costs.roundings[store.depth()] = Rounding(column, bound.program.value)
             self.plan = [_rounded(column, False)]
         return self.go_by_plan(store, node)
 

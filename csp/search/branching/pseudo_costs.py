@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from csp.relaxation.rows import LpColumn
+from csp.relaxation.algebra import LpColumn
 
 
 @final
@@ -23,7 +23,7 @@ class Mean:
 
 
 @final
-class Split:
+class Rounding:
     """A choice on a column, and the linear program's solution before it."""
 
     def __init__(self, column: LpColumn, value: float) -> None:
@@ -40,23 +40,23 @@ class PseudoCosts:
         self.up: Final[dict[LpColumn, Mean]] = {}
         self.all_down: Final = Mean()
         self.all_up: Final = Mean()
-        self.splits: Final[dict[int, Split]] = {}  # by depth
+        self.roundings: Final[dict[int, Rounding]] = {}  # by depth
 
     def note_rise(self, depth: i64, value: float) -> None:
         """After a backjump, the other side of a choice is found at that choice's own depth."""
-        for split in (self.splits.get(depth), self.splits.get(depth - 1)):
-            if split is None:
+        for rounding in (self.roundings.get(depth), self.roundings.get(depth - 1)):
+            if rounding is None:
                 continue
-            column, fraction = split.column, split.point % 1
-            side = i64(float(column.least()) > split.point) - i64(
-                float(column.most()) < split.point
+            column, fraction = rounding.column, rounding.point % 1
+            side = i64(float(column.least()) > rounding.point) - i64(
+                float(column.most()) < rounding.point
             )
-            if side and side != split.seen:
-                split.seen = side
+            if side and side != rounding.seen:
+                rounding.seen = side
                 distance = 1 - fraction if side > 0 else fraction
-                self.learn(column, side > 0, max(value - split.value, 0.0) / distance)
+                self.learn(column, side > 0, max(value - rounding.value, 0.0) / distance)
                 break
-        self.splits.pop(depth, None)
+        self.roundings.pop(depth, None)
 
     def learn(self, column: LpColumn, is_up: bool, rise: float) -> None:
         (self.up if is_up else self.down).setdefault(column, Mean()).add(rise)

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from csp._override import override
-from csp.relaxation.rows import VALUE
+from csp.relaxation.algebra import VALUE
 from csp.search.optimising.phases import restore_phases
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation

@@ -5,9 +5,9 @@ from typing import Final, final
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.search.config import ROUND_FAILURES
+from csp.search.optimising.jump_walk import Walk
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
-from csp.search.optimising.walk import Walk
 
 TURN_WORK: Final = 2_000_000
 LATER_SHARE: Final = 0.2  # once there is a solution to start from

@@ -19,6 +19,7 @@ from csp.search.optimising.precedences import Precedences
 from csp.search.optimising.relaxing import Relaxation
 
 ALLOWANCE: Final = 10_000_000  # of work, for one round
+MOST_SOLUTIONS: Final = 8  # in one round: on wide domains each may be better by only 1
 
 
 class Neighbourhood(Member):
@@ -33,6 +34,7 @@ class Neighbourhood(Member):
         self.uses_lp: Final = uses_lp
         self.share = min(0.2, 30 / (len(freeing.variables) + 1))
         self.tries = 0.0
+        self.solutions = 0  # in this round
 
     @override
     def promise(self) -> float:
@@ -50,13 +52,16 @@ class Neighbourhood(Member):
                 self.relaxation.start(kept, ALLOWANCE, is_diving=True)
             else:
                 rounds.start(kept)
-        self.is_midway = rounds.go_on(ROUND_FAILURES >> 1, ALLOWANCE)
-        if not self.is_midway:
+            self.solutions = 0
+        found = rounds.go_on(ROUND_FAILURES >> 1, ALLOWANCE)
+        self.solutions += found
+        self.is_midway = found and self.solutions < MOST_SOLUTIONS
+        if not found:
             self.tries += 1
             factor = 1 + max(0.7 / self.tries**0.5, 0.1)
             self.share *= factor if rounds.search.is_exhausted() else 1 / factor
             self.share = min(max(self.share, 1 / (count + 1)), 1.0)
-        return self.is_midway
+        return found
 
     def keep(self, freed: set[IntVar]) -> list[Atom]:
         return [self.held(x) for x in self.freeing.variables if x not in freed]
@@ -148,7 +153,7 @@ class Neighbourhoods(Member):
         self.name = f"neighbourhood: {kind.name}"
         found = kind.turn()
         self.kinds.settle(float(found))
-        self.is_midway = found
+        self.is_midway = kind.is_midway
         return found
 
     def suitable(self) -> list[Member]:

@@ -17,6 +17,9 @@ from csp.search.optimising.tree_search import TreeSearch
 from csp.search.strategy import Strategy
 from csp.search.structure import Structure
 
+EASY: Final = 200_000  # within this much work, some milliseconds, the tree search is on its own
+SOLUTION_WORK: Final = 2000  # for handing one over
+
 
 class News(Enum):
     SOLUTION = "a better solution is in the store"
@@ -90,7 +93,8 @@ class Optimiser:
     def turn(self) -> News | None:
         """Give one member a short while."""
         rounds, portfolio = self.rounds, self.portfolio
-        if self.finder and not self.is_complete and not portfolio.current.is_midway:
+        is_due = not self.is_complete and rounds.store.work() >= EASY
+        if is_due and self.finder and not portfolio.current.is_midway:
             self.is_complete = True
             if rounds.to_root():
                 portfolio.members.extend(other_members(rounds, self.precedences))
@@ -114,13 +118,14 @@ class Optimiser:
                 self.reported, news = bound, News.BOUND
             if found:
                 rounds.adopt(list(assignment(rounds.store, len(rounds.store.vars))))
+                rounds.store.spend(SOLUTION_WORK + 5 * len(rounds.best))
                 gain += self.solution_steps.measure(rounds.last_step)
         portfolio.settle(gain)
         return News.SOLUTION if found else news
 
 
 def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
-    """They join after the first round, so that an easy problem does not even import them."""
+    """An easy problem does not even import them."""
     config = rounds.config
     if not (config.relaxes or config.searches_neighbourhoods):
         return []

@@ -9,10 +9,10 @@ from csp.engine.atom import Relation
 from csp.engine.clock import Clock
 from csp.engine.reason import Reason
 from csp.engine.store import Store
+from csp.relaxation.algebra import Total
 from csp.relaxation.columns import Columns
 from csp.relaxation.combination import Combination
 from csp.relaxation.deduction import Deduction
-from csp.relaxation.rows import Total
 from tests.support.learning import SEEDS
 from tests.support.watching import KEEPS
 

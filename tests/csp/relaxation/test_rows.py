@@ -11,9 +11,9 @@ from csp.engine.atom import Relation
 from csp.model import policy
 from csp.model.options import Options
 from csp.model.run import Run
+from csp.relaxation.algebra import VALUE
 from csp.relaxation.linearising import linearise
 from csp.relaxation.lp_bound import LpBound
-from csp.relaxation.rows import VALUE
 from csp.search.branching.adaptive import Adaptive
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program, Routes

@@ -67,8 +67,9 @@ def schedule(chance):
 @pytest.mark.parametrize("round_failures", [2, 100])
 @pytest.mark.parametrize("problem", [assignment, knapsack, schedule])
 def test_every_search_proves_the_optimum(problem, round_failures, seed, monkeypatch):
-    # Compiled code keeps its own value; there, `restarts=1` alone makes the rounds short.
-    monkeypatch.setattr("csp.search.optimising.optimiser.ROUND_FAILURES", round_failures)
+    monkeypatch.setattr("csp.search.optimising.optimiser.EASY", 0)
+    for member in ("tree_search", "neighbourhoods", "lower_probing"):
+        monkeypatch.setattr(f"csp.search.optimising.{member}.ROUND_FAILURES", round_failures)
     chance, restarts = random.Random(f"{seed} {round_failures}"), 0
     for brancher in [None, None, None, *chance.sample(BRANCHERS, 3)]:
         model, xs, values, best = problem(chance)

@@ -134,7 +134,7 @@ def test_ctrl_c_stops_the_count_and_its_threads(n, delay, compiled, request):
     try:
         timer.start()
         with pytest.raises(KeyboardInterrupt):
-            count(n, workers=3, time_limit=30)
+            count(n, workers=3)
     finally:
         gc.enable()
         timer.cancel()

@@ -84,7 +84,7 @@ class Affine:
 
 
 @final
-class Row:
+class LpRow:
     """The weighted columns add up to something from `low` to `high`.
 
     A side that the columns' bounds imply is not `binding`, but is as true as the other.
@@ -142,7 +142,7 @@ class Total:
         self.constant += weight * constant
         return self.add_column(weight if term.weight > 0 else -weight, term.column)
 
-    def add_row(self, factor: int, row: Row) -> "Total":
+    def add_row(self, factor: int, row: LpRow) -> "Total":
         for place in range(len(row.weights)):
             weight: int = row.weights[place]
             self.add_column(factor * weight, row.columns[place])
@@ -163,7 +163,7 @@ class Total:
             most += weight * (high if weight > 0 else low)
         return least, most
 
-    def between(self, low: int | None, high: int | None) -> Row | None:
+    def between(self, low: int | None, high: int | None) -> LpRow | None:
         """The row that keeps it within these bounds. None if that says nothing or is too large."""
         least, most = self.bounds()
         low = least if low is None else min(max(low, least), most + 1)
@@ -181,6 +181,6 @@ class Total:
         if magnitude > LARGEST_ROW:
             return None
         first, last = -((self.constant - low) // divisor), (high - self.constant) // divisor
-        row = Row(terms, first, last, magnitude)
+        row = LpRow(terms, first, last, magnitude)
         row.is_low_binding, row.is_high_binding = low > least, high < most
         return row

@@ -8,8 +8,8 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
+from csp.relaxation.algebra import VALUE, LpColumn, LpRow
 from csp.relaxation.linear_model import LinearModel
-from csp.relaxation.rows import VALUE, LpColumn, Row
 from csp.search.branching.value_rules import nearest_phase, random_member
 
 MOVES_COMPARED: Final[i64] = 20
@@ -19,7 +19,7 @@ MOVES_COMPARED: Final[i64] = 20
 class Balance:
     """A row's sum under the present values, and the price of each unit by which it is broken."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: LpRow) -> None:
         self.row: Final = row
         self.low: Final = row.low
         self.high: Final = row.high
