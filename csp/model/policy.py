@@ -31,9 +31,8 @@ def for_solving(
     lns = is_free if lns is None else bool(lns)
     schedule = _schedule((is_free or lns) if restarts is None else restarts, problem, options)
     is_rare = isinstance(schedule, Geometric)
-    learns = for_listing(options).learns
     return SearchConfig(
-        learns=True if learns is None and is_free and problem.has_objective else learns,
+        learns=for_listing(options).learns,
         learning_share=FREE_SHARE if is_free else SHARE,
         branches_on_activity=is_free,
         restarts=schedule,

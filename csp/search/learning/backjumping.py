@@ -33,6 +33,9 @@ class LearningSearch(Search):
         self.analysis: Final = Analysis(store, self.activities)
         self.nogoods: Final = Nogoods(store)
         store.explains = budget is None
+        self.is_insisting = False  # on learning, whatever the budget says,
+        self.would_learn = False  # and what that said before
+        self.paused_at: i64 = 0  # the work meanwhile is none of its business
         self.weights: list[float] = []  # the variables' weights when learning began
 
     @override
@@ -42,7 +45,8 @@ class LearningSearch(Search):
 
     @override
     def recover(self) -> bool:
-        store, analysis, budget = self.store, self.analysis, self.budget
+        store, analysis = self.store, self.analysis
+        budget = None if self.is_insisting else self.budget
         while store.explains and store.cause != DECISION:
             literals = analysis.clause()
             self.activities.decay()
@@ -72,6 +76,21 @@ class LearningSearch(Search):
         self.abandon(store.trail.depth)
         self.consider_learning()
         return False
+
+    def insist(self, is_wanted: bool) -> None:
+        """At the root: learn regardless of the budget, or go back to what that allows."""
+        store, budget = self.store, self.budget
+        if budget is None or is_wanted == self.is_insisting:
+            return
+        self.is_insisting = is_wanted
+        if is_wanted:
+            self.would_learn, store.explains = store.explains, True
+            self.paused_at = store.work()
+        else:
+            budget.counted += store.work() - self.paused_at
+            if not self.would_learn:
+                store.explains = False
+                self.nogoods.keep(0)
 
     def consider_learning(self) -> None:
         store, depth, budget = self.store, self.store.trail.depth, self.budget

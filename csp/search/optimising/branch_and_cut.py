@@ -13,7 +13,8 @@ from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
 # For HiGHS. It is counted even if that is loaded, so that runs repeat.
-IMPORT_WORK: Final = 1e6 if COMPILED else 1e5
+IMPORT_WORK: Final = 1e7 if COMPILED else 1e6
+HASTE: Final = 0.1  # the part of that which is waited for where the relaxation is likely to pay
 LEAST_SHARE: Final = 0.02
 SHORTEST_STINT: Final = 3_000_000
 TURN_FAILURES: Final = 5
@@ -34,7 +35,7 @@ class BranchAndCut(Member):
         super().__init__("relaxation", can_prove=True)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = -IMPORT_WORK - relaxation.set_up_work
+        self.credit = -IMPORT_WORK * (HASTE if relaxation.is_likely else 1) - relaxation.set_up_work
         self.spent = 0
         self.next_restart = 0  # in its own work
         self.stint = SHORTEST_STINT

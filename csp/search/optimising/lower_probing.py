@@ -7,6 +7,7 @@ from csp.engine.atom import Atom, Relation
 from csp.search.config import ROUND_FAILURES
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
+from csp.search.optimising.rounds import STRONG
 
 FAILURE_WORK: Final = 200_000  # allowed for each failure
 
@@ -35,7 +36,7 @@ class LowerProbing(Member):
             return False
         self.step = min(self.step, ((objective.max - objective.min) >> 1) + 1)
         target = Atom(objective, Relation.LE, objective.min + self.step - 1)
-        if self.relaxation.strength() > 0.5:
+        if self.relaxation.strength() > STRONG:
             self.relaxation.start([target], FAILURE_WORK * self.failures, is_diving=False)
         else:
             rounds.start([target])

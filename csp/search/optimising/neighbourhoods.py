@@ -51,7 +51,7 @@ class Neighbourhood(Member):
             if self.uses_lp:
                 self.relaxation.start(kept, ALLOWANCE, is_diving=True)
             else:
-                rounds.start(kept)
+                rounds.start(kept, learns=True)
             self.solutions = 0
         found = rounds.go_on(ROUND_FAILURES >> 1, ALLOWANCE)
         self.solutions += found

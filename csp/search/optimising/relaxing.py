@@ -68,7 +68,9 @@ class Relaxation:
         guide.bound.deadline = 0
         if rounds.to_root():
             guide.bound.shrink()
-        rounds.start(assumptions, InSequence([Retracing(list(path)), guide]) if path else guide)
+        rounds.start(
+            assumptions, InSequence([Retracing(list(path)), guide]) if path else guide, learns=True
+        )
         guide.bound.deadline = rounds.store.work() + allowance
         guide.begin(rounds.store, is_diving, len(assumptions) > 0)
 

@@ -16,6 +16,7 @@ from csp.search.strategy import InSequence, Strategy
 from csp.search.structure import Structure
 
 LONGEST_REFUTATION: Final = 30
+STRONG: Final = 0.5
 SHORT_ROUND: Final = 3_000_000  # in work
 
 
@@ -45,10 +46,17 @@ class Rounds:
         self.lp_strength = 0.0  # the part of the gap that the relaxation closes at the root
         self.is_proved = False  # there is no better one
 
-    def start(self, assumptions: list[Atom], guide: Strategy | None = None) -> None:
+    def start(
+        self, assumptions: list[Atom], guide: Strategy | None = None, *, learns: bool = False
+    ) -> None:
+        """Unless the user has chosen, a round that `learns` does so even beyond the budget. So do
+        all while the relaxation is strong, or its nogoods would be dropped."""
         strategies: list[Strategy] = [Assumptions(assumptions)] if assumptions else []
         strategies += [self.strategy] if guide is None else [guide, self.strategy]
         self.store.at_fixpoint = None
+        if isinstance(self.search, LearningSearch) and self.config.branches_on_activity:
+            self.search.close()
+            self.search.insist(learns or self.lp_strength > STRONG)
         self.search.start(InSequence(strategies) if len(strategies) > 1 else self.strategy)
 
     def go_on(self, failures: int, work: int | None = None) -> bool:

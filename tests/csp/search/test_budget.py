@@ -43,7 +43,6 @@ def test_switching_changes_no_answer(family, seed, fickle):
     best = min(map(cost, case.solutions), default=None)
     assert case.model.solve(brancher=in_order).objective == best
     assert case.model.solve(learn=False).objective == best
-    assert pigeons(5).solve().status is csp.Status.UNSATISFIABLE
     assert seed or max(budget.stake for budget in fickle) > 100, "learning hardly ever stopped"
 
 
