@@ -19,6 +19,7 @@ from csp.search.optimising.precedences import Precedences
 from csp.search.optimising.relaxing import Relaxation
 
 ALLOWANCE: Final = 10_000_000  # of work, for one round
+LONG_SEARCH: Final = 5e7  # in work: about a second
 MOST_SOLUTIONS: Final = 8  # in one round: on wide domains each may be better by only 1
 
 
@@ -137,13 +138,12 @@ class Neighbourhoods(Member):
 
     @override
     def promise(self) -> float:
-        """The longer nothing better is found, the likelier it is that only a proof is left."""
-        rounds = self.rounds
-        return (
-            0.2 + 2 * (float(rounds.found_at) / float(rounds.store.work())) ** 2
-            if rounds.best
-            else 0.0
-        )
+        """The longer nothing better is found, the likelier it is that only a proof is left. If
+        solutions still come late in a long search, a proof is far off."""
+        rounds, work = self.rounds, float(self.rounds.store.work())
+        if not rounds.best:
+            return 0.0
+        return 0.2 + (1.5 + min(work / LONG_SEARCH, 4)) * (rounds.found_at / work) ** 2
 
     @override
     def turn(self) -> bool:
