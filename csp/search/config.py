@@ -22,7 +22,7 @@ class SearchConfig(NamedTuple):
     learning_restarts: Restarts | None = None  # for the rounds that learn, if they differ
     keeps_refutations: bool = False  # as nogoods, at a restart; worth it only if those are rare
     varies_phases: bool = False  # at random, at every other restart
-    probes_objective: bool = False
+    probes_objective: bool = False  # from above and from below
     searches_neighbourhoods: bool = False
     relaxes: bool = False  # to linear rows, for branch and cut and for local search
 

@@ -1,1 +1,1 @@
-"""Finding one solution or the best, by rounds of the search loop."""
+"""Finding one solution or the best, by a portfolio of searches that take turns."""

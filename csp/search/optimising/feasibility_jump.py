@@ -1,4 +1,4 @@
-"""A first solution by local search, which the engine verifies."""
+"""A first solution by local search, and then better ones. The engine verifies each."""
 
 from typing import Final, final
 
@@ -27,9 +27,9 @@ class FeasibilityJump(Member):
         self.best = self.rounds.best  # the solution that the walk set out from
         self.turns = 0
         self.fewest = 1 << 60  # broken rows
-        self.share = (
-            0.03 if not relaxation.is_likely else 0.3 if self.rounds.objective is None else 2.0
-        )
+        self.share = 0.03
+        if relaxation.is_likely:
+            self.share = 0.3 if self.rounds.objective is None else 2.0
 
     @override
     def promise(self) -> float:

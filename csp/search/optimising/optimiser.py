@@ -54,7 +54,7 @@ class Optimiser:
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
         self.precedences: Final = Precedences(search.store)
         if config.relaxes:
-            self.precedences.switch_off_idle(set(structure.decisions))
+            self.precedences.switch_off_idle({*structure.decisions, *structure.objective_terms})
             self.precedences.exclude_opposites()
         self.portfolio: Final = Portfolio(search.store, [TreeSearch(self.rounds, hints)])
         self.is_complete = False  # the portfolio has all its members
@@ -110,11 +110,8 @@ class Optimiser:
         if rounds.objective is not None:
             bound: int = rounds.lower_bound()
             if self.reported is None or bound > self.reported:
-                gain = (
-                    0.0
-                    if self.reported is None
-                    else self.bound_steps.measure(bound - self.reported)
-                )
+                if self.reported is not None:
+                    gain = self.bound_steps.measure(bound - self.reported)
                 self.reported, news = bound, News.BOUND
             if found:
                 rounds.adopt(list(assignment(rounds.store, len(rounds.store.vars))))

@@ -92,7 +92,7 @@ class Precedences:
                     escapes = [each for each in clause.literals if each not in by_condition]
                     self.alternatives.append(Alternatives(found, escapes))
 
-    def switch_off_idle(self, decisions: set[IntVar]) -> None:
+    def switch_off_idle(self, spared: set[IntVar]) -> None:
         """A condition that serves one clause alone may as well be false once an escape holds. That
         spares the search the order of all the tasks that do not share a machine."""
         for alternatives in self.alternatives:
@@ -100,7 +100,7 @@ class Precedences:
                 flag, x = each.condition, each.condition.var
                 readers = len(x.on_min) + len(x.on_max) + len(x.on_fix) + len(x.on_hole)
                 is_alone = flag.uses == readers == 1 and x.slacks is None
-                if is_alone and x.top - x.base == 1 and x not in decisions:
+                if is_alone and x.top - x.base == 1 and x not in spared:
                     for escape in alternatives.escapes[:4]:
                         if escape.var is not x:
                             self.imply(escape, ~flag)
