@@ -15,7 +15,14 @@ from csp.propagators.extensional.packed_table import PackedRows
 from csp.propagators.extremum import Extremum
 from csp.propagators.linear_sums import Plus, SumAtMost, SumEquals
 from csp.propagators.lookup import ConstantElement, Element
-from csp.propagators.nonlinear import Arithmetic, FloorDivide, Magnitude, Multiply, TruncatedDivide
+from csp.propagators.nonlinear import (
+    Arithmetic,
+    Exponentiate,
+    FloorDivide,
+    Magnitude,
+    Multiply,
+    TruncatedDivide,
+)
 from csp.propagators.permutation import Channel, NoSubtour
 from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.half_reification import HalfReified
@@ -25,6 +32,7 @@ from csp.relaxation.tour import Tour
 
 FEW_VALUES: Final = 16  # with more, a row for each value of `x != y` costs more than it gives
 MOST_TUPLES: Final = 5000
+SECANTS: Final = 32  # below a square
 
 
 def linearise(store: Store, objective: IntVar | None) -> LinearModel:
@@ -196,6 +204,15 @@ class Lineariser:
                 self.model.at_most_zero(self.total(terms, sign * p * q))
         elif c == d and c > 0 and (is_floor or (isinstance(operation, TruncatedDivide) and a >= 0)):
             self.model.keep(self.total([(1, x), (-c, z)]).between(0, c - 1), self.model.rows)
+        elif (
+            isinstance(operation, Exponentiate)
+            and c == d == 2
+            and x.size() > FEW_VALUES * FEW_VALUES
+        ):
+            # No integer lies between k and k + 1, so (x - k) * (x - k - 1) is never negative.
+            for k in range(a, b, (b - a) // SECANTS + 1):
+                self.model.at_most_zero(self.total([(2 * k + 1, x), (-1, z)], -k * (k + 1)))
+            self.model.at_most_zero(self.total([(1, z), (-a - b, x)], a * b))
         elif c == d and x.size() <= FEW_VALUES * FEW_VALUES:
             total = self.total([(-1, z)])
             for value in x.values():

@@ -22,7 +22,8 @@ class LpGuide(Strategy):
     """Rounds a fractional column: by pseudo-costs for a small tree, or in a *dive* so as to reach a
     good solution soon. Where none is fractional, it follows the solution."""
 
-    def __init__(self, bound: LpBound) -> None:
+    def __init__(self, bound: LpBound, decisions: list[IntVar]) -> None:
+        self.decisions: Final = set(decisions)
         self.bound: Final = bound
         self.costs: Final = PseudoCosts()
         self.is_diving = False
@@ -31,7 +32,7 @@ class LpGuide(Strategy):
 
     def begin(self, store: Store, is_diving: bool, has_assumptions: bool) -> None:
         self.is_diving, self.is_waiting, self.plan = is_diving, has_assumptions, []
-        self.bound.fixes_by_costs = has_assumptions or not is_diving
+        self.bound.fixes_by_costs = True
         self.costs.roundings.clear()
         store.at_fixpoint = None if has_assumptions else self.bound._engine_slot
 
@@ -53,6 +54,8 @@ class LpGuide(Strategy):
         if not fractional:
             self.plan = self.following(store)
         elif self.is_diving:
+            # The other columns mostly follow from the modeller's own.
+            fractional = [x for x in fractional if x.var in self.decisions] or fractional
             fractional.sort(key=_ripeness)
             chosen = fractional[-1 - len(fractional) // DIVE_PACE :]
             self.plan = [

@@ -33,9 +33,9 @@ class LearningSearch(Search):
         self.analysis: Final = Analysis(store, self.activities)
         self.nogoods: Final = Nogoods(store)
         store.explains = budget is None
-        self.is_insisting = False  # on learning, whatever the budget says,
-        self.would_learn = False  # and what that said before
-        self.paused_at: i64 = 0  # the work meanwhile is none of its business
+        self.is_insisting = False  # it learns whatever the budget says
+        self.would_learn = False  # whether it learned before it began to insist
+        self.paused_at: i64 = 0  # the store's work then; the budget does not count what follows
         self.weights: list[float] = []  # the variables' weights when learning began
 
     @override

@@ -35,7 +35,9 @@ class BranchAndCut(Member):
         super().__init__("relaxation", can_prove=True)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = -IMPORT_WORK * (HASTE if relaxation.is_likely else 1) - relaxation.set_up_work
+        self.credit = (
+            -IMPORT_WORK * (HASTE if relaxation.is_likely_to_pay else 1) - relaxation.set_up_work
+        )
         self.spent = 0
         self.next_restart = 0  # in its own work
         self.stint = SHORTEST_STINT
@@ -49,12 +51,12 @@ class BranchAndCut(Member):
     def promise(self) -> float:
         relaxation = self.relaxation
         hope = LEAST_SHARE
-        if relaxation.is_likely:
+        if relaxation.is_likely_to_pay:
             hope = 6.0 if self.rounds.best else 1.0
         if not self.stints:
             return hope / (1 + sqrt(self.spent / SHORTEST_STINT))
         if self.rounds.objective is None:
-            return 0.15 * hope if relaxation.is_likely else hope
+            return 0.15 * hope if relaxation.is_likely_to_pay else hope
         # Against a poor solution even a good bound looks weak, so hope fades only slowly.
         strength = self.rounds.lp_strength = relaxation.strength()
         return LEAST_SHARE + 4 * strength**2 + (hope / (1 + self.stints) ** 2 if strength else 0.0)
@@ -62,11 +64,11 @@ class BranchAndCut(Member):
     @override
     def turn(self) -> bool:
         before = self.rounds.store.work()
-        found = self.work()
+        found = self.step()
         self.spent += self.rounds.store.work() - before
         return found
 
-    def work(self) -> bool:
+    def step(self) -> bool:
         rounds, relaxation = self.rounds, self.relaxation
         if not self.is_midway and not self.begin():
             return False
@@ -89,7 +91,9 @@ class BranchAndCut(Member):
         if relaxation.guide is None:
             if rounds.objective is not None:
                 relaxation.plain_bound = float(rounds.objective.min)
-            relaxation.guide = LpGuide(LpBound(relaxation.model(), rounds.objective))
+            relaxation.guide = LpGuide(
+                LpBound(relaxation.model(), rounds.objective), rounds.structure.decisions
+            )
         if not self.is_cutting and self.spent >= self.next_restart:
             self.is_cutting, self.path, self.values = True, [], []
         self.stint = max(self.stint, self.spent // 8)

@@ -9,6 +9,7 @@ from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
 FAILURES: Final = 30
+FIRST_IN_LINE: Final = 1e15  # as a credit
 LEAST_ALLOWANCE: Final = 20_000_000
 
 
@@ -20,8 +21,9 @@ class Diving(Member):
         super().__init__("diving", can_prove=False)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = 1e15
+        self.credit = FIRST_IN_LINE
         self.misses = 0
+        self.is_short = False
 
     @override
     def promise(self) -> float:
@@ -34,13 +36,21 @@ class Diving(Member):
         self.credit = min(self.credit, 0.0)
         assert relaxation.guide is not None
         # Wherever the dive has to do without the program, it leans to the root's solution.
-        for column, point in relaxation.guide.bound.root_point:
+        root = relaxation.guide.bound.root_point
+        for column, point in root:
             if column.relation == VALUE or point > 0.5:
                 column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
         # A dive that stops half-way is worth little, so a strong program may take long.
         allowance = LEAST_ALLOWANCE + int(8 * relaxation.strength() * float(rounds.store.work()))
-        relaxation.start([], allowance, is_diving=True)
+        # Every other dive takes a short cut, and keeps the Booleans that are true at the root.
+        self.is_short = not self.is_short
+        ones = [x for x, point in root if self.is_short and x.high == 1 and point > 1 - 1e-6]
+        kept = [column.at_least(1) for column in ones if not column.is_detached()]
+        relaxation.start(kept, allowance, is_diving=True)
+        relaxation.guide.bound.fixes_by_costs = False
         found = rounds.go_on(FAILURES, allowance)
         self.misses = 0 if found else self.misses + 1
+        if self.is_short and not found and self.misses == 1:
+            self.credit = FIRST_IN_LINE
         restore_phases(rounds.store, rounds.structure, rounds.best)
         return found

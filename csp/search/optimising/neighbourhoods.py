@@ -1,5 +1,6 @@
 """Large-neighbourhood search (Shaw, 1998): keep most of the best solution, and search the rest."""
 
+from math import sqrt
 from typing import Final, final
 
 from csp._override import override
@@ -50,7 +51,7 @@ class Neighbourhood(Member):
             kept = self.keep(self.freeing.choose(size, rounds.best))
             rounds.store.spend(40 * count + 20 * len(kept))
             if self.uses_lp:
-                self.relaxation.start(kept, ALLOWANCE, is_diving=True)
+                self.relaxation.start(kept, ALLOWANCE, is_diving=rounds.random.randrange(2) == 0)
             else:
                 rounds.start(kept, learns=True)
             self.solutions = 0
@@ -139,20 +140,22 @@ class Neighbourhoods(Member):
     @override
     def promise(self) -> float:
         """The longer nothing better is found, the likelier it is that only a proof is left. If
-        solutions still come late in a long search, a proof is far off."""
+        solutions still come late in a long search, a proof is far off, unless the bound is good."""
         rounds, work = self.rounds, float(self.rounds.store.work())
         if not rounds.best:
             return 0.0
-        return 0.2 + (1.5 + min(work / LONG_SEARCH, 4)) * (rounds.found_at / work) ** 2
+        lateness = min(work / LONG_SEARCH, 4) * (1 - rounds.lp_strength**2)
+        return 0.2 + (1.5 + lateness) * (rounds.found_at / work) ** 2
 
     @override
     def turn(self) -> bool:
         if self.kinds is None:
             self.kinds = Portfolio(self.rounds.store, self.suitable())
-        kind = self.kinds.choose()
+        kind, cost = self.kinds.choose(), self.rounds.search.bound + 1
         self.name = f"neighbourhood: {kind.name}"
         found = kind.turn()
-        self.kinds.settle(float(found))
+        objective = self.rounds.objective
+        self.kinds.settle(sqrt(cost - objective.min) if found and objective is not None else 0.0)
         self.is_midway = kind.is_midway
         return found
 

@@ -28,18 +28,6 @@ class News(Enum):
 
 
 @final
-class Usual:
-    """The recent size of an improvement, against which the next is measured."""
-
-    def __init__(self) -> None:
-        self.size = 0.0
-
-    def measure(self, amount: int) -> float:
-        self.size = 0.7 * self.size + 0.3 * amount if self.size else float(amount)
-        return amount / self.size
-
-
-@final
 class Optimiser:
     def __init__(
         self,
@@ -60,8 +48,6 @@ class Optimiser:
         self.is_complete = False  # the portfolio has all its members
         self.finder = ""  # the member that brought the last news
         self.reported: int | None = None  # the lower bound as of then
-        self.solution_steps: Final = Usual()
-        self.bound_steps: Final = Usual()
 
     @property
     def lower_bound(self) -> int | None:
@@ -111,12 +97,12 @@ class Optimiser:
             bound: int = rounds.lower_bound()
             if self.reported is None or bound > self.reported:
                 if self.reported is not None:
-                    gain = self.bound_steps.measure(bound - self.reported)
+                    gain = float(bound - self.reported)
                 self.reported, news = bound, News.BOUND
             if found:
                 rounds.adopt(list(assignment(rounds.store, len(rounds.store.vars))))
                 rounds.store.spend(SOLUTION_WORK + 5 * len(rounds.best))
-                gain += self.solution_steps.measure(rounds.last_step)
+                gain += rounds.last_step
         portfolio.settle(gain)
         return News.SOLUTION if found else news
 

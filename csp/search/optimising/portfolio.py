@@ -53,7 +53,7 @@ class Portfolio:
         return self.current
 
     def settle(self, gain: float) -> None:
-        """Account for the turn of the chosen member. A usual gain is about 1."""
+        """Account for the turn of the chosen member. The gain is in units of the objective."""
         work = float(self.store.work() - self.began) + 100
         self.total += work
         kept = exp(-work / (MEMORY * self.total))

@@ -98,6 +98,7 @@ class Precedences:
         for alternatives in self.alternatives:
             for each in alternatives.precedences:
                 flag, x = each.condition, each.condition.var
+                # A Boolean whose other side means something, too, has a second subscription.
                 readers = len(x.on_min) + len(x.on_max) + len(x.on_fix) + len(x.on_hole)
                 is_alone = flag.uses == readers == 1 and x.slacks is None
                 if is_alone and x.top - x.base == 1 and x not in spared:

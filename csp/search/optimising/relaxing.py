@@ -37,7 +37,7 @@ class Relaxation:
         self.set_up_work: Final = SET_UP_WORK * size
         # Without long sums there is seldom anything to add up. Without an objective either, it
         # takes sums of Booleans, on which propagation is blind to counting arguments.
-        self.is_likely: Final = (
+        self.is_likely_to_pay: Final = (
             2 * in_counts > size
             if rounds.objective is None
             else 4 * in_sums > size or len(rounds.structure.objective_terms) > 4

@@ -16,7 +16,7 @@ from csp.search.strategy import InSequence, Strategy
 from csp.search.structure import Structure
 
 LONGEST_REFUTATION: Final = 30
-STRONG: Final = 0.5
+STRONG: Final = 0.5  # the part of the gap that a strong relaxation closes
 SHORT_ROUND: Final = 3_000_000  # in work
 
 

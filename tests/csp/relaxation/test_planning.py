@@ -42,11 +42,10 @@ def test_the_relaxation_makes_a_counting_argument_at_the_root():
     assert (result.status, result.stats.failures) == (csp.Status.UNSATISFIABLE, 0)
 
 
-@pytest.mark.skipif(not csp.COMPILED, reason="the search before it takes too long interpreted")
 def test_a_counting_argument_gets_its_turn():
     result = overbooked().solve(time_limit=60)
     assert result.status is csp.Status.UNSATISFIABLE
-    assert result.stats.failures < 50_000
+    assert result.stats.failures < 10_000
 
 
 def test_easy_work_does_not_import_highs():

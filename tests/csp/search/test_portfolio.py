@@ -98,3 +98,14 @@ def test_a_stream_of_small_steps_does_not_keep_branch_and_cut_going(monkeypatch)
     model.minimize(x + 2 * y + 3 * z)
     with led_by("branch and cut", turns=6):
         check_few_steps(model, 10**12 + 1)
+
+
+def test_cheap_small_steps_do_not_crowd_out_large_ones():
+    model = csp.Model()
+    xs = model.vars(8, range(1000))
+    model.add(sum(xs) == 2000)
+    model.minimize(sum(x * x for x in xs))
+    seen = []
+    result = model.solve(gap=0.01, on_solution=seen.append, time_limit=60)
+    assert 0.99 * result.objective <= result.bound <= 8 * 250**2 <= result.objective
+    assert len(seen) < 1000
