@@ -8,7 +8,7 @@ from csp.search.optimising.phases import restore_phases
 from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
-FAILURES: Final = 30
+FAILURES: Final = 12
 FIRST_IN_LINE: Final = 1e15  # as a credit
 LEAST_ALLOWANCE: Final = 20_000_000
 
@@ -41,16 +41,18 @@ class Diving(Member):
             if column.relation == VALUE or point > 0.5:
                 column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
         # A dive that stops half-way is worth little, so a strong program may take long.
-        allowance = LEAST_ALLOWANCE + int(8 * relaxation.strength() * float(rounds.store.work()))
+        allowance = LEAST_ALLOWANCE + int(4 * relaxation.strength() * float(rounds.store.work()))
         # Every other dive takes a short cut, and keeps the Booleans that are true at the root.
         self.is_short = not self.is_short
         ones = [x for x, point in root if self.is_short and x.high == 1 and point > 1 - 1e-6]
         kept = [column.at_least(1) for column in ones if not column.is_detached()]
+        began = rounds.store.work()
         relaxation.start(kept, allowance, is_diving=True)
         relaxation.guide.bound.fixes_by_costs = False
         found = rounds.go_on(FAILURES, allowance)
         self.misses = 0 if found else self.misses + 1
-        if self.is_short and not found and self.misses == 1:
+        was_quick = rounds.store.work() - began < LEAST_ALLOWANCE // 2
+        if self.is_short and was_quick and self.misses == 1:  # then the long way is tried at once
             self.credit = FIRST_IN_LINE
         restore_phases(rounds.store, rounds.structure, rounds.best)
         return found

@@ -18,6 +18,7 @@ from csp.search.strategy import Strategy
 from csp.search.structure import Structure
 
 EASY: Final = 200_000  # within this much work, some milliseconds, the tree search is on its own
+BOUND_WORTH: Final = 0.1  # of a unit gained, beside one by which a solution is better
 SOLUTION_WORK: Final = 2000  # for handing one over
 
 
@@ -97,7 +98,7 @@ class Optimiser:
             bound: int = rounds.lower_bound()
             if self.reported is None or bound > self.reported:
                 if self.reported is not None:
-                    gain = float(bound - self.reported)
+                    gain = BOUND_WORTH * (bound - self.reported)
                 self.reported, news = bound, News.BOUND
             if found:
                 rounds.adopt(list(assignment(rounds.store, len(rounds.store.vars))))

@@ -30,7 +30,7 @@ def fickle(monkeypatch):
     return made
 
 
-@pytest.mark.parametrize("family", FAMILIES if len(SEEDS) > 1 else ["clauses", "count", "inverse"])
+@pytest.mark.parametrize("family", FAMILIES if len(SEEDS) > 1 else ["table", "count", "inverse"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_switching_changes_no_answer(family, seed, fickle):
     case = HardModel(family, SHAPES[seed % len(SHAPES)], seed)
