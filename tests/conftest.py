@@ -17,3 +17,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _workers_start_at_once(monkeypatch):
+    """Small models would otherwise be solved before any worker is started."""
+    monkeypatch.setattr("csp.model.spread_solving.HEAD_START", 0)

@@ -35,6 +35,7 @@ class Duty(NamedTuple):
     emphasis: float  # on the members that look for solutions, against those that prove
 
 
+HEAD_START = 1.5  # seconds
 DIVIDING = Duty(0.2, 1.0)
 DUTIES = (Duty(1.0, 0.2), Duty(0.8, 20.0), DIVIDING)  # in turn, when optimising freely
 
@@ -158,6 +159,10 @@ class SpreadSolving(Solving):
         job = SolvingJob(self.problem, self.options, self.config)
         local = SolvingWorker(job, self.options.clock.stop)
         job.layout, objective = local.layout, local.rounds.objective
+        if local.has_duties and local.owed >= 0 and self.options.executor is None:
+            yield from self.head_start(local, job)
+            if local.rounds.is_proved:
+                return
         with closing(parallel.outcomes(job, **self.options.spreading())) as outcomes:
             for outcome in outcomes:
                 worker, values, is_proved, lower_bound, finder, spent = outcome.found
@@ -177,6 +182,22 @@ class SpreadSolving(Solving):
                 yield Finding(solution, lower_bound, finder)
                 if is_proved:
                     return
+
+    def head_start(self, local: SolvingWorker, job: SolvingJob) -> Generator[Finding, None, None]:
+        """Many optima are proved in less time than it takes to start processes."""
+        optimiser, rounds, run = local.optimiser, local.rounds, local.run
+        allow(run.options.clock, self.options.clock.left())
+        end = time.monotonic() + HEAD_START
+        try:
+            while time.monotonic() < end and (news := optimiser.turn()) is not News.PROOF:
+                solution = None
+                if news is News.SOLUTION:
+                    job.best = rounds.best
+                    solution = self.decoded(run, rounds.best, run.search.bound + 1)
+                job.lower_bound = optimiser.lower_bound
+                yield Finding(solution, job.lower_bound, optimiser.finder)
+        finally:
+            self.add_up(run.statistics())
 
     def add_up(self, spent: Statistics) -> None:
         deepest = max(self.spent.max_depth, spent.max_depth)

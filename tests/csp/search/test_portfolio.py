@@ -109,3 +109,14 @@ def test_cheap_small_steps_do_not_crowd_out_large_ones():
     result = model.solve(gap=0.01, on_solution=seen.append, time_limit=60)
     assert 0.99 * result.objective <= result.bound <= 8 * 250**2 <= result.objective
     assert len(seen) < 1000
+
+
+def test_an_easy_optimum_is_proved_before_workers_start(monkeypatch):
+    monkeypatch.setattr("csp.model.spread_solving.HEAD_START", 60)
+    monkeypatch.delattr("csp.parallel.outcomes")
+    model = csp.Model()
+    x, y = model.vars(2, range(50))
+    model.add(3 * x + 5 * y >= 47)
+    model.minimize(4 * x + 7 * y)
+    best = min(4 * a + 7 * b for a in range(50) for b in range(50) if 3 * a + 5 * b >= 47)
+    check_claims(model, best, workers=2)
