@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from csp.constraints.no_overlap import no_overlap
     from csp.constraints.no_overlap_2d import no_overlap_2d
     from csp.constraints.regular import regular
-    from csp.constraints.table import table
+    from csp.constraints.table import ANY, table
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Interval, Task
     from csp.model.branchers import (
@@ -82,6 +82,7 @@ else:
 
 
 __all__ = [
+    "ANY",
     "COMPILED",
     "Atom",
     "Brancher",

@@ -6,8 +6,10 @@ from types import ModuleType
 
 # Where a name is declared, if that is not the module of the same name.
 HOMES = {
+    "ANY": "table",
     "all_different_except": "all_different",
     "among": "count",
+    "automaton": "regular",
     "bin_packing_load": "bin_packing",
     "cardinality_between": "cardinality",
     "lex_less_equal": "lex_less",

@@ -3,33 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from itertools import compress, repeat
+from typing import TYPE_CHECKING, Any, cast
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, in_rows
 from csp.constraints.table import Row, check_values, codes_of
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Expression
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, is_data_frame
-from csp.lowering.tables import Rows, table_propagator
-from csp.propagators.shifted import Shifted
+from csp.lowering.tables import ListedSteps, Rows
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
 
 
 class Regular(Global):
     def __init__(
-        self,
-        xs: tuple[Expression, ...],
-        steps: list[Row],
-        start: Hashable,
-        accepting: set[Hashable],
+        self, xs: Expressions, steps: list[Row], start: Hashable, accepting: set[Hashable]
     ) -> None:
         super().__init__(xs, "regular", xs, f"<{len(steps)} transitions>")
         self.steps = steps
@@ -46,32 +39,34 @@ class Regular(Global):
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs = flat.integers(self.scope)
-        names = [self.start, *(state for at, _, to in self.steps for state in (at, to))]
-        number = {state: place for place, state in enumerate(dict.fromkeys(names))}
-        code = codes_of(dict.fromkeys(step[1] for step in self.steps), flat)
-        rows = [(number[at], code[symbol], number[to]) for at, symbol, to in self.steps]
-        final = sorted(number[state] for state in self.accepting if state in number)
-        if xs and final:
+        steps, start, final = self._numbered(flat)
+        if xs and steps and final:
             for x in xs:
-                if code and not x.is_bounded():
-                    flat.program.add_within(x, min(code.values()), max(code.values()), condition)
-            flat.program.add_call(Regular, xs, (rows, len(number), final), condition)
+                if not x.is_bounded():
+                    symbols = [step[1] for step in steps]
+                    flat.program.add_within(x, min(symbols), max(symbols), condition)
+            flat.program.add_call(ListedSteps, xs, (steps, start, final), condition)
         elif xs or not self.holds([]):
             flat.program.add_clause([], condition)
 
-    @staticmethod
-    def lower(
-        terms: Terms, xs: list[FlatVar], rows: Rows, size: int, final: list[int]
-    ) -> Iterable[Part]:
-        """A table for each position, between variables for the states before and after it."""
-        store = terms.store
-        states = [terms.encoder.constant(0), *(store.new_var(0, size - 1) for _ in xs[1:])]
-        views = [Shifted(state, 0) for state in (*states, store.new_listed_var(final))]
-        for place, x in enumerate(terms.shifts(xs)):
-            yield table_propagator(store, [views[place], x, views[place + 1]], rows, True)
+    def _numbered(self, flat: Flattener) -> tuple[Rows, int, list[int]]:
+        """The steps, the start and the accepting states, with numbers and codes for names."""
+        names = [self.start, *(state for at, _, to in self.steps for state in (at, to))]
+        number = {state: place for place, state in enumerate(dict.fromkeys(names))}
+        code = codes_of(dict.fromkeys(step[1] for step in self.steps), flat)
+        steps: Rows = [(number[at], code[symbol], number[to]) for at, symbol, to in self.steps]
+        return steps, 0, sorted(number[state] for state in self.accepting if state in number)
 
     def _fingerprint(self) -> Sequence[object]:
         return "regular", Bag(self.steps), self.start, frozenset(self.accepting), *self.scope
+
+
+class NumberedRegular(Regular):
+    """One whose states are small numbers already, and whose symbols are integers."""
+
+    @override
+    def _numbered(self, flat: Flattener) -> tuple[Rows, int, list[int]]:
+        return cast(Rows, self.steps), cast(int, self.start), sorted(cast(set[int], self.accepting))
 
 
 def regular(
@@ -109,17 +104,28 @@ def _steps(transitions: Any) -> Iterator[Row]:
         yield step
 
 
-def _from_minizinc(
+def _from_matrix(
     xs: Expressions, symbols: int, successors: list[int], start: int, accepting: Container[int]
 ) -> Constraint:
     """`successors` has a row for each state and a column for each symbol. State 0 fails."""
-    states = len(in_rows(successors, symbols))
-    steps: list[Row] = [
-        (place // symbols + 1, place % symbols + 1, state)
-        for place, state in enumerate(successors)
-        if state
-    ]
-    return Regular(xs, steps, start, {k for k in range(1, states + 1) if k in accepting})
+    states = range(1, len(in_rows(successors, symbols)) + 1)
+    steps: list[Row] = []
+    for symbol in range(1, symbols + 1):
+        column = successors[symbol - 1 :: symbols]
+        steps += compress(zip(states, repeat(symbol), column), column)
+    is_numbered = all(0 <= state <= len(states) for state in {start, *successors})
+    kind = NumberedRegular if is_numbered else Regular
+    return kind(xs, steps, start, {state for state in states if state in accepting})
 
 
-FLATZINC: Predicates = {"regular": ("$int[] int int[] int set", _from_minizinc)}
+def _from_steps(
+    xs: Expressions, cells: list[int], start: int, accepting: Container[int]
+) -> Constraint:
+    final: set[Hashable] = {state for state in (start, *cells[2::3]) if state in accepting}
+    return Regular(xs, list(in_rows(cells, 3)), start, final)
+
+
+FLATZINC: Predicates = {
+    "regular": ("$int[] int int[] int set", _from_matrix),
+    "automaton": ("$int[] int[] int set", _from_steps),
+}

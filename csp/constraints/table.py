@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum
 from itertools import islice
 from typing import TYPE_CHECKING, Any, cast
 
 from csp._override import override
 from csp.constraints.bases import Global, Predicates, in_rows
+from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.comparison import check_comparable
@@ -16,7 +18,9 @@ from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import BATCH
 from csp.expressions.operands import expressions, rows_of
 from csp.expressions.values import Bag, as_integer, plain
-from csp.lowering.tables import ListedRows, Rows
+from csp.flat.items import Linear
+from csp.lowering.tables import ListedRows, Rows, ShortRows
+from csp.propagators.extensional.automaton import WILDCARD
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
@@ -24,6 +28,22 @@ if TYPE_CHECKING:
 
 
 Row = tuple[Hashable, ...]
+
+
+class Wildcard(Enum):
+    """`csp.ANY`, which in a row of a `table` matches every value."""
+
+    ANY = "*"
+
+    @override
+    def __repr__(self) -> str:
+        return "ANY"
+
+    def _fingerprint(self) -> Sequence[object]:
+        return ("any value",)
+
+
+ANY = Wildcard.ANY
 
 
 def codes_of(values: Iterable[Hashable], flat: Flattener) -> dict[Hashable, int]:
@@ -65,22 +85,58 @@ class Table(Global):
 
     @override
     def _opposite(self) -> Constraint:
-        return Table(self.scope, self.rows, not self.allowed)
+        return type(self)(self.scope, self.rows, not self.allowed)
 
     def _fingerprint(self) -> Sequence[object]:
         return "table", bool(self.allowed), Bag(self.rows), *self.scope
 
 
+class ShortTable(Table):
+    """A table with wildcards."""
+
+    @override
+    def holds(self, values: Sequence[Any]) -> bool:
+        return self.allowed == any(
+            all(wanted is ANY or wanted == value for wanted, value in zip(row, values, strict=True))
+            for row in self.rows
+        )
+
+    @override
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        xs, program = flat.integers(self.scope), flat.program
+        listed = dict.fromkeys(value for row in self.rows for value in row if value is not ANY)
+        codes = {**codes_of(listed, flat), ANY: WILDCARD}
+        rows: Rows = []
+        for row in self.rows:
+            flat.spend(1)
+            rows.append(tuple(map(codes.__getitem__, row)))
+        if self.allowed:
+            program.add_call(ShortRows, xs, (rows,), condition)
+            return
+        for coded in rows:
+            flat.spend(len(xs))
+            differences = [
+                program.reified(Linear([1], [x], Relation.NE, code))
+                for x, code in zip(xs, coded, strict=True)
+                if code != WILDCARD
+            ]
+            program.add_clause(differences, condition)
+
+
 def table(xs: Any, rows: Iterable[Iterable[Hashable]], *, forbidden: bool = False) -> Constraint:
-    """The values of `xs` are one of the rows, or with `forbidden=True` none of them."""
+    """The values of `xs` are one of the rows, or with `forbidden=True` none of them.
+
+    `csp.ANY` in a row matches every value.
+    """
     members = expressions(xs)
     listed: dict[Row, None] = {}
     for given in rows.tolist() if hasattr(rows, "tolist") else rows_of(rows):
         if not isinstance(given, Iterable) or len(row := tuple(given)) != len(members):
             raise ModelError(f"each row of this table needs {len(members)} values, not {given!r}")
         listed[row] = None
-    check_values(members, (value for row in listed for value in row))
-    return Table(members, listed, not forbidden)
+    values = dict.fromkeys(value for row in listed for value in row)
+    check_values(members, (value for value in values if value is not ANY))
+    return (ShortTable if ANY in values else Table)(members, listed, not forbidden)
 
 
 def check_values(xs: Sequence[Expression], values: Iterable[Hashable]) -> None:

@@ -1,4 +1,4 @@
-"""Lowers a constraint that lists its rows."""
+"""Lowers a constraint that lists its rows, or the steps of an automaton."""
 
 from typing import final
 
@@ -7,7 +7,9 @@ from csp.engine.store import Store
 from csp.flat.flat_var import FlatVar
 from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
+from csp.propagators.extensional.automaton import Automaton
 from csp.propagators.extensional.compact_table import ForbiddenRows
+from csp.propagators.extensional.layered_graph import LayeredGraph
 from csp.propagators.extensional.packed_table import allowed_rows
 from csp.propagators.shifted import Shifted
 
@@ -23,6 +25,45 @@ class ListedRows:
         if not xs:
             return [terms.encoder.truth(bool(rows) == is_allowed)]
         return [table_propagator(terms.store, terms.shifts(xs), rows, is_allowed)]
+
+
+@final
+class ListedSteps:
+    """The kind of `Call` that says: an automaton accepts the variables, of which there are some.
+
+    A step is a state, a symbol and the next state. States are small numbers, from 0.
+    """
+
+    @staticmethod
+    def lower(
+        terms: Terms, xs: list[FlatVar], steps: Rows, start: int, accepting: list[int]
+    ) -> list[Part]:
+        states = 1 + max([start, *accepting, *[max(step[0], step[2]) for step in steps]])
+        automaton, members = Automaton(terms.store, steps, states), terms.shifts(xs)
+        edges = automaton.unrolled(terms.store, members, start, accepting)
+        return [LayeredGraph(members, automaton, edges)]
+
+
+@final
+class ShortRows:
+    """The kind of `Call` that says: the variables match one of these rows, which have wildcards."""
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], rows: Rows) -> list[Part]:
+        """A decision diagram: the tree of the rows, with equal subtrees merged from the end."""
+        states: dict[tuple[int, ...], int] = dict.fromkeys(rows, 0)  # by the prefix read so far
+        merged: dict[frozenset[tuple[int, int]], int] = {}
+        for _x in xs:
+            ways: dict[tuple[int, ...], list[tuple[int, int]]] = {}
+            for prefix, state in states.items():
+                terms.store.spend(20 + len(prefix))
+                ways.setdefault(prefix[:-1], []).append((prefix[-1], state))
+            states = {
+                prefix: merged.setdefault(frozenset(onward), len(merged) + 1)
+                for prefix, onward in ways.items()
+            }
+        steps: Rows = [(state, *way) for onward, state in merged.items() for way in sorted(onward)]
+        return ListedSteps.lower(terms, xs, steps, states[()], [0])
 
 
 def table_propagator(store: Store, views: list[Shifted], rows: Rows, is_allowed: bool) -> Part:

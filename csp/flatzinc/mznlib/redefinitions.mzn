@@ -8,6 +8,9 @@ include "nosets.mzn";  % a set variable becomes one Boolean for each possible me
 predicate unchoose_all_different(array[int] of var int: x);
 predicate unchoose_all_different_except(array[int] of var int: x, int: exempt);
 predicate unchoose_among(var int: total, array[int] of var int: x, set of int: members);
+% `steps` holds a state, a value and the next state for each step.
+predicate unchoose_automaton(
+  array[int] of var int: x, array[int] of int: steps, int: start, set of int: accepting);
 predicate unchoose_bin_packing(
   array[int] of int: capacity, array[int] of var int: bin, array[int] of int: size, int: first);
 predicate unchoose_bin_packing_load(
@@ -41,6 +44,18 @@ predicate unchoose_table_reif(array[int] of var int: x, array[int] of int: cells
 
 function int: unchoose_first(set of int: indexes) =
   if card(indexes) = 0 then 1 else min(indexes) endif;
+
+predicate unchoose_mdd(
+  array[int] of var int: x, array[int] of int: level,
+  array[int] of int: from, array[int] of set of int: label, array[int] of int: to
+) =
+  unchoose_automaton(
+    x,
+    [
+      [from[e], v, to[e]][k]
+    | e in index_set(from), v in label[e] intersect dom(x[level[from[e]]]), k in 1..3
+    ],
+    1, {0});
 
 function var int: unchoose_occurrences(array[int] of var int: x, var int: value) :: promise_total =
   let {

@@ -1,1 +1,1 @@
-"""Propagators for constraints that list their rows."""
+"""Propagators for constraints that list their rows, or the steps of an automaton."""

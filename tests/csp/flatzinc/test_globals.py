@@ -68,6 +68,15 @@ class Draw:
         xs = [self.var(domain) + " = 1" * (domain == [0, 1]) for _ in range(self.size)]
         return f"{literal(xs)}, {self.matrix(self.random.randint(1, 12), self.size, values)}"
 
+    def sets(self, values, size):
+        return literal([set(self.random.sample(values, 2)) for _ in range(size)])
+
+    def diagram(self, labels):
+        xs = self.vars(range(-1, 3), first=1, size=3)
+        return (
+            f"{xs}, 5, [1, 2, 2, 3, 3], 7, [1, 1, 2, 2, 3, 4, 5], {labels}, [2, 3, 4, 5, 5, 0, 0]"
+        )
+
     def count(self):
         return f"{self.small()}, {self.var(range(-1, 2))}, {self.var(range(-1, 4))}"
 
@@ -134,10 +143,31 @@ CALLS = {
         "regular",
         lambda d: f"{d.vars(range(4))}, 3, 2, {d.matrix(3, 2, [0, 1, 2, 3, 3])}, 2, {{1, 3}}",
     ),
+    "regular/set": (
+        "automaton",
+        lambda d: f"{d.small()}, 2, 0..1, array2d(1..2, 0..1, {d.ints(0, 2, 4)}), 1, {{1, 2}}",
+    ),
+    "regular_nfa": (
+        "automaton",
+        lambda d: (
+            f"{d.vars(range(4))}, 3, 2, array2d(1..3, 1..2, {d.sets(range(1, 4), 6)}), 2, {{1}}"
+        ),
+    ),
+    "cost_regular": (
+        "table",
+        lambda d: (
+            f"{d.vars(range(3))}, 2, 2, {d.matrix(2, 2, [0, 1, 2, 2])}, 1, {{2}}, "
+            f"{d.matrix(2, 2, range(-1, 3))}, {d.var(range(-2, 6))}"
+        ),
+    ),
+    "mdd": ("automaton", lambda d: d.diagram("[{-1}, {0, 2}, 0..1, {2}, {-1, 1, 7}, 1..2, {0}]")),
+    "mdd_nondet": ("automaton", lambda d: d.diagram(d.sets(range(-1, 3), 7))),
     "table": ("table", lambda d: d.table(range(-1, 3), range(-1, 4))),
     "table/bool": ("table", lambda d: d.table([0, 1], [False, True])),
 }
 CONTEXTS = {"plain": "{}", "reified": "r <-> {}", "half-reified": "r -> {}"}
+# MiniZinc refuses to reify these, or can crash on its own decomposition.
+PLAIN_ONLY = {"regular/set", "regular_nfa", "cost_regular", "mdd", "mdd_nondet"}
 STRENGTHS = ["", " :: domain", " :: bounds"]
 
 
@@ -179,7 +209,8 @@ def test_a_global_has_the_solutions_that_gecode_finds(label, minizinc, solver):
         call = f"{name}({arguments(draw)})"
         theirs = flattened(minizinc, model(name, draw.domains, call), "-G", "std", solver="gecode")
         true = {values[:-2] for values in gecode(theirs)}
-        for context in ["plain", random.choice(["reified", "half-reified"])]:
+        reifying = [] if label in PLAIN_ONLY else [random.choice(["reified", "half-reified"])]
+        for context in ["plain", *reifying]:
             constraint = CONTEXTS[context].format(call) + random.choice(STRENGTHS)
             text = model(name, draw.domains, constraint)
             ours = flattened(minizinc, text)

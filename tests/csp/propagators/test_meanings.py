@@ -49,6 +49,8 @@ def different(strength, **options):
 AUTOMATON = [(0, 0, 0), (0, 1, 1), (1, 1, 2), (1, 0, 0), (2, 0, 0), (0, 1, 2), (2, 2, 2)]
 TABLE, LONG_TABLE = rows(range(-1, 3), 3, 20), rows(range(-2, 4), 3, 130)
 FAR_TABLE = rows(sorted({*WIDE, *SPARSE, *HUGE}), 2, 124)
+FAR_SHORT_TABLE = rows([csp.ANY] * 2 + sorted({*WIDE, *SPARSE, *HUGE}), 3, 150)
+FAR_AUTOMATON = [(k % 3, v, (k + v) % 3) for k, v in enumerate([*WIDE, *SPARSE, *HUGE, *range(70)])]
 
 # Each of these is tried on small values, and on all the kinds of far-apart ones.
 ANY_SIZE = {
@@ -67,6 +69,8 @@ ANY_SIZE = {
     "count_distinct": lambda *xs: csp.count_distinct(xs) == 2,
     "is_in": lambda x: x.is_in([-70, -2, 0, 1, 3, 62, 20_000, 2**60, 2**70]),
     "table": lambda x, y: csp.table([x, y], FAR_TABLE),
+    "short table": lambda x, y, z: csp.table([x, y, z], FAR_SHORT_TABLE),
+    "regular far": lambda *xs: csp.regular(xs, FAR_AUTOMATON, 0, [0, 2]),
     "lex_less": lambda *xs: csp.lex_less(*halves(xs)),
     "inverse": lambda a, b, c, d: csp.inverse([a, b], [c, d]),
     "circuit": lambda a, b, c: csp.circuit([a, b, c]),
@@ -122,6 +126,11 @@ CASES = {
     "table any width": (lambda *xs: csp.table(xs, [[1] * len(xs)]), range(3)),
     "table no rows": (lambda *xs: csp.table(xs, []), SMALL),
     "table labels": (lambda x, y: csp.table([x, y], [("a", 0), (1, "a"), (1, 1)]), LABELS),
+    "short table labels": (lambda x, y: csp.table([x, y], [("a", csp.ANY), (csp.ANY, 1)]), LABELS),
+    "short table dense": (
+        lambda *xs: csp.table(xs, rows([0, 1, 2, csp.ANY], len(xs), 1 + len(xs))),
+        range(3),
+    ),
     "regular": (lambda *xs: csp.regular(xs, AUTOMATON, 0, [0, 2]), range(-1, 3)),
     "regular labels": (lambda *xs: csp.regular(xs, {0: {"a": 1}, 1: {0: 0}}, 0, [1]), ["a", 0]),
     "increasing": (lambda *xs: csp.increasing(xs), SMALL),
@@ -200,6 +209,8 @@ ROOMY = {
         s: (different(s), [range(2), range(2), range(4), range(1, 5)]) for s in ("bounds", "domain")
     },
     "circuit": (lambda *xs: csp.circuit(xs), [range(5)] * 5),
+    "regular": (lambda *xs: csp.regular(xs, AUTOMATON, 0, [0, 2]), [range(3)] * 6),
+    "short table": (lambda *xs: csp.table(xs, rows([0, 1, 2, csp.ANY], 5, 12)), [range(4)] * 5),
     "inverse": (lambda *xs: csp.inverse(*halves(xs)), [range(3)] * 6),
     "no_overlap": (lambda *xs: csp.no_overlap(tasks(xs, [2, 1, 3, 1])), [range(7)] * 4),
     "cumulative": (

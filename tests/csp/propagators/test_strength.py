@@ -61,6 +61,14 @@ SPARSE_ROWS = [tuple(SPARSE[v] for v in row) for row in ROWS]
 ARRAY = [3, 0, 70, 3, 1]
 STEPS = {0: {0: 0, 1: 1, 2: 0}, 1: {1: 0}}
 
+
+def ends_in_one(values):
+    states = {0}
+    for value in values:
+        states = {k % 2 for k in range(6) if k % 3 in states and value in WIDE[k:]}
+    return 1 in states
+
+
 DOMAIN = {
     **{
         f"all_different {name}": (
@@ -92,6 +100,18 @@ DOMAIN = {
         lambda *xs: csp.regular(xs, STEPS, 0, [0]),
         lambda *values: "1" not in "".join(map(str, values)).replace("11", ""),
         [THREE] * 5,
+    ),
+    "regular wide": (
+        lambda *xs: csp.regular(
+            xs, [(k % 3, v, k % 2) for k in range(6) for v in WIDE[k:]], 0, [1]
+        ),
+        lambda *values: ends_in_one(values),
+        [[*WIDE, 5]] * 4,
+    ),
+    "short table": (
+        lambda *xs: csp.table(xs, [(0, csp.ANY, 1), (csp.ANY, 2, 2), (1, 1, csp.ANY), (3, 0, 0)]),
+        lambda x, y, z: (x, z) == (0, 1) or y == z == 2 or x == y == 1 or (x, y, z) == (3, 0, 0),
+        [range(4)] * 3,
     ),
     "lex_less": (lambda *xs: csp.lex_less(xs[:3], xs[3:]), lambda *v: v[:3] < v[3:], [THREE] * 6),
     "lex_less_equal": (
