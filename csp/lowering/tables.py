@@ -9,6 +9,7 @@ from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
 from csp.propagators.extensional.automaton import Automaton
 from csp.propagators.extensional.compact_table import ForbiddenRows
+from csp.propagators.extensional.diagram import Diagram
 from csp.propagators.extensional.layered_graph import LayeredGraph
 from csp.propagators.extensional.packed_table import allowed_rows
 from csp.propagators.shifted import Shifted
@@ -41,7 +42,7 @@ class ListedSteps:
         states = 1 + max([start, *accepting, *[max(step[0], step[2]) for step in steps]])
         automaton, members = Automaton(terms.store, steps, states), terms.shifts(xs)
         edges = automaton.unrolled(terms.store, members, start, accepting)
-        return [LayeredGraph(members, automaton, edges)]
+        return [LayeredGraph(members, automaton, Diagram(terms.store, automaton, edges))]
 
 
 @final

@@ -46,6 +46,9 @@ class Automaton:
                 edges[key] = len(self.tails)
                 self.add_edge(step[0], place // WORD, step[2])
             self.masks[edges[key]] |= ONE << place % WORD
+        pairs = [(self.words[edge], self.masks[edge]) for edge in range(len(self.words))]
+        named = {pair: edge for edge, pair in enumerate(pairs)}
+        self.labels: Final = vec[i64]([named[pair] for pair in pairs])  # equal for equal labels
 
     def add_edge(self, tail: i64, word: i64, head: i64) -> None:
         self.following = append(self.following, self.first[tail])

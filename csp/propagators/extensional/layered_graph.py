@@ -3,11 +3,11 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from csp._override import override
 from csp.engine.atom import Relation, satisfies
-from csp.engine.bits import FULL, ONE, WORD, lowest, popcount, shifted
+from csp.engine.bits import ONE, WORD, lowest, popcount, shifted
 from csp.engine.cells import Cell
 from csp.engine.holes import SparseHoles
 from csp.engine.intvar import IntVar
@@ -16,47 +16,30 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.extensional.automaton import Automaton
+from csp.propagators.extensional.diagram import ABOVE, ALIVE, BELOW, GROUP, IN, LABEL, OUT, Diagram
 from csp.propagators.shifted import Shifted
 from csp.propagators.sizes import size_up_to
 
-# Why an edge died. The last two are also the direction in which to look for the reason.
-LABEL: Final[i64] = 0  # its variable has lost all of its symbols
-ABOVE: Final[i64] = -1  # no path leads to it from the start
-BELOW: Final[i64] = 1  # none leads from it to the end
+UNSEEN: Final[i64] = 0
+UNKNOWN: Final[i64] = -1
 
 
-@final
-class Layer:
-    """The edges that read one variable, as a sparse set: the first `size` of them are alive."""
-
-    def __init__(self, member: Shifted, edges: vec[i64]) -> None:
-        self.member: Final = member
-        self.var: Final = member.var
-        self.edges: Final = edges
-        self.causes: Final = vec[i64]([LABEL] * len(edges))  # by place, of the dead ones
-        self.size: Final = Cell(len(edges))
-        self.seen: Final = Cell(0)  # the `signature` that the live edges agree with
-        self.old_size: i64 = 0  # before the current run
-        self.root_size: i64 = len(edges)
-        self.is_dirty = False  # whether its variable may have values without support
-
-    def signature(self) -> i64:
-        """A number that changes whenever the domain does, or -1 if there is no cheap one."""
-        x = self.var
-        if x.bits:
-            return x.bits
-        return i64(-1) if isinstance(x.holes, SparseHoles) else x.size()
+def signature(x: IntVar) -> i64:
+    """A positive number that changes whenever the domain does, if there is a cheap one."""
+    if x.bits:
+        return x.bits
+    return UNKNOWN if isinstance(x.holes, SparseHoles) else x.size()
 
 
 @final
 class LayeredGraph(Propagator):
     """The variables spell a path through the layers. Domain consistent.
 
-    A run visits only the layers whose variable has changed, and their neighbours for as long as
-    states die: first downwards, then upwards.
+    An edge dies with its label, or with the last edge on either side of it. A run therefore
+    costs a glance at each variable, and a step for each edge that dies.
     """
 
-    def __init__(self, members: list[Shifted], automaton: Automaton, edges: list[vec[i64]]) -> None:
+    def __init__(self, members: list[Shifted], automaton: Automaton, diagram: Diagram) -> None:
         places: dict[IntVar, int] = {}
         for place, member in enumerate(members):
             if not member.var.is_fixed():
@@ -64,103 +47,106 @@ class LayeredGraph(Propagator):
         super().__init__(places, priority=Priority.SLOW, idempotent=-1 not in places.values())
         self.places: Final = places  # -1 for a variable that is repeated
         self.automaton: Final = automaton
-        self.layers: Final = vec[Layer]([Layer(x, edges[k]) for k, x in enumerate(members)])
-        # Two sets of states, for both sides of a layer: a member's entry holds the set's stamp.
-        self.marks: Final = vec[i64]([0] * (2 * automaton.states))
-        self.stamp: i64 = 1
-        # Two sets of symbols:
-        self.present: Final = vec[i64]([0] * automaton.width)
-        self.found: Final = vec[i64]([0] * automaton.width)
+        self.diagram: Final = diagram
+        # By layer:
+        self.members: Final = vec[Shifted](members)
+        self.xs: Final = vec[IntVar]([each.var for each in members])
+        self.seen: Final = vec[Cell]([Cell(UNSEEN) for _each in members])  # the last `signature`
+        self.listed_in: Final = vec[i64]([0] * len(members))  # the last run that put it in `dirty`
+        self.dirty: Final = vec[i64]([0] * len(members))  # those that may have unsupported values
+        self.dirtied: i64 = 0
+        self.stamp: i64 = 0  # of the run or reason
+        self.failed: i64 = -1  # the layer that has lost all of its edges
+        self.symbols: Final = vec[i64]([0] * automaton.width)
+        # For reasons: a queue of bundles, and by bundle the stamp of the last that visited it.
+        self.frontier: Final = vec[i32]([0] * len(diagram.counts))
+        self.visited: Final = vec[i64]([0] * len(diagram.counts))
 
     @override
     def propagate(self, store: Store) -> bool:
-        layers = self.layers
-        is_cut = False  # whether the layer before has lost a state
-        for layer in layers:
-            signature, seen = layer.signature(), i64(layer.seen.value)
-            layer.old_size = layer.size.value
-            has_changed = signature != seen or signature < 0
-            # The bounds of a huge domain can move onto values that are no symbols.
-            layer.is_dirty = not seen or (has_changed and not layer.var.bits)
-            if has_changed:
-                store.set(layer.seen, signature)
-                self.automaton.read(layer.member, self.present)
-            if has_changed or is_cut:
-                is_cut = self.sweep(store, layer, ABOVE, is_cut, has_changed)
-                if not layer.size.value:
-                    return False
-        is_cut = False
-        for place in range(len(layers) - 1, -1, -1):
-            layer = layers[place]
-            if layer.is_dirty or is_cut:
-                is_cut = self.sweep(store, layer, BELOW, is_cut, False)
-                if layer.is_dirty and not self.prune(store, layer):
-                    return False
-                if not store.depth():
-                    layer.root_size = layer.size.value
+        diagram = self.diagram
+        diagram.restore()
+        self.stamp += 1
+        self.dirtied, self.failed = 0, -1
+        for layer in range(len(self.xs)):
+            now = signature(self.xs[layer])
+            seen: i64 = self.seen[layer].value
+            if now != seen or now == UNKNOWN:
+                store.set(self.seen[layer], now)
+                # The bounds of a huge domain can move onto values that are no symbols.
+                if seen == UNSEEN or not self.xs[layer].bits:
+                    self.mark_dirty(layer)
+                self.read(store, layer)
+        self.cascade()
+        diagram.commit(store)
+        if self.failed >= 0:
+            return False
+        while self.dirtied:
+            self.dirtied -= 1
+            if not self.prune(store, self.dirty[self.dirtied]):
+                return False
         return True
 
-    def sweep(self, store: Store, layer: Layer, side: i64, is_cut: bool, reads: bool) -> bool:
-        """Kill the edges whose state on this side is not marked, if `is_cut`, and those that have
-        no `present` symbol, if it `reads`. Mark the states on the other side, and gather the
-        symbols in `found`. Returns whether a state there has lost its last edge."""
-        automaton, edges, marks, found = self.automaton, layer.edges, self.marks, self.found
-        near = automaton.tails if side == ABOVE else automaton.heads
-        far = automaton.heads if side == ABOVE else automaton.tails
-        words, masks, present = automaton.words, automaton.masks, self.present
-        old = self.stamp
-        self.stamp = new = old + 1
-        self.clear_found()
-        size: i64 = layer.size.value
-        store.spend(size + len(found))
-        for place in range(size - 1, -1, -1):
-            edge = edges[place]
-            word, mask = words[edge], masks[edge]
-            if is_cut and marks[2 * near[edge] + (old & 1)] != old:
-                cause = side
-            elif reads and not mask & present[word]:
-                cause = LABEL
+    def mark_dirty(self, layer: i64) -> None:
+        if self.listed_in[layer] != self.stamp:
+            self.listed_in[layer] = self.stamp
+            self.dirty[self.dirtied] = layer
+            self.dirtied += 1
+
+    def read(self, store: Store, layer: i64) -> None:
+        """Kill the edges of which the layer's variable has lost the whole label."""
+        diagram = self.diagram
+        self.automaton.read(self.members[layer], self.symbols)
+        store.spend(len(self.automaton.symbols))
+        for group in range(diagram.first_group[layer], diagram.first_group[layer + 1]):
+            if not diagram.masks[group] & self.symbols[diagram.words[group]]:
+                diagram.kill(group, LABEL)
+        if self.failed < 0 and diagram.is_empty(layer):
+            self.failed = layer
+
+    def cascade(self) -> None:
+        diagram = self.diagram
+        done: i64 = 0
+        while done < diagram.pending and self.failed < 0:
+            bundle = i64(diagram.emptied[done])
+            done += 1
+            if bundle >= len(diagram.layers):
+                diagram.kill(bundle ^ 1, ABOVE if bundle & 1 else BELOW)
+            elif diagram.is_empty(diagram.layers[bundle]):
+                self.failed = diagram.layers[bundle]
             else:
-                marks[2 * far[edge] + (new & 1)] = new
-                found[word] |= mask
-                continue
-            size -= 1
-            edges[place] = edges[size]
-            edges[size] = edge
-            layer.causes[size] = cause
-        if size != layer.size.value:
-            store.set(layer.size, size)
-            layer.is_dirty = True
-        for place in range(size, layer.old_size):
-            is_lost = marks[2 * far[edges[place]] + (new & 1)] != new
-            if is_lost and layer.causes[place] != -side:
-                return True
-        return False
+                self.mark_dirty(diagram.layers[bundle])
 
-    def clear_found(self) -> None:
-        for word in range(len(self.found)):
-            self.found[word] = 0
+    def clear_symbols(self) -> None:
+        for word in range(len(self.symbols)):
+            self.symbols[word] = 0
 
-    def prune(self, store: Store, layer: Layer) -> bool:
-        """Keep only the values in `found`."""
-        automaton, x = self.automaton, layer.var
-        if self.found[0]:
+    def prune(self, store: Store, layer: i64) -> bool:
+        """Keep only the values that are on a live edge."""
+        automaton, diagram, x = self.automaton, self.diagram, self.xs[layer]
+        self.clear_symbols()
+        for group in range(diagram.first_group[layer], diagram.first_group[layer + 1]):
+            self.symbols[diagram.words[group]] |= diagram.masks[group] * i64(
+                diagram.counts[group] > 0
+            )
+        if self.symbols[0]:
             return True
-        signature = layer.signature()
+        before, offset = signature(x), self.members[layer].offset
         if automaton.is_dense and x.bits:
-            gap = automaton.symbols[0] - layer.member.offset - x.base
-            if not store.keep_bits(x, shifted(self.found[1], gap)):
+            kept = shifted(self.symbols[1], automaton.symbols[0] - offset - x.base)
+            if not store.keep_bits(x, kept):
                 return False
-        elif not self.prune_by_value(store, x, layer.member.offset):
+        elif not self.prune_by_value(store, x, offset):
             return False
         # A repeated variable may have been pruned by another layer, which this one has yet to see.
-        if signature == layer.seen.value and signature != layer.signature():
-            store.set(layer.seen, layer.signature())
+        seen: i64 = self.seen[layer].value
+        if before == seen and before != signature(x):
+            store.set(self.seen[layer], signature(x))
         return True
 
     def prune_by_value(self, store: Store, x: IntVar, offset: i64) -> bool:
         """A huge domain loses values only at its bounds."""
-        automaton, found = self.automaton, self.found
+        automaton, found = self.automaton, self.symbols
         kept: list[int] = []
         store.spend(5 * len(automaton.symbols))
         for word in range(1, len(found)):
@@ -186,75 +172,80 @@ class LayeredGraph(Propagator):
     def explain(self, reason: Reason) -> bool:
         """Follow the edges that go against the claim, upwards and downwards, to the lost values
         that cut them off (Gange, Stuckey and Szymanek, 2011)."""
-        layers = self.layers
-        start: i64 = 0
-        if reason.var is None:
-            while start < len(layers) and layers[start].size.value:
-                start += 1
-        else:
-            start = self.places[reason.var]
-        if not 0 <= start < len(layers):
+        start: i64 = self.failed if reason.var is None else self.places[reason.var]
+        if start < 0:
             return False
-        self.suspect(reason, layers[start].member)
-        for side in (ABOVE, BELOW):
-            place = start
-            while self.trace(reason, layers[place], side, place == start):
-                place += side
+        self.stamp += 1
+        suspects = self.suspect(reason, start)
+        for side in range(2):
+            step = BELOW if side else ABOVE
+            layer, first, end = start, i64(0), suspects
+            following = suspects
+            while first < end:
+                self.gather(reason, first, end)
+                self.cite_symbols(reason, self.members[layer])
+                first, end = following, self.follow(first, end, following, step)
+                layer, following = layer + step, end
         return True
 
-    def suspect(self, reason: Reason, member: Shifted) -> None:
-        """Put in `present` the symbols that go against the claim, and cite those already lost."""
-        automaton, present = self.automaton, self.present
-        for word in range(len(present)):
-            present[word] = FULL * i64(reason.var is None or word == 0)
-        if reason.var is None:
-            return
+    def suspect(self, reason: Reason, layer: i64) -> i64:
+        """Put at the start of `frontier` the groups that go against the claim, and count them.
+        Symbols that had been lost already are cited instead."""
+        automaton, diagram, member = self.automaton, self.diagram, self.members[layer]
         value = reason.value + member.offset
-        if reason.relation == Relation.NE:
+        self.clear_symbols()
+        self.symbols[0] = 1
+        if reason.var is not None and reason.relation == Relation.NE:
             rank: i64 = automaton.ranks.get(value, -1)
             if rank >= 0:
-                present[1 + rank // WORD] = ONE << rank % WORD
-            return
-        for rank in range(len(automaton.symbols)):
-            symbol = automaton.symbols[rank]
-            is_against = not satisfies(symbol, reason.relation, value)
-            if is_against and not member.cite(reason, Relation.NE, symbol):
-                present[1 + rank // WORD] |= ONE << rank % WORD
+                self.symbols[1 + rank // WORD] = ONE << rank % WORD
+        elif reason.var is not None:
+            for rank in range(len(automaton.symbols)):
+                symbol = automaton.symbols[rank]
+                is_against = not satisfies(symbol, reason.relation, value)
+                if is_against and not member.cite(reason, Relation.NE, symbol):
+                    self.symbols[1 + rank // WORD] |= ONE << rank % WORD
+        count: i64 = 0
+        for group in range(diagram.first_group[layer], diagram.first_group[layer + 1]):
+            if reason.var is None or diagram.masks[group] & self.symbols[diagram.words[group]]:
+                self.frontier[count] = i32(group)
+                count += 1
+        return count
 
-    def trace(self, reason: Reason, layer: Layer, side: i64, is_first: bool) -> bool:
-        """Account for the dead edges at the marked states, or in the first layer for those with a
-        `present` symbol. Returns whether that takes states on this side, which it then marks."""
-        automaton, edges, marks, found = self.automaton, layer.edges, self.marks, self.found
-        near = automaton.heads if side == ABOVE else automaton.tails
-        far = automaton.tails if side == ABOVE else automaton.heads
-        words, masks, present = automaton.words, automaton.masks, self.present
-        old = self.stamp
-        self.stamp = new = old + 1
-        self.clear_found()
-        first: i64 = layer.size.value
-        reason.store.spend(layer.root_size - first)
-        goes_on = False
-        for cause in (LABEL, side):
-            for place in range(first, layer.root_size):
-                if layer.causes[place] != cause:
-                    continue
-                edge = edges[place]
-                if is_first:
-                    symbols = masks[edge] & present[words[edge]]
-                else:
-                    symbols = masks[edge] * i64(marks[2 * near[edge] + (old & 1)] == old)
-                if cause == LABEL:
-                    found[words[edge]] |= symbols
-                elif symbols & ~found[words[edge]]:
-                    marks[2 * far[edge] + (new & 1)] = new
-                    goes_on = True
-            if cause == LABEL:
-                self.cite_found(reason, layer.member)
-        return goes_on
+    def gather(self, reason: Reason, first: i64, end: i64) -> None:
+        """Put in `symbols` the labels whose loss killed edges of these bundles of `frontier`."""
+        diagram = self.diagram
+        self.clear_symbols()
+        for place in range(first, end):
+            bundle = i64(self.frontier[place])
+            reason.store.spend(3 * i64(diagram.starts[bundle + 1] - diagram.starts[bundle]))
+            for index in range(i64(diagram.starts[bundle]), i64(diagram.starts[bundle + 1])):
+                edge = i64(diagram.members[index])
+                if i64(diagram.edges[edge]) == LABEL:
+                    group = i64(diagram.edges[edge + GROUP])
+                    self.symbols[diagram.words[group]] |= diagram.masks[group]
 
-    def cite_found(self, reason: Reason, member: Shifted) -> None:
-        """Cite the loss of the symbols in `found`, and add those that the atoms rule out too."""
-        automaton, found = self.automaton, self.found
+    def follow(self, first: i64, end: i64, following: i64, step: i64) -> i64:
+        """Queue, from `following` on, the bundles whose death killed the edges that `symbols`
+        does not account for. Returns the new end of the queue."""
+        diagram = self.diagram
+        for place in range(first, end):
+            bundle = i64(self.frontier[place])
+            for index in range(i64(diagram.starts[bundle]), i64(diagram.starts[bundle + 1])):
+                edge = i64(diagram.members[index])
+                if i64(diagram.edges[edge]) == step:
+                    group = i64(diagram.edges[edge + GROUP])
+                    killer = i64(diagram.edges[edge + (OUT if step == ABOVE else IN)]) ^ 1
+                    is_open = diagram.masks[group] & ~self.symbols[diagram.words[group]]
+                    if is_open and self.visited[killer] != self.stamp:
+                        self.visited[killer] = self.stamp
+                        self.frontier[following] = i32(killer)
+                        following += 1
+        return following
+
+    def cite_symbols(self, reason: Reason, member: Shifted) -> None:
+        """Cite the loss of `symbols`, and add to them what else the atoms rule out."""
+        automaton, found = self.automaton, self.symbols
         count: i64 = 0
         for rest in found:
             count += popcount(rest)
@@ -272,22 +263,24 @@ class LayeredGraph(Propagator):
                 )
                 rest &= rest - 1
 
-    def live_steps(self, place: i64, most: int) -> list[list[int]]:
-        """A layer's state, value and next state for each way through; none if more than `most`."""
-        automaton, layer = self.automaton, self.layers[place]
+    def live_steps(self, layer: i64, most: int) -> list[list[int]]:
+        """A node, a value and the next node for each way through; none if more than `most`."""
+        diagram, member = self.diagram, self.members[layer]
+        diagram.restore()
         steps: list[list[int]] = []
-        for index in range(layer.size.value):
-            edge, values = layer.edges[index], []
-            word, rest = automaton.words[edge], automaton.masks[edge]
-            if not word:
-                if layer.var.size() > most:
-                    return []
-                values = layer.var.values()
-            while word and rest:
-                values.append(automaton.symbol(word, lowest(rest)) - layer.member.offset)
-                rest &= rest - 1
-            tail, head = automaton.tails[edge], automaton.heads[edge]
-            steps += [[tail, value, head] for value in values if layer.var.contains(value)]
-            if len(steps) > most:
+        for group in range(diagram.first_group[layer], diagram.first_group[layer + 1]):
+            word, mask = diagram.words[group], diagram.masks[group]
+            if not word and diagram.counts[group] and member.var.size() > most:
                 return []
+            bits = [bit for bit in range(int(WORD)) if word and mask >> bit & 1]
+            values: list[int] = [self.automaton.symbol(word, bit) - member.offset for bit in bits]
+            if not word and diagram.counts[group]:
+                values = member.var.values()
+            for index in range(i64(diagram.starts[group]), i64(diagram.starts[group + 1])):
+                edge = i64(diagram.members[index])
+                if i64(diagram.edges[edge]) == ALIVE:
+                    tail, head = int(diagram.edges[edge + OUT]), int(diagram.edges[edge + IN])
+                    steps += [[tail // 2, v, head // 2] for v in values if member.var.contains(v)]
+                    if len(steps) > most:
+                        return []
         return steps
