@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.constraints.bases import Global, Predicates
 from csp.engine.atom import Atom, Relation
-from csp.engine.propagator import Event
+from csp.engine.propagator import Event, Propagator
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.operands import as_expression, expressions
+from csp.flat.items import Call
 from csp.propagators.distinct.hall_intervals import HallIntervals
+from csp.propagators.distinct.hidden_singles import HiddenSingles, permuted_values
 from csp.propagators.distinct.matching import Matching
 from csp.propagators.distinct.value_removal import NOTHING_EXEMPT, value_propagators
+from csp.propagators.distinct.value_skipping import skipping_propagators
+from csp.propagators.distinct.word_matching import WordMatching, fits_a_word
+from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.back_off import BackOff
 
 if TYPE_CHECKING:
@@ -28,6 +33,8 @@ if TYPE_CHECKING:
 
 STRENGTHS = ("auto", "value", "bounds", "domain")
 LARGEST_MATCHED = 300  # above it, "auto" reasons on bounds: matching is quadratic
+MOST_EAGER = 1500  # above it, removing each value from all others would log millions of changes
+LAZY = "lazy"  # what "auto" then becomes: it removes values only at bounds
 UNSET: Any = Ellipsis  # since None can be a label
 
 
@@ -49,7 +56,10 @@ class AllDifferent(Global):
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs = flat.integers(self.scope)
         exempt = NOTHING_EXEMPT if self.exempt is None else flat.codes.encode(self.exempt.value)
-        flat.program.add_call(AllDifferent, xs, (self.strength, exempt), condition)
+        strength = self.strength
+        if strength == "auto" and len(xs) > MOST_EAGER and _is_alone(flat, xs):
+            strength = LAZY
+        flat.program.add_call(AllDifferent, xs, (strength, exempt), condition)
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], strength: str, exempt: int) -> Iterable[Part]:
@@ -58,17 +68,47 @@ class AllDifferent(Global):
             for (x, offset), times in Counter((each.var, each.offset) for each in members).items():
                 if times > 1:
                     yield Atom(x, Relation.EQ, exempt - offset)
-        yield from value_propagators(members, exempt)
+        yield from (skipping_propagators if strength == LAZY else value_propagators)(
+            members, exempt
+        )
         if strength == "bounds":
             yield HallIntervals(members, exempt, Event.BOUNDS)
         elif strength == "domain":
-            yield Matching(members, exempt, Event.DOMAIN)
-        elif strength == "auto" and len(members) > 3:
-            stronger = Matching if len(members) <= LARGEST_MATCHED else HallIntervals
-            yield BackOff(stronger(members, exempt, Event.FIX))
+            yield matching(members, exempt, Event.DOMAIN)
+        elif strength != "value" and len(members) > LARGEST_MATCHED:
+            yield BackOff(HallIntervals(members, exempt, Event.FIX))
+        elif strength != "value" and len(members) > 3:
+            yield BackOff(matching(members, exempt, Event.FIX))
+            if (values := permuted_values(members)) and exempt not in values:
+                yield HiddenSingles(members, values)
 
     def _fingerprint(self) -> Sequence[object]:
         return "all_different", self.exempt, *self.scope
+
+
+def matching(members: list[Shifted], exempt: int, wake_on: int) -> Propagator:
+    if exempt == NOTHING_EXEMPT and members and fits_a_word(members):
+        return WordMatching(members, wake_on)
+    return Matching(members, exempt, wake_on)
+
+
+def _is_alone(flat: Flattener, xs: list[FlatVar]) -> bool:
+    """Whether no other large one has any of these variables; if one has, it stops being lazy.
+
+    Where they overlap, as for many queens, the search lives on the sizes of the domains.
+    """
+    roots, is_alone = {x.root() for x in xs}, True
+    for item in flat.program.items:
+        if (
+            isinstance(item, Call)
+            and item.kind is AllDifferent
+            and len(item.variables) > MOST_EAGER
+        ):
+            flat.spend(len(xs) >> 3)
+            if any(x.root() in roots for x in item.variables):
+                is_alone = False
+                item.data = ("auto", item.data[1]) if item.data[0] == LAZY else item.data
+    return is_alone
 
 
 def all_different(xs: Any, *, strength: str = "auto", exempt: Any = UNSET) -> Constraint:

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
+from csp.constraints.all_different import matching
 from csp.constraints.bases import Expressions, Global, Predicates, from_zero
 from csp.engine.errors import ModelError
+from csp.engine.propagator import Event
 from csp.expressions.constraint import Constraint
 from csp.expressions.operands import numbers
 from csp.expressions.truths import Truth
+from csp.propagators.distinct.value_removal import NOTHING_EXEMPT
 from csp.propagators.permutation import channels
 
 if TYPE_CHECKING:
@@ -21,6 +24,10 @@ if TYPE_CHECKING:
 
 
 class Inverse(Global):
+    def __init__(self, xs: Expressions, ys: Expressions, is_matched: bool = False) -> None:
+        super().__init__(xs + ys, "inverse", xs, ys)
+        self.is_matched = is_matched  # which makes it domain consistent
+
     @override
     def holds(self, values: Sequence[Any]) -> bool:
         size = len(values) // 2
@@ -33,13 +40,15 @@ class Inverse(Global):
         xs = flat.numbers(self.scope)
         for x in xs:
             flat.program.add_within(x, 0, len(xs) // 2 - 1, condition)
-        flat.program.add_call(Inverse, xs, (), condition)
+        flat.program.add_call(Inverse, xs, (self.is_matched,), condition)
 
     @staticmethod
-    def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
+    def lower(terms: Terms, xs: list[FlatVar], is_matched: bool) -> Iterable[Part]:
         members, size = terms.shifts(xs), len(xs) // 2
         yield from channels(members[:size], members[size:])
         yield from channels(members[size:], members[:size])
+        if is_matched:
+            yield matching(members[:size], NOTHING_EXEMPT, Event.DOMAIN)
 
     def _fingerprint(self) -> Sequence[object]:
         return "inverse", *self.scope
@@ -50,13 +59,15 @@ def inverse(xs: Any, ys: Any) -> Constraint:
     first, second = numbers(xs), numbers(ys)
     if len(first) != len(second):
         raise ModelError(f"inverse needs lists of one length, not {len(first)} and {len(second)}")
-    return Inverse(first + second, "inverse", first, second)
+    return Inverse(first, second)
 
 
-def _from_minizinc(xs: Expressions, x_first: int, ys: Expressions, y_first: int) -> Constraint:
+def _from_minizinc(
+    xs: Expressions, x_first: int, ys: Expressions, y_first: int, strength: str
+) -> Constraint:
     if len(xs) != len(ys):
         return Truth(False)
-    return inverse(from_zero(xs, y_first), from_zero(ys, x_first))
+    return Inverse((*from_zero(xs, y_first),), (*from_zero(ys, x_first),), strength == "domain")
 
 
-FLATZINC: Predicates = {"inverse": ("$int[] int $int[] int", _from_minizinc)}
+FLATZINC: Predicates = {"inverse": ("$int[] int $int[] int strength", _from_minizinc)}

@@ -22,8 +22,9 @@ def explain_hall_set(reason: Reason, members: list[Shifted], exempt: i64) -> boo
         parents: dict[int, Shifted] = {}
         free = _augmenting_path(reason, reached, options, matching, parents)
         if free is None:
+            values = set(parents)
             for member in reached:
-                _cite_within(reason, member, sorted(parents))
+                cite_within(reason, member, values)
             return True
         while free is not None:  # augment: each member on the path takes the next one's value
             member = matching[free] = parents[free]
@@ -72,13 +73,12 @@ def _augmenting_path(
     return None
 
 
-def _cite_within(reason: Reason, member: Shifted, values: list[int]) -> None:
+def cite_within(reason: Reason, member: Shifted, allowed: set[int]) -> None:
     """Cite the atoms that confine a member to these values, supposing the claim false."""
     x, is_claimed = member.var, member.var is reason.var
     if is_claimed and reason.relation == Relation.NE:
         return
     low, high = reason.min(x) + member.offset, reason.max(x) + member.offset
-    allowed = set(values)
     while low - 1 in allowed:
         low -= 1
     while high + 1 in allowed:
