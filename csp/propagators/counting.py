@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp._override import override
-from csp.engine.atom import Atom, Relation, opposite_value
+from csp.engine.atom import Atom, Relation, opposite_value, satisfies
 from csp.engine.bits import WORD, lowest, popcount
 from csp.engine.cells import all_set
 from csp.engine.clauses import Literal, literal
@@ -15,6 +15,8 @@ from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
+from csp.propagators.distinct.hall_sets import cite_within
+from csp.propagators.shifted import Shifted
 
 
 @final
@@ -117,18 +119,18 @@ class DistinctCount(Propagator):
     def propagate(self, store: Store) -> bool:
         used: set[int] = {x.min for x in self.xs if x.is_fixed()}
         undecided = [x for x in self.xs if not x.is_fixed()]
-        needy: list[tuple[int, int]] = []
+        needy: list[tuple[int, int, int]] = []
         unused: set[int] = set()
         for x in undecided:
             store.spend(10 * (len(used) + len(undecided)))
             if not any(x.contains(value) for value in used):
-                needy.append((x.max, x.min))
+                needy.append((x.max, x.min, x.index))
             value = x.min
             while value <= x.max and len(unused) < len(undecided):
                 if value not in used:
                     unused.add(value)
                 value = x.after(value)
-        if not store.clamp(self.count, len(used) + apart(needy), len(used) + len(unused)):
+        if not store.clamp(self.count, len(used) + len(apart(needy)), len(used) + len(unused)):
             return False
         for x in undecided:
             if self.count.max == len(used):
@@ -142,11 +144,78 @@ class DistinctCount(Propagator):
                 return False
         return True
 
+    @override
+    def explain(self, reason: Reason) -> bool:
+        count, x = self.count, reason.var
+        if x is None or (x is count and count in self.xs):
+            return False
+        reason.store.spend(30 * len(self.xs))
+        holders: dict[int, list[IntVar]] = {}  # by value, the variables that were fixed to it
+        for each in self.xs:
+            if each is not x and reason.is_fixed(each):
+                holders.setdefault(each.min, []).append(each)
+        if x is count and reason.relation == Relation.GE:
+            return self.cite_different(reason, holders, reason.value)
+        if x is count:
+            return self.cite_repeats(reason, holders, reason.value) or self.cite_values(reason)
+        if reason.relation == Relation.NE and reason.value in holders:
+            least = reason.min(count)
+            reason.add(holders[reason.value][0], Relation.EQ, reason.value)
+            return reason.add(count, Relation.GE, least) and self.cite_repeats(
+                reason, holders, least
+            )
+        used = [value for value in holders if satisfies(value, reason.relation, reason.value)]
+        for value in used:
+            reason.add(holders[value][0], Relation.EQ, value)
+        return reason.cite(count, Relation.LE, len(used))
 
-def apart(intervals: list[tuple[int, int]]) -> int:
-    """The most intervals, given as (high, low), of which no two overlap."""
-    count = reached = 0
-    for high, low in sorted(intervals):
-        if not count or low > reached:
-            count, reached = count + 1, high
-    return count
+    def cite_different(self, reason: Reason, holders: dict[int, list[IntVar]], wanted: int) -> bool:
+        """Cite so many variables of which no two could be equal."""
+        used = list(holders)[:wanted]
+        for value in used:
+            reason.add(holders[value][0], Relation.EQ, value)
+        reason.store.spend(5 * len(used) * len(self.xs))
+        needy = [x for x in self.xs if not any(reason.contains(x, value) for value in used)]
+        chosen = apart([(reason.max(x), reason.min(x), x.index) for x in needy])
+        for high, low, index in chosen[: wanted - len(used)]:
+            x = reason.store.vars[index]
+            reason.add(x, Relation.GE, low)
+            reason.add(x, Relation.LE, high)
+            for value in used:
+                if low < value < high:
+                    reason.add(x, Relation.NE, value)
+        return len(used) + len(chosen) >= wanted
+
+    def cite_repeats(self, reason: Reason, holders: dict[int, list[IntVar]], most: int) -> bool:
+        """Cite enough equal variables to leave at most so many values, if there were enough."""
+        wanted = len(self.xs) - most
+        if sum([len(equals) - 1 for equals in holders.values()]) < wanted:
+            return False
+        for value, equals in holders.items():
+            if wanted > 0 and len(equals) > 1:
+                for x in equals[: wanted + 1]:
+                    reason.add(x, Relation.EQ, value)
+                wanted -= len(equals) - 1
+        return True
+
+    def cite_values(self, reason: Reason) -> bool:
+        """Cite that the variables were confined to as few values as the claim says."""
+        values: set[int] = set()
+        for x in self.xs:
+            low, high = reason.min(x), reason.max(x)
+            if high - low > SCAN_LIMIT:
+                return False
+            reason.store.spend(5 * (high - low))
+            values.update([value for value in range(low, high + 1) if reason.contains(x, value)])
+        for x in self.xs:
+            cite_within(reason, Shifted(x, 0), values)
+        return len(values) <= reason.value
+
+
+def apart(intervals: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+    """The most intervals, given as (high, low, name), of which no two overlap."""
+    chosen: list[tuple[int, int, int]] = []
+    for interval in sorted(intervals):
+        if not chosen or interval[1] > chosen[-1][0]:
+            chosen.append(interval)
+    return chosen
