@@ -13,6 +13,7 @@ from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.extensional.compact_table import AllowedRows
+from csp.propagators.extensional.pair_table import PairRows
 
 MOST_ROWS: Final = 400
 
@@ -124,6 +125,8 @@ class PackedRows(Propagator):
 
 def allowed_rows(store: Store, xs: list[IntVar], rows: list[tuple[int, ...]]) -> Propagator:
     """No variable and no row is repeated, and each value lies in its variable's domain."""
+    if len(xs) == 2 and xs[0].bits and xs[1].bits:
+        return PairRows(xs[0], xs[1], rows)
     width = sum([int(x.top - x.base) + 1 for x in xs])
     return (
         PackedRows(xs, rows)
