@@ -27,6 +27,7 @@ from csp.search.strategy import Node, Strategy
 
 if TYPE_CHECKING:
     from csp.constraints.all_different import all_different
+    from csp.constraints.arg_extrema import arg_max, arg_min
     from csp.constraints.bin_packing import bin_packing
     from csp.constraints.cardinality import cardinality
     from csp.constraints.circuit import circuit
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from csp.constraints.no_overlap_2d import no_overlap_2d
     from csp.constraints.regular import regular
     from csp.constraints.table import ANY, table
+    from csp.constraints.value_precede import value_precede
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Interval, Task
     from csp.model.branchers import (
@@ -125,6 +127,8 @@ __all__ = [
     "all_different",
     "all_of",
     "any_of",
+    "arg_max",
+    "arg_min",
     "bin_packing",
     "cardinality",
     "circuit",
@@ -151,4 +155,5 @@ __all__ = [
     "smallest_bound",
     "smallest_domain",
     "table",
+    "value_precede",
 ]

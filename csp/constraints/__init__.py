@@ -9,6 +9,8 @@ HOMES = {
     "ANY": "table",
     "all_different_except": "all_different",
     "among": "count",
+    "arg_max": "arg_extrema",
+    "arg_min": "arg_extrema",
     "automaton": "regular",
     "bin_packing_load": "bin_packing",
     "cardinality_between": "cardinality",
@@ -16,6 +18,7 @@ HOMES = {
     "maximum": "extrema",
     "minimum": "extrema",
     "nvalue": "count_distinct",
+    "subcircuit": "circuit",
 }
 
 

@@ -15,7 +15,7 @@ from csp.expressions.expression import Expression
 from csp.expressions.operands import numbers, rows_of
 from csp.expressions.truths import Truth
 from csp.expressions.values import plain
-from csp.propagators.permutation import NoSubtour
+from csp.propagators.permutation import NoSubtour, OneCycle
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
@@ -25,15 +25,20 @@ if TYPE_CHECKING:
 
 
 class Circuit(Global):
+    def __init__(self, successors: Expressions, optional: bool) -> None:
+        super().__init__(successors, "circuit", successors, *["optional=True"] * optional)
+        self.optional = optional
+
     @override
     def holds(self, values: Sequence[Any]) -> bool:
         if Counter(values) != Counter(range(len(values))):
             return False
-        node, seen = 0, set()
-        while values and node not in seen:
+        visited = [node for node, to in enumerate(values) if to != node or not self.optional]
+        node, seen = min(visited, default=0), set()
+        while visited and node not in seen:
             seen.add(node)
             node = int(values[node])
-        return len(seen) == len(values)
+        return len(seen) == len(visited)
 
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
@@ -41,18 +46,22 @@ class Circuit(Global):
         for x in xs:
             flat.program.add_within(x, 0, len(xs) - 1, condition)
         all_different(self.scope)._enforce(flat, condition)
-        flat.program.add_call(Circuit, xs, (), condition)
+        flat.program.add_call(Circuit, xs, (self.optional,), condition)
 
     @staticmethod
-    def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
-        yield NoSubtour(terms.shifts(xs))
+    def lower(terms: Terms, xs: list[FlatVar], optional: bool) -> Iterable[Part]:
+        yield OneCycle(terms.shifts(xs), True) if optional else NoSubtour(terms.shifts(xs))
 
     def _fingerprint(self) -> Sequence[object]:
-        return "circuit", *self.scope
+        return "subcircuit" if self.optional else "circuit", *self.scope
 
 
-def circuit(successors: Any) -> Constraint:
-    """Going from each node `i` to `successors[i]` is one cycle through all the nodes."""
+def circuit(successors: Any, *, optional: bool = False) -> Constraint:
+    """Going from each node `i` to `successors[i]` is one cycle through all the nodes.
+
+    With `optional=True` a node that is its own successor is skipped, as all of them may be. The
+    field calls that subcircuit.
+    """
     given = list(successors) if isinstance(successors, Iterator) else successors
     if _is_arcs(given):
         raise ModelError(
@@ -60,7 +69,7 @@ def circuit(successors: Any) -> Constraint:
             "`after = model.vars(n, range(n))` and `csp.circuit(after)`; the arc from i to j is "
             "then `after[i] == j`"
         )
-    return Circuit(numbers(given), "circuit")
+    return Circuit(numbers(given), bool(optional))
 
 
 def _is_arcs(given: Any) -> bool:
@@ -86,4 +95,7 @@ def _from_minizinc(successors: Expressions, first: int) -> Constraint:
     return Truth(False) if len(successors) == 1 else circuit(from_zero(successors, first))
 
 
-FLATZINC: Predicates = {"circuit": ("$int[] int", _from_minizinc)}
+FLATZINC: Predicates = {
+    "circuit": ("$int[] int", _from_minizinc),
+    "subcircuit": ("$int[] int", lambda xs, first: circuit(from_zero(xs, first), optional=True)),
+}

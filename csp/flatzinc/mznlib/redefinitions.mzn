@@ -8,6 +8,8 @@ include "nosets.mzn";  % a set variable becomes one Boolean for each possible me
 predicate unchoose_all_different(array[int] of var int: x);
 predicate unchoose_all_different_except(array[int] of var int: x, int: exempt);
 predicate unchoose_among(var int: total, array[int] of var int: x, set of int: members);
+predicate unchoose_arg_max(array[int] of var int: x, var int: place, int: first);
+predicate unchoose_arg_min(array[int] of var int: x, var int: place, int: first);
 % `steps` holds a state, a value and the next state for each step.
 predicate unchoose_automaton(
   array[int] of var int: x, array[int] of int: steps, int: start, set of int: accepting);
@@ -39,8 +41,11 @@ predicate unchoose_regular(
 predicate unchoose_regular_reif(
   array[int] of var int: x, int: symbols, array[int] of int: next, int: start, set of int: accepting,
   var bool: r);
+predicate unchoose_subcircuit(array[int] of var int: x, int: first);
+predicate unchoose_subcircuit_reif(array[int] of var int: x, int: first, var bool: r);
 predicate unchoose_table(array[int] of var int: x, array[int] of int: cells);
 predicate unchoose_table_reif(array[int] of var int: x, array[int] of int: cells, var bool: r);
+predicate unchoose_value_precede(array[int] of var int: x, array[int] of int: values);
 
 function int: unchoose_first(set of int: indexes) =
   if card(indexes) = 0 then 1 else min(indexes) endif;

@@ -1,0 +1,67 @@
+"""`arg_max` and `arg_min`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from csp._override import override
+from csp.constraints.bases import Aggregate, Expressions, Predicates
+from csp.engine.atom import Relation
+from csp.engine.errors import ModelError
+from csp.expressions.expression import Expression
+from csp.expressions.operands import numbers
+from csp.flat.items import Linear
+
+if TYPE_CHECKING:
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+
+class ArgMax(Aggregate):
+    __slots__ = ()
+    _name, _sign = "arg_max", 1
+
+    @override
+    def _apply(self, values: list[Any]) -> int:
+        signed = [self._sign * int(value) for value in values]
+        return signed.index(max(signed))
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        """The one at that place reaches the extremum, and those before it fall short."""
+        program, xs, sign = flat.program, flat.numbers(self.arguments), self._sign
+        best, place = program.function(self._name[4:], xs), program.new_var(0, len(xs) - 1)
+        for k, x in enumerate(xs):
+            flat.spend(1)
+            is_here = program.reified(Linear([1], [place], Relation.EQ, k))
+            is_later = program.reified(Linear([-1], [place], Relation.LE, -k - 1))
+            program.add(Linear([sign, -sign], [best, x], Relation.LE, 0), is_here)
+            program.add(Linear([-sign, sign], [best, x], Relation.LE, -1), is_later)
+        return place
+
+
+class ArgMin(ArgMax):
+    __slots__ = ()
+    _name, _sign = "arg_min", -1
+
+
+def arg_max(*xs: Any) -> Expression:
+    """The place of the largest of a list of expressions, or of the arguments: the first if tied."""
+    return ArgMax(_some(numbers(xs), "arg_max"))
+
+
+def arg_min(*xs: Any) -> Expression:
+    """The place of the smallest, as for `arg_max`."""
+    return ArgMin(_some(numbers(xs), "arg_min"))
+
+
+def _some(xs: Expressions, name: str) -> Expressions:
+    if not xs:
+        raise ModelError(f"an empty list has no {name}")
+    return xs
+
+
+FLATZINC: Predicates = {
+    "arg_max": ("$int[] $int int", lambda xs, place, first: place == arg_max(xs) + first),
+    "arg_min": ("$int[] $int int", lambda xs, place, first: place == arg_min(xs) + first),
+}
