@@ -162,6 +162,7 @@ CALLS = {
     ),
     "mdd": ("automaton", lambda d: d.diagram("[{-1}, {0, 2}, 0..1, {2}, {-1, 1, 7}, 1..2, {0}]")),
     "mdd_nondet": ("automaton", lambda d: d.diagram(d.sets(range(-1, 3), 7))),
+    "subcircuit": ("subcircuit", lambda d: d.places(d.first)),
     "table": ("table", lambda d: d.table(range(-1, 3), range(-1, 4))),
     "table/bool": ("table", lambda d: d.table([0, 1], [False, True])),
 }

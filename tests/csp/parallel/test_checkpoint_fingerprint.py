@@ -83,6 +83,11 @@ PINNED = {
     "csp.cumulative([s, t], [1, x], 2)": "e61e9fb045c0",
     "csp.no_overlap_2d([s, t], [t, s])": "a35c4b841cb1",
     "csp.predicate(len, [m.set_var('ab')])": "85d0b996b988",
+    "csp.arg_max(xs) == 1": "cdf264f38f27",
+    "csp.arg_min(xs) == 1": "ef6ba2f835fd",
+    "csp.circuit(xs, optional=True)": "6213c2957a33",
+    "csp.table([x, c], [(csp.ANY, 'red')])": "882ad4c3865a",
+    "csp.value_precede(xs, [0, 1])": "4ad3a31598b3",
 }
 # Each has a hole, and is another model for 1 than for 2.
 CHANGES = [
@@ -96,6 +101,10 @@ CHANGES = [
     "m.add(HOLE * x + y == 2)",
     "m.add(x + HOLE == y)",
     "m.add(csp.all_different(xs, exempt=HOLE))",
+    "m.add(csp.circuit(xs, optional=HOLE == 1))",
+    "m.add(csp.value_precede(xs, [0, HOLE]))",
+    "m.add([csp.arg_max, csp.arg_min][HOLE - 1](xs) == 1)",
+    "m.add(csp.table([c, x], [([csp.ANY, 'red'][HOLE - 1], 0)]))",
     "m.add(csp.cardinality(xs, {0: range(HOLE)}))",
     "m.add(csp.cardinality(xs, {HOLE: 1}))",
     "m.add(csp.table([x, y], [(0, HOLE)]))",
@@ -174,7 +183,7 @@ def test_every_built_in_is_described_and_pinned(monkeypatch):
     for kind in kinds:
         kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.")]
     bases = {"Expression", "Constraint", "Variable", "BuiltIn", "Global", "Aggregate", "Chain"}
-    in_no_model = {"Auxiliary", "BinLoads", "FlatTerm"}
+    in_no_model = {"Auxiliary", "BinLoads", "FlatTerm", "NumberedRegular"}
     assert {kind.__name__ for kind in kinds if kind not in used} - in_no_model == bases
     assert len(set(PINNED.values())) == len(PINNED)
 

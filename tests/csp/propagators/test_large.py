@@ -6,7 +6,9 @@ import pytest
 from librt.vecs import vec
 
 import csp
+from csp.constraints import all_different
 from csp.engine.clock import Clock
+from csp.model.options import Options
 from csp.propagators.scheduling.activities import Activity, sort_by_key
 from csp.propagators.shifted import Shifted
 from csp.testing import check_constraint
@@ -46,6 +48,27 @@ def test_all_different_of_many_sees_too_few_values():
     model = csp.Model()
     model.add(csp.all_different(model.vars(400, range(399))))
     assert model.solve().stats.choices == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"exempt": 0}])
+def test_lazy_all_different_agrees_with_its_meaning(options, monkeypatch):
+    monkeypatch.setattr(all_different, "MOST_EAGER", 1)
+    check_constraint(lambda *xs: csp.all_different(xs, **options), values=range(5), examples=20)
+
+
+def test_all_different_of_very_many_makes_no_holes_unless_it_overlaps_another(monkeypatch):
+    def prunings(slopes):
+        model = csp.Model()
+        q = model.vars(40, range(40))
+        model.add(csp.all_different([q[r] + slope * r for r in range(40)]) for slope in slopes)
+        model.add(q[0] == 20)
+        builder = model._listed(None).build(Options(presolve=False))
+        assert builder.store.propagate()
+        return sum(not x.contains(20) for x in builder.declared)
+
+    monkeypatch.setattr(all_different, "MOST_EAGER", 30)
+    monkeypatch.setattr(all_different, "LARGEST_MATCHED", 30)
+    assert (prunings([0]), prunings([0, 1])) == (0, 39)
 
 
 def test_rectangles_may_lie_as_far_apart_as_integers_can():

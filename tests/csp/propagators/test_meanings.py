@@ -64,6 +64,8 @@ ANY_SIZE = {
     "abs": lambda x, z: abs(x) == z,
     "maximum": lambda z, x, *xs: csp.maximum(x, *xs) == z,
     "minimum": lambda z, x, *xs: csp.minimum(x, *xs) == z,
+    "arg_max": lambda z, x, *xs: csp.arg_max(x, *xs) == z,
+    "arg_min": lambda z, x, *xs: csp.arg_min(x, *xs) == z,
     "element": lambda i, z, a, b, c: csp.element([a, b, c], i) == z,
     "constant element": lambda i, z: csp.element([2, -(2**60), 63, 2, 20_000], i) == z,
     "count_distinct": lambda *xs: csp.count_distinct(xs) == 2,
@@ -120,6 +122,7 @@ CASES = {
     "cardinality": (lambda n, *xs: csp.cardinality(xs, {0: n, 1: range(1, 3)}), range(3)),
     "cardinality labels": (lambda *xs: csp.cardinality(xs, {"a": 1, 0: range(2)}), LABELS),
     "table short": (lambda x, y, z: csp.table([x, y, z], TABLE), range(-1, 3)),
+    "table of pairs": (lambda x, y: csp.table([x, y], rows(SMALL, 2, 25)), SMALL),
     "table long": (lambda x, y, z: csp.table([x, y, z], LONG_TABLE), SMALL),
     "table past a word": (lambda x, y, z: csp.table([x, y, z], rows(SPREAD, 3, 30)), SPREAD),
     "table forbidden": (lambda x, y, z: csp.table([x, y, z], LONG_TABLE, forbidden=True), SMALL),
@@ -141,6 +144,9 @@ CASES = {
     "inverse of three": (lambda a, b, c, x, y, z: csp.inverse([a, b, c], [x, y, z]), range(3)),
     "inverse of itself": (lambda *xs: csp.inverse(xs, xs), range(4)),
     "circuit any": (lambda *xs: csp.circuit(xs), range(5)),
+    "subcircuit": (lambda *xs: csp.circuit(xs, optional=True), range(-1, 5)),
+    "value_precede": (lambda *xs: csp.value_precede(xs, [2, 0, 1]), range(4)),
+    "value_precede labels": (lambda *xs: csp.value_precede(xs, ["a", 0]), ["a", "b", 0]),
     "bin_packing": (lambda c, *xs: csp.bin_packing(xs, [2, 1, 0, 3, 2][: len(xs)], [c, 3]), SMALL),
     "bin_packing labels": (lambda x, y: csp.bin_packing([x, y], [2, 1], {"a": 2, 0: 1}), LABELS),
     "before": (lambda x, y, d, p: Task(x, d, present=p == 1).before(Task(y, 1), gap=1), SMALL),
@@ -203,12 +209,17 @@ def test_propagators_agree_with_the_meaning(name):
     check_constraint(build, values=values, examples=EXAMPLES, seed=list(CASES).index(name))
 
 
+ISLANDS = [[0, 1, 2, 3], [0, 1, 2], [0, 1, 2, 4], [0, 3, 4, 5], [3, 4, 5], [1, 3, 4, 5]]
 # Random operands often leave these without a solution, and so with none to lose.
 ROOMY = {
     **{
         s: (different(s), [range(2), range(2), range(4), range(1, 5)]) for s in ("bounds", "domain")
     },
     "circuit": (lambda *xs: csp.circuit(xs), [range(5)] * 5),
+    "circuit of islands": (lambda *xs: csp.circuit(xs), ISLANDS),
+    "subcircuit": (lambda *xs: csp.circuit(xs, optional=True), ISLANDS),
+    "count_distinct": (lambda n, *xs: csp.count_distinct(xs) == n, [range(1, 5)] * 5),
+    "lex_less": (lambda *xs: csp.lex_less(*halves(xs)), [range(3)] * 6),
     "regular": (lambda *xs: csp.regular(xs, AUTOMATON, 0, [0, 2]), [range(3)] * 6),
     "short table": (lambda *xs: csp.table(xs, rows([0, 1, 2, csp.ANY], 5, 12)), [range(4)] * 5),
     "inverse": (lambda *xs: csp.inverse(*halves(xs)), [range(3)] * 6),

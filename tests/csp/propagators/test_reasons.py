@@ -3,6 +3,7 @@
 import pytest
 
 import csp
+from csp import ANY
 from csp.engine.atom import SYMBOLS
 from csp.engine.reason import Reason
 from csp.engine.trail import DECISION
@@ -46,6 +47,7 @@ def tasks(duration, *starts):
 
 
 ROWS = [(0, 0, 0), (0, 1, 1), (1, 1, 1), (1, 2, 0), (2, 2, 2), (2, 0, 1), (2, 1, 0)]
+NO_TWO_ONES = {0: {0: 0, 1: 1, 2: 0}, 1: {0: 0, 2: 0}}
 CASES = {
     "order": (lambda a, b, c, d: a + 2 <= b, "a >= 5", "b >= 4", "a >= 2"),
     "sum": (
@@ -132,6 +134,60 @@ CASES = {
         "c != 2",
         "a != 2",
     ),
+    "table of pairs": (
+        lambda a, b, c, d: csp.table([a, b], [(3, 0), (4, 1), (5, 2), (5, 3)]),
+        "b != 0, b != 2",
+        "a != 3",
+        "b != 0",
+    ),
+    "regular": (
+        lambda *xs: csp.regular(xs, NO_TWO_ONES, 0, [0, 1]),
+        "a == 2, b == 1, d != 0",
+        "c != 1",
+        "b == 1",
+    ),
+    "wildcards": (
+        lambda *xs: csp.table(xs, [(1, ANY, ANY, 1), (ANY, 2, ANY, 2), (ANY, ANY, 3, 3)]),
+        "a != 1, b != 2, c != 4",
+        "d != 1",
+        "a != 1",
+    ),
+    "lex_less_equal": (
+        lambda a, b, c, d: csp.lex_less_equal([a, b], [c, d]),
+        "a >= 5, b != 3, d <= 7",
+        "c >= 4",
+        "a >= 4",
+    ),
+    "lex_less by its tail": (
+        lambda a, b, c, d: csp.lex_less([a, b], [c, d]),
+        "a >= 5, b >= 8, d <= 2",
+        "c >= 6",
+        "a >= 5, b >= 3, d <= 2",
+    ),
+    "count_distinct at least": (
+        lambda a, b, c, d: csp.count_distinct([a, b, c]) == d,
+        "a == 1, b >= 4, c != 5",
+        "d >= 2",
+        "a == 1, b >= 4",
+    ),
+    "count_distinct at most": (
+        lambda a, b, c, d: csp.count_distinct([a, b, c]) == d,
+        "a == 1, b == 1, c != 5",
+        "d <= 2",
+        "a == 1, b == 1",
+    ),
+    "subcircuit's chain": (
+        lambda *xs: csp.circuit(xs, optional=True),
+        "a == 1, c != 2, d != 0",
+        "b != 0",
+        "a == 1, c != 2",
+    ),
+    "subcircuit's connectivity": (
+        lambda *xs: csp.circuit(xs, optional=True),
+        "a == 1, b == 0",
+        "c == 2",
+        "a != 0, a == 1, b == 0",
+    ),
     "no_overlap of a pair": (
         lambda a, b, c, d: csp.no_overlap(tasks(3, a, b)),
         "a <= 2, b != 7",
@@ -161,8 +217,30 @@ def test_a_reason_asks_no_more_than_it_needs(name):
     assert blamed(model, choices, claim) == wanted
 
 
+class Unexplained(csp.Constraint):
+    def propagators(self, builder):
+        yield FirstAtMostThird(builder.vars(self.scope))
+
+    def holds(self, values):
+        return values[0] <= values[2]
+
+
+class FirstAtMostThird(csp.Propagator):
+    def __init__(self, xs):
+        super().__init__(xs)
+        self.xs = xs
+
+    def propagate(self, store):
+        return store.set_min(self.xs[2], self.xs[0].min)
+
+
 def test_the_default_reason_is_all_that_was_known_of_the_scope():
     model = csp.Model()
-    a, b, c, d = (model.var(range(10), name) for name in "abcd")
-    model.add(csp.lex_less_equal([a, b], [c, d]))
+    model.add(Unexplained([model.var(range(10), name) for name in "abcd"]))
     assert blamed(model, "a >= 5, b != 3, d <= 7", "c >= 5") == "a >= 5, b != 3, d <= 7"
+
+
+def test_a_value_that_only_one_member_has_left_is_explained_by_the_others():
+    model = csp.Model()
+    model.add(csp.all_different([model.var(range(4), name) for name in "abcd"]))
+    assert blamed(model, "a != 2, b != 2, b != 0, c != 2", "d == 2") == "a != 2, b != 2, c != 2"

@@ -96,6 +96,11 @@ DOMAIN = {
         ]
         for forbidden in (False, True)
     },
+    "table of pairs": (
+        lambda *xs: csp.table(xs, [row[:2] for row in ROWS[:12]]),
+        lambda *values: any(row[:2] == values for row in ROWS[:12]),
+        [FIVE] * 2,
+    ),
     "regular": (
         lambda *xs: csp.regular(xs, STEPS, 0, [0]),
         lambda *values: "1" not in "".join(map(str, values)).replace("11", ""),
