@@ -11,7 +11,9 @@ from csp.propagators.binary import Equal, LessEqual, NotEqual
 from csp.propagators.counting import DistinctCount, TrueCount
 from csp.propagators.distinct.value_removal import ValueTaken
 from csp.propagators.extensional.compact_table import AllowedRows
+from csp.propagators.extensional.layered_graph import LayeredGraph
 from csp.propagators.extensional.packed_table import PackedRows
+from csp.propagators.extensional.pair_table import PairRows
 from csp.propagators.extremum import Extremum
 from csp.propagators.linear_sums import Plus, SumAtMost, SumEquals
 from csp.propagators.lookup import ConstantElement, Element
@@ -121,7 +123,9 @@ class Lineariser:
             self.channel(each)
         elif isinstance(each, NoSubtour):
             self.circuit(list(each.successors))
-        elif isinstance(each, PackedRows | AllowedRows):
+        elif isinstance(each, LayeredGraph):
+            self.layered_graph(each)
+        elif isinstance(each, PairRows | PackedRows | AllowedRows):
             self.table(each._engine_slot.scope, each.live_rows(MOST_TUPLES))
         else:
             self.linear(each, None)
@@ -287,6 +291,18 @@ class Lineariser:
         tour.find_dimensions([step for step in steps if 0 <= step[3] < len(arcs)])
         self.model.tours.append(tour)
 
+    def layered_graph(self, each: LayeredGraph) -> None:
+        """A table for each layer, between detached variables for the nodes on its two sides."""
+        before: IntVar | None = None
+        for layer, x in enumerate(each.xs):
+            steps = each.live_steps(layer, MOST_TUPLES) if self.model.room > 0 else []
+            self.model.store.spend(20 + 10 * len(steps))
+            tails, heads = _ranks(steps, 0), _ranks(steps, 2)
+            after = IntVar(-1, 0, max(len(heads) - 1, 0))
+            rows = [[tails[tail], value, heads[head]] for tail, value, head in steps]
+            self.table([before or IntVar(-1, 0, max(len(tails) - 1, 0)), x, after], rows)
+            before = after if steps else None
+
     def table(self, xs: list[IntVar], rows: list[list[int]]) -> None:
         """A detached variable chooses the row."""
         if len(rows) < 2 or not self.model.has_room(10 * len(rows) * len(xs)):
@@ -298,6 +314,10 @@ class Lineariser:
                 supports.setdefault(row[place], Total()).add(1, self.columns.equals(choice, number))
             for value, support in supports.items():
                 self.model.zero(support.add(-1, self.columns.equals(x, value)))
+
+
+def _ranks(rows: list[list[int]], place: int) -> dict[int, int]:
+    return {value: rank for rank, value in enumerate(sorted({row[place] for row in rows}))}
 
 
 def _key(atom: Atom, is_negated: bool) -> tuple[int, int, int]:

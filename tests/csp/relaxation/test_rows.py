@@ -196,6 +196,7 @@ def cheapest(costs, xs):
 
 NEAR = [[0, 1, 5, 5], [1, 0, 5, 5], [5, 5, 0, 1], [5, 5, 1, 0]]
 FIRST = [[0, 3, 3, 3]] * 4
+STEPS = [(at, step, at + step) for at in range(4) for step in range(4 - at)]
 # For variables in 0..3 and one in 0..600: constraints, and a cost that bounds alone underestimate.
 KINDS = {
     "sum": lambda a, b, c, d, w: ([a + b + c + d >= 5], a + b + c + 2 * d),
@@ -217,6 +218,10 @@ KINDS = {
     "count_distinct": lambda *x: ([csp.count_distinct(x[:4]) >= 3], cheapest(FIRST, x[:4])),
     "inverse": lambda a, b, c, d, w: ([csp.inverse([a, b], [c, d])], a - c),
     "circuit": lambda *x: ([csp.circuit(x[:4])], cheapest(NEAR, x[:4])),
+    "subcircuit": lambda *x: ([csp.circuit(x[:4], optional=True)], cheapest(FIRST, x[:4])),
+    "regular": lambda *x: ([csp.regular(x[:4], STEPS, 0, [3])], sum(x[:4])),
+    "short table": lambda *x: ([csp.table(x[:2], [(csp.ANY, 3), (3, csp.ANY)])], sum(x[:2])),
+    "table of pairs": lambda *x: ([csp.table(x[:2], [(0, 3), (2, 2), (3, 0)])], sum(x[:2])),
     "small table": lambda a, b, c, d, w: ([table_of(a, b, c, 1)], a + b + c),
     "wide table": lambda a, b, c, d, w: ([table_of(a, b, w, 100)], 100 * (a + b) + w),
 }
