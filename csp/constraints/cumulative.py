@@ -24,7 +24,8 @@ from csp.expressions.expression import Constant, Expression
 from csp.expressions.operands import as_number, numbers
 from csp.expressions.tasks import Task
 from csp.propagators.scheduling.activities import Activity
-from csp.propagators.scheduling.timetable import Overload, Timetable
+from csp.propagators.scheduling.overload import Overload, is_in_range
+from csp.propagators.scheduling.timetable import Timetable
 from csp.propagators.wrappers.back_off import BackOff
 
 if TYPE_CHECKING:
@@ -74,7 +75,10 @@ class Cumulative(Global):
 
 
 def share(made: list[Activity], capacity: IntVar) -> list[Part]:
-    return [Timetable(made, capacity), BackOff(Overload(made, capacity))]
+    parts: list[Part] = [Timetable(made, capacity)]
+    if is_in_range(made, capacity):
+        parts.append(BackOff(Overload(made, capacity)))
+    return parts
 
 
 def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:

@@ -30,10 +30,18 @@ class Activity:
         self.length: i64 = 0  # the least, and 0 unless it is known to be present
         self.height: i64 = 0  # the least demand
         self.key: i64 = 0  # scratch space, such as for `sort_by_key`
+        # Its compulsory part, as a `Profile` last saw it. Without one, the height is 0.
+        self.part_start: i64 = 0
+        self.part_end: i64 = 0
+        self.part_height: i64 = 0
 
     def variables(self) -> list[IntVar]:
         every = [self.start.var, self.duration, self.end.var, self.present.var, self.demand]
         return [x for x in dict.fromkeys(every) if not x.is_fixed()]
+
+    def involves(self, x: IntVar | None) -> bool:
+        is_time = x is self.start.var or x is self.end.var
+        return is_time or x is self.duration or x is self.demand or x is self.present.var
 
     def look(self, forwards: bool) -> None:
         self.earliest = self.start.min() if forwards else -self.end.max()
@@ -49,6 +57,13 @@ class Activity:
         self.length = max(reason.min(self.duration), 0) * i64(self.was_present(reason))
         self.height = max(reason.min(self.demand), 0)
 
+    def earliest_then(self, reason: Reason, forwards: bool) -> tuple[i64, i64]:
+        """Its earliest start and its earliest end, just before the claim's pruning."""
+        start, end = self.start, self.end
+        if forwards:
+            return reason.min(start.var) + start.offset, reason.min(end.var) + end.offset
+        return -reason.max(end.var) - end.offset, -reason.max(start.var) - start.offset
+
     def was_present(self, reason: Reason) -> bool:
         return reason.holds(self.present.var, self.present.relation, self.present.value)
 
@@ -59,7 +74,9 @@ class Activity:
 
     def is_claimed(self, reason: Reason) -> bool:
         """Whether the claim is a lower bound on its start, or an upper bound on its end."""
-        return reason.var is (self.start if reason.relation == Relation.GE else self.end).var
+        if reason.relation == Relation.GE:
+            return reason.var is self.start.var
+        return reason.relation == Relation.LE and reason.var is self.end.var
 
     def claimed_start(self, reason: Reason) -> i64:
         if reason.relation == Relation.GE:
@@ -71,10 +88,18 @@ class Activity:
             return self.start.cite(reason, Relation.GE, earliest)
         return self.end.cite(reason, Relation.LE, -earliest)
 
+    def cite_end(self, reason: Reason, forwards: bool, earliest: i64) -> bool:
+        if forwards:
+            return self.end.cite(reason, Relation.GE, earliest)
+        return self.start.cite(reason, Relation.LE, -earliest)
+
+    def cite_presence(self, reason: Reason) -> bool:
+        return reason.cite(self.present.var, self.present.relation, self.present.value)
+
     def cite_size(self, reason: Reason) -> bool:
         """Cite that it was present, with the `length` and `height` that `look_back` saw."""
         return (
-            reason.cite(self.present.var, self.present.relation, self.present.value)
+            self.cite_presence(reason)
             and reason.cite(self.duration, Relation.GE, self.length)
             and (not self.height or reason.cite(self.demand, Relation.GE, self.height))
         )

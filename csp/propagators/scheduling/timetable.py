@@ -1,4 +1,4 @@
-"""Tasks that share a resource of some capacity."""
+"""Time-tabling, for tasks that share a resource of some capacity."""
 
 from typing import Final, final
 
@@ -8,228 +8,184 @@ from mypy_extensions import i64
 from csp._override import override
 from csp.engine.atom import Relation, implies
 from csp.engine.intvar import IntVar
-from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.propagator import Event, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.propagators.scheduling.activities import Activity, sort_by_key, variables_of
-
-
-@final
-class Profile:
-    """The load over time: `loads[k]` from `times[k]` until `times[k + 1]`, for k below `steps`."""
-
-    def __init__(self, tasks: i64) -> None:
-        self.times: Final = vec[i64]([0] * (2 * tasks + 1))
-        self.loads: Final = vec[i64]([0] * (2 * tasks + 1))
-        self.steps: i64 = 0
-
-    def build(self, store: Store, tasks: vec[Activity]) -> i64:
-        """Add up each task's `height` from its `earliest` to its `latest`. Returns the peak."""
-        self.steps = 0
-        for task in tasks:
-            if task.height:
-                store.spend(self.steps)
-                self.add_step(task.earliest, task.height)
-                self.add_step(task.latest, -task.height)
-        load: i64 = 0
-        peak: i64 = 0
-        for step in range(self.steps):
-            load += self.loads[step]
-            self.loads[step] = load
-            peak = max(peak, load)
-        return peak
-
-    def add_step(self, time: i64, rise: i64) -> None:
-        times, loads, place = self.times, self.loads, self.steps
-        while place and times[place - 1] > time:
-            place -= 1
-        if place and times[place - 1] == time:
-            loads[place - 1] += rise
-            return
-        for step in range(self.steps, place, -1):
-            times[step] = times[step - 1]
-            loads[step] = loads[step - 1]
-        times[place] = time
-        loads[place] = rise
-        self.steps += 1
+from csp.propagators.scheduling.activities import Activity, variables_of
+from csp.propagators.scheduling.profile import Profile
 
 
 @final
 class Timetable(Propagator):
-    """Adds up the compulsory parts, which tasks occupy wherever they start, and keeps each task
-    off the times at which it would not fit beside them."""
+    """Keeps each task off the times at which it would not fit beside the compulsory parts of the
+    others. One that fits nowhere is absent, or takes no time, or demands less."""
 
     def __init__(self, activities: list[Activity], capacity: IntVar) -> None:
         super().__init__([*variables_of(activities), capacity], wake_on=Event.BOUNDS)
         self.tasks: Final = vec[Activity](activities)
         self.capacity: Final = capacity
-        self.profile: Final = Profile(len(activities))
+        self.profile: Final = Profile(activities)
+        self.room: i64 = 0  # the most that was left at any step that `first_fit` had to pass
 
     @override
     def propagate(self, store: Store) -> bool:
-        for task in self.tasks:
-            task.earliest, task.latest = task.start.max(), task.end.min()  # its compulsory part
-            counts = task.earliest < task.latest and task.present.is_true()
-            task.height = max(task.demand.min, 0) * i64(counts)
-        peak = self.profile.build(store, self.tasks)
-        if not store.set_min(self.capacity, peak):
+        self.profile.build(store)
+        if not store.set_min(self.capacity, self.profile.peak):
             return False
+        spare = self.capacity.max - self.profile.peak
         for task in self.tasks:
-            if task.duration.min <= 0 or task.present.is_false():
-                continue
-            if task.present.is_true() and not store.set_max(task.demand, self.capacity.max):
-                return False
-            if task.demand.min + peak > self.capacity.max and not self.fit(store, task):
+            if task.demand.max > spare and not self.fit(store, task):
                 return False
         return True
 
     def fit(self, store: Store, task: Activity) -> bool:
-        times, steps = self.profile.times, self.profile.steps
-        if task.height and task.latest - task.earliest == task.end.max() - task.start.min():
-            return True  # it has no room to move
-        store.spend(steps)
-        length, start, end = task.duration.min, task.start.min(), task.end.max()
-        for step in range(steps - 1):
-            if times[step] >= start + length:
-                break
-            if times[step + 1] > start and self.is_too_high(step, task):
-                start = times[step + 1]
+        duration, demand = task.duration, task.demand
         if not task.present.is_true():
-            fits = start <= task.start.max() and task.demand.min <= self.capacity.max
-            return fits or store.enforce(~task.present)
-        for step in range(steps - 2, -1, -1):
-            if times[step + 1] <= end - length:
+            if task.present.is_false() or self.has_place(store, task, duration.min, demand.min):
+                return True
+            return store.enforce(~task.present)
+        if duration.min <= 0:
+            shortest = duration.after(0)
+            if duration.max <= 0 or self.has_place(store, task, shortest, demand.min):
+                return True
+            return store.set_max(duration, shortest - 1)
+        if not store.set_max(demand, self.capacity.max):
+            return False
+        while demand.max > max(demand.min, 0):
+            if self.has_place(store, task, duration.min, demand.max):
                 break
-            if times[step] < end and self.is_too_high(step, task):
-                end = times[step]
-        return task.delay(store, True, start) and task.delay(store, False, -end)
+            if not store.set_max(demand, self.room):
+                return False
+        if demand.min <= 0 or (task.start.var.is_fixed() and task.end.var.is_fixed()):
+            return True
+        start = self.first_fit(store, task, duration.min, demand.min)
+        return task.delay(store, True, start) and task.delay(store, False, -self.last_fit(task))
 
-    def is_too_high(self, step: i64, task: Activity) -> bool:
-        others = self.profile.loads[step]
-        if task.earliest <= self.profile.times[step] < task.latest:
-            others -= task.height
-        return others + task.demand.min > self.capacity.max
+    def has_place(self, store: Store, task: Activity, length: i64, height: i64) -> bool:
+        if length <= 0 or height <= 0:
+            return True
+        self.room = self.capacity.max
+        return (
+            height <= self.room and self.first_fit(store, task, length, height) <= task.start.max()
+        )
+
+    def first_fit(self, store: Store, task: Activity, length: i64, height: i64) -> i64:
+        """The earliest start at which the task has room, if it is of this size."""
+        profile, start, least_end = self.profile, task.start.min(), task.end.min()
+        step, self.room = profile.step_at(start), 0
+        while step < profile.steps - 1 and start <= task.start.max():
+            if profile.times[step] >= max(start + length, least_end):
+                break
+            room = self.capacity.max - profile.load_beside(step, task)
+            step += 1
+            if room < height:
+                start, self.room = profile.times[step], max(self.room, room)
+            store.spend(1)
+        return start
+
+    def last_fit(self, task: Activity) -> i64:
+        """The latest end at which the task has room."""
+        profile, end, last_start = self.profile, task.end.max(), task.start.max()
+        step = min(profile.step_at(end - 1), profile.steps - 2)
+        while step >= 0 and end >= task.end.min():
+            if profile.times[step + 1] <= min(end - task.duration.min, last_start):
+                break
+            if profile.load_beside(step, task) + task.demand.min > self.capacity.max:
+                end = min(end, profile.times[step])
+            step -= 1
+        return end
 
     @override
     def explain(self, reason: Reason) -> bool:
         """Pointwise: cite the tasks that run at a few points of time (Schutt and others, 2011)."""
-        if reason.var is self.capacity and reason.relation == Relation.GE:
-            profile = self.profile_then(reason, True, None)
-            for step in range(profile.steps):
-                if profile.loads[step] >= reason.value:
-                    middle = (profile.times[step] + profile.times[step + 1] - 1) >> 1
-                    spare = profile.loads[step] - reason.value
-                    return self.cite_load(reason, True, middle, middle + 1, spare)
+        size = reason.size
+        if reason.var is self.capacity and self.explain_peak(reason):
+            return True
         for task in self.tasks:
-            if task.is_claimed(reason) and task.was_present(reason):
-                forwards = reason.relation == Relation.GE
-                if self.explain_delay(reason, task, forwards, task.claimed_start(reason)):
-                    reason.add(task.present.var, task.present.relation, task.present.value)
+            if task.involves(reason.var):
+                if self.explain_move(reason, task):
                     return True
-            elif task.present.var is reason.var and self.explain_absence(reason, task):
-                return True
+                reason.size = size
+                if self.explain_size(reason, task):
+                    return True
+                reason.size = size
         return False
 
-    def explain_absence(self, reason: Reason, task: Activity) -> bool:
-        denial, last = ~task.present, reason.max(task.start.var) + task.start.offset
+    def explain_peak(self, reason: Reason) -> bool:
+        profile = self.profile
+        if reason.relation != Relation.GE:
+            return False
+        profile.build_past(reason, True, None)
+        for step in range(profile.steps - 1):
+            if profile.loads[step] >= reason.value:
+                middle = (profile.times[step] + profile.times[step + 1] - 1) >> 1
+                spare = profile.loads[step] - reason.value
+                return profile.cite_load(reason, middle, middle + 1, spare)
+        return reason.value <= 0
+
+    def explain_move(self, reason: Reason, task: Activity) -> bool:
+        if not (task.is_claimed(reason) and task.cite_presence(reason)):
+            return False
+        length, height = reason.min(task.duration), reason.min(task.demand)
+        forwards, target = reason.relation == Relation.GE, task.claimed_start(reason)
         return (
-            implies(denial.relation, denial.value, reason.relation, reason.value)
-            and self.explain_delay(reason, task, True, last + 1)
-            and task.start.cite(reason, Relation.LE, last)
+            self.cite_obstacles(reason, task, forwards, target, length, height)
+            and reason.add(task.duration, Relation.GE, length)
+            and reason.add(task.demand, Relation.GE, height)
         )
 
-    def explain_delay(self, reason: Reason, task: Activity, forwards: bool, target: i64) -> bool:
-        """Why the task, if present, could not start before `target`."""
-        task.look_back(reason, forwards)
-        start, length, demand = task.earliest, reason.min(task.duration), task.height
-        capacity, profile = reason.max(self.capacity), self.profile_then(reason, forwards, task)
-        step: i64 = 0
-        is_first = True
+    def explain_size(self, reason: Reason, task: Activity) -> bool:
+        """The task could not be present, as long and as high: the claim denies one of the three."""
+        denial, is_ceiling = ~task.present, reason.relation == Relation.LE
+        is_absent = reason.var is denial.var and implies(
+            denial.relation, denial.value, reason.relation, reason.value
+        )
+        is_shorter = is_ceiling and reason.var is task.duration
+        is_lower = is_ceiling and reason.var is task.demand
+        length = reason.value + 1 if is_shorter else reason.min(task.duration)
+        height = reason.value + 1 if is_lower else reason.min(task.demand)
+        if length <= 0 or not (is_absent or task.cite_presence(reason)):
+            return False
+        capacity, last = reason.max(self.capacity), reason.max(task.start.var) + task.start.offset
+        if height > capacity:
+            length = 1
+            reason.add(self.capacity, Relation.LE, height - 1)
+        elif self.cite_obstacles(reason, task, True, last + 1, length, height):
+            task.start.cite(reason, Relation.LE, last)
+        else:
+            return False
+        return (is_shorter or reason.add(task.duration, Relation.GE, length)) and (
+            is_lower or reason.add(task.demand, Relation.GE, height)
+        )
+
+    def cite_obstacles(
+        self, reason: Reason, task: Activity, forwards: bool, target: i64, length: i64, height: i64
+    ) -> bool:
+        """Why the task, if present and of this size, could not start before `target`."""
+        profile, capacity = self.profile, reason.max(self.capacity)
+        profile.build_past(reason, forwards, task)
+        start, least_end = task.earliest_then(reason, forwards)
+        step, is_first = profile.step_at(start), True
         while start < target:
+            reach = max(start + length, least_end)
             blocking: i64 = -1  # the last step in its way, or the first that is far enough
-            while step < profile.steps - 1 and profile.times[step] < start + length:
+            while step < profile.steps - 1 and profile.times[step] < reach:
                 step += 1
-                if profile.times[step] > start and profile.loads[step - 1] + demand > capacity:
+                if profile.loads[step - 1] + height > capacity:
                     blocking = step - 1
                     if profile.times[step] >= target:
                         break
-            if blocking < 0 or length <= 0 or demand <= 0:
+            if blocking < 0 or length <= 0 or height <= 0:
                 return False
             end = min(profile.times[blocking + 1], max(target, profile.times[blocking] + 1))
-            begin = min(start + length, end) - 1
-            spare = profile.loads[blocking] + demand - capacity - 1
-            self.cite_load(reason, forwards, begin, end, spare)
-            if is_first:
+            begin = min(reach, end) - 1
+            spare = profile.loads[blocking] + height - capacity - 1
+            profile.cite_load(
+                reason, begin if forwards else -end, end if forwards else -begin, spare
+            )
+            if begin >= start + length:  # only its end is known to lie beyond
+                task.cite_end(reason, forwards, begin + 1)
+            elif is_first:
                 task.cite_start(reason, forwards, begin - length + 1)
             start, step, is_first = end, blocking + 1, False
-        return (
-            not is_first
-            and reason.add(task.duration, Relation.GE, length)
-            and reason.add(task.demand, Relation.GE, demand)
-            and reason.add(self.capacity, Relation.LE, capacity)
-        )
-
-    def profile_then(self, reason: Reason, forwards: bool, left_out: Activity | None) -> Profile:
-        for task in self.tasks:
-            start = reason.max(task.start.var) + task.start.offset
-            end = reason.min(task.end.var) + task.end.offset
-            task.earliest, task.latest = (start, end) if forwards else (-end, -start)
-            counts = start < end and task is not left_out and task.was_present(reason)
-            task.height = max(reason.min(task.demand), 0) if counts else i64(0)
-        self.profile.build(reason.store, self.tasks)
-        return self.profile
-
-    def cite_load(self, reason: Reason, forwards: bool, begin: i64, end: i64, spare: i64) -> bool:
-        """Cite the tasks that ran from `begin` to `end`, leaving out a load of up to `spare`."""
-        for task in self.tasks:
-            if task.height and task.earliest <= begin and end <= task.latest:
-                if task.height <= spare:
-                    spare -= task.height
-                    continue
-                task.start.cite(reason, Relation.LE, begin if forwards else -end)
-                task.end.cite(reason, Relation.GE, end if forwards else -begin)
-                reason.add(task.present.var, task.present.relation, task.present.value)
-                reason.add(task.demand, Relation.GE, task.height)
-        return True
-
-
-@final
-class Overload(Propagator):
-    """The tasks that lie within a window of time need no more energy than it holds."""
-
-    def __init__(self, activities: list[Activity], capacity: IntVar) -> None:
-        scope = [*variables_of(activities), capacity]
-        super().__init__(scope, wake_on=Event.BOUNDS, priority=Priority.SLOW)
-        self.tasks: Final = vec[Activity](activities)
-        self.capacity: Final = capacity
-        self.opening: i64 = 0  # the window that was last found too full
-        self.closing: i64 = 0
-
-    @override
-    def propagate(self, store: Store) -> bool:
-        for task in self.tasks:
-            task.look(True)
-            task.key = task.latest
-        sort_by_key(store, self.tasks)
-        capacity: int = max(self.capacity.max, 0)
-        for first in self.tasks:
-            store.spend(len(self.tasks))
-            energy = 0  # in exact integers: a product of two bounds could wrap
-            for task in self.tasks:
-                if task.earliest >= first.earliest and task.length:
-                    length: int = task.length
-                    demand: int = task.height
-                    window: int = task.latest - first.earliest
-                    energy += length * demand
-                    if energy > capacity * window:
-                        self.opening, self.closing = first.earliest, task.latest
-                        return False
-        return True
-
-    @override
-    def explain(self, reason: Reason) -> bool:
-        for task in self.tasks:  # it only ever fails, so the domains are still those that it saw
-            task.look(True)
-            if task.length and self.opening <= task.earliest and task.latest <= self.closing:
-                task.cite_window(reason, True, self.opening, self.closing)
-        return reason.add(self.capacity, Relation.LE, self.capacity.max)
+        return not is_first and reason.add(self.capacity, Relation.LE, capacity)

@@ -10,6 +10,7 @@ from csp.engine.store import Store
 from csp.propagators.wrappers.wrapper import Wrapper
 
 LONGEST_PAUSE: Final[i64] = 500
+WORK_PER_SKIP: Final[i64] = 20_000  # a run over thousands of tasks earns a pause of its own
 
 
 @final
@@ -29,9 +30,10 @@ class BackOff(Wrapper):
         if self.skips:
             self.skips -= 1
             return True
+        before = store.work()
         if not self.inner.propagate(store):
             self.pause = 0
             return False
-        self.skips = self.pause
+        self.skips = self.pause + (store.work() - before) // WORK_PER_SKIP
         self.pause = min(2 * self.pause + 1, LONGEST_PAUSE)
         return True

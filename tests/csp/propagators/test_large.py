@@ -1,6 +1,8 @@
 """Sizes at which a constraint changes its method, or a propagation becomes long."""
 
 import itertools
+from collections import Counter
+from random import Random
 
 import pytest
 from librt.vecs import vec
@@ -8,6 +10,7 @@ from librt.vecs import vec
 import csp
 from csp.constraints import all_different
 from csp.engine.clock import Clock
+from csp.model.enumerating import enumeration, new_run
 from csp.model.options import Options
 from csp.propagators.scheduling.activities import Activity, sort_by_key
 from csp.propagators.shifted import Shifted
@@ -87,3 +90,20 @@ def test_sorting_tasks_looks_at_the_clock():
     tasks[0].key = 1
     with pytest.raises(csp.LimitReached):
         sort_by_key(builder.store, vec[Activity](tasks))
+
+
+@pytest.mark.parametrize("capacity", [1, 2])
+def test_a_schedule_for_many_tasks_takes_quadratic_work(capacity):
+    """Each choice moves every other task, but no more: no run of a propagator is quadratic."""
+    size, model = 2000 if csp.COMPILED else 150, csp.Model()
+    lengths = Random(1).choices([1, 2, 3], k=size)
+    tasks = [model.task(range(4 * size), length) for length in lengths]
+    model.add(csp.no_overlap(tasks) if capacity == 1 else csp.cumulative(tasks, [1] * size, 2))
+    run = new_run(model._listed(None), Options())
+    assert enumeration(run).advance()
+    starts = run.solution().values
+    load = Counter(
+        t for start, n in zip(starts, lengths, strict=True) for t in range(start, start + n)
+    )
+    assert max(load.values()) <= capacity
+    assert run.store.work() < 100 * size**2
