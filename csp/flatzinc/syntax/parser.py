@@ -205,7 +205,9 @@ class Parser:
     def new_variable(self, name: str, kind: i64, is_decision: bool) -> FlatVar:
         is_boolean = kind & BOOL != 0
         x = self.program.new_var(0 if is_boolean else -INFINITY, 1 if is_boolean else INFINITY)
-        x.name, x.is_boolean, x.is_decision = name, is_boolean, is_decision
+        x.is_boolean, x.is_decision = is_boolean, is_decision
+        if not is_boolean:  # messages are about ranges, so a Boolean's name would only take memory
+            x.name = name
         if self.domain is not None:
             confine(self.program, x, self.domain)
         return x

@@ -7,8 +7,11 @@ from mypy_extensions import i64
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.flat.flat_var import FlatVar
-from csp.flat.items import AnyOf, Linear, Within, runs_of
+from csp.flat.items import UNDECIDED, AnyOf, Linear, Within, runs_of
 from csp.flat.program import Program
+
+# Presolve goes on with a huge program only while it finds things, so it gets the credit for these.
+STEPS_SPARED: Final = 3
 
 
 @final
@@ -20,6 +23,8 @@ class Poster:
         self.control: FlatVar | None = None
         self.is_reified = False
         self.strength = "auto"
+        # The first reified comparison of each variable with each constant.
+        self.comparisons: Final[dict[tuple[int, int, bool, int], Linear]] = {}
 
     # Relations
 
@@ -27,7 +32,46 @@ class Poster:
         check_weights(weights, terms)
         item = Linear(weights, terms, relation, total)
         item.wants_holes = self.strength == "domain"
-        self.program.add(item, self.control, self.is_reified)
+        control = self.control
+        if (
+            control is None
+            or not self.is_reified
+            or len(terms) > 2
+            or not self.reuse(item, control)
+        ):
+            self.program.add(item, control, self.is_reified)
+
+    def reuse(self, item: Linear, control: FlatVar) -> bool:
+        """Make the control a view of a literal that already says the same, if there is one.
+
+        Presolve would too, but in a large file these can be most of the constraints.
+        """
+        item.normalise()
+        if len(item.variables) != 1 or item.truth() != UNDECIDED:
+            return False
+        x, weight = item.variables[0], item.weights[0]
+        if x.is_zero_one():
+            return self.merge(control, x, not item.accepts(weight))
+        key = (int(x.index), weight, item.relation == Relation.LE, item.total)
+        first = self.comparisons.setdefault(key, item)
+        literal = first.condition  # none yet, if it is this item
+        return literal is not None and self.merge(control, literal, first.relation != item.relation)
+
+    def merge(self, x: FlatVar, literal: FlatVar, is_negated: bool) -> bool:
+        """Make `x` a view of a literal, if it is an open Boolean that MiniZinc introduced."""
+        root = literal.root()
+        if x.parent is not None or x.is_decision or x is root:
+            return False
+        if not (x.is_zero_one() and root.is_zero_one()):
+            return False
+        is_negated = is_negated != (literal.scale < 0)
+        self.program.make_view(x, root, -1 if is_negated else 1, int(is_negated))
+        self.program.removals += STEPS_SPARED
+        return True
+
+    def convert(self, boolean: FlatVar, integer: FlatVar) -> None:
+        if self.control is not None or not self.merge(integer, boolean, False):
+            self.linear([1, -1], [boolean, integer], Relation.EQ, 0)
 
     def sum_to(self, weights: list[int], terms: list[FlatVar], how: i64, total: FlatVar) -> None:
         check_weights(weights, terms)

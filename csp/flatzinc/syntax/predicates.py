@@ -29,7 +29,7 @@ RELATIONS: Final[dict[str, Declaration]] = {
     "int_lin_le": ("int[] $int[] int", lambda p, a: p.linear(a[0], a[1], Relation.LE, a[2])),
     "bool_lin_eq": ("int[] $bool[] $int", lambda p, a: p.sum_to(a[0], a[1], Relation.EQ, a[2])),
     "bool_lin_le": ("int[] $bool[] $int", lambda p, a: p.sum_to(a[0], a[1], Relation.LE, a[2])),
-    "bool2int": ("$bool $int", lambda p, a: p.linear(DIFFERENCE, a, Relation.EQ, 0)),
+    "bool2int": ("$bool $int", lambda p, a: p.convert(a[0], a[1])),
     "bool_eq": ("$bool $bool", lambda p, a: p.linear(DIFFERENCE, a, Relation.EQ, 0)),
     "bool_ne": ("$bool $bool", lambda p, a: p.linear(PAIR, a, Relation.EQ, 1)),
     "bool_not": ("$bool $bool", lambda p, a: p.linear(PAIR, a, Relation.EQ, 1)),

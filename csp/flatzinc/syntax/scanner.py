@@ -100,9 +100,12 @@ class Scanner:
             raise self.source.error(place, f"unexpected character {self.text[place]!r}")
 
     def word_end(self, place: i64) -> i64:
-        while self.class_at(place) >= DIGIT:
+        text, classes = self.text, CLASSES  # most of a file is names, so this is `class_at` inlined
+        while True:
+            code: i64 = ord(text[place])
+            if code >= 128 or classes[code] < DIGIT:
+                return place
             place += 1
-        return place
 
     def scan_number(self, first: i64, sign: int) -> None:
         place, number = first, 0
