@@ -66,7 +66,28 @@ class ArrayElement(Aggregate):
         first, last = reachable(index, len(array))
         if first == last:
             return flat.integer(array[first])
+        if (found := _in_matrix(flat, array, index)) is not None:
+            return found
         return flat.program.function("element", [*flat.integers(array), index])
+
+
+def _in_matrix(flat: Flattener, rows: list[Expression], row: FlatVar) -> FlatVar | None:
+    """One look-up in place of one for each row, if those all go by the same column."""
+    lookups = [each.arguments for each in rows if isinstance(each, ArrayElement)]
+    if len(lookups) != len(rows):
+        return None
+    width, place = len(lookups[0]) - 1, lookups[0][-1]
+    if any(len(each) != width + 1 or each[-1] is not place for each in lookups):
+        return None
+    program, column = flat.program, flat.number(place)
+    if min(row.least(), column.least()) < 0 or row.most() >= len(rows) or column.most() >= width:
+        return None
+    index = program.new_var(0, len(rows) * width - 1)
+    equation = Linear([width, 1, -1], [row, column, index], Relation.EQ, 0)
+    equation.wants_holes = True
+    program.add(equation)
+    entries = flat.integers(entry for each in lookups for entry in each[:-1])
+    return program.function("element", [*entries, index])
 
 
 class PlaceAmong(Aggregate):

@@ -6,19 +6,19 @@ from typing import Any, Final, final
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.flat.flat_var import FlatVar
-from csp.flat.images import OPERATIONS
 from csp.flat.items import AnyOf, Call, Function, Item, Linear, Opaque, Within
 from csp.flat.program import Program
 from csp.lowering.atoms import find_atoms
 from csp.lowering.encoder import Encoder
 from csp.lowering.equations import Equations
 from csp.lowering.form import Form
+from csp.lowering.matrices import matrix_element, take_matrix_indexes
+from csp.lowering.operations import post_operation
 from csp.lowering.terms import Terms, check_size
 from csp.propagators.binary import Equal
 from csp.propagators.extremum import Extremum
 from csp.propagators.intervals import InIntervals
 from csp.propagators.lookup import ConstantElement, Element
-from csp.propagators.nonlinear import Arithmetic
 from csp.propagators.shifted import Shifted
 
 
@@ -31,6 +31,7 @@ class Lowering:
         self.encoder: Final = encoder
         self.terms: Final = Terms(program, encoder)
         self.equations: Final = Equations(encoder.store)
+        self.matrix_indexes: dict[FlatVar, Linear] = {}
         self.decisions: list[FlatVar] = []
         self.declared: list[IntVar] = []
         self.structure: Final = encoder.structure
@@ -62,6 +63,7 @@ class Lowering:
             encoder.store.spend(20)
             terms.define_atom(definition)
         terms.link_views(self.decisions, self.declared)
+        self.matrix_indexes = take_matrix_indexes(program)
         items, program.items, program.atoms = program.items[::-1], [], []
         while items:
             item = items.pop()
@@ -184,15 +186,16 @@ class Lowering:
             self.element(xs[:-2], xs[-2], xs[-1])
         elif name == "max" or name == "min":
             sign = 1 if name == "max" else -1
-            self.encoder.post(Extremum(terms.vars(xs[:-1]), terms.var(xs[-1]), sign))
+            self.encoder.post(Extremum(terms.shifts(xs[:-1]), terms.var(xs[-1]), sign))
         else:
-            x, y = terms.var(xs[0]), terms.var(xs[1])
-            if name == "*" and x is y:
-                name, y = "**", self.encoder.constant(2)
-            self.encoder.post(Arithmetic(OPERATIONS[name], x, y, terms.var(xs[2])))
+            post_operation(terms, name, xs[0], xs[1], terms.var(xs[2]))
 
     def element(self, entries: list[FlatVar], index: FlatVar, result: FlatVar) -> None:
-        terms, place = self.terms, self.inside(self.terms.shifted(index), len(entries))
+        terms, equation = self.terms, self.matrix_indexes.get(index.root())
+        if equation is not None:
+            self.encoder.post(matrix_element(terms, equation, entries, index, terms.var(result)))
+            return
+        place = self.inside(terms.shifted(index), len(entries))
         if all(entry.is_fixed() for entry in entries):
             z = terms.shifted(result)
             if z.var is not place.var and z.var.size() <= len(entries):
@@ -220,7 +223,7 @@ class Lowering:
         """The larger of `x` and the limit if `sign` is 1, or else the smaller."""
         encoder = self.encoder
         copy = encoder.store.new_var(limit if sign > 0 else x.min, x.max if sign > 0 else limit)
-        encoder.post(Extremum([x, encoder.constant(limit)], copy, sign))
+        encoder.post(Extremum([Shifted(x, 0), Shifted(encoder.constant(limit), 0)], copy, sign))
         is_inside = Atom(x, Relation.GE if sign > 0 else Relation.LE, limit)
         encoder.post(Equal(copy, x, 0), is_inside)  # which passes holes on too
         return copy

@@ -24,6 +24,7 @@ class Terms:
     """An auxiliary variable is made when it is first used."""
 
     def __init__(self, program: Program, encoder: Encoder) -> None:
+        self.program: Final = program
         self.encoder: Final = encoder
         self.store: Final = encoder.store
         self.own: Final[list[IntVar | None]] = [None] * len(program.variables)  # by root

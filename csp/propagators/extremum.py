@@ -12,89 +12,128 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
+from csp.propagators.shifted import Shifted
+
+LOWEST: Final[i64] = -(1 << 62)
 
 
 @final
 class Extremum(Propagator):
     """z is the largest of xs, or with `sign` -1 the smallest. Bounds consistent."""
 
-    def __init__(self, xs: list[IntVar], z: IntVar, sign: i64) -> None:
-        super().__init__([*xs, z], wake_on=Event.BOUNDS, priority=Priority.FAST)
-        self.xs: Final = vec[IntVar](xs)
-        self.z: Final = z
+    def __init__(self, xs: list[Shifted], z: IntVar, sign: i64) -> None:
+        scope = [*[x.var for x in xs], z]
+        self.is_plain: Final = len(set(scope)) == len(scope)  # no variable stands twice
+        super().__init__(
+            scope, wake_on=Event.BOUNDS, priority=Priority.FAST, idempotent=self.is_plain
+        )
+        self.xs: Final = vec[Shifted](xs)
+        self.z: Final = Shifted(z, 0)
         self.sign: Final = sign
 
     @override
     def propagate(self, store: Store) -> bool:
         xs, z = self.xs, self.z
-        low, high = self.low(xs[0]), self.high(xs[0])
-        for x in xs:
-            low, high = max(low, self.low(x)), max(high, self.high(x))
+        low = high = second = LOWEST  # `second` is the highest ceiling but for that of the `best`
+        best: i64 = 0
+        for place in range(len(xs)):
+            ceiling = self.high(xs[place])
+            low, second = max(low, self.low(xs[place])), max(second, min(high, ceiling))
+            if ceiling > high:
+                high, best = ceiling, place
         if not self.clamp(store, z, low, high):
             return False
-        candidates: i64 = 0
-        candidate = z
-        for x in xs:
-            if self.high(x) >= self.low(z):
-                candidates += 1
-                candidate = x
-                if not self.clamp(store, x, self.low(x), self.high(z)):
+        changes = store.trail.size
+        if high > self.high(z):
+            for x in xs:
+                if not self.clamp(store, x, LOWEST, self.high(z)):
                     return False
-        return candidates != 1 or self.clamp(store, candidate, self.low(z), self.high(z))
+        if second < self.low(z) and not self.clamp(store, xs[best], self.low(z), high):
+            return False
+        if store.trail.size != changes:
+            return store.run_again()  # a bound may have passed a hole
+        return low < self.high(z) or not self.is_plain or store.retire()
 
     @override
     def explain(self, reason: Reason) -> bool:
-        z, relation, value, sign = self.z, reason.relation, reason.value, self.sign
-        is_floor = (relation == Relation.GE) == (sign > 0)
-        if reason.var is None or (reason.var is z and z in self.xs):
-            return False
-        if reason.var is z:
-            for x in self.xs:
-                if reason.cite(x, relation, value) == is_floor:
-                    return is_floor  # any one of xs gives a floor, but only all give a ceiling
-            return not is_floor
-        if is_floor:  # the claim's variable was the only one of xs that could reach z
-            for x in self.xs:
-                if x is not reason.var:
-                    high = reason.max(x) if sign > 0 else -reason.min(x)
-                    value = sign * max(sign * value, high + 1)
-            for x in self.xs:
-                if x is not reason.var:
-                    reason.add(x, relation ^ 1, value - sign)
-        return reason.cite(z, relation, value)
+        is_floor = (reason.relation == Relation.GE) == (self.sign > 0)
+        size = reason.size
+        if reason.var is self.z.var:
+            if self.cite_any(reason) if is_floor else self.cite_all(reason):
+                return True
+            reason.size = size
+        for place in range(len(self.xs)):
+            if reason.var is self.xs[place].var:
+                value = reason.value + self.xs[place].offset
+                if is_floor:
+                    if self.cite_others(reason, place, self.sign * value):
+                        return True
+                    reason.size = size
+                elif self.z.cite(reason, reason.relation, value):
+                    return True
+        return False
+
+    def cite_any(self, reason: Reason) -> bool:
+        """Of those that gave z its floor, the first to do so, which the fewest levels led to."""
+        relation, first, earliest = reason.relation, self.xs[0], reason.now
+        for x in self.xs:
+            if self.low(x) >= self.sign * reason.value:
+                position = reason.history.position(x.var, relation, reason.value - x.offset)
+                if position < earliest:
+                    first, earliest = x, position
+        return first.cite(reason, relation, reason.value)
+
+    def cite_all(self, reason: Reason) -> bool:
+        return all(x.cite(reason, reason.relation, reason.value) for x in self.xs)
+
+    def cite_others(self, reason: Reason, place: i64, floor: i64) -> bool:
+        """The one at this place was the only one that could reach z."""
+        relation, sign = reason.relation, self.sign
+        for other in range(len(self.xs)):
+            x = self.xs[other]
+            if other != place:
+                bound = reason.max(x.var) if sign > 0 else reason.min(x.var)
+                floor = max(floor, sign * (bound + x.offset) + 1)
+        for other in range(len(self.xs)):
+            if other != place:
+                self.xs[other].cite(reason, relation ^ 1, sign * (floor - 1))
+        return self.z.cite(reason, relation, sign * floor)
 
     @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         z = self.z
-        sign: int = self.sign
-        is_floor = is_min == (sign > 0)
-        if is_floor == (x is z):  # z is at least each of xs
-            member = self.xs[0] if is_floor else x
-            for each in self.xs:
-                if is_floor and self.low(each) > self.low(member):
-                    member = each
-            return Inequality([(sign, member), (-sign, z)], 0, is_equation=False)
+        is_floor = is_min == (self.sign > 0)
+        if is_floor == (x is z.var):  # z is at least each of xs
+            members = [each for each in self.xs if is_floor or each.var is x]
+            return self.at_most(max(members, key=self.low), z) if members else None
         # It is at most one of them only once the others cannot reach it.
         reaching = [each for each in self.xs if self.high(each) >= self.low(z)]
         if len(reaching) != 1:
             return None
-        inequality = Inequality([(sign, z), (-sign, reaching[0])], 0, is_equation=False)
+        inequality = self.at_most(z, reaching[0])
         others = [each for each in self.xs if each is not reaching[0]]
         if others:
-            ceiling = max([int(self.high(each)) for each in others])
-            at_most = Relation.LE if sign > 0 else Relation.GE
-            inequality.given(~Atom(z, at_most, sign * ceiling))
+            highest: i64 = max([int(self.high(each)) for each in others])
+            ceiling, at_most = self.sign * highest, Relation.LE if self.sign > 0 else Relation.GE
+            inequality.given(~Atom(z.var, at_most, ceiling))
             for each in others:
-                inequality.given(Atom(each, at_most, sign * ceiling))
+                inequality.given(Atom(each.var, at_most, ceiling - each.offset))
         return inequality
 
-    # These three multiply each variable by the sign, so that a minimum is treated as a maximum.
+    # These multiply each variable by the sign, so that a minimum is treated as a maximum.
 
-    def low(self, x: IntVar) -> i64:
-        return x.min if self.sign > 0 else -x.max
+    def low(self, x: Shifted) -> i64:
+        return x.min() if self.sign > 0 else -x.max()
 
-    def high(self, x: IntVar) -> i64:
-        return x.max if self.sign > 0 else -x.min
+    def high(self, x: Shifted) -> i64:
+        return x.max() if self.sign > 0 else -x.min()
 
-    def clamp(self, store: Store, x: IntVar, low: i64, high: i64) -> bool:
-        return store.clamp(x, low, high) if self.sign > 0 else store.clamp(x, -high, -low)
+    def clamp(self, store: Store, x: Shifted, low: i64, high: i64) -> bool:
+        if self.sign > 0:
+            return store.clamp(x.var, low - x.offset, high - x.offset)
+        return store.clamp(x.var, -high - x.offset, -low - x.offset)
+
+    def at_most(self, x: Shifted, y: Shifted) -> Inequality:
+        sign: int = self.sign
+        limit: int = self.sign * (y.offset - x.offset)
+        return Inequality([(sign, x.var), (-sign, y.var)], limit, is_equation=False)

@@ -6,8 +6,11 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp._override import override
+from csp.engine.atom import Relation
+from csp.engine.bits import between
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
 
@@ -21,6 +24,9 @@ class InIntervals(Propagator):
         self.x: Final = x
         self.lows: Final = vec[i64]([low for low, _ in intervals])
         self.highs: Final = vec[i64]([high for _, high in intervals])
+        self.bits: i64 = 0  # as in `x.bits`
+        for place in range(len(self.lows)):
+            self.bits |= between(self.lows[place] - x.base, self.highs[place] - x.base)
 
     @override
     def propagate(self, store: Store) -> bool:
@@ -30,6 +36,8 @@ class InIntervals(Propagator):
             last -= 1
         if first > last or not store.clamp(x, self.lows[first], self.highs[last]):
             return False
+        if x.bits:
+            return store.keep_bits(x, self.bits) and store.retire()
         if x.size() > SCAN_LIMIT:
             return True
         store.spend(10 * x.size())
@@ -42,6 +50,8 @@ class InIntervals(Propagator):
 
     @override
     def is_refuted(self) -> bool:
+        if self.x.bits:
+            return not self.x.bits & self.bits
         value = self.x.min
         while value <= self.x.max:
             place = self.reaching(value)
@@ -51,6 +61,36 @@ class InIntervals(Propagator):
                 return False
             value = self.x.after(self.lows[place] - 1)
         return True
+
+    @override
+    def explain(self, reason: Reason) -> bool:
+        """Cite that x had lost the members of the intervals which go against the claim."""
+        x, low, high = self.x, self.x.base, self.x.top
+        if reason.var is x:
+            if reason.relation == Relation.NE:
+                return True
+            if reason.relation == Relation.GE:
+                high = reason.value - 1
+            else:
+                low = reason.value + 1
+        least, most = reason.min(x), reason.max(x)
+        below, above = low - 1, high + 1  # the nearest members beyond the bounds of x
+        for place in range(self.reaching(low), len(self.lows)):
+            first, last = max(self.lows[place], low), min(self.highs[place], high)
+            if first > last or above <= high:
+                break
+            if min(last, most) - max(first, least) > SCAN_LIMIT:
+                return False
+            for value in range(max(first, least), min(last, most) + 1):
+                if not reason.cite(x, Relation.NE, value):
+                    return False
+            if first < least:
+                below = min(last, least - 1)
+            if last > most:
+                above = max(first, most + 1)
+        return (below < low or reason.add(x, Relation.GE, below + 1)) and (
+            above > high or reason.add(x, Relation.LE, above - 1)
+        )
 
     def reaching(self, value: i64) -> i64:
         """The first interval that does not end below `value`."""

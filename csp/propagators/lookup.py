@@ -19,6 +19,41 @@ from csp.propagators.shifted import Shifted
 
 
 @final
+class RuledOut:
+    """Cites values that an index had lost, in ascending order. A run of them at either end of
+    its domain takes one bound, which says the same in fewer atoms."""
+
+    def __init__(self, reason: Reason, index: IntVar) -> None:
+        self.reason: Final = reason
+        self.index: Final = index
+        self.first: Final = reason.history.min_at(index, 0)
+        self.last: Final = reason.history.max_at(index, 0)
+        self.start = self.first  # the current run goes from here
+        self.end = self.first  # to just before here
+
+    def add(self, value: i64) -> bool:
+        """Returns whether it had lost the value."""
+        if not self.reason.holds(self.index, Relation.NE, value):
+            return False
+        if value != self.end:
+            self.cite()
+            self.start = value
+        self.end = value + 1
+        return True
+
+    def cite(self) -> bool:
+        """Cite the current run. Returns True."""
+        reason, index = self.reason, self.index
+        if self.start == self.first:
+            return reason.add(index, Relation.GE, self.end)
+        if self.end > self.last:
+            return reason.add(index, Relation.LE, self.start - 1)
+        for value in range(self.start, self.end):
+            reason.add(index, Relation.NE, value)
+        return True
+
+
+@final
 class ConstantElement(Propagator):
     """array[index] == z. Domain consistent, except that it makes no holes in an auxiliary
     variable z that no other propagator or clause would notice."""
@@ -29,6 +64,8 @@ class ConstantElement(Propagator):
         offset: int = index.offset
         self.entries: Final = vec[i64](sorted(array))
         self.places: Final = vec[i64]([place - offset for place in ascending])
+        self.array: Final = vec[i64](array)
+        self.offset: Final = index.offset
         self.live: Final = all_set(len(array))  # a bit for each entry that could still be chosen
         self.index: Final = index.var
         self.z: Final = z
@@ -84,21 +121,23 @@ class ConstantElement(Propagator):
         index, z = self.index, self.z
         if reason.var is None or index is z:
             return False
-        for rank in range(len(self.entries)):
-            entry, place = self.entries[rank], self.places[rank]
-            if reason.var is index:
-                if place == reason.value:
-                    return (
-                        reason.cite(z, Relation.LE, entry - 1)
-                        or reason.cite(z, Relation.GE, entry + 1)
-                        or reason.cite(z, Relation.NE, entry)
-                    )
-            elif not satisfies(entry, reason.relation, reason.value):
-                if reason.is_fixed(index):
-                    return reason.add_domain(index)
-                if not reason.cite(index, Relation.NE, place):
-                    return False
-        return reason.var is z
+        if reason.var is index:
+            entry = self.array[reason.value + self.offset]
+            return (
+                reason.cite(z, Relation.LE, entry - 1)
+                or reason.cite(z, Relation.GE, entry + 1)
+                or reason.cite(z, Relation.NE, entry)
+            )
+        if reason.is_fixed(index):
+            return reason.add_domain(index)
+        ruled_out = RuledOut(reason, index)
+        for value in range(ruled_out.first, ruled_out.last + 1):
+            is_against = not satisfies(
+                self.array[value + self.offset], reason.relation, reason.value
+            )
+            if is_against and not ruled_out.add(value):
+                return False
+        return ruled_out.cite()
 
 
 @final
@@ -150,15 +189,16 @@ class Element(Propagator):
             )
         if reason.var is not z:
             return False
-        for place in range(len(self.xs)):  # each entry satisfied the claim, or was ruled out
-            x = self.xs[place]
+        ruled_out = RuledOut(reason, index.var)
+        for place in range(ruled_out.first, ruled_out.last + 1):
+            x = self.xs[place + index.offset]  # it satisfied the claim, or was ruled out
             if not (
                 reason.is_assumed(x, relation, value)
-                or index.cite(reason, Relation.NE, place)
+                or ruled_out.add(place)
                 or reason.cite(x, relation, value)
             ):
                 return False
-        return True
+        return ruled_out.cite()
 
     @override
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:

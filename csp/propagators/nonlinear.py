@@ -9,9 +9,11 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from csp._override import override
+from csp.engine.atom import Relation
 from csp.engine.bits import ONE
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
+from csp.engine.reason import Reason
 from csp.engine.store import Store
 
 FEW_VALUES: Final[i64] = 64
@@ -164,6 +166,11 @@ def power(base: int, exponent: int) -> int:
     return int(base**exponent)
 
 
+def limited(value: int) -> i64:
+    result: i64 = min(max(value, -OUTSIDE), OUTSIDE)
+    return result
+
+
 def hull(p: int, q: int, r: int, s: int) -> tuple[int, int]:
     return min(min(p, q), min(r, s)), max(max(p, q), max(r, s))
 
@@ -222,7 +229,7 @@ class Arithmetic(Propagator):
         reached: i64 = 0
         value = operand.min
         while value <= operand.max:
-            result: i64 = min(max(self.image(is_first, value, value)[0], -OUTSIDE), OUTSIDE)
+            result = limited(self.image(is_first, value, value)[0])
             if not z.contains(result):
                 if not store.remove(operand, value):
                     return False
@@ -254,3 +261,49 @@ class Arithmetic(Propagator):
             else:
                 length >>= 1
         return start
+
+    @override
+    def explain(self, reason: Reason) -> bool:
+        """The bounds that keep the image off z, if the claim were false."""
+        if reason.var is not None and reason.relation == Relation.NE:
+            return self.explain_removal(reason)
+        scope = self._engine_slot.scope
+        box: list[int] = []  # the least and the greatest of x, of y and of z
+        for each in scope:
+            box.append(reason.min(each))
+            box.append(reason.max(each))
+        denied = -1  # the side of the box that the claim's opposite gives
+        for place in range(3):
+            if scope[place] is reason.var and scope.count(scope[place]) == 1:
+                is_floor = reason.relation == Relation.GE
+                denied = 2 * place + int(is_floor)
+                box[denied] = reason.value - 1 if is_floor else reason.value + 1
+        # Shaving goes piece by piece. Where the whole box shows nothing, all its sides are cited.
+        may_widen = self.misses(box)
+        for side in range(6):
+            x, bound, history = scope[side >> 1], box[side], reason.history
+            if side != denied:
+                box[side] = history.max_at(x, 0) if side & 1 else history.min_at(x, 0)
+                if not (may_widen and self.misses(box)):
+                    box[side] = bound
+                    reason.add(x, Relation.LE if side & 1 else Relation.GE, bound)
+        return True
+
+    def misses(self, box: list[int]) -> bool:
+        if box[0] > box[1] or box[2] > box[3]:
+            return False
+        low, high = self.operation.image(box[0], box[1], box[2], box[3])
+        return low > box[5] or high < box[4]
+
+    def explain_removal(self, reason: Reason) -> bool:
+        """One operand was fixed, and the other's values were tried."""
+        if reason.var is self.z:
+            return self.z is not self.x and self.z is not self.y and reason.add_others()
+        is_first = reason.var is self.x
+        other = self.y if is_first else self.x
+        result = limited(self.image(is_first, reason.value, reason.value)[0])
+        return (
+            reason.is_fixed(other)
+            and reason.cite(self.z, Relation.NE, result)
+            and reason.add_domain(other)
+        )

@@ -7,6 +7,7 @@ from csp.engine.clauses import Clause
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
+from csp.propagators.absolute import Absolute
 from csp.propagators.binary import Equal, LessEqual, NotEqual
 from csp.propagators.counting import DistinctCount, TrueCount
 from csp.propagators.distinct.value_removal import ValueTaken
@@ -16,16 +17,11 @@ from csp.propagators.extensional.packed_table import PackedRows
 from csp.propagators.extensional.pair_table import PairRows
 from csp.propagators.extremum import Extremum
 from csp.propagators.linear_sums import Plus, SumAtMost, SumEquals
-from csp.propagators.lookup import ConstantElement, Element
-from csp.propagators.nonlinear import (
-    Arithmetic,
-    Exponentiate,
-    FloorDivide,
-    Magnitude,
-    Multiply,
-    TruncatedDivide,
-)
+from csp.propagators.lookup import ConstantElement, Element, may_be_equal
+from csp.propagators.matrix_lookup import MatrixElement
+from csp.propagators.nonlinear import Arithmetic, Exponentiate, Multiply
 from csp.propagators.permutation import Channel, NoSubtour
+from csp.propagators.product import Product
 from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.half_reification import HalfReified
 from csp.relaxation.algebra import Affine, Total
@@ -107,8 +103,14 @@ class Lineariser:
             self.constant_element(each)
         elif isinstance(each, Element):
             self.element(each)
+        elif isinstance(each, MatrixElement):
+            self.matrix_element(each)
         elif isinstance(each, Extremum):
             self.extremum(each)
+        elif isinstance(each, Absolute):
+            self.absolute(each.x, each.z)
+        elif isinstance(each, Product):
+            self.product(each.x, each.y, each.z)
         elif isinstance(each, Arithmetic):
             self.arithmetic(each)
         elif isinstance(each, ValueTaken):
@@ -167,27 +169,63 @@ class Lineariser:
             self.model.zero(total)
 
     def element(self, each: Element) -> None:
-        if not self.model.has_room(20 * each.index.var.size()):
-            return
-        floor, ceiling = self.total([(-1, each.z)]), self.total([(1, each.z)])
-        for value in each.index.var.values():
-            x = each.xs[value + each.index.offset]
-            is_chosen = self.columns.equals(each.index.var, value)
-            floor.add(max(x.min, each.z.min), is_chosen)
-            ceiling.add(-min(x.max, each.z.max), is_chosen)
+        index = each.index
+        if self.model.has_room(20 * index.var.size()):
+            values = index.var.values()
+            entries = [each.xs[value + index.offset] for value in values]
+            self.one_of(entries, [self.columns.equals(index.var, v) for v in values], each.z)
+
+    def one_of(self, entries: list[IntVar], choices: list[Affine], z: IntVar) -> None:
+        """z is the entry whose choice is 1."""
+        floor, ceiling = self.total([(-1, z)]), self.total([(1, z)])
+        for x, is_chosen in zip(entries, choices, strict=True):
+            floor.add(max(x.min, z.min), is_chosen)
+            ceiling.add(-min(x.max, z.max), is_chosen)
             if not x.is_fixed():
-                self.model.zero(self.total([(1, x), (-1, each.z)]), is_chosen)
+                self.model.zero(self.total([(1, x), (-1, z)]), is_chosen)
         self.model.at_most_zero(floor)
         self.model.at_most_zero(ceiling)
+
+    def matrix_element(self, each: MatrixElement) -> None:
+        """A detached variable chooses the entry."""
+        row, column, z = each.row.var, each.column.var, each.z
+        if not self.model.has_room(20 * row.size() * column.size()):
+            return
+        pairs = [[a, b] for a in row.values() for b in column.values()]
+        pairs = [pair for pair in pairs if may_be_equal(each.entry(pair[0], pair[1]), z)]
+        if (choice := self.table([row, column], pairs)) is not None:
+            entries = [each.entry(a, b) for a, b in pairs]
+            self.one_of(entries, [self.columns.equals(choice, k) for k in range(len(pairs))], z)
 
     def extremum(self, each: Extremum) -> None:
         """A maximum is at least each operand, and has risen no more than they all have together."""
         sign: int = each.sign
-        rise = self.total([(sign, each.z)], -int(each.low(each.z)))
+        rise = self.total([(sign, each.z.var)], -int(each.low(each.z)))
         for x in each.xs:
-            self.model.at_most_zero(self.total([(sign, x), (-sign, each.z)]))
-            rise.add(-sign, self.columns.var(x)).constant += int(each.low(x))
+            offset = sign * int(x.offset)
+            self.model.at_most_zero(self.total([(sign, x.var), (-sign, each.z.var)], offset))
+            rise.add(-sign, self.columns.var(x.var)).constant += int(each.low(x)) - offset
         self.model.at_most_zero(rise)
+
+    def absolute(self, x: Shifted, z: IntVar) -> None:
+        a: int = x.min()
+        b: int = x.max()
+        offset: int = x.offset
+        self.model.at_most_zero(self.total([(1, x.var), (-1, z)], offset))
+        self.model.at_most_zero(self.total([(-1, x.var), (-1, z)], -offset))
+        fall = abs(a) - abs(b)
+        chord = [(b - a, z), (fall, x.var)]
+        self.model.at_most_zero(self.total(chord, fall * offset + a * abs(b) - b * abs(a)))
+
+    def product(self, x: IntVar, y: IntVar, z: IntVar) -> None:
+        """McCormick (1976): the sign of (x - p) * (y - q) is known at each corner p, q."""
+        a: int = x.min
+        b: int = x.max
+        c: int = y.min
+        d: int = y.max
+        for sign, p, q in [(-1, a, c), (-1, b, d), (1, a, d), (1, b, c)]:
+            terms = [(sign, z), (-sign * q, x), (-sign * p, y)]
+            self.model.at_most_zero(self.total(terms, sign * p * q))
 
     def arithmetic(self, each: Arithmetic) -> None:
         x, y, z, operation = each.x, each.y, each.z, each.operation
@@ -195,19 +233,8 @@ class Lineariser:
         b: int = x.max
         c: int = y.min
         d: int = y.max
-        is_floor = isinstance(operation, FloorDivide)
-        if isinstance(operation, Magnitude):
-            self.model.at_most_zero(self.total([(1, x), (-1, z)]))
-            self.model.at_most_zero(self.total([(-1, x), (-1, z)]))
-            chord = [(b - a, z), (abs(a) - abs(b), x)]
-            self.model.at_most_zero(self.total(chord, a * abs(b) - b * abs(a)))
-        elif isinstance(operation, Multiply):
-            # McCormick (1976): the sign of (x - p) * (y - q) is known at each corner p, q.
-            for sign, p, q in [(-1, a, c), (-1, b, d), (1, a, d), (1, b, c)]:
-                terms = [(sign, z), (-sign * q, x), (-sign * p, y)]
-                self.model.at_most_zero(self.total(terms, sign * p * q))
-        elif c == d and c > 0 and (is_floor or (isinstance(operation, TruncatedDivide) and a >= 0)):
-            self.model.keep(self.total([(1, x), (-c, z)]).between(0, c - 1), self.model.rows)
+        if isinstance(operation, Multiply):
+            self.product(x, y, z)
         elif (
             isinstance(operation, Exponentiate)
             and c == d == 2
@@ -303,10 +330,10 @@ class Lineariser:
             self.table([before or IntVar(-1, 0, max(len(tails) - 1, 0)), x, after], rows)
             before = after if steps else None
 
-    def table(self, xs: list[IntVar], rows: list[list[int]]) -> None:
-        """A detached variable chooses the row."""
+    def table(self, xs: list[IntVar], rows: list[list[int]]) -> IntVar | None:
+        """A detached variable chooses the row. Returns it, if there was room."""
         if len(rows) < 2 or not self.model.has_room(10 * len(rows) * len(xs)):
-            return
+            return None
         choice = IntVar(-1, 0, len(rows) - 1)
         for place, x in enumerate(xs):
             supports: dict[int, Total] = {}
@@ -314,6 +341,7 @@ class Lineariser:
                 supports.setdefault(row[place], Total()).add(1, self.columns.equals(choice, number))
             for value, support in supports.items():
                 self.model.zero(support.add(-1, self.columns.equals(x, value)))
+        return choice
 
 
 def _ranks(rows: list[list[int]], place: int) -> dict[int, int]:

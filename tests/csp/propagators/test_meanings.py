@@ -95,6 +95,13 @@ CASES = {
     "sum differs": (lambda x, y, z: 2 * x - 3 * y != z, SMALL),
     "sum, large": (lambda x, y, z: 2 * x - 3 * y >= z, LARGE),
     "product": (lambda x, y, z: x * y == z, SMALL),
+    "product, natural": (lambda x, y, z: x * y == z, by_name(xy=range(7), z=range(30))),
+    "product, Boolean": (lambda x, y, z: x * y == z, by_name(xy=BIT)),
+    "product, near the limit": (lambda x, y, z: x * y == z, [0, 1, 2, 2**30 - 1, 2**30]),
+    "by a constant": (lambda x, z: (x // 3 == z) | (x % 4 == z) | (x**2 == z), range(-9, 9)),
+    "quotient, wide": (lambda x, z: x // 7 == z, by_name(x=range(-80, 80), z=range(-12, 12))),
+    "remainder, wide": (lambda x, z: x % 7 == z, by_name(x=range(-80, 80), z=range(8))),
+    "abs of a mirror image": (lambda x, z: abs(2 - x) == z, range(-70, 70)),
     "product, wide": (lambda x, y, z: x * y >= z, range(-300, 300)),
     "product, large": (lambda x, y, z: x * y == z, {"x": LARGE, "y": range(-2, 3), "z": LARGE}),
     "power": (lambda x, y, z: x**y == z, SMALL),
@@ -113,6 +120,18 @@ CASES = {
     "element labels": (lambda i, x, y, z: csp.element([x, y], i) == z, by_name(xyz=LABELS)),
     "element by key": (lambda k, x, z: csp.element({"a": x, 0: 2}, k) == z, {"k": LABELS}),
     "element matrix": (lambda i, j, z: csp.element([[1, z], [0, 2]], (i, j)) == z, range(-1, 3)),
+    **{
+        f"element matrix, {kind}": (
+            lambda i, j, z, x, y, matrix=matrix: csp.element(matrix(x, y), (i, j)) == z,
+            by_name(ij=range(3), xyz=pool),
+        )
+        for kind, pool, matrix in [
+            ("constant", range(5), lambda x, y: [[1, 3, 0], [0, 2, 4], [4, 1, 1]]),
+            ("constant and wide", WIDE, lambda x, y: [[1, 63, 0], [0, -70, 2], [61, 1, 1]]),
+            ("variable", range(4), lambda x, y: [[x, 3, 0], [0, y, x], [y, 1, 2]]),
+            ("variable and wide", WIDE, lambda x, y: [[x, 63, 0], [0, y, x], [y, 1, 2]]),
+        ]
+    },
     "count": (lambda v, n, *xs: csp.count(xs, v) == n, range(4)),
     "count of many": (lambda n, x, y, *xs: csp.count([x, y, x, y, *xs], 1) == n, range(4)),
     "count past a word": (lambda n, x, y: csp.count([x] * 61 + [y] * 3, 1) - 60 == n, range(5)),
@@ -184,6 +203,12 @@ CASES = {
         lambda x, y, z, d, e, p, a: csp.cumulative(tasks([x, y, z], [d, e, 2], [p]), [a, 1, 2], 2),
         by_name(xyz=range(4), de=LENGTHS, p=BIT, a=range(4)),
     ),
+    "cumulative, crowded": (
+        lambda x, y, z, d, a, b: csp.cumulative(
+            tasks([1, 4, x, y, z], [2, 1, d, 2, 3]), [2, 1, a, b, 1], 3
+        ),
+        by_name(xyz=range(5), d=range(4), ab=range(4)),
+    ),
     "no_overlap_2d": (
         lambda a, b, c, x, y, z: csp.no_overlap_2d(
             tasks([a, b, c], [2, 1, 2]), tasks([x, y, z], [1, 2, 2])
@@ -223,6 +248,10 @@ ROOMY = {
     "regular": (lambda *xs: csp.regular(xs, AUTOMATON, 0, [0, 2]), [range(3)] * 6),
     "short table": (lambda *xs: csp.table(xs, rows([0, 1, 2, csp.ANY], 5, 12)), [range(4)] * 5),
     "inverse": (lambda *xs: csp.inverse(*halves(xs)), [range(3)] * 6),
+    "element matrix": (
+        lambda i, j, z, x: csp.element([[1, 3, x], [0, 2, 4], [x, 1, 1]], (i, j)) == z,
+        [range(3), range(3), range(5), range(5)],
+    ),
     "no_overlap": (lambda *xs: csp.no_overlap(tasks(xs, [2, 1, 3, 1])), [range(7)] * 4),
     "cumulative": (
         lambda *xs: csp.cumulative(tasks(xs, [2, 1, 3, 1]), [2, 2, 1, 3], 3),

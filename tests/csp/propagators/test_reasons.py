@@ -96,7 +96,39 @@ CASES = {
         lambda a, b, c, d: csp.element([5, 1, 7, 6, 2], a) == b,
         "a != 1, a != 2, a != 4",
         "b >= 3",
-        "a != 1, a != 4",
+        "a != 1, a <= 3",
+    ),
+    "element of a matrix": (
+        lambda a, b, c, d: (
+            csp.element([[i * j for j in range(10)] for i in range(10)], (a, b)) == c
+        ),
+        "a >= 2, a != 7, b >= 3, b <= 8",
+        "c >= 1",
+        "a >= 1, b >= 1",
+    ),
+    "abs": (
+        lambda a, b, c, d: abs(a - 5) == b,
+        "a >= 4, a != 9, b >= 3",
+        "a >= 7",
+        "a >= 4, b >= 2",
+    ),
+    "product": (
+        lambda a, b, c, d: a * b == c,
+        "a >= 3, a != 7, b >= 2",
+        "c >= 4",
+        "a >= 2, b >= 2",
+    ),
+    "quotient": (
+        lambda a, b, c, d: a // (b + 1) == c,
+        "a <= 7, a != 3, b >= 3",
+        "c <= 1",
+        "a <= 7, b >= 3",
+    ),
+    "is_in": (
+        lambda a, b, c, d: csp.implies(b >= 5, a.is_in([1, 2, 5, 9])),
+        "a >= 4, a != 6, a != 5, a <= 7",
+        "b <= 4",
+        "a != 5, a <= 8, a >= 3",
     ),
     "maximum": (
         lambda a, b, c, d: csp.maximum([a, b, c]) <= d,
@@ -205,6 +237,12 @@ CASES = {
         "a == 0, c >= 6, d <= 7",
         "b >= 3",
         "a <= 2",
+    ),
+    "cumulative's demand": (
+        lambda a, b, c, d: csp.cumulative(tasks(4, a, b, d), [5, c, 0], 9),
+        "a == 2, b <= 3, b != 1, d >= 4",
+        "c <= 4",
+        "a <= 3, b <= 3",
     ),
 }
 

@@ -207,6 +207,8 @@ KINDS = {
     "count": lambda a, b, c, d, w: ([csp.count([a, b, c, d], 3) == 2], a + b + c + d),
     "constant element": lambda a, b, c, d, w: ([], csp.element([9, 4, 2, 0], a) + 3 * a),
     "element": lambda a, b, c, d, w: ([], csp.element([b + 9, c + 5, d + 3, w], a) + 4 * a),
+    "matrix element": lambda a, b, c, d, w: ([], csp.element(NEAR, (a, b)) + 2 * a - 2 * b),
+    "maximum of shifts": lambda a, b, c, d, w: ([], 2 * csp.maximum([a + 1, b - 1]) - a - b),
     "maximum": lambda a, b, c, d, w: ([], 3 * csp.maximum([a, b, c]) - a - b - c),
     "minimum": lambda a, b, c, d, w: ([], a + b + c - 3 * csp.minimum([a, b, c])),
     "abs": lambda a, b, c, d, w: ([], 2 * abs(w - 300) + w),

@@ -1,0 +1,87 @@
+"""The absolute value."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp._override import override
+from csp.engine.atom import Relation
+from csp.engine.bits import ONE, lowest
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
+from csp.engine.store import Store
+from csp.propagators.shifted import Shifted
+
+
+@final
+class Absolute(Propagator):
+    """abs(x) == z, over two variables. Domain consistent if both are small, else by bounds."""
+
+    def __init__(self, x: Shifted, z: IntVar) -> None:
+        self.is_small: Final = x.var.bits != 0 and z.bits != 0
+        events = Event.DOMAIN if self.is_small else Event.BOUNDS
+        super().__init__([x.var, z], wake_on=events, priority=Priority.FAST, idempotent=True)
+        self.x: Final = x
+        self.z: Final = z
+
+    @override
+    def propagate(self, store: Store) -> bool:
+        x, z = self.x, self.z
+        if not store.clamp(z, max(max(x.min(), -x.max()), 0), max(-x.min(), x.max())):
+            return False
+        changes = store.trail.size
+        low = z.min if x.min() > -z.min else -z.max
+        high = -z.min if x.max() < z.min else z.max
+        if not store.clamp(x.var, low - x.offset, high - x.offset):
+            return False
+        if self.is_small:
+            return self.match_values(store)
+        return store.trail.size == changes or store.run_again()
+
+    def match_values(self, store: Store) -> bool:
+        x, z = self.x.var, self.z
+        kept = rest = x.bits
+        reached: i64 = 0
+        while rest:
+            value = x.base + lowest(rest) + self.x.offset
+            value = max(value, -value)
+            if z.contains(value):
+                reached |= ONE << (value - z.base)
+            else:
+                kept ^= rest & -rest
+            rest &= rest - 1
+        return store.keep_bits(x, kept) and store.keep_bits(z, reached)
+
+    @override
+    def explain(self, reason: Reason) -> bool:
+        x, z, relation, value = self.x, self.z, reason.relation, reason.value
+        if reason.var is z:
+            if relation == Relation.NE:
+                return x.cite(reason, relation, value) and x.cite(reason, relation, -value)
+            if relation == Relation.LE:
+                return x.cite(reason, Relation.LE, value) and x.cite(reason, Relation.GE, -value)
+            return (
+                value <= 0
+                or x.cite(reason, Relation.GE, value)
+                or x.cite(reason, Relation.LE, -value)
+            )
+        value += x.offset
+        if relation == Relation.NE:
+            return reason.cite(z, relation, max(value, -value))
+        floor = value if relation == Relation.GE else -value  # of x, or of its mirror image
+        if floor <= 0 and reason.cite(z, Relation.LE, -floor):
+            return True
+        # It has left the far side of the gap around 0, and so passes the gap.
+        gap = reason.min(z)
+        far = (
+            reason.min(x.var) + x.offset
+            if relation == Relation.GE
+            else -reason.max(x.var) - x.offset
+        )
+        gap = min(gap, max(floor, 1 - far))
+        return (
+            floor <= gap
+            and reason.cite(z, Relation.GE, gap)
+            and x.cite(reason, relation, 1 - gap if relation == Relation.GE else gap - 1)
+        )

@@ -1,0 +1,90 @@
+"""The product of two variables that are not negative."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from csp._override import override
+from csp.engine.atom import Relation
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.reason import Reason
+from csp.engine.store import Store
+
+LARGEST_PRODUCT: Final = 1 << 62
+
+
+@final
+class Product(Propagator):
+    """x * y == z, by bounds. It takes only the variables that `suits` accepts."""
+
+    def __init__(self, x: IntVar, y: IntVar, z: IntVar) -> None:
+        super().__init__([x, y, z], wake_on=Event.BOUNDS, priority=Priority.FAST, idempotent=True)
+        self.x: Final = x
+        self.y: Final = y
+        self.z: Final = z
+
+    @override
+    def propagate(self, store: Store) -> bool:
+        x, y, z = self.x, self.y, self.z
+        if not store.clamp(z, x.min * y.min, x.max * y.max):
+            return False
+        if not x.max or not y.max:
+            return store.retire()
+        changes = store.trail.size
+        if not (self.divide(store, x, y) and self.divide(store, y, x)):
+            return False
+        return store.trail.size == changes or store.run_again()
+
+    def divide(self, store: Store, factor: IntVar, other: IntVar) -> bool:
+        z = self.z  # the tests spare most runs a division, which is slow
+        if factor.min * other.max < z.min and not store.set_min(factor, above(z.min, other.max)):
+            return False
+        return factor.max * other.min <= z.max or store.set_max(factor, z.max // other.min)
+
+    @override
+    def explain(self, reason: Reason) -> bool:
+        x, y, z, value = self.x, self.y, self.z, reason.value
+        if reason.var is z:
+            if reason.relation == Relation.GE:
+                return value <= 0 or self.explain_floor(reason, value)
+            return self.explain_ceiling(reason, value)
+        other = y if reason.var is x else x
+        if reason.relation == Relation.GE:
+            most = reason.max(other)
+            return reason.cite(z, Relation.GE, (value - 1) * most + 1) and (
+                value == 1 or reason.add(other, Relation.LE, most)
+            )
+        least = above(reason.max(z) + 1, value + 1) if value >= 0 else i64(0)
+        return reason.cite(other, Relation.GE, least) and (
+            reason.cite(z, Relation.LE, (value + 1) * least - 1)
+        )
+
+    def explain_floor(self, reason: Reason, floor: i64) -> bool:
+        first = above(floor, reason.min(self.y))
+        return reason.cite(self.x, Relation.GE, first) and (
+            reason.cite(self.y, Relation.GE, above(floor, first))
+        )
+
+    def explain_ceiling(self, reason: Reason, ceiling: i64) -> bool:
+        if ceiling < 0:
+            return False
+        if reason.cite(self.x, Relation.LE, 0) or reason.cite(self.y, Relation.LE, 0):
+            return True
+        first = min(ceiling // reason.max(self.y), self.x.top)
+        return reason.cite(self.x, Relation.LE, first) and (
+            reason.cite(self.y, Relation.LE, ceiling // first)
+        )
+
+
+def above(dividend: i64, divisor: i64) -> i64:
+    """The quotient, rounded up."""
+    return (dividend + divisor - 1) // divisor
+
+
+def suits(x: IntVar, y: IntVar, z: IntVar) -> bool:
+    first: int = x.max
+    second: int = y.max
+    is_natural = x.min >= 0 and y.min >= 0 and z.min >= 0
+    are_distinct = x is not y and z is not x and z is not y
+    return is_natural and are_distinct and (first + 1) * (second + 1) < LARGEST_PRODUCT
