@@ -18,16 +18,20 @@ from csp.constraints.resources import (
     tasks_from,
     tasks_of,
 )
+from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
-from csp.engine.intvar import INTEGER_LIMIT
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.expressions.constraint import Constraint
-from csp.expressions.logic import any_of
 from csp.expressions.tasks import Task
+from csp.flat.items import Linear
+from csp.propagators.extremum import Extremum
+from csp.propagators.shifted import Shifted
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
+    from csp.flat.program import Program
+    from csp.lowering.encoder import Encoder, Part
     from csp.lowering.terms import Terms
 
 
@@ -47,11 +51,15 @@ class NoOverlap2D(Global):
 
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
-        for (ax, ay), (bx, by) in combinations(zip(self.xs, self.ys, strict=True), 2):
-            flat.require(any_of(_apart(ax, bx) + _apart(ay, by)), condition)
-        flat.program.add_call(
-            NoOverlap2D, flat_tasks(flat, self.xs + self.ys, condition), (), condition
-        )
+        program, xs = flat.program, flat_tasks(flat, self.xs + self.ys, condition)
+        sides = [_Side(program, xs[place : place + FIELDS]) for place in range(0, len(xs), FIELDS)]
+        rectangles = zip(sides[: len(self.xs)], sides[len(self.xs) :], strict=True)
+        for (ax, ay), (bx, by) in combinations(rectangles, 2):
+            flat.spend(2)
+            ways = [*ax.ways_apart(program, bx), *ay.ways_apart(program, by)]
+            if not any(way.least() for way in ways):
+                program.add_clause([way for way in ways if way.most()], condition)
+        program.add_call(NoOverlap2D, xs, (), condition)
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
@@ -61,21 +69,40 @@ class NoOverlap2D(Global):
             sides = activities(terms, across, None)
             solid = [i for i, side in enumerate(sides) if side.present.is_true()]
             top = max((sides[i].end.max() for i in solid), default=0)
-            extent = top - min((sides[i].start.min() for i in solid), default=0)
-            if solid and extent <= INTEGER_LIMIT:
+            bottom = min((sides[i].start.min() for i in solid), default=0)
+            if solid and top - bottom <= INTEGER_LIMIT:
                 tasks = [x for i in solid for x in along[FIELDS * i : FIELDS * (i + 1)]]
                 heights = [across[FIELDS * i + 1] for i in solid]
-                capacity = terms.encoder.constant(max(extent, 0))
+                capacity = _extent(terms.encoder, [sides[i].end for i in solid], bottom)
                 yield from share(activities(terms, tasks, heights), capacity)
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap_2d", self.xs, self.ys
 
 
-def _apart(a: Task, b: Task) -> list[Constraint]:
-    """The ways for two tasks not to overlap."""
-    idle = [way for task in (a, b) for way in (~task.present, task.duration <= 0)]
-    return [a.end <= b.start, b.end <= a.start, *idle]
+def _extent(encoder: Encoder, ends: list[Shifted], bottom: int) -> IntVar:
+    """How far the highest end lies above `bottom`. It shrinks as an objective presses on them."""
+    heights = [Shifted(end.var, end.offset - bottom) for end in ends]
+    low, high = max(each.min() for each in heights), max(each.max() for each in heights)
+    if low == high or low < 0:
+        return encoder.constant(max(high, 0))
+    extent = encoder.store.new_var(low, high)
+    encoder.post(Extremum(heights, extent, 1))
+    return extent
+
+
+class _Side:
+    """A rectangle along one axis, in the flat program."""
+
+    def __init__(self, program: Program, fields: list[FlatVar]) -> None:
+        self.start, length, self.end, present = fields
+        is_flat = program.reified(Linear([1], [length], Relation.LE, 0))
+        self.ways_to_idle = [way for way in (program.negation(present), is_flat) if way.most()]
+
+    def ways_apart(self, program: Program, other: _Side) -> list[FlatVar]:
+        first = program.reified(Linear([1, -1], [self.end, other.start], Relation.LE, 0))
+        last = program.reified(Linear([1, -1], [other.end, self.start], Relation.LE, 0))
+        return [first, last, *self.ways_to_idle, *other.ways_to_idle]
 
 
 def no_overlap_2d(xs: Any, ys: Any) -> Constraint:

@@ -53,6 +53,10 @@ def distinct(*values):
     return len(set(values)) == len(values)
 
 
+def matrix_over(pool):
+    return [[pool[k] for k in row] for row in ((0, 1, 2), (3, 1, 4), (2, 4, 0))]
+
+
 FIVE, THREE, WIDE = range(5), range(3), [-70, 0, 1, 62, 63]
 SPARSE = [-20_000, 0, 1, 20_000, 2**60]
 ROWS = Random(1).sample(list(itertools.product(FIVE, repeat=3)), 70)
@@ -135,6 +139,14 @@ DOMAIN = {
         lambda i, z, *values: values[i] == z,
         [THREE] + [FIVE] * 4,
     ),
+    **{
+        f"matrix element {name}": (
+            lambda i, j, z, pool=pool: csp.element(matrix_over(pool), (i, j)) == z,
+            lambda i, j, z, pool=pool: matrix_over(pool)[i][j] == z,
+            [THREE, THREE, pool],
+        )
+        for name, pool in {"small": FIVE, "wide": WIDE}.items()
+    },
     "count": (lambda *xs: csp.count(xs, 1) == 2, lambda *v: v.count(1) == 2, [THREE] * 4),
     "is_in": (lambda x: x.is_in([0, 1, 63]), lambda x: x in (0, 1, 63), [WIDE]),
     "equal": (lambda x, y: x + 1 == y, lambda x, y: x + 1 == y, [WIDE] * 2),
@@ -215,6 +227,29 @@ def test_the_timetable_bounds_capacity_demand_and_presence():
         return csp.cumulative(tasks, [2, demand, 2], capacity)
 
     assert bounds(build, (0, 3), (0, 9), (0, 3), (0, 1)) == [(0, 3), (0, 3), (2, 3), (0, 0)]
+
+
+def test_a_task_that_fits_nowhere_demands_less_or_takes_no_time():
+    def build(x, duration, demand):
+        return csp.cumulative(
+            [csp.Task(0, 3), csp.Task(3, 3), csp.Task(x, duration)], [3, 2, demand], 4
+        )
+
+    assert bounds(build, (0, 4), (2, 2), (0, 9))[2] == (0, 2)
+    assert bounds(build, (0, 2), (2, 2), (0, 9))[2] == (0, 1)
+    assert bounds(build, (0, 5), (0, 2), (3, 3))[1] == (0, 0)
+    assert bounds(build, (-3, -2), (1, 9), (2, 2))[1] == (1, 3)  # it must end before the first
+
+
+def test_the_extent_of_rectangles_follows_their_ends():
+    def build(top, *ys):
+        down = [csp.Task(y, 2) for y in ys]
+        below = csp.all_of(task.end <= top for task in down)
+        return csp.no_overlap_2d([csp.Task(0, 1)] * len(ys), down) & below
+
+    posted = Posted(build, [[7, 20], *[range(20)] * 4])
+    posted.remove(0, 20)
+    assert posted.domains() is None
 
 
 def test_a_chain_cannot_return_to_its_start_and_islands_fail():
