@@ -97,6 +97,11 @@ CALLS = {
     "alldifferent_except": ("all_different_except", lambda d: f"{d.small()}, {{-1, 1}}"),
     "alldifferent_except_0": ("all_different_except", lambda d: d.small()),
     "among": ("among", lambda d: f"{d.var(range(4))}, {d.vars()}, {{-1, 1, 2}}"),
+    **{
+        f"{end}_arg{kind}": (target, lambda d, draw=draw: f"{draw(d)}, {d.var(range(-2, 6))}")
+        for end, target in [("maximum", "arg_max"), ("minimum", "arg_min")]
+        for kind, draw in [("", Draw.small), ("/bool", Draw.bools)]
+    },
     "at_least": ("count", lambda d: f"2, {d.small()}, 1"),
     "at_most": ("count", lambda d: f"1, {d.small()}, 0"),
     "exactly": ("count", lambda d: f"1, {d.small()}, -1"),
@@ -163,19 +168,25 @@ CALLS = {
     "mdd": ("automaton", lambda d: d.diagram("[{-1}, {0, 2}, 0..1, {2}, {-1, 1, 7}, 1..2, {0}]")),
     "mdd_nondet": ("automaton", lambda d: d.diagram(d.sets(range(-1, 3), 7))),
     "subcircuit": ("subcircuit", lambda d: d.places(d.first)),
+    "seq_precede_chain": ("value_precede", lambda d: d.vars(range(-1, 4))),
+    "value_precede": ("value_precede", lambda d: f"1, -1, {d.small()}"),
+    "value_precede_chain": ("value_precede", lambda d: f"[2, 0, 1], {d.small()}"),
     "table": ("table", lambda d: d.table(range(-1, 3), range(-1, 4))),
     "table/bool": ("table", lambda d: d.table([0, 1], [False, True])),
 }
 CONTEXTS = {"plain": "{}", "reified": "r <-> {}", "half-reified": "r -> {}"}
 # MiniZinc refuses to reify these, or can crash on its own decomposition.
 PLAIN_ONLY = {"regular/set", "regular_nfa", "cost_regular", "mdd", "mdd_nondet"}
+PLAIN_ONLY |= {label for label in CALLS if "_arg" in label or "precede" in label}
 STRENGTHS = ["", " :: domain", " :: bounds"]
 
 
 def model(name, domains, constraint):
     return "\n".join(
         [
-            'include "globals.mzn";' if "count_" in name else f'include "{name}.mzn";',
+            'include "globals.mzn";'
+            if "count_" in name or "_arg" in name
+            else f'include "{name}.mzn";',
             *(f"var {literal(set(values))}: {each};" for each, values in domains.items()),
             "var bool: r; var 0..1: free;",  # so that the compiler never fixes the whole output
             f"array[1..{len(domains) + 2}] of var -99..99999: shown :: add_to_output;",

@@ -80,9 +80,15 @@ def test_globals_of_empty_arrays_hold(minizinc):
         constraint fzn_nvalue(a, e) /\\ among(b, e, {1}) /\\ global_cardinality(e, [1], [c]);
         constraint fzn_lex_less_int(e, [a]) /\\ fzn_lex_lesseq_int(e, e);
         constraint fzn_bin_packing(1, e, none) /\\ fzn_bin_packing_load([a], e, none);
-        constraint fzn_regular(e, 1, 1, [|1|], 1, {1});
+        constraint fzn_regular(e, 1, 1, [|1|], 1, {1}) /\\ subcircuit(e) /\\ seq_precede_chain(e);
         output ["\\(a) \\(b) \\(c)"];"""
     assert answers(minizinc(model, "-a")) == ["0 0 0\n"]
+
+
+def test_a_long_precedence_chain_is_a_running_maximum(minizinc):
+    model = """include "globals.mzn"; array[1..150] of var 1..150: x;
+        constraint seq_precede_chain(x) /\\ forall(i in 1..146)(x[i] = 1);"""
+    assert minizinc(model, "-a").stdout.count(SEPARATOR) == 52  # the fifth Bell number
 
 
 def test_the_driver_passes_every_flag(minizinc):
