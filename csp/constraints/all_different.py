@@ -57,7 +57,7 @@ class AllDifferent(Global):
         xs = flat.integers(self.scope)
         exempt = NOTHING_EXEMPT if self.exempt is None else flat.codes.encode(self.exempt.value)
         strength = self.strength
-        if strength == "auto" and len(xs) > MOST_EAGER and _is_alone(flat, xs):
+        if strength == "auto" and _is_large(xs) and _is_alone(flat, xs):
             strength = LAZY
         flat.program.add_call(AllDifferent, xs, (strength, exempt), condition)
 
@@ -92,6 +92,10 @@ def matching(members: list[Shifted], exempt: int, wake_on: int) -> Propagator:
     return Matching(members, exempt, wake_on)
 
 
+def _is_large(xs: list[FlatVar]) -> bool:
+    return len(xs) > MOST_EAGER and sum(min(x.size(), len(xs)) for x in xs) > MOST_EAGER**2
+
+
 def _is_alone(flat: Flattener, xs: list[FlatVar]) -> bool:
     """Whether no other large one has any of these variables; if one has, it stops being lazy.
 
@@ -99,11 +103,7 @@ def _is_alone(flat: Flattener, xs: list[FlatVar]) -> bool:
     """
     roots, is_alone = {x.root() for x in xs}, True
     for item in flat.program.items:
-        if (
-            isinstance(item, Call)
-            and item.kind is AllDifferent
-            and len(item.variables) > MOST_EAGER
-        ):
+        if isinstance(item, Call) and item.kind is AllDifferent and _is_large(item.variables):
             flat.spend(len(xs) >> 3)
             if any(x.root() in roots for x in item.variables):
                 is_alone = False
