@@ -96,10 +96,21 @@ def is_full(reason: Reason, atoms: "vec[Literal]", most: i64) -> bool:
 
 
 def cite_some(reason: Reason, atoms: "vec[Literal]", wanted: i64) -> bool:
-    for atom in atoms:
-        if wanted > 0 and not contradicts(atom, reason):
-            wanted -= i64(reason.cite(atom.var, atom.relation, atom.value))
-    return wanted <= 0
+    """Cite so many of the atoms that held: the oldest, which keeps the nogood at few depths."""
+    held: list[int] = []  # each is a position on the trail, and then a place among the atoms
+    size: i64 = len(atoms)
+    for place in range(size):
+        atom = atoms[place]
+        if atom.is_true() and not contradicts(atom, reason):
+            position = reason.history.position(atom.var, atom.relation, atom.value)
+            if position < reason.now:
+                held.append(position * size + place)
+    if len(held) > wanted:
+        held.sort()
+    for key in held[: max(wanted, 0)]:
+        atom = atoms[key % size]
+        reason.add(atom.var, atom.relation, atom.value)
+    return len(held) >= wanted
 
 
 @final

@@ -75,13 +75,16 @@ class Column:
         for index in range(self.starts[rank], self.starts[rank + 1]):
             rows[places[index]] |= words[index]
 
-    def unmark(self, rank: i64, rows: vec[i64]) -> bool:
-        """Clear a value's rows in `rows`. Returns whether any of them was set."""
-        hit: i64 = 0
+    def unmark(self, rank: i64, rows: vec[i64]) -> None:
         for index in range(self.starts[rank], self.starts[rank + 1]):
-            hit |= rows[self.places[index]] & self.words[index]
             rows[self.places[index]] &= ~self.words[index]
-        return hit != 0
+
+    def meets(self, rank: i64, rows: vec[i64]) -> bool:
+        """Whether a value is in any of `rows`."""
+        for index in range(self.starts[rank], self.starts[rank + 1]):
+            if rows[self.places[index]] & self.words[index]:
+                return True
+        return False
 
     def live_in(self, index: i64, live: vec[Cell]) -> i64:
         word: i64 = live[self.places[index]].value
@@ -244,12 +247,14 @@ class AllowedRows(CompactTable):
         for column in self.columns:
             reason.store.spend(len(column.words) + 4 * len(column.values))
             for rank in range(len(column.values)):
-                if reason.is_assumed(column.var, Relation.NE, column.values[rank]):
+                value = column.values[rank]
+                if column.meets(rank, rows) and reason.is_assumed(column.var, Relation.NE, value):
                     column.unmark(rank, rows)
         for column in self.columns:
             x = column.var
             for rank in range(len(column.values)):
-                if not reason.contains(x, column.values[rank]) and column.unmark(rank, rows):
+                if column.meets(rank, rows) and not reason.contains(x, column.values[rank]):
+                    column.unmark(rank, rows)
                     if reason.is_fixed(x):
                         reason.add(x, Relation.EQ, x.min)
                     else:
