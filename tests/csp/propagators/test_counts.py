@@ -1,7 +1,10 @@
-"""Counts of solutions that combinatorics gives, also negated and on workers."""
+"""Solutions that combinatorics or brute force gives."""
 
+import os
 import pickle
+from itertools import product
 from math import comb, factorial
+from random import Random
 
 import pytest
 
@@ -50,3 +53,65 @@ def test_faulty_arguments_are_refused():
         csp.value_precede([x], [0, y])
     with pytest.raises(csp.ModelError, match="empty"):
         csp.arg_max([])
+
+
+def is_accepted(steps, values):
+    states = {0}
+    for value in values:
+        states = {to for at, symbol, to in steps if at in states and symbol == value}
+    return bool(states & {0, 1})
+
+
+def is_one_cycle(values, optional):
+    visited = {node for node, to in enumerate(values) if to != node or not optional}
+    node, seen = min(visited, default=0), set()
+    for _ in visited:
+        node = values[node]
+        seen.add(node)
+    return seen == visited and len(set(values)) == len(values) and node == min(visited, default=0)
+
+
+def drawn(random, size, unit):
+    """What makes a constraint of `size` expressions with values below that, and its meaning."""
+    steps = [(a, v, b) for a in range(4) for v in range(size) for b in range(4)]
+    steps = [*random.sample(steps, len(steps) // 4), (0, 0, 0)]
+    rows = [[random.choice([*range(size), *[ANY] * size]) for _ in range(size)] for _ in range(9)]
+    strength, count = random.choice(["auto", "bounds", "domain"]), random.randint(2, size - 1)
+    optional = random.random() < 0.7
+    return random.choice(
+        [
+            (
+                lambda xs: csp.regular(
+                    [unit * x for x in xs], [(a, unit * v, b) for a, v, b in steps], 0, [0, 1]
+                ),
+                lambda values: is_accepted(steps, values),
+            ),
+            (
+                lambda xs: csp.table(xs, rows),
+                lambda values: any(all(map(lambda a, b: a in (ANY, b), r, values)) for r in rows),
+            ),
+            (
+                lambda xs: csp.all_different([unit * x for x in xs], strength=strength),
+                lambda values: len(set(values)) == size,
+            ),
+            (
+                lambda xs: csp.circuit(xs, optional=optional),
+                lambda values: is_one_cycle(values, optional),
+            ),
+            (lambda xs: csp.count_distinct(xs) == count, lambda v: len(set(v)) == count),
+            (lambda xs: csp.lex_less(xs[:3], xs[3:]), lambda values: values[:3] < values[3:]),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("UNCHOOSE_EXAMPLES", "12"))))
+def test_learning_across_overlapping_globals_loses_no_solution(seed):
+    random, size, model = Random(seed), 6, csp.Model()
+    domains = [random.sample(range(size), 4) for _ in range(size + 1)]
+    xs, expected = list(map(model.var, domains)), list(product(*domains))
+    for _ in range(3):
+        build, holds = drawn(random, size, random.choice([1, 1, 30]))
+        places = random.sample(range(size + 1), size)
+        model.add(build([xs[k] for k in places]))
+        expected = [each for each in expected if holds([each[k] for k in places])]
+    assert sorted(tuple(s[xs]) for s in model.solutions(learn=True)) == sorted(expected)
