@@ -145,7 +145,8 @@ class Element(Propagator):
     """xs[index] == z. Domain consistent where all are small, and otherwise by bounds."""
 
     def __init__(self, xs: list[IntVar], index: Shifted, z: IntVar) -> None:
-        super().__init__([*xs, index.var, z])
+        reachable = [x for place, x in enumerate(xs) if index.contains(place) and not x.is_fixed()]
+        super().__init__([*dict.fromkeys(reachable), index.var, z])
         self.xs: Final = vec[IntVar](xs)
         self.index: Final = index
         self.z: Final = z

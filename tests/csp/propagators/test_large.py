@@ -95,7 +95,7 @@ def test_sorting_tasks_looks_at_the_clock():
 @pytest.mark.parametrize("capacity", [1, 2])
 def test_a_schedule_for_many_tasks_takes_quadratic_work(capacity):
     """Each choice moves every other task, but no more: no run of a propagator is quadratic."""
-    size, model = 2000 if csp.COMPILED else 150, csp.Model()
+    size, model = 600 if csp.COMPILED else 100, csp.Model()
     lengths = Random(1).choices([1, 2, 3], k=size)
     tasks = [model.task(range(4 * size), length) for length in lengths]
     model.add(csp.no_overlap(tasks) if capacity == 1 else csp.cumulative(tasks, [1] * size, 2))

@@ -265,3 +265,13 @@ ROOMY = {
 def test_propagators_keep_the_solutions_of_a_roomy_instance(name):
     build, domains = ROOMY[name]
     check_constraint(build(*map(csp.Model().var, domains)), examples=EXAMPLES)
+
+
+def test_the_energy_check_agrees_with_the_meaning(monkeypatch):
+    """Without its back-off, and on short tasks, which seldom have a compulsory part."""
+    monkeypatch.setattr("csp.constraints.cumulative.BackOff", lambda inner: inner)
+    model = csp.Model()
+    starts = [model.var(range(low, high)) for low, high in [(0, 2), (0, 2), (0, 3), (0, 4), (0, 4)]]
+    duration, demand, capacity = model.var([1, 2]), model.var([1, 2, 3]), model.var([2, 3])
+    members = tasks(starts, [1, 1, 1, 1, duration])
+    check_constraint(csp.cumulative(members, [1, 2, demand, 2, 2], capacity), examples=EXAMPLES)

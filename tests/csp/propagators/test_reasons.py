@@ -11,8 +11,9 @@ from csp.model.enumerating import new_run
 from csp.model.options import Options
 
 
-def blamed(model, choices, claim):
-    """Make the choices, and follow the reasons for the claim back to what they ask of those."""
+def blamed(model, choices, claim=None):
+    """Make the choices, and follow the reasons for the claim, or else for the failure, back to
+    what they ask of those."""
     run = new_run(model._listed(None), Options(learn=True))
     store, names = run.store, [x.name for x in run.problem.variables]
 
@@ -26,11 +27,14 @@ def blamed(model, choices, claim):
         store.trail.push()
         store.cause = DECISION
         assert store.apply(*parts(choice))
-    assert store.propagate()
+    assert store.propagate() == (claim is not None)
     reason, found = Reason(store), set()
     reason.history.catch_up()
     reason.now = store.trail.size
-    reason.add(*parts(claim))
+    if claim is None:
+        reason.of_failure()
+    else:
+        reason.add(*parts(claim))
     while reason.size:
         reason.size -= 3
         place, relation, value = (reason.atoms[reason.size + k] for k in range(3))
@@ -270,6 +274,13 @@ class FirstAtMostThird(csp.Propagator):
 
     def propagate(self, store):
         return store.set_min(self.xs[2], self.xs[0].min)
+
+
+def test_an_overload_blames_only_the_tasks_that_it_needs():
+    model = csp.Model()
+    starts = [model.var(range(10), name) for name in "abcde"]
+    model.add(csp.cumulative(tasks(1, *starts), [1, 3, 3, 3, 3], 3))
+    assert blamed(model, "a <= 1, b <= 1, c <= 1, d <= 1, e >= 5") == "b <= 1, c <= 1, d <= 1"
 
 
 def test_the_default_reason_is_all_that_was_known_of_the_scope():
