@@ -69,19 +69,11 @@ class Absolute(Propagator):
         value += x.offset
         if relation == Relation.NE:
             return reason.cite(z, relation, max(value, -value))
-        floor = value if relation == Relation.GE else -value  # of x, or of its mirror image
+        sign: i64 = 1 if relation == Relation.GE else -1  # an upper bound is a floor of -x
+        floor = sign * value
         if floor <= 0 and reason.cite(z, Relation.LE, -floor):
             return True
-        # It has left the far side of the gap around 0, and so passes the gap.
-        gap = reason.min(z)
-        far = (
-            reason.min(x.var) + x.offset
-            if relation == Relation.GE
-            else -reason.max(x.var) - x.offset
-        )
-        gap = min(gap, max(floor, 1 - far))
-        return (
-            floor <= gap
-            and reason.cite(z, Relation.GE, gap)
-            and x.cite(reason, relation, 1 - gap if relation == Relation.GE else gap - 1)
-        )
+        # It had left the far side of the gap around 0, and so passed the gap.
+        bound = reason.min(x.var) if sign > 0 else reason.max(x.var)
+        gap = max(floor, 1 - sign * (bound + x.offset))
+        return reason.cite(z, Relation.GE, gap) and x.cite(reason, relation, sign * (1 - gap))
