@@ -1,7 +1,11 @@
-"""Bitset words. They stay below 2**62, where compiled and interpreted integers agree."""
+"""Bitset words and sorted arrays.
+
+Words stay below 2**62, where compiled and interpreted integers agree.
+"""
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 WORD: Final[i64] = 62
@@ -44,3 +48,16 @@ def between(low: i64, high: i64) -> i64:
     """The word with the bits from `low` to `high`, as far as it has them."""
     low, high = max(low, 0), min(high, WORD - 1)
     return (FULL >> (WORD - 1 - high + low)) << low if low <= high else i64(0)
+
+
+def first_from(ascending: vec[i64], value: i64) -> i64:
+    """The place of the first number that is at least `value`, by binary search."""
+    first: i64 = 0
+    end: i64 = len(ascending)
+    while first < end:
+        middle = (first + end) >> 1
+        if ascending[middle] < value:
+            first = middle + 1
+        else:
+            end = middle
+    return first

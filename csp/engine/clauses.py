@@ -10,7 +10,7 @@ from mypy_extensions import i64
 
 from csp._override import override
 from csp.engine.atom import Atom, Relation, opposite_value, satisfies
-from csp.engine.bits import ONE
+from csp.engine.bits import ONE, between, first_from, popcount
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator, Slot
@@ -188,24 +188,70 @@ class Literal(Atom):
 
 
 @final
-class Literals:
-    """A variable's literals: a list for each relation, by ascending value.
-
-    Only atoms that stand in some clause are here, so a huge domain costs nothing.
-    """
+class LiteralList:
+    """A variable's literals of one relation, by ascending value."""
 
     def __init__(self) -> None:
+        self.literals = vec[Literal]()
+        self.values = vec[i64]()
+        self.bits: i64 = 0  # the values again, if the domain is one word
+
+    def find(self, x: IntVar, relation: i64, value: i64) -> Literal:
+        place = first_from(self.values, value)
+        if place == len(self.values) or self.values[place] != value:
+            self.insert(place, Literal(x, relation, value))
+        return self.literals[place]
+
+    def insert(self, place: i64, new: Literal) -> None:
+        self.literals = append(self.literals, new)
+        self.values = append(self.values, 0)
+        for later in range(len(self.values) - 1, place, -1):
+            self.literals[later] = self.literals[later - 1]
+            self.values[later] = self.values[later - 1]
+        self.literals[place], self.values[place] = new, new.value
+        if new.var.bits:
+            self.bits |= ONE << (new.value - new.var.base)
+
+    def alert_bits(self, store: "Store", falsified: i64) -> bool:
+        falsified &= self.bits
+        while falsified:
+            each = self.literals[popcount(self.bits & ((falsified & -falsified) - 1))]
+            if not each.alert(store):
+                return False
+            falsified &= falsified - 1
+        return True
+
+    def alert_between(self, store: "Store", low: i64, high: i64) -> bool:
+        place = first_from(self.values, low)
+        while place < len(self.values) and self.values[place] <= high:
+            each = self.literals[place]
+            store.spend(3)
+            if each.is_watched() and each.is_false() and not each.alert(store):
+                return False
+            place += 1
+        return True
+
+    def sweep(self) -> bool:
+        """Drop emptied clauses, and the literals that none uses. Returns whether any is left."""
+        literals = self.literals
+        self.literals, self.values, self.bits = vec[Literal](), vec[i64](), 0
+        for each in literals:
+            if each.uses:
+                each.sweep()
+                self.insert(len(self.values), each)
+        return len(self.values) > 0
+
+
+@final
+class Literals:
+    """Those of a variable's atoms that stand in some clause. So a huge domain costs nothing."""
+
+    def __init__(self, x: IntVar) -> None:
         self.is_low: Literal | None = None  # a variable of two values has only these two
         self.is_high: Literal | None = None
-        self.equal: Final[list[Literal]] = []
-        self.unequal: Final[list[Literal]] = []
-        self.at_most: Final[list[Literal]] = []
-        self.at_least: Final[list[Literal]] = []
-
-    def of(self, relation: i64) -> list[Literal]:
-        if relation >= Relation.LE:
-            return self.at_most if relation == Relation.LE else self.at_least
-        return self.equal if relation == Relation.EQ else self.unequal
+        self.lists: Final = vec[LiteralList](  # by relation
+            [] if x.top - x.base == 1 else [LiteralList() for _ in range(4)]
+        )
 
     def side(self, x: IntVar, is_high: bool) -> Literal:
         if self.is_low is None or self.is_high is None:
@@ -219,11 +265,11 @@ class Literals:
             denied = self.is_high if x.min == x.base else self.is_low
             return denied is None or denied.alert(store)
         low, high, events = change.old_min, change.old_max, change.events
-        if events & Event.MIN and not _alert(store, self.at_most, low, x.min - 1):
+        if events & Event.MIN and not self.alert_of(store, x, Relation.LE, low, x.min - 1):
             return False
-        if events & Event.MAX and not _alert(store, self.at_least, x.max + 1, high):
+        if events & Event.MAX and not self.alert_of(store, x, Relation.GE, x.max + 1, high):
             return False
-        if events & Event.FIX and not _alert(store, self.unequal, x.min, x.min):
+        if events & Event.FIX and not self.alert_of(store, x, Relation.NE, x.min, x.min):
             return False
         if change.relation == Relation.NE:
             low = high = change.value
@@ -231,54 +277,36 @@ class Literals:
             low = change.value + 1
         elif change.relation == Relation.GE:
             high = change.value - 1
-        return _alert(store, self.equal, low, high)
+        if x.bits:
+            lost = change.old_bits & ~x.bits & between(low - x.base, high - x.base)
+            return self.lists[Relation.EQ].alert_bits(store, lost)
+        return self.lists[Relation.EQ].alert_between(store, low, high)
+
+    def alert_of(self, store: "Store", x: IntVar, relation: i64, low: i64, high: i64) -> bool:
+        if x.bits:
+            return self.lists[relation].alert_bits(store, between(low - x.base, high - x.base))
+        return self.lists[relation].alert_between(store, low, high)
 
     def sweep(self) -> bool:
         """Drop emptied clauses, and the literals that none uses. Returns whether any is left."""
-        lists = [self.equal, self.unequal, self.at_most, self.at_least]
-        for literals in lists:
-            literals[:] = [each for each in literals if each.uses]
-            for each in literals:
-                each.sweep()
-        sides = [side for side in (self.is_low, self.is_high) if side is not None]
-        for side in sides:
-            side.sweep()
-        return any(lists) or any(side.uses for side in sides)
+        is_used = False
+        for each in self.lists:
+            is_used = each.sweep() or is_used
+        if self.is_low is not None and self.is_high is not None:
+            self.is_low.sweep()
+            self.is_high.sweep()
+            return self.is_low.uses + self.is_high.uses > 0
+        return is_used
 
 
 def literal(x: IntVar, relation: i64, value: i64) -> Literal:
     """The literal for an atom. It is made once, so that all clauses share its watch list."""
     if x.literals is None:
-        x.literals = Literals()
-    is_high = satisfies(x.top, relation, value)
-    if x.top - x.base == 1 and is_high != satisfies(x.base, relation, value):
-        return x.literals.side(x, is_high)
-    known = x.literals.of(relation)
-    place = _first_from(known, value)
-    if place == len(known) or known[place].value != value:
-        known.insert(place, Literal(x, relation, value))
-    return known[place]
-
-
-def _first_from(literals: list[Literal], value: i64) -> i64:
-    first: i64 = 0
-    end: i64 = len(literals)
-    while first < end:
-        middle = (first + end) >> 1
-        if literals[middle].value < value:
-            first = middle + 1
-        else:
-            end = middle
-    return first
-
-
-def _alert(store: "Store", literals: list[Literal], low: i64, high: i64) -> bool:
-    end: i64 = len(literals)
-    for place in range(_first_from(literals, low), end):
-        each = literals[place]
-        if each.value > high:
-            break
-        store.spend(3)
-        if each.is_watched() and each.is_false() and not each.alert(store):
-            return False
-    return True
+        x.literals = Literals(x)
+    if x.top - x.base == 1:
+        is_high = satisfies(x.top, relation, value)
+        if is_high != satisfies(x.base, relation, value):
+            return x.literals.side(x, is_high)
+    elif x.base <= value <= x.top:
+        return x.literals.lists[relation].find(x, relation, value)
+    return Literal(x, relation, value)  # it never changes, so nobody need be told of it

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from csp.engine.atom import Relation
-from csp.engine.bits import between
+from csp.engine.bits import between, highest
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
 from csp.engine.trail import Change
@@ -39,7 +39,10 @@ class History:
         self.newest = vec[i64]()
         self.oldest = vec[i64]()
         self.newest_hole = vec[i64]()
-        self.holes: Final[dict[int, int]] = {}  # positions by `_key`, oldest first
+        # A hash table of the holes' positions, chained newest first. A dict would box each key.
+        self.buckets = vec[i64]()
+        self.bucket_of = vec[i64]()  # by position
+        self.same_bucket = vec[i64]()
 
     def catch_up(self) -> None:
         trail = self.trail
@@ -48,9 +51,12 @@ class History:
             if trail.unexplained < trail.depth
             else trail.size
         )
-        if start != self.start:
+        is_crowded = trail.size - start >= len(self.buckets)
+        if start != self.start or is_crowded:
             self.unlink_from(self.start)
             self.start = self.end = start
+        if is_crowded:
+            self.buckets = vec[i64]([ASSUMED] * (4 << highest(trail.size - start + 1)))
         while len(self.newest) < len(self.store.vars):
             self.newest = append(self.newest, ASSUMED)
             self.oldest = append(self.oldest, ASSUMED)
@@ -59,6 +65,8 @@ class History:
             self.previous = append(self.previous, 0)
             self.depths = append(self.depths, 0)
             self.vars = append(self.vars, 0)
+            self.bucket_of = append(self.bucket_of, 0)
+            self.same_bucket = append(self.same_bucket, 0)
         depth = self.depths[self.end - 1] if self.end > start else trail.unexplained
         for position in range(self.end, trail.size):
             while depth < trail.depth and trail.levels[depth].changes <= position:
@@ -71,7 +79,9 @@ class History:
         self.vars[position] = index = change.var
         if change.events == Event.HOLE and not change.old_bits:
             self.previous[position] = self.newest_hole[index]
-            self.newest_hole[index] = self.holes[_key(index, change.value)] = position
+            self.bucket_of[position] = bucket = self.bucket(index, change.value)
+            self.same_bucket[position] = self.buckets[bucket]
+            self.newest_hole[index] = self.buckets[bucket] = position
             return
         self.previous[position] = self.newest[index]
         if self.newest[index] == ASSUMED:
@@ -91,7 +101,7 @@ class History:
                 self.newest[index] = self.previous[self.end]
             else:
                 self.newest_hole[index] = self.previous[self.end]
-                self.holes.popitem()
+                self.buckets[self.bucket_of[self.end]] = self.same_bucket[self.end]
 
     def position(self, x: IntVar, relation: i64, value: i64) -> i64:
         """The position of the change that made an atom true. It must be true now."""
@@ -113,12 +123,20 @@ class History:
 
     def removal(self, x: IntVar, value: i64) -> i64:
         """Where a wide domain lost a value: as a hole, or else when a bound passed it."""
-        if x.holes is not None and x.base <= value <= x.top and not x.holes.allows(value):
-            return self.holes.get(_key(x.index, value), -1)
         changes, place = self.trail.changes, self.newest[x.index]
+        if x.holes is not None and x.base <= value <= x.top and not x.holes.allows(value):
+            place = self.buckets[self.bucket(x.index, value)]
+            while place != ASSUMED and (
+                self.vars[place] != x.index or changes[place].value != value
+            ):
+                place = self.same_bucket[place]
+            return place
         while place != ASSUMED and not changes[place].old_min <= value <= changes[place].old_max:
             place = self.previous[place]
         return place
+
+    def bucket(self, index: i64, value: i64) -> i64:
+        return (index * 40503 + value + (value >> 13)) & (len(self.buckets) - 1)
 
     def first_from(self, x: IntVar, position: i64) -> i64:
         """The first change of `x` from a position on, or -1. It logs what `x` was there."""
@@ -141,7 +159,3 @@ class History:
     def bits_at(self, x: IntVar, position: i64) -> i64:
         place = self.first_from(x, position)
         return x.bits if place < 0 else self.trail.changes[place].old_bits
-
-
-def _key(index: int, value: int) -> int:
-    return (value << 32) + index

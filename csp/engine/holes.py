@@ -7,7 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp._override import override
-from csp.engine.bits import ONE, highest, lowest, popcount
+from csp.engine.bits import ONE, first_from, highest, lowest, popcount
 from csp.engine.clock import Clock
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
@@ -84,6 +84,36 @@ class DenseHoles(Holes):
     def toggle(self, value: i64) -> None:
         bit = value - self.base
         self.words[bit >> 5] ^= ONE << (bit & 31)
+
+
+@final
+class ListedHoles(Holes):
+    """For values that are few and far apart: a bit for each, by its rank among them."""
+
+    def __init__(self, ascending: list[int]) -> None:
+        self.values: Final = vec[i64](ascending)
+        self.ranks: Final = DenseHoles(0, len(ascending) - 1, True)
+
+    @override
+    def allows(self, value: i64) -> bool:
+        rank = first_from(self.values, value)
+        return rank < len(self.values) and self.values[rank] == value and self.ranks.allows(rank)
+
+    @override
+    def ceiling(self, value: i64, stop: i64) -> i64:
+        return self.values[self.ranks.ceiling(first_from(self.values, value), 0)]
+
+    @override
+    def floor(self, value: i64, stop: i64) -> i64:
+        return self.values[self.ranks.floor(first_from(self.values, value + 1) - 1, 0)]
+
+    @override
+    def count(self, low: i64, high: i64) -> i64:
+        return self.ranks.count(first_from(self.values, low), first_from(self.values, high))
+
+    @override
+    def toggle(self, value: i64) -> None:
+        self.ranks.toggle(first_from(self.values, value))
 
 
 @final

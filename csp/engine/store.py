@@ -11,8 +11,8 @@ from csp.engine.bits import ONE, WORD, highest, lowest
 from csp.engine.cells import Cell
 from csp.engine.clock import Clock
 from csp.engine.cycles import CYCLE, CycleDetector
-from csp.engine.domain import Domain, Listed
-from csp.engine.holes import DENSE_SPAN, DenseHoles, SparseHoles
+from csp.engine.domain import Domain
+from csp.engine.holes import DENSE_SPAN, DenseHoles, ListedHoles, SparseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Propagator, Slot
 from csp.engine.queue import Queue
@@ -73,7 +73,7 @@ class Store:
             for value in ascending:
                 holes.toggle(value)
         else:
-            x.holes = SparseHoles(Listed(ascending), self.clock)
+            x.holes = ListedHoles(ascending)
         return x
 
     def new_lazy_var(self, domain: Domain) -> IntVar | None:

@@ -141,9 +141,13 @@ class Trail:
         """The index of the newest level's first change."""
         return self.levels[self.depth - 1].changes if self.depth else i64(0)
 
+    def root_end(self) -> i64:
+        """The index of the first change that rests on a choice."""
+        return self.levels[0].changes if self.depth else self.size
+
     def root_min(self, x: IntVar) -> i64:
         """The minimum that `x` has when no choice is open."""
-        for index in range(self.levels[0].changes if self.depth else self.size, self.size):
+        for index in range(self.root_end(), self.size):
             if self.changes[index].var == x.index:
                 return self.changes[index].old_min
         return x.min
