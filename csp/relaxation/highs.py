@@ -1,5 +1,6 @@
 """The simplex method, by HiGHS (Huangfu and Hall, 2018). Nothing that it says is trusted."""
 
+from array import array
 from importlib import import_module
 from typing import Any, Final
 
@@ -24,7 +25,13 @@ class Simplex:
         self.highs.setOptionValue("output_flag", False)
         self.highs.setOptionValue("presolve", "off")
         self.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
-        self.highs.addCols(len(costs), costs, lows, highs, 0, [], [], [])
+        self.highs.addCols(
+            len(costs),
+            *_arrays("d", costs, lows, highs),
+            0,
+            *_arrays("i", [], []),
+            *_arrays("d", []),
+        )
 
     def add_rows(
         self,
@@ -36,14 +43,20 @@ class Simplex:
     ) -> bool:
         """Returns whether it took them."""
         count = self.highs.getNumRow() + len(lows)
-        self.highs.addRows(len(lows), lows, highs, len(places), starts, places, weights)
+        self.highs.addRows(
+            len(lows),
+            *_arrays("d", lows, highs),
+            len(places),
+            *_arrays("i", starts, places),
+            *_arrays("d", weights),
+        )
         return bool(self.highs.getNumRow() == count)
 
     def delete_rows(self, places: list[int]) -> None:
-        self.highs.deleteRows(len(places), places)
+        self.highs.deleteRows(len(places), *_arrays("i", places))
 
     def set_bounds(self, places: list[int], lows: list[float], highs: list[float]) -> None:
-        self.highs.changeColsBounds(len(places), places, lows, highs)
+        self.highs.changeColsBounds(len(places), *_arrays("i", places), *_arrays("d", lows, highs))
 
     def run(self, most_pivots: int, cutoff: float) -> tuple[int, int]:
         """The status, and the number of pivots."""
@@ -77,3 +90,8 @@ class Simplex:
         """Those of the rows that add up to a row of the tableau."""
         multipliers: list[float] = self.highs.getBasisInverseRow(place)[1].tolist()
         return multipliers
+
+
+def _arrays(kind: str, *lists: list[Any]) -> list[Any]:
+    """If Ctrl-C came while HiGHS converted a list itself, it would report a `TypeError`."""
+    return [array(kind, each) for each in lists]

@@ -102,3 +102,14 @@ def test_a_long_solve_comes_back_between_pivots(monkeypatch):
     with led_by("branch and cut"):
         assert overbooked().solve().status is csp.Status.UNSATISFIABLE
     assert 0 < max(limits) < 100_000
+
+
+class Interrupting:
+    def __float__(self):
+        raise KeyboardInterrupt
+
+
+def test_ctrl_c_while_numbers_are_handed_to_highs_stays_what_it_is():
+    simplex = highs.Simplex([1.0], [0.0], [1.0])
+    with pytest.raises(KeyboardInterrupt):
+        simplex.set_bounds([0], [Interrupting()], [1.0])
