@@ -92,7 +92,8 @@ class Answering:
             kind = SpreadSolving
         problem, plan = self.problem, self.problem.plan
         asked = (None, None) if self.flags.is_free else (plan.restarts, plan.lns)
-        solving = kind(problem, self.options, policy.for_solving(problem, self.options, *asked))
+        config = policy.for_solving(problem, self.options, *asked, in_any_order=True)
+        solving = kind(problem, self.options, config)
         try:
             with closing(solving.improvements()) as improvements:
                 for solution in improvements:

@@ -12,7 +12,7 @@ from csp.engine.clock import Clock
 from csp.expressions.builder import Builder
 from csp.expressions.codes import Codes
 from csp.expressions.flattener import Flattener
-from csp.flatzinc.annotations import Plan
+from csp.flatzinc.annotations import Plan, SearchStage
 from csp.flatzinc.global_constraints import find_global
 from csp.flatzinc.syntax.document import Document
 from csp.flatzinc.syntax.parser import Parser
@@ -118,6 +118,9 @@ class Translation(Problem):
     def value_of(self, x: FlatVar, solution: tuple[int, ...]) -> int:
         return x.least() if x.is_fixed() else x.scale * solution[self.places[x.root()]] + x.offset
 
+    def views(self, stage: SearchStage, builder: Builder) -> list[Shifted]:
+        return [self.view_of(x, builder) for x in stage.variables if not x.is_fixed()]
+
     def view_of(self, x: FlatVar, builder: Builder) -> Shifted:
         """For an open variable that a search annotation names."""
         if x in self.places:
@@ -134,8 +137,18 @@ class Translation(Problem):
         except TooLarge as error:
             subject = (error.variable and error.variable.name) or "this constraint"
             raise source.error(max(error.origin, 0), str(error.about(subject))) from None
+        if self.flags.is_free and self.plan.stages and not self.program.is_infeasible:
+            builder.structure.advice = self.annotated(builder)
+            for stage in self.plan.stages:
+                builder.structure.advised.append([view.var for view in self.views(stage, builder)])
         self.on_built(builder.store)
         return builder
+
+    def annotated(self, builder: Builder) -> Strategy:
+        """The search that the annotations describe."""
+        stages, random = self.plan.stages, builder.random
+        strategies = [stage.strategy(self.views(stage, builder), random) for stage in stages]
+        return strategies[0] if len(strategies) == 1 else InSequence(strategies)
 
     @override
     def shown(self, builder: Builder) -> list[IntVar]:
@@ -158,8 +171,4 @@ class AnnotatedSearch(Brancher):
 
     @override
     def strategy(self, builder: Builder, view: View) -> Strategy:
-        translation, strategies = self.translation, []
-        for stage in translation.plan.stages:
-            views = [translation.view_of(x, builder) for x in stage.variables if not x.is_fixed()]
-            strategies.append(stage.strategy(views, builder.random))
-        return strategies[0] if len(strategies) == 1 else InSequence(strategies)
+        return self.translation.annotated(builder)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from csp.expressions.values import whole
 from csp.search.config import ROUND_FAILURES, SearchConfig
-from csp.search.learning.budget import FREE_SHARE, SHARE
 from csp.search.restarts import Geometric, Luby, Restarts
 
 if TYPE_CHECKING:
@@ -26,20 +25,22 @@ def for_solving(
     options: Options,
     restarts: bool | int | Restarts | None = None,
     lns: bool | None = None,
+    *,
+    in_any_order: bool = False,
 ) -> SearchConfig:
+    """With `in_any_order`, learning may change which solution a brancher comes to first."""
     is_free = options.brancher is None
     lns = is_free if lns is None else bool(lns)
     schedule = _schedule((is_free or lns) if restarts is None else restarts, problem, options)
     is_rare = isinstance(schedule, Geometric)
     return SearchConfig(
-        learns=for_listing(options).learns,
-        learning_share=FREE_SHARE if is_free else SHARE,
+        learns=options.learn if in_any_order else for_listing(options).learns,
         branches_on_activity=is_free,
         restarts=schedule,
         # Nogoods outlive a restart, which makes it cheap.
         learning_restarts=Luby(ROUND_FAILURES) if is_free and is_rare else None,
         keeps_refutations=is_rare,
-        varies_phases=is_free and not problem.has_objective and not problem.has_hints,
+        varies_phases=is_free and not problem.has_hints,
         probes_objective=is_free,
         searches_neighbourhoods=lns,
         relaxes=is_free and not options.is_verbatim,

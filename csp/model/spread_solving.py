@@ -19,7 +19,6 @@ from csp.model.solving import Finding, Solving, new_optimiser
 from csp.model.units import Explorer, Unit
 from csp.search.enumeration import assignment
 from csp.search.optimising.optimiser import News
-from csp.search.restarts import Restarts
 
 if TYPE_CHECKING:
     from csp.engine.clock import Latch
@@ -96,7 +95,7 @@ class SolvingWorker(parallel.Worker):
         self.explorer = Explorer(run.search, self.rounds.strategy, list(run.store.vars))
         self.has_duties = job.problem.has_objective and config.probes_objective
         # The seconds that the portfolio is owed. Without restarts it would never hand over.
-        self.owed = 0.0 if config.restarts.unit != Restarts().unit else -float("inf")
+        self.owed = 0.0 if self.rounds.has_restarts else -float("inf")
         self.solution: list[int] | None = None
         self.finder = ""
 
@@ -119,6 +118,7 @@ class SolvingWorker(parallel.Worker):
             )
         else:
             self.finder, restarts = "search", 0  # starting a unit is not a restart
+            self.rounds.choose_learning()
             rest = (
                 self.explorer.explore(unit, seconds, self.advance) if self.rounds.to_root() else []
             )

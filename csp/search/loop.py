@@ -43,6 +43,7 @@ class Search:
         self.failures: i64 = 0
         self.solutions: i64 = 0
         self.learned: i64 = 0
+        self.skips: i64 = 0  # the recent choices that nogoods had no need of
         self.max_depth: i64 = 0
 
     def start(self, strategy: Strategy) -> None:

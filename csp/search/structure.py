@@ -4,6 +4,7 @@ from typing import Final, final
 
 from csp.engine.intvar import IntVar
 from csp.search.branching.adaptive import Ordering
+from csp.search.strategy import Strategy
 
 
 @final
@@ -17,3 +18,5 @@ class Structure:
         self.starts: Final[set[IntVar]] = set()  # of tasks; the search tries them early
         self.start_of: Final[dict[IntVar, IntVar]] = {}  # by what makes the task present
         self.orderings: Final[list[Ordering]] = []
+        self.advice: Strategy | None = None  # the modeller's search, where ours is free to differ
+        self.advised: Final[list[list[IntVar]]] = []  # the variables of each of its stages

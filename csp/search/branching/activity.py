@@ -25,6 +25,7 @@ class VarActivity:
         self.score = 0.0
         self.scale = 1 / float(max(var.max - var.min, 1))  # a wide domain has many atoms to bump it
         self.place: i64 = -1  # in the heap
+        self.saves_phase = True
         self.is_known = False  # in the heap, or set aside
         self.relation: i64 = 0  # the atom in which it last had a part in a failure
         self.value: i64 = 0
@@ -42,7 +43,7 @@ class Activities(Strategy):
         self.still_fixed: Final = Cell(0)  # how many of those are fixed after un-choosing
         self.increment = 1.0
         self.objective: IntVar | None = None
-        self.earliest: set[IntVar] = set()
+        self.saves_phases = False
 
     def bump(self, x: IntVar, relation: i64, value: i64) -> None:
         if x.index >= len(self.entries) or x is self.objective:
@@ -50,7 +51,6 @@ class Activities(Strategy):
         entry = self.entries[x.index]
         entry.score += self.increment * entry.scale
         entry.relation, entry.value = relation, value
-        self.save(x)
         if entry.place >= 0:
             self.raise_from(entry.place, entry)
         elif not entry.is_known:
@@ -61,13 +61,18 @@ class Activities(Strategy):
         """Start keeping scores for the store's variables. Those in `earliest`, such as the starts
         of tasks, are exempt from phase saving, so that they are still tried early."""
         self.entries = vec[VarActivity]([VarActivity(x) for x in store.vars])
-        self.objective, self.earliest = objective, earliest
+        self.objective = objective
+        for x in earliest:
+            self.entries[x.index].saves_phase = False
 
-    def save(self, x: IntVar) -> None:
-        """Phase saving: try this value first next time. When optimising, the saved phases are
-        those of the best solution instead."""
-        if self.objective is None and x.is_fixed() and x not in self.earliest:
-            x.phase = x.min
+    def save_phases(self, store: Store) -> None:
+        """Phase saving: before the newest level is undone, move each phase into what is left of
+        its domain. The search then finds its way back to the parts that it had solved."""
+        for place in range(store.trail.level_start(), store.trail.size):
+            index = store.trail.changes[place].var
+            if index < len(self.entries) and self.entries[index].saves_phase:
+                x = store.vars[index]
+                x.phase = min(max(x.phase, x.min), x.max)
 
     def decay(self) -> None:
         self.increment /= DECAY
@@ -83,7 +88,6 @@ class Activities(Strategy):
         while len(self.aside) > self.still_fixed.value:
             self.push(self.aside.pop())
         while self.size and self.heap[0].var.is_fixed():
-            self.save(self.heap[0].var)
             self.aside.append(self.pop())
         if len(self.aside) != self.still_fixed.value:
             store.set(self.still_fixed, len(self.aside))

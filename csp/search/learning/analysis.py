@@ -19,7 +19,9 @@ UNSEEN: Final[i64] = 0
 OPAQUE: Final[i64] = 1  # not in the nogood, and not found to follow from it
 IMPLIED: Final[i64] = 2  # not in the nogood, but it follows from earlier atoms that are
 NEEDED: Final[i64] = 3
-LOOK_BACK: Final[i64] = 12  # how many reasons deep minimisation goes
+# Reasons are made on demand, so minimisation asks only for cheap ones, and not far back.
+LOOK_BACK: Final[i64] = 2
+DEAREST: Final[i64] = 8  # a propagator's cost
 
 
 @final
@@ -66,6 +68,7 @@ class Analysis:
                     self.minimise(place)
                     break
                 self.release(place, UNSEEN)
+                self.pass_by(place)
                 self.reason.of_atom(place, mark.relation, mark.value)
                 self.take_reason()
         return self.collect(place)
@@ -94,7 +97,7 @@ class Analysis:
             self.marked = append(self.marked, place)
             self.needed += 1
             self.needed_at[self.history.depths[place]] += 1
-            if self.store.vars[index].bits or self.store.trail.changes[place].events != Event.HOLE:
+            if not self.is_wide_hole(place):
                 self.last_needed[index] = max(self.last_needed[index], place)
             self.activities.bump(self.store.vars[index], relation, value)
         elif not implies(relation, value, mark.relation, mark.value):
@@ -109,6 +112,16 @@ class Analysis:
                 relation = Relation.GE if step > 0 else Relation.LE
                 value = step * max(own, other)
         mark.state, mark.relation, mark.value = NEEDED, relation, value
+
+    def pass_by(self, place: i64) -> None:
+        """Nothing from here on is needed any more, so `is_outdone` need not walk back over it."""
+        if not self.is_wide_hole(place):
+            self.last_needed[self.history.vars[place]] = self.history.previous[place]
+
+    def is_wide_hole(self, place: i64) -> bool:
+        """The history keeps those on a chain of their own."""
+        change = self.store.trail.changes[place]
+        return change.events == Event.HOLE and not change.old_bits
 
     def release(self, place: i64, state: i64) -> None:
         self.marks[place].state = state
@@ -148,8 +161,10 @@ class Analysis:
 
     def follows(self, place: i64, relation: i64, value: i64, reach: i64) -> bool:
         """Whether an atom follows from earlier ones of the nogood."""
-        reason = self.reason
-        if not reach or self.store.trail.changes[place].cause == DECISION:
+        reason, cause = self.reason, self.store.trail.changes[place].cause
+        if not reach or cause == DECISION:
+            return False
+        if cause >= 0 and self.store.slots[cause].cost > DEAREST:
             return False
         bottom = reason.size
         reason.of_atom(place, relation, value)
@@ -194,5 +209,6 @@ class Analysis:
     def take(self, place: i64) -> Literal:
         mark, x = self.marks[place], self.store.vars[self.history.vars[place]]
         self.release(place, UNSEEN)
+        self.activities.bump(x, mark.relation, mark.value)  # twice as much as a resolved atom
         self.glue += i64(self.needed_at[self.history.depths[place]] == 0)
         return literal(x, mark.relation ^ 1, opposite_value(mark.relation, mark.value))

@@ -11,7 +11,7 @@ from csp.engine.store import Store
 from csp.engine.trail import DECISION, PROOF
 from csp.search.branching.activity import Activities
 from csp.search.learning.analysis import Analysis
-from csp.search.learning.budget import Budget
+from csp.search.learning.budget import MOST_SKIPPED, Budget
 from csp.search.learning.nogoods import Nogoods
 from csp.search.loop import Observer, Search
 from csp.search.strategy import Strategy
@@ -33,9 +33,7 @@ class LearningSearch(Search):
         self.analysis: Final = Analysis(store, self.activities)
         self.nogoods: Final = Nogoods(store)
         store.explains = budget is None
-        self.is_insisting = False  # it learns whatever the budget says
-        self.would_learn = False  # whether it learned before it began to insist
-        self.paused_at: i64 = 0  # the store's work then; the budget does not count what follows
+        self.is_overruled = False  # the budget has no say
         self.weights: list[float] = []  # the variables' weights when learning began
 
     @override
@@ -46,11 +44,13 @@ class LearningSearch(Search):
     @override
     def recover(self) -> bool:
         store, analysis = self.store, self.analysis
-        budget = None if self.is_insisting else self.budget
+        budget = None if self.is_overruled else self.budget
         while store.explains and store.cause != DECISION:
             literals = analysis.clause()
             self.activities.decay()
-            if budget is not None and not budget.lets_continue(len(literals), self.skipped()):
+            skipped = self.skipped()
+            self.skips += skipped
+            if budget is not None and not budget.lets_continue(len(literals), skipped):
                 self.stop_learning()
                 break
             refuted = analysis.refuted_depth
@@ -77,24 +77,16 @@ class LearningSearch(Search):
         self.consider_learning()
         return False
 
-    def insist(self, is_wanted: bool) -> None:
-        """At the root: learn regardless of the budget, or go back to what that allows."""
-        store, budget = self.store, self.budget
-        if budget is None or is_wanted == self.is_insisting:
-            return
-        self.is_insisting = is_wanted
-        if is_wanted:
-            self.would_learn, store.explains = store.explains, True
-            self.paused_at = store.work()
-        else:
-            budget.counted += store.work() - self.paused_at
-            if not self.would_learn:
-                store.explains = False
-                self.nogoods.keep(0)
+    def overrule(self, learns: bool | None) -> None:
+        """At the root: learn or not, whatever the budget says. With None, go back to that."""
+        if self.budget is not None and (learns is not None or self.is_overruled):
+            self.is_overruled = learns is not None
+            self.store.explains = learns is True
+            self.budget.new_work()  # it does not count what was done meanwhile
 
     def consider_learning(self) -> None:
         store, depth, budget = self.store, self.store.trail.depth, self.budget
-        if budget is None or store.explains:
+        if budget is None or store.explains or self.is_overruled:
             return
         if budget.lets_begin(not depth):
             store.explains = True
@@ -113,6 +105,8 @@ class LearningSearch(Search):
         count: i64 = 0
         for depth in range(self.analysis.unit_depth, self.store.trail.depth - 1):
             count += i64(self.path[depth].offered > 1)
+            if count == MOST_SKIPPED:
+                break
         return count
 
     def jump_target(self, refuted: i64, unit: i64) -> i64:
@@ -148,5 +142,7 @@ class LearningSearch(Search):
 
     @override
     def unchoose(self) -> None:
+        if self.activities.saves_phases and self.store.explains:
+            self.activities.save_phases(self.store)
         self.analysis.history.forget_level()
         super().unchoose()

@@ -9,7 +9,6 @@ from csp.engine.store import Store
 PATIENCE: Final[i64] = 100  # plain failures before the first trial
 FIRST_STAKE: Final = 1.5e5  # the credit for a first trial, in units of work: some milliseconds
 SHARE: Final = 0.03  # of a plain search's work, saved as credit
-FREE_SHARE: Final = 0.1  # the same where nogoods also steer the branching, and so pay more often
 WORTH: Final = 50.0  # the failures that a nogood of one atom is taken to spare, per choice skipped
 MOST_SKIPPED: Final[i64] = 4
 # After this many nogoods per plain failure, learning pauses so that `usual` is measured anew.
@@ -26,10 +25,10 @@ class Budget:
     not timed, so every run takes the same course.
     """
 
-    def __init__(self, store: Store, share: float) -> None:
+    def __init__(self, store: Store) -> None:
         self.store: Final = store
         self.patience = PATIENCE
-        self.share = share
+        self.share = SHARE
         self.stake = FIRST_STAKE
         self.credit = 2 * FIRST_STAKE
         self.counted = store.work()
@@ -55,7 +54,7 @@ class Budget:
 
     def lets_continue(self, atoms: i64, skipped: i64) -> bool:
         """Whether to go on learning, asked after each nogood."""
-        spared = 1 + WORTH * float(min(skipped, MOST_SKIPPED)) / float(max(atoms, 1))
+        spared = 1 + WORTH * float(skipped) / float(max(atoms, 1))
         self.credit += spared * self.usual - self.new_work()
         self.credit = min(self.credit, 2 * self.stake + float(self.counted) / 8)
         self.nogoods += 1

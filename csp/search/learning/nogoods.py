@@ -45,7 +45,7 @@ class Nogoods:
     def keep(self, count: i64) -> None:
         """Forget all but the best `count`, and those that may be asked for a reason."""
         trail = self.store.trail
-        first = trail.levels[0].changes if trail.depth else trail.size
+        first = trail.root_end()
         end = trail.size if self.store.explains else first
         causes: set[int] = {trail.changes[place].cause for place in range(first, end)}
         ranked = sorted(self.clauses, key=_merit)[::-1]  # of equals, the newest first

@@ -57,8 +57,9 @@ class BranchAndCut(Member):
             return hope / (1 + sqrt(self.spent / SHORTEST_STINT))
         if self.rounds.objective is None:
             return 0.15 * hope if relaxation.is_likely_to_pay else hope
+        # A tree grows exponentially with the gap, so closing half of that is worth little.
+        strength = self.rounds.lp_strength = relaxation.strength() ** 3
         # Against a poor solution even a good bound looks weak, so hope fades only slowly.
-        strength = self.rounds.lp_strength = relaxation.strength()
         return LEAST_SHARE + 4 * strength**2 + (hope / (1 + self.stints) ** 2 if strength else 0.0)
 
     @override
@@ -133,7 +134,7 @@ class BranchAndCut(Member):
         if self.relaxation.is_spent():  # the path ends in choices that it had no part in
             self.path, self.stint = [], 2 * self.stint
         trail = store.trail
-        for place in range(trail.levels[0].changes if trail.depth else trail.size, trail.size):
+        for place in range(trail.root_end(), trail.size):
             cause = trail.changes[place].cause
             if cause >= 0 and isinstance(nogood := store.slots[cause].propagator, Clause):
                 nogood.activity += 1000

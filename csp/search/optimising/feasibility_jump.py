@@ -28,7 +28,7 @@ class FeasibilityJump(Member):
         self.turns = 0
         self.fewest = 1 << 60  # broken rows
         self.share = 0.03
-        if relaxation.is_likely_to_pay:
+        if relaxation.is_likely_to_pay and relaxation.is_mostly_linear:
             self.share = 0.3 if self.rounds.objective is None else 2.0
 
     @override

@@ -1,5 +1,6 @@
 """Local search on the rows: feasibility jump (after Luteberget and Sartor, 2023)."""
 
+from math import sqrt
 from typing import Final, final
 
 from librt.random import Random
@@ -23,7 +24,7 @@ class Balance:
         self.row: Final = row
         self.low: Final = row.low
         self.high: Final = row.high
-        self.unit: Final = float(len(row.weights)) ** 0.5 / row.norm
+        self.unit: Final = sqrt(len(row.weights)) / row.norm
         self.price = self.unit
         self.sum: i64 = 0
         self.shift: i64 = 0  # by the move that is being weighed

@@ -27,7 +27,7 @@ class LowerProbing(Member):
 
     @override
     def promise(self) -> float:
-        return 0.05 + self.relaxation.strength() ** 2
+        return 0.05 + self.rounds.lp_strength**2
 
     @override
     def turn(self) -> bool:

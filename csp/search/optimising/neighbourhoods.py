@@ -21,6 +21,7 @@ from csp.search.optimising.relaxing import Relaxation
 
 ALLOWANCE: Final = 10_000_000  # of work, for one round
 LONG_SEARCH: Final = 5e7  # in work: about a second
+FEWEST_ADVISED: Final = 6
 MOST_SOLUTIONS: Final = 8  # in one round: on wide domains each may be better by only 1
 
 
@@ -179,6 +180,11 @@ class Neighbourhoods(Member):
             kinds += [KeepingOrder(relaxation, each, self.precedences) for each in self.ways(tasks)]
             if structure.orderings:
                 return kinds
+        first, advised = self.advised(1), self.advised(len(structure.advised))
+        if FEWEST_ADVISED <= len(first) < len(advised):
+            kinds += [Neighbourhood(relaxation, each, False) for each in self.ways(first)]
+        if len(advised) >= FEWEST_ADVISED:
+            xs = advised
         ways = self.ways(xs)
         kinds += [Neighbourhood(relaxation, each, False) for each in ways]
         kinds += [Neighbourhood(relaxation, each, True) for each in ways[::3]]
@@ -188,6 +194,12 @@ class Neighbourhoods(Member):
                 KeepingOnes(relaxation, each, lp) for each in ways[::3] for lp in (False, True)
             ]
         return kinds
+
+    def advised(self, stages: int) -> list[IntVar]:
+        """The variables of the modeller's first stages of search. The rest mostly follow from
+        those, so to keep their values would keep everything."""
+        xs = dict.fromkeys([x for stage in self.rounds.structure.advised[:stages] for x in stage])
+        return [x for x in xs if x is not self.rounds.objective and x.base < x.top]
 
     def ways(self, xs: list[IntVar]) -> list[Freeing]:
         random = self.rounds.random

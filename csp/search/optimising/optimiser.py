@@ -46,6 +46,8 @@ class Optimiser:
             self.precedences.switch_off_idle({*structure.decisions, *structure.objective_terms})
             self.precedences.exclude_opposites()
         self.portfolio: Final = Portfolio(search.store, [TreeSearch(self.rounds, hints)])
+        if structure.advice is not None:
+            self.portfolio.members.append(TreeSearch(self.rounds, [], structure.advice))
         self.is_complete = False  # the portfolio has all its members
         self.finder = ""  # the member that brought the last news
         self.reported: int | None = None  # the lower bound as of then

@@ -35,6 +35,7 @@ class Relaxation:
                 is_count = isinstance(each, TrueCount) or scope[1].top - scope[1].base == 1
                 in_counts += len(scope) * is_count
         self.set_up_work: Final = SET_UP_WORK * size
+        self.is_mostly_linear: Final = 4 * in_sums > size
         # Without long sums there is seldom anything to add up. Without an objective either, it
         # takes sums of Booleans, on which propagation is blind to counting arguments.
         self.is_likely_to_pay: Final = (

@@ -10,13 +10,16 @@ from csp.search.branching.adaptive import Adaptive, OrderTasks
 from csp.search.config import SearchConfig
 from csp.search.learning.backjumping import LearningSearch
 from csp.search.loop import Search
+from csp.search.optimising.appraisal import Appraisal
 from csp.search.optimising.assumptions import Assumptions
 from csp.search.optimising.phases import restore_phases
+from csp.search.restarts import Restarts
 from csp.search.strategy import InSequence, Strategy
 from csp.search.structure import Structure
 
 LONGEST_REFUTATION: Final = 30
-STRONG: Final = 0.5  # the part of the gap that a strong relaxation closes
+STRONG: Final = 0.5  # of a relaxation
+POOR_ODDS: Final = 0.5  # below these, nogoods are not worth slowing a plain round
 SHORT_ROUND: Final = 3_000_000  # in work
 
 
@@ -40,24 +43,37 @@ class Rounds:
         search.objective = structure.objective
         usual = default_strategies(search, config, structure)
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
+        self.has_restarts: Final = config.restarts.unit != Restarts().unit
+        self.appraisal: Final = Appraisal(self.store)
         self.best: list[int] = []  # a value for each of the store's variables
         self.last_step = 1  # by how much that solution was better than the one before
         self.found_at = 0  # the store's work by then
-        self.lp_strength = 0.0  # the part of the gap that the relaxation closes at the root
+        self.lp_strength = 0.0  # from 0 to 1: how near the relaxation alone comes to a proof
         self.is_proved = False  # there is no better one
 
     def start(
-        self, assumptions: list[Atom], guide: Strategy | None = None, *, learns: bool = False
+        self, assumptions: list[Atom], guide: Strategy | None = None, *, learns: bool | None = None
     ) -> None:
-        """Unless the user has chosen, a round that `learns` does so even beyond the budget. So do
-        all while the relaxation is strong, or its nogoods would be dropped."""
         strategies: list[Strategy] = [Assumptions(assumptions)] if assumptions else []
         strategies += [self.strategy] if guide is None else [guide, self.strategy]
         self.store.at_fixpoint = None
-        if isinstance(self.search, LearningSearch) and self.config.branches_on_activity:
-            self.search.close()
-            self.search.insist(learns or self.lp_strength > STRONG)
+        self.choose_learning(learns)
         self.search.start(InSequence(strategies) if len(strategies) > 1 else self.strategy)
+
+    def choose_learning(self, learns: bool | None = None) -> None:
+        """For the next round, unless the user has chosen. By default it learns if that has paid,
+        or if the relaxation is strong, since the nogoods then hold what that has proved."""
+        search = self.search
+        if not (isinstance(search, LearningSearch) and self.config.branches_on_activity):
+            return
+        search.close()
+        if not learns and self.has_restarts and search.budget is not None:
+            is_strong = self.lp_strength > STRONG
+            odds = self.appraisal.odds() if self.appraisal.failures[False] else 0.0
+            learns = (odds > 1 or is_strong) if learns is None else False
+            if odds < POOR_ODDS and not is_strong and search.nogoods.clauses:
+                search.nogoods.keep(0)
+        search.overrule(learns)
 
     def go_on(self, failures: int, work: int | None = None) -> bool:
         """Search until a solution or the end of the round, but for at most so many failures and

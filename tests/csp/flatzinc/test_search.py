@@ -81,6 +81,14 @@ def test_phases_follow_each_other_unless_the_search_is_free(solver):
     assert sorted(solver.all(text, "-f")) == sorted(solver.all(text))
 
 
+def test_the_free_search_takes_the_annotation_as_advice(solver):
+    text = """var 1..99: x; var 1..99: y; var 1..9801: area :: output_var;
+        constraint int_times(x, y, area); constraint int_ne(x, y);
+        solve :: int_search([x, y], input_order, indomain_max, complete) maximize area;"""
+    assert solver.output(text, "-f", "-v") == f"area = 9702;\n----------\n{COMPLETE}\n"
+    assert "by annotation" in solver.warnings
+
+
 def test_a_warm_start_is_tried_first_and_binds_nothing(solver):
     text = """var 1..9: x :: output_var; var 11..19: y; var bool: b :: output_var;
         constraint int_lin_eq([1, -1], [y, x], 10);

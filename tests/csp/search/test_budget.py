@@ -1,6 +1,6 @@
 """By default a search learns while that pays, and switching at any moment changes no answer."""
 
-from itertools import permutations
+from itertools import combinations, permutations
 
 import pytest
 
@@ -20,8 +20,8 @@ def fickle(monkeypatch):
     """Budgets that switch learning on and off all the time, and rounds of a few failures."""
     made = []
 
-    def budget(store, share):
-        made.append(each := Budget(store, share))
+    def budget(store):
+        made.append(each := Budget(store))
         each.patience, each.stake, each.credit, each.usual, each.share = 1, 20.0, 0.0, 0.0, 5.0
         return each
 
@@ -101,3 +101,18 @@ def test_the_default_reason_takes_in_all_that_the_constraint_is_about():
     model = csp.Model()
     model.add(Distinct(model.vars(4, range(4))))
     assert listed(model, learn=True) == list(permutations(range(4)))
+
+
+def test_the_default_learns_from_nearly_every_failure_on_logic():
+    model = csp.Model()
+    starts = model.vars(7, range(17))
+    for a, b in combinations(starts, 2):
+        model.add((a + 3 <= b) | (b + 3 <= a))
+    stats = model.solve().stats
+    assert stats.failures > 500
+    assert stats.learned > stats.failures / 2
+
+
+def test_the_default_stays_mostly_plain_where_nogoods_skip_nothing():
+    stats = pigeons(7).solve().stats
+    assert 0 < stats.learned < stats.failures / 3
