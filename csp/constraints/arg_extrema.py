@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Aggregate, Expressions, Predicates
+from csp.constraints.bases import Aggregate, Expressions, Predicates, check_ordered
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
@@ -46,17 +47,24 @@ class ArgMin(ArgMax):
 
 
 def arg_max(*xs: Any) -> Expression:
-    """The place of the largest of a list of expressions, or of the arguments: the first if tied."""
-    return ArgMax(_some(numbers(xs), "arg_max"))
+    """The place of the largest of a list of expressions, or of the arguments: the first if tied.
+
+    Nested lists are counted through row by row, as in NumPy.
+    """
+    return ArgMax(_some(xs, "arg_max"))
 
 
 def arg_min(*xs: Any) -> Expression:
     """The place of the smallest, as for `arg_max`."""
-    return ArgMin(_some(numbers(xs), "arg_min"))
+    return ArgMin(_some(xs, "arg_min"))
 
 
-def _some(xs: Expressions, name: str) -> Expressions:
-    if not xs:
+def _some(given: tuple[Any, ...], name: str) -> Expressions:
+    for each in given:
+        check_ordered(each, name)
+        if isinstance(each, Mapping):
+            raise TypeError(f"{name} gives a place, not a key; pass a list of the values")
+    if not (xs := numbers(given)):
         raise ModelError(f"an empty list has no {name}")
     return xs
 

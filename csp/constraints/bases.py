@@ -76,6 +76,11 @@ def check_lengths(first: Sized, second: Sized) -> None:
         )
 
 
+def check_ordered(things: object, name: str) -> None:
+    if isinstance(things, set | frozenset):
+        raise TypeError(f"{name} depends on the order, which a set does not have; pass a list")
+
+
 def in_rows(cells: list[int], width: int) -> list[tuple[int, ...]]:
     if width < 1 or len(cells) % width:
         raise ModelError(f"{len(cells)} values do not make rows of {width}")

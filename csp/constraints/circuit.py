@@ -62,6 +62,11 @@ def circuit(successors: Any, *, optional: bool = False) -> Constraint:
     With `optional=True` a node that is its own successor is skipped, as all of them may be. The
     field calls that subcircuit.
     """
+    if not isinstance(plain(optional), int):
+        raise TypeError(
+            "optional is True or False, for all the nodes at once; to require node i, add "
+            "`successors[i] != i`"
+        )
     given = list(successors) if isinstance(successors, Iterator) else successors
     if _is_arcs(given):
         raise ModelError(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Expressions, Global, Predicates
+from csp.constraints.bases import Expressions, Global, Predicates, check_ordered
 from csp.constraints.table import codes_of
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
@@ -69,10 +69,14 @@ def value_precede(xs: Any, values: Iterable[Hashable]) -> Constraint:
 
     Where those values are interchangeable, as colours are, it keeps one solution of each kind.
     """
+    check_ordered(xs, "value_precede")
+    check_ordered(values, "value_precede")
+    if not isinstance(values, Iterable):
+        raise TypeError(f"value_precede takes a list of values, in order, not {values!r}")
     members, chain = expressions(xs), list(map(plain, values))
     for value in chain:
-        if isinstance(value, Expression):
-            raise ModelError(f"value_precede orders constants, not the expression {value}")
+        if isinstance(value, Expression) or not isinstance(value, Hashable):
+            raise ModelError(f"value_precede orders constants, not {value}")
         check_comparable(members, Constant(value))
     if len(set(chain)) < len(chain):
         raise ModelError(f"value_precede needs different values, not {chain}")

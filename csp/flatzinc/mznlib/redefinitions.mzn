@@ -9,10 +9,14 @@ predicate unchoose_all_different(array[int] of var int: x);
 predicate unchoose_all_different_except(array[int] of var int: x, int: exempt);
 predicate unchoose_among(var int: total, array[int] of var int: x, set of int: members);
 predicate unchoose_arg_max(array[int] of var int: x, var int: place, int: first);
+predicate unchoose_arg_max_reif(array[int] of var int: x, var int: place, int: first, var bool: r);
 predicate unchoose_arg_min(array[int] of var int: x, var int: place, int: first);
+predicate unchoose_arg_min_reif(array[int] of var int: x, var int: place, int: first, var bool: r);
 % `steps` holds a state, a value and the next state for each step.
 predicate unchoose_automaton(
   array[int] of var int: x, array[int] of int: steps, int: start, set of int: accepting);
+predicate unchoose_automaton_reif(
+  array[int] of var int: x, array[int] of int: steps, int: start, set of int: accepting, var bool: r);
 predicate unchoose_bin_packing(
   array[int] of int: capacity, array[int] of var int: bin, array[int] of int: size, int: first);
 predicate unchoose_bin_packing_load(

@@ -176,8 +176,8 @@ CALLS = {
 }
 CONTEXTS = {"plain": "{}", "reified": "r <-> {}", "half-reified": "r -> {}"}
 # MiniZinc refuses to reify these, or can crash on its own decomposition.
-PLAIN_ONLY = {"regular/set", "regular_nfa", "cost_regular", "mdd", "mdd_nondet"}
-PLAIN_ONLY |= {label for label in CALLS if "_arg" in label or "precede" in label}
+PLAIN_ONLY = {"regular_nfa", "cost_regular", "mdd", "mdd_nondet"}
+PLAIN_ONLY |= {label for label in CALLS if "precede" in label}
 STRENGTHS = ["", " :: domain", " :: bounds"]
 
 

@@ -53,6 +53,16 @@ def test_faulty_arguments_are_refused():
         csp.value_precede([x], [0, y])
     with pytest.raises(csp.ModelError, match="empty"):
         csp.arg_max([])
+    with pytest.raises(TypeError, match="a set does not"):
+        csp.value_precede([x, y], {0, 1})
+    with pytest.raises(TypeError, match="a set does not"):
+        csp.arg_min({x, y})
+    with pytest.raises(TypeError, match="not a key"):
+        csp.arg_max({"a": x, "b": y})
+    with pytest.raises(TypeError, match="a list of values"):
+        csp.value_precede([x, y], 3)
+    with pytest.raises(TypeError, match="all the nodes at once"):
+        csp.circuit([x, y], optional=[True, False])
 
 
 def is_accepted(steps, values):
