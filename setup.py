@@ -66,6 +66,30 @@ CPy_COLD void _Py_Dealloc(PyObject *);
 CPy_COLD void CPy_AddTraceback(const char *, const char *, int, PyObject *);
 #endif
 """
+# Python runs signal handlers while it multiplies large integers, and mypyc aborts if one raises,
+# as that of Ctrl-C does. This puts the exception off until interpreted code runs.
+UNINTERRUPTED = """
+static int raise_later(void *error) {
+    PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_DECREF(error);
+    return -1;
+}
+static PyObject *multiply(PyObject *a, PyObject *b) {
+    PyObject *result, *type, *error, *traceback;
+    while (!(result = PyNumber_Multiply(a, b)) && !PyErr_ExceptionMatches(PyExc_MemoryError)
+           && !PyErr_ExceptionMatches(PyExc_OverflowError)) {
+        PyErr_Fetch(&type, &error, &traceback);
+        PyErr_NormalizeException(&type, &error, &traceback);
+        Py_DECREF(type);
+        Py_XDECREF(traceback);
+        Py_AddPendingCall(raise_later, error);
+    }
+    return result;
+}
+#define PyNumber_Multiply multiply
+#include "int_ops.c"
+#undef PyNumber_Multiply
+"""
 # mypyc would build an extension per module, only to call the function in one of the library's
 # capsules. With this second module in the library, csp/_loading.py makes that call.
 STARTER = """
@@ -176,7 +200,8 @@ def write_units(sources: list[Path], units: dict[Path, str]) -> None:
         code["glue"] += text
     for source in sources:  # the runtime, and the tables that all modules share
         unit = "hot" if source.name in HOT_RUNTIME else "cold"
-        code[unit] += f'#include "{source.relative_to(GENERATED).as_posix()}"\n'
+        include = f'#include "{source.relative_to(GENERATED).as_posix()}"\n'
+        code[unit] += UNINTERRUPTED if source.name == "int_ops.c" else include
 
     code["hot"], hints = IN_BOUNDS.subn(r"\1likely(\2))", code["hot"])
     if not hints:

@@ -12,6 +12,7 @@ from csp.relaxation import highs
 from csp.search.optimising import branch_and_cut, feasibility_jump, relaxing
 from tests.support.planning_models import overbooked, planning_model
 from tests.support.portfolios import PATIENCE, led_by
+from tests.support.processes import output_of
 
 
 @pytest.fixture
@@ -113,3 +114,20 @@ def test_ctrl_c_while_numbers_are_handed_to_highs_stays_what_it_is():
     simplex = highs.Simplex([1.0], [0.0], [1.0])
     with pytest.raises(KeyboardInterrupt):
         simplex.set_bounds([0], [Interrupting()], [1.0])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_inside_a_product_of_large_integers_does_not_abort():
+    script = """
+import signal
+from csp.flat.flat_var import times
+large = 7**200_000
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+try:
+    signal.setitimer(signal.ITIMER_REAL, 0.01)
+    while True:
+        times(large, large)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert output_of(script).strip() == "interrupted"
