@@ -33,6 +33,10 @@ class History:
         self.end: i64 = 0
         # Indexed by position on the trail:
         self.previous = vec[i64]()  # the position of the variable's change before this one
+        # A change further back, and the length of the chain, so that a search along a long one
+        # takes logarithmic time (jump pointers; Myers, 1983):
+        self.jumps = vec[i64]()
+        self.lengths = vec[i64]()
         self.depths = vec[i64]()
         self.vars = vec[i64]()
         # Indexed by variable, and holding positions:
@@ -63,6 +67,8 @@ class History:
             self.newest_hole = append(self.newest_hole, ASSUMED)
         while len(self.previous) < trail.size:
             self.previous = append(self.previous, 0)
+            self.jumps = append(self.jumps, 0)
+            self.lengths = append(self.lengths, 0)
             self.depths = append(self.depths, 0)
             self.vars = append(self.vars, 0)
             self.bucket_of = append(self.bucket_of, 0)
@@ -83,10 +89,17 @@ class History:
             self.same_bucket[position] = self.buckets[bucket]
             self.newest_hole[index] = self.buckets[bucket] = position
             return
-        self.previous[position] = self.newest[index]
-        if self.newest[index] == ASSUMED:
-            self.oldest[index] = position
+        self.previous[position] = last = self.newest[index]
         self.newest[index] = position
+        jumps, lengths = self.jumps, self.lengths
+        if last == ASSUMED:
+            self.oldest[index] = jumps[position] = position
+            lengths[position] = 1
+            return
+        near, far = jumps[last], jumps[jumps[last]]
+        is_pair = lengths[last] - lengths[near] == lengths[near] - lengths[far]
+        jumps[position] = far if is_pair else last
+        lengths[position] = lengths[last] + 1
 
     def forget_level(self) -> None:
         """Call this before the trail's newest level is undone, to unlink its changes."""
@@ -108,10 +121,12 @@ class History:
         changes, previous, place = self.trail.changes, self.previous, self.newest[x.index]
         if relation == Relation.GE:
             while place != ASSUMED and changes[place].old_min >= value:
-                place = previous[place]
+                jump = self.jumps[place]
+                place = previous[jump if changes[jump].old_min >= value else place]
         elif relation == Relation.LE:
             while place != ASSUMED and changes[place].old_max <= value:
-                place = previous[place]
+                jump = self.jumps[place]
+                place = previous[jump if changes[jump].old_max <= value else place]
         elif relation == Relation.NE:
             if x.bits:
                 bit = between(value - x.base, value - x.base)
@@ -145,7 +160,8 @@ class History:
         if position <= self.start and place != ASSUMED:
             return self.oldest[x.index]
         while place >= position:
-            found, place = place, self.previous[place]
+            found = self.jumps[place] if self.jumps[place] >= position else place
+            place = self.previous[found]
         return found
 
     def min_at(self, x: IntVar, position: i64) -> i64:
