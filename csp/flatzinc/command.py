@@ -233,6 +233,8 @@ def answer(flags: Flags, printer: Printer) -> Answering | None:
 
 def main() -> int:
     """Run the command in `sys.argv`, and return its exit status, unless it can exit sooner."""
+    # HiGHS imports NumPy, whose idle threads would spin for as long as a small model takes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         flags = Flags(sys.argv[1:])
         if flags.wants_help:
