@@ -51,6 +51,7 @@ class Builder:
 
         If the search may be `watched`, every pruning gets a propagator to be its cause.
         """
+        self.may_have_own_propagators = flattened is None or flattened.has_own_propagators
         if flattened is None:
             flattened = Flattener(Codes(variables), clock)
             flattened.declare()

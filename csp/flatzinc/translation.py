@@ -141,7 +141,8 @@ class Translation(Problem):
             builder.structure.advice = self.annotated(builder)
             for stage in self.plan.stages:
                 builder.structure.advised.append([view.var for view in self.views(stage, builder)])
-        self.on_built(builder.store)
+        if fresh is self:
+            self.on_built(builder.store)
         return builder
 
     def annotated(self, builder: Builder) -> Strategy:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import TYPE_CHECKING
 
 from csp.engine.errors import ModelError
@@ -38,6 +39,17 @@ class Run:
             from csp.model.progress import Progress
 
             options.clock.on_check = Progress(self.search, options.progress).report
+
+    def may_have_twin(self) -> bool:
+        """Users' own code may keep state that belongs to one store, and hooks watch one search."""
+        is_plain = not self.options.hooks and self.options.brancher is None
+        return is_plain and not self.builder.may_have_own_propagators
+
+    def twin(self) -> Run:
+        """The same store again, under the same clock."""
+        options = copy(self.options)
+        options.progress = None
+        return Run(self.problem, options, self.config)
 
     def _observer(self) -> Observer | None:
         if not self.options.hooks:

@@ -139,4 +139,5 @@ class Solving:
 def new_optimiser(run: Run) -> Optimiser:
     builder, chosen = run.builder, run.chosen_strategy()
     hints = run.problem.hints(builder)
-    return Optimiser(run.search, run.config, builder.structure, chosen, hints, builder.random)
+    twin = (lambda: new_optimiser(run.twin())) if run.may_have_twin() else None
+    return Optimiser(run.search, run.config, builder.structure, chosen, hints, builder.random, twin)

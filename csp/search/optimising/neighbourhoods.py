@@ -46,11 +46,9 @@ class Neighbourhood(Member):
 
     @override
     def turn(self) -> bool:
-        rounds, count = self.rounds, len(self.freeing.variables)
+        rounds = self.rounds
         if not self.is_midway:
-            size = min(int(self.share * count) + 2, count)
-            kept = self.keep(self.freeing.choose(size, rounds.best))
-            rounds.store.spend(40 * count + 20 * len(kept))
+            kept = self.draw()[1]
             if self.uses_lp:
                 self.relaxation.start(kept, ALLOWANCE, is_diving=rounds.random.randrange(2) == 0)
             else:
@@ -60,11 +58,23 @@ class Neighbourhood(Member):
         self.solutions += found
         self.is_midway = found and self.solutions < MOST_SOLUTIONS
         if not found:
-            self.tries += 1
-            factor = 1 + max(0.7 / self.tries**0.5, 0.1)
-            self.share *= factor if rounds.search.is_exhausted() else 1 / factor
-            self.share = min(max(self.share, 1 / (count + 1)), 1.0)
+            self.adapt()
         return found
+
+    def draw(self) -> tuple[set[IntVar], list[Atom]]:
+        """The variables that the next round frees, and what it keeps."""
+        count = len(self.freeing.variables)
+        freed = self.freeing.choose(min(int(self.share * count) + 2, count), self.rounds.best)
+        kept = self.keep(freed)
+        self.rounds.store.spend(40 * count + 20 * len(kept))
+        return freed, kept
+
+    def adapt(self) -> None:
+        """After a round that found nothing better."""
+        self.tries += 1
+        factor = 1 + max(0.7 / self.tries**0.5, 0.1)
+        self.share *= factor if self.rounds.search.is_exhausted() else 1 / factor
+        self.share = min(max(self.share, 1 / (len(self.freeing.variables) + 1)), 1.0)
 
     def keep(self, freed: set[IntVar]) -> list[Atom]:
         return [self.held(x) for x in self.freeing.variables if x not in freed]
@@ -151,7 +161,7 @@ class Neighbourhoods(Member):
     @override
     def turn(self) -> bool:
         if self.kinds is None:
-            self.kinds = Portfolio(self.rounds.store, self.suitable())
+            self.kinds = Portfolio(self.rounds.store, [*self.suitable()])
         kind, cost = self.kinds.choose(), self.rounds.search.bound + 1
         self.name = f"neighbourhood: {kind.name}"
         found = kind.turn()
@@ -160,10 +170,10 @@ class Neighbourhoods(Member):
         self.is_midway = kind.is_midway
         return found
 
-    def suitable(self) -> list[Member]:
+    def suitable(self) -> list[Neighbourhood]:
         relaxation, structure, random = self.relaxation, self.rounds.structure, self.rounds.random
         xs = structure.decisions
-        kinds: list[Member] = []
+        kinds: list[Neighbourhood] = []
         for slot in self.rounds.store.slots:
             if isinstance(slot.propagator, NoSubtour):
                 stops = NearbyStops(list(slot.propagator.successors), random)

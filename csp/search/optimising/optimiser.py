@@ -1,5 +1,8 @@
 """Finding one solution or the best, by a portfolio of searches that take turns."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from enum import Enum
 from typing import Final, final
 
@@ -38,7 +41,10 @@ class Optimiser:
         chosen: Strategy | None,
         hints: list[Atom],
         random: Random,
+        twin: Callable[[], Optimiser] | None = None,
     ) -> None:
+        """`twin` makes another, for the same problem on a store of its own."""
+        self.twin: Final = twin
         set_first_phases(structure, hints)
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
         self.precedences: Final = Precedences(search.store)
@@ -86,7 +92,7 @@ class Optimiser:
         if is_due and self.finder and not portfolio.current.is_midway:
             self.is_complete = True
             if rounds.to_root():
-                portfolio.members.extend(other_members(rounds, self.precedences))
+                portfolio.members.extend(other_members(rounds, self.precedences, self.twin))
         if rounds.is_proved:
             return News.PROOF
         member = portfolio.choose()
@@ -110,7 +116,9 @@ class Optimiser:
         return News.SOLUTION if found else news
 
 
-def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
+def other_members(
+    rounds: Rounds, precedences: Precedences, twin: Callable[[], Optimiser] | None
+) -> list[Member]:
     """An easy problem does not even import them."""
     config = rounds.config
     if not (config.relaxes or config.searches_neighbourhoods):
@@ -119,8 +127,14 @@ def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
     from csp.search.optimising.diving import Diving
     from csp.search.optimising.feasibility_jump import FeasibilityJump
     from csp.search.optimising.lower_probing import LowerProbing
-    from csp.search.optimising.neighbourhoods import Neighbourhoods
+    from csp.search.optimising.neighbourhoods import Neighbourhood, Neighbourhoods
     from csp.search.optimising.relaxing import Relaxation
+    from csp.search.optimising.wandering import Wandering
+
+    def moves(other: Optimiser) -> list[Neighbourhood]:
+        other.rounds.to_root()
+        kinds = Neighbourhoods(Relaxation(other.rounds), other.precedences).suitable()
+        return [kind for kind in kinds if not kind.uses_lp]
 
     relaxation = Relaxation(rounds)
     members: list[Member] = []
@@ -131,4 +145,6 @@ def other_members(rounds: Rounds, precedences: Precedences) -> list[Member]:
             members.append(LowerProbing(relaxation))
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
+            if twin is not None:
+                members.append(Wandering(relaxation, lambda: moves(twin())))
     return members
