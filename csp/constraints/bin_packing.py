@@ -14,7 +14,8 @@ from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.membership import Membership
-from csp.expressions.operands import by_label, expressions, flatten, numbers
+from csp.expressions.nesting import by_label, flatten
+from csp.expressions.operands import expressions, numbers
 from csp.expressions.values import whole
 from csp.flat.items import Linear
 

@@ -12,7 +12,8 @@ from csp.constraints.bases import Expressions, Global, Predicates, from_zero
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
-from csp.expressions.operands import numbers, rows_of
+from csp.expressions.nesting import rows_of
+from csp.expressions.operands import numbers
 from csp.expressions.truths import Truth
 from csp.expressions.values import plain
 from csp.propagators.permutation import NoSubtour, OneCycle

@@ -13,7 +13,8 @@ from csp.engine.errors import ModelError
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression, Undefined
-from csp.expressions.operands import as_expression, as_number, by_label, is_nested
+from csp.expressions.nesting import by_label, is_nested
+from csp.expressions.operands import as_expression, as_number
 from csp.expressions.values import NO_LABELS, abridged, as_integer
 from csp.flat.images import reachable
 from csp.flat.items import Linear

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp.constraints.bases import Expressions, check_lengths
-from csp.expressions.operands import flatten
+from csp.expressions.nesting import flatten
 from csp.expressions.tasks import Interval, Task
 from csp.lowering.ranges import check_range
 from csp.propagators.scheduling.activities import Activity

@@ -16,7 +16,8 @@ from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import BATCH
-from csp.expressions.operands import expressions, rows_of
+from csp.expressions.nesting import rows_of
+from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, as_integer, plain
 from csp.flat.items import Linear
 from csp.lowering.tables import ListedRows, Rows, ShortRows

@@ -19,7 +19,8 @@ from csp.expressions.constraint import Constraint, Part
 from csp.expressions.expression import Expression
 from csp.expressions.flattener import Deferred, Flattener, Role, requirements
 from csp.expressions.logic import And
-from csp.expressions.operands import as_expression, flatten
+from csp.expressions.nesting import flatten
+from csp.expressions.operands import as_expression
 from csp.expressions.variables import MOST_TABULATED, Auxiliary, Var
 from csp.flat.flat_var import FlatVar
 from csp.lowering.encoder import Encoder

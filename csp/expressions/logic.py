@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from csp._override import override
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import extended, operand_text
-from csp.expressions.operands import is_nested
+from csp.expressions.nesting import is_nested
 from csp.expressions.truths import as_constraint, as_constraints
 from csp.expressions.values import abridged
 

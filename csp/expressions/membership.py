@@ -13,7 +13,8 @@ from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import BuiltIn, Constraint, predicate
 from csp.expressions.expression import Constant, Expression, operand_text
 from csp.expressions.logic import all_of, any_of
-from csp.expressions.operands import as_expression, flatten
+from csp.expressions.nesting import flatten
+from csp.expressions.operands import as_expression
 from csp.expressions.values import NO_LABELS, Bag, abridged, as_integer, is_data_frame
 from csp.flat.items import Linear, Within, runs_of
 from csp.lowering.ranges import check_range

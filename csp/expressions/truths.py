@@ -9,7 +9,7 @@ from csp._override import override
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, operand_text
-from csp.expressions.operands import flatten
+from csp.expressions.nesting import flatten
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener

@@ -8,7 +8,7 @@ from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.expression import Expression, Undefined
-from csp.expressions.operands import is_nested, rows_of
+from csp.expressions.nesting import is_nested, rows_of
 from csp.expressions.values import abridged
 from csp.expressions.variables import Var
 from csp.model.gaps import gap_between
