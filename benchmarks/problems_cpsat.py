@@ -55,7 +55,8 @@ def our_roster(wishes: list[Wish], seconds: float) -> int | None:
         model.add(csp.count(row[day : day + 6], "off") >= 1 for day in range(DAYS - 5))
     for nurse, day, shift, weight in wishes:
         model.prefer(roster[nurse][day] == shift, weight=weight)
-    return model.solve(time_limit=seconds).objective
+    penalty: int | None = model.solve(time_limit=seconds).objective
+    return penalty
 
 
 def cpsat_roster(wishes: list[Wish], seconds: float) -> tuple[int, int]:

@@ -18,6 +18,7 @@ from csp.expressions.expression import Expression
 from csp.expressions.logic import all_of, any_of, implies
 from csp.expressions.variables import Var, Variable
 from csp.model.branching import Brancher
+from csp.model.goals import SoftRule
 from csp.model.hooks import Cause, Choice, Hooks, Pruning, Statement
 from csp.model.model import Model
 from csp.model.problem import Rule
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from csp.constraints.cumulative import cumulative
     from csp.constraints.element import element
     from csp.constraints.extrema import maximum, minimum
+    from csp.constraints.if_then_else import if_then_else
     from csp.constraints.increasing import increasing
     from csp.constraints.inverse import inverse
     from csp.constraints.lex_less import lex_less, lex_less_equal
@@ -113,6 +115,7 @@ __all__ = [
     "ReversibleSet",
     "Rule",
     "SetVar",
+    "SoftRule",
     "Solution",
     "Statement",
     "Statistics",
@@ -137,6 +140,7 @@ __all__ = [
     "cumulative",
     "dom_wdeg",
     "element",
+    "if_then_else",
     "implies",
     "in_order",
     "in_sequence",

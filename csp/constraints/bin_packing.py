@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
+from csp.constraints.amounts import in_one_unit
 from csp.constraints.bases import Expressions, Global, Predicates, check_lengths
 from csp.constraints.count import weight_of
 from csp.engine.atom import Relation
@@ -15,8 +16,8 @@ from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.membership import Membership
 from csp.expressions.nesting import by_label, flatten
-from csp.expressions.operands import expressions, numbers
-from csp.expressions.values import whole
+from csp.expressions.operands import expressions
+from csp.expressions.values import abridged
 from csp.flat.items import Linear
 
 if TYPE_CHECKING:
@@ -80,12 +81,14 @@ def bin_packing(bins: Any, sizes: Any, capacities: Any) -> Constraint:
     `capacities` is a list for bins 0, 1, ..., or a dictionary by name. They may be expressions.
     """
     items, capacities = expressions(bins), by_label(capacities)
-    amounts = [whole(size, "a size", least=0) for size in flatten(sizes)]
-    if len(items) != len(amounts):
-        raise ModelError(f"bin_packing has {len(items)} items but {len(amounts)} sizes")
     if not isinstance(capacities, Iterable):
         raise TypeError(f"capacities must list one for each bin, not {capacities!r}")
-    limits = numbers(capacities)
+    needs, limits = in_one_unit(sizes, flatten(capacities, labels=False), "bin_packing", "size")
+    amounts = [int(each.value) for each in needs if isinstance(each, Constant)]
+    if len(amounts) < len(needs):
+        raise TypeError(f"the sizes in bin_packing must be constants, not [{abridged(needs)}]")
+    if len(items) != len(amounts):
+        raise ModelError(f"bin_packing has {len(items)} items but {len(amounts)} sizes")
     names = list(capacities) if isinstance(capacities, Mapping) else range(len(limits))
     for name in names:
         check_comparable(items, Constant(name))

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
+from csp.constraints.amounts import in_one_unit
 from csp.constraints.bases import Global, Predicates
 from csp.constraints.resources import (
     FIELDS,
@@ -20,8 +21,7 @@ from csp.constraints.resources import (
 from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Constant, Expression
-from csp.expressions.operands import as_number, numbers
+from csp.expressions.expression import Expression
 from csp.expressions.tasks import Task
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.overload import Overload, is_in_range
@@ -83,13 +83,11 @@ def share(made: list[Activity], capacity: IntVar) -> list[Part]:
 
 def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:
     """At any time, the demands of the tasks that are running add up to at most `capacity`."""
-    members, needs = tasks_of(tasks, "cumulative"), numbers(demands)
+    members = tasks_of(tasks, "cumulative")
+    needs, [room] = in_one_unit(demands, [capacity], "cumulative", "demand")
     if len(members) != len(needs):
         raise ModelError(f"cumulative has {len(members)} tasks but {len(needs)} demands")
-    for need in needs:
-        if isinstance(need, Constant) and need.value < 0:
-            raise ModelError(f"a demand cannot be negative: {need}")
-    return Cumulative(members, needs, as_number(capacity))
+    return Cumulative(members, needs, room)
 
 
 FLATZINC: Predicates = {

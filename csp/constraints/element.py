@@ -15,6 +15,7 @@ from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression, Undefined
 from csp.expressions.nesting import by_label, is_nested
 from csp.expressions.operands import as_expression, as_number
+from csp.expressions.scaling import Scaled, numerator
 from csp.expressions.values import NO_LABELS, abridged, as_integer
 from csp.flat.images import reachable
 from csp.flat.items import Linear
@@ -70,6 +71,15 @@ class ArrayElement(Aggregate):
         if (found := _in_matrix(flat, array, index)) is not None:
             return found
         return flat.program.function("element", [*flat.integers(array), index])
+
+    def _numerator(self, denominator: int) -> Expression:
+        """Rows stay look-ups even if they hold only integers, so that a matrix is still one."""
+        *array, place = self.arguments
+        scaled = [
+            x._numerator(denominator) if isinstance(x, ArrayElement) else numerator(x, denominator)
+            for x in array
+        ]
+        return ArrayElement(scaled, place)
 
 
 def _in_matrix(flat: Flattener, rows: list[Expression], row: FlatVar) -> FlatVar | None:
@@ -149,7 +159,11 @@ def element(array: Any, index: Any) -> Expression:
             "element needs one index for each dimension: element(matrix, (row, column))"
         )
     place = PlaceAmong(list(array), as_expression(index)) if isinstance(array, Mapping) else index
-    return ArrayElement([as_expression(entry) for entry in entries], as_number(place))
+    members = list(map(as_expression, entries))
+    if any(each._is_fractional for each in members):
+        scaled = Scaled(members)
+        return scaled.restored(ArrayElement(scaled.numerators, as_number(place)))
+    return ArrayElement(members, as_number(place))
 
 
 def _labelled(array: Any, index: Any) -> Any:

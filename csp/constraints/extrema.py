@@ -9,7 +9,8 @@ from csp.constraints.bases import Aggregate
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
-from csp.expressions.operands import numbers
+from csp.expressions.nesting import flatten
+from csp.expressions.scaling import Scaled
 from csp.expressions.variables import Var
 
 if TYPE_CHECKING:
@@ -41,15 +42,16 @@ class Minimum(Maximum):
 
 def maximum(*xs: Any) -> Expression:
     """The largest of a list of expressions, or of the arguments."""
-    return Maximum(_some(xs, "maximum"))
+    return _extreme(Maximum, xs)
 
 
 def minimum(*xs: Any) -> Expression:
     """The smallest of a list of expressions, or of the arguments."""
-    return Minimum(_some(xs, "minimum"))
+    return _extreme(Minimum, xs)
 
 
-def _some(xs: Any, name: str) -> tuple[Expression, ...]:
-    if not (arguments := numbers(xs)):
-        raise ModelError(f"an empty list has no {name}")
-    return arguments
+def _extreme(kind: type[Maximum], xs: Any) -> Expression:
+    scaled = Scaled(flatten(xs, labels=False))
+    if not scaled.numerators:
+        raise ModelError(f"an empty list has no {kind._name}")
+    return scaled.restored(kind(scaled.numerators))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.engine.errors import ModelError
+from csp.engine.errors import OutOfRange
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.expression import Constant, Expression, Undefined, operand_text
 from csp.expressions.operands import as_number
@@ -72,7 +72,7 @@ class Formula(Expression):
     def _flatten(self, flat: Flattener) -> FlatVar:
         for operand in self._operands:
             if isinstance(operand, Constant) and abs(operand.value) > INTEGER_LIMIT:
-                raise ModelError(f"{self} has a constant past 2**60, the limit of integers")
+                raise OutOfRange(f"{self} has a constant past 2**60, the limit of integers")
         return flat.program.function(self.symbol, [flat.number(x) for x in self._operands])
 
     def _fingerprint(self) -> Sequence[object]:

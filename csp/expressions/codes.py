@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
+from csp._override import override
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
@@ -19,11 +20,18 @@ FIRST_LABEL = INTEGER_LIMIT + 1
 class Codes:
     """An integer is its own code. Labels are numbered, as they are met, past all the integers."""
 
+    soft: Sequence[Any] | None = ()  # the model's soft rules, for its solutions to list
+
     def __init__(self, variables: Sequence[Var]) -> None:
         self.variables = variables
         self.all_plain = all(map(self.is_plain, variables))
         self.labels: list[Hashable] = []
         self._codes: dict[Hashable, int] = {}
+
+    @override
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the soft rules, so that a solution pickles even if one of them holds a lambda."""
+        return {**vars(self), "soft": None if self.soft else self.soft}
 
     def encode(self, value: Hashable) -> int:
         number = as_integer(value)

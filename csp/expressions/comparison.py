@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,9 @@ from csp._override import override
 from csp.engine.atom import Relation
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, operand_text
-from csp.expressions.operands import as_expression, as_number
+from csp.expressions.operands import as_expression, as_number, has_fractions
+from csp.expressions.scaling import as_multiple
+from csp.expressions.sums import Sum, add, as_sum, scale
 from csp.expressions.values import NO_LABELS, check_label
 from csp.flat.linear_sum import LinearSum
 from csp.lowering.ranges import check_range
@@ -39,12 +42,16 @@ class Comparison(BuiltIn):
 
     def __init__(self, symbol: str, left: Expression, right: Any) -> None:
         self.symbol = symbol
-        if symbol in ("==", "!="):
-            self.scope = (left, as_expression(right))
-            if not isinstance(left, Constant):
-                check_comparable([left], self.scope[1])
-        else:
-            self.scope = (as_number(left), as_number(right))
+        other = as_expression(right)
+        self.scope = (left, other)
+        if left._labels == other._labels == NO_LABELS:
+            return
+        if _is_fractional(symbol, left, other):
+            self.scope = (as_sum(left), as_sum(right))
+        elif symbol not in RELATIONS:
+            self.scope = (as_number(left), as_number(other))
+        elif not isinstance(left, Constant):
+            check_comparable([left], other)
 
     @override
     def _text(self) -> str:
@@ -70,7 +77,9 @@ class Comparison(BuiltIn):
     def _as_linear(self, flat: Flattener) -> Linear:
         symbol, terms = self.symbol, LinearSum()
         left, right = self.scope if symbol[0] != ">" else self.scope[::-1]
-        if symbol in RELATIONS and not left._labels == right._labels == NO_LABELS:
+        if left._is_fractional or right._is_fractional:
+            _add_difference(terms, symbol, add(left, scale(right, -1)), flat)
+        elif symbol in RELATIONS and not left._labels == right._labels == NO_LABELS:
             for weight, side in ((1, left), (-1, right)):
                 terms.add(weight, x := flat.integer(side))
                 if side._labels == NO_LABELS:  # so large a number would be taken for a label's code
@@ -83,6 +92,25 @@ class Comparison(BuiltIn):
 
     def _fingerprint(self) -> Sequence[object]:
         return self.symbol, *self.scope
+
+
+def _is_fractional(symbol: str, left: Expression, right: Expression) -> bool:
+    """Whether to compare them as exact numbers. `==` takes a fraction in a domain as a label."""
+    if symbol not in RELATIONS:
+        return has_fractions(left) or has_fractions(right)
+    is_bound = left._labels == NO_LABELS and isinstance(right, Constant) and has_fractions(right)
+    return is_bound or left._is_fractional or right._is_fractional
+
+
+def _add_difference(terms: LinearSum, symbol: str, difference: Sum, flat: Flattener) -> None:
+    """The bound is rounded and not scaled, so it may have any number of digits."""
+    unit, steps, offset = as_multiple(difference)
+    bound = -offset / unit
+    if symbol in RELATIONS and bound.denominator > 1:
+        terms.constant = 1  # the sides are never equal
+        return
+    steps._add_to(terms, 1, flat)
+    terms.constant -= math.ceil(bound) - 1 if symbol in ("<", ">") else math.floor(bound)
 
 
 def check_comparable(subjects: Sequence[Expression], value: Expression) -> None:

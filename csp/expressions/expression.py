@@ -49,6 +49,7 @@ class Expression:
 
     _binding = 9  # operator precedence, for printing
     _can_be_undefined = True  # a constraint cannot: with an undefined operand, it is false
+    _is_fractional = False  # a sum that has to be scaled before the engine can hold it
 
     @override
     def __repr__(self) -> str:
@@ -175,11 +176,10 @@ class Expression:
         return ARITHMETIC["**"](other, self)
 
     def __truediv__(self, other: Any) -> Expression:
-        raise TypeError(
-            "expressions are integers: write `//` to divide, or multiply the other side"
-        )
+        return ARITHMETIC["/"](self, other)
 
-    __rtruediv__ = __truediv__
+    def __rtruediv__(self, other: Any) -> Expression:
+        return ARITHMETIC["/"](other, self)
 
     def __abs__(self) -> Expression:
         return ARITHMETIC["abs"](self, 0)

@@ -5,16 +5,16 @@
 
 from functools import partial
 
-from csp.expressions import logic, sums
-from csp.expressions.arithmetic import Formula
+from csp.expressions import logic, scaling, sums
 from csp.expressions.comparison import MEANINGS, Comparison
 from csp.expressions.expression import ARITHMETIC, CONDITIONS
 from csp.expressions.membership import is_in
 from csp.expressions.truths import as_constraint
 
 ARITHMETIC.update(
-    {"+": sums.add, "scale": sums.scale, "*": sums.multiply},
-    **{symbol: partial(Formula, symbol) for symbol in ("//", "%", "**", "abs")},
+    {"+": sums.add, "scale": sums.scale, "/": sums.divide},
+    **{"*": scaling.multiply, "**": scaling.power, "//": scaling.homogeneous("//", 0)},
+    **{symbol: scaling.homogeneous(symbol, 1) for symbol in ("%", "abs")},
 )
 CONDITIONS.update(
     {"&": logic.And.joining, "|": logic.Or.joining, "^": logic.Xor.joining, "in": is_in},

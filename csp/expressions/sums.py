@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.expressions.arithmetic import Formula
 from csp.expressions.expression import Constant, Expression, extended, operand_text
-from csp.expressions.operands import as_number
-from csp.expressions.values import abridged
+from csp.expressions.operands import as_expression, has_fractions, not_an_integer
+from csp.expressions.values import abridged, is_numeric
 from csp.flat.linear_sum import LinearSum
 
 if TYPE_CHECKING:
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from csp.flat.flat_var import FlatVar
 
 
-Terms = list[tuple[int, Expression]]
+Terms = list[tuple[Any, Expression]]  # only a fractional sum has weights that are not `int`
 SHORT = 16
 
 
@@ -26,8 +25,9 @@ class Sum(Expression):
 
     __slots__ = ("constant", "count", "shared")
     _binding = 5
+    kind: type = int  # of its value
 
-    def __init__(self, shared: Terms, count: int, constant: int) -> None:
+    def __init__(self, shared: Terms, count: int, constant: Any) -> None:
         self.shared = shared  # see `extended`
         self.count = count
         self.constant = constant
@@ -52,7 +52,7 @@ class Sum(Expression):
         return tuple(term for _, term in self.terms)
 
     @override
-    def _apply(self, values: list[Any]) -> int:
+    def _apply(self, values: list[Any]) -> Any:
         return self.constant + sum(w * int(v) for (w, _), v in zip(self.terms, values, strict=True))
 
     @override
@@ -71,47 +71,122 @@ class Sum(Expression):
         return "sum", self.constant, *(part for term in self.terms for part in term)
 
 
-def _signed(piece: tuple[int, Expression | None]) -> str:
+class FractionalSum(Sum):
+    """Its weights and constant may be `Fraction`s, and its terms may have fractions as labels.
+    Whatever takes it as an operand scales it to integers: see `scaling.py`."""
+
+    __slots__ = ("kind",)
+    _is_fractional = True
+
+    def __init__(self, shared: Terms, count: int, constant: Any, kind: type) -> None:
+        super().__init__(shared, count, constant)
+        self.kind = kind
+
+    @override
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FractionalSum, (self.terms, self.count, self.constant, self.kind)
+
+    @property
+    @override
+    def _labels(self) -> None:
+        return None
+
+    @override
+    def _apply(self, values: list[Any]) -> Any:
+        from csp.expressions.rationals import exact
+
+        pairs = zip(self.terms, values, strict=True)
+        return self.constant + sum(weight * exact(value) for (weight, _), value in pairs)
+
+    @override
+    def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
+        raise not_an_integer(self)
+
+
+def _signed(piece: tuple[Any, Expression | None]) -> str:
     weight, term = piece
-    sign = "-" if weight < 0 else "+"
+    sign, size = "-" if weight < 0 else "+", abs(weight)
+    if type(size) is not int:
+        from csp.expressions.rationals import spelled
+
+        size = spelled(size)
     if term is None:
-        return f"{sign} {abs(weight)}"
-    factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
+        return f"{sign} {size}"
+    factor = "" if abs(weight) == 1 else f"{size} * "
     return f"{sign} {factor}{operand_text(term, 6 if weight == 1 else 7)}"
 
 
 def as_sum(thing: Any) -> Sum:
     if isinstance(thing, Sum):
         return thing
-    number = as_number(thing)
+    if type(thing) is int:
+        return Sum([], 0, thing)
+    number = as_expression(thing)
+    if number._labels:
+        return _fractional(number, thing)
     if isinstance(number, Constant):
         return Sum([], 0, int(number.value))
     return Sum([(1, number)], 1, 0)
 
 
+def _fractional(number: Expression, given: Any) -> Sum:
+    from csp.expressions.rationals import exact, mixture
+
+    if not has_fractions(number):
+        raise not_an_integer(number)
+    kind = mixture(map(type, number._labels or ()))
+    if isinstance(number, Constant):  # as it was given, since a float32 prints in its own way
+        return FractionalSum([], 0, exact(given if is_numeric(given) else number.value), kind)
+    for label in number._labels or ():
+        exact(label)  # which refuses NaN while the line that holds it is running
+    return FractionalSum([(1, number)], 1, 0, kind)
+
+
+def _combined(terms: Terms, count: int, constant: Any, first: type, second: type) -> Sum:
+    if first is second is int:
+        return Sum(terms, count, constant)
+    from csp.expressions.rationals import mixture
+
+    kind = first if first is second else mixture([first, second])
+    return FractionalSum(terms, count, constant, kind)
+
+
 def add(first: Any, second: Any) -> Sum:
     left, right = as_sum(first), as_sum(second)
-    constant = left.constant + right.constant
     if right.count > max(left.count, SHORT):
         left, right = right, left
     if right.count > SHORT and 4 * right.count > left.count:
         # Adding sums to themselves over and over would otherwise double the list each time.
-        weights: dict[Expression, int] = {}
+        weights: dict[Expression, Any] = {}
         for weight, term in left.terms + right.terms:
             weights[term] = weights.get(term, 0) + weight
-        return Sum([(w, term) for term, w in weights.items()], len(weights), constant)
-    return Sum(extended(left.shared, left.count, right.terms), left.count + right.count, constant)
+        terms, count = [(w, term) for term, w in weights.items()], len(weights)
+    else:
+        terms, count = extended(left.shared, left.count, right.terms), left.count + right.count
+    return _combined(terms, count, left.constant + right.constant, left.kind, right.kind)
 
 
-def scale(thing: Any, factor: int) -> Sum:
+def scale(thing: Any, factor: Any, kind: type = int) -> Sum:
+    """`factor` is an `int`, or a `Fraction` that the user wrote as a number of type `kind`."""
     old = as_sum(thing)
-    return Sum([(w * factor, term) for w, term in old.terms], old.count, old.constant * factor)
+    terms, constant = [(w * factor, term) for w, term in old.terms], old.constant * factor
+    if old.kind is kind is int:
+        return Sum(terms, old.count, constant)
+    if constant.denominator > 1 or any(w.denominator > 1 or x._labels for w, x in terms):
+        return _combined(terms, old.count, constant, old.kind, kind)
+    return Sum([(int(w), term) for w, term in terms], old.count, int(constant))
 
 
-def multiply(first: Any, second: Any) -> Expression:
-    left, right = as_number(first), as_number(second)
-    if isinstance(left, Constant):
-        return scale(right, int(left.value))
-    if isinstance(right, Constant):
-        return scale(left, int(right.value))
-    return Formula("*", left, right)
+def divide(dividend: Any, divisor: Any) -> Sum:
+    from csp.expressions.rationals import exact
+
+    by = as_sum(divisor)
+    if by.count:
+        raise TypeError(
+            f"`/` divides only by a constant, not by {divisor}: write `//` for the integer "
+            "quotient, or multiply the other side"
+        )
+    if not by.constant:
+        raise ZeroDivisionError(f"{dividend} is divided by zero")
+    kind = as_sum(dividend).kind if by.kind is int else by.kind
+    return scale(dividend, 1 / exact(by.constant), float if kind is int else kind)

@@ -29,6 +29,11 @@ def as_integer(value: Any) -> int | None:
     return whole if whole == value else None
 
 
+def is_numeric(value: Any) -> bool:
+    """Whether it is an integer, a float, a `Fraction` or a `Decimal`. It imports none of those."""
+    return hasattr(value, "as_integer_ratio")
+
+
 def whole(value: Any, name: str, *, least: int | None = None) -> int:
     """An argument that has to be an integer."""
     if not hasattr(value, "__index__"):

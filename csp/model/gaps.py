@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Any
 
-def gap_between(objective: int | None, bound: int | None) -> float | None:
-    if objective is None or bound is None:
+
+def gap_between(objective: Any, bound: Any) -> float | None:
+    """Of several objectives, that of the first which is not proved."""
+    if isinstance(objective, tuple) and isinstance(bound, tuple):
+        pairs = zip(objective, bound, strict=True)
+        objective, bound = next((pair for pair in pairs if pair[0] != pair[1]), (0, 0))
+    if objective is None or bound is None or abs(bound) == float("inf"):
         return None
-    return abs(objective - bound) / max(1, abs(objective))
+    return float(abs(objective - bound) / max(1, abs(objective)))
 
 
 class GapLimit:
@@ -24,7 +30,7 @@ class GapLimit:
         if self.most < 0:
             raise ValueError(f"gap must be at least 0, not {gap}")
 
-    def is_met(self, objective: int | None, bound: int | None) -> bool:
+    def is_met(self, objective: Any, bound: Any) -> bool:
         if objective is None or bound is None:
             return False
-        return abs(objective - bound) <= self.most * max(1, abs(objective))
+        return bool(abs(objective - bound) <= self.most * max(1, abs(objective)))

@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any, Self
 
 from csp._override import override
 from csp.engine.errors import ModelError
-from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression, compound_parts
-from csp.expressions.nesting import flatten
-from csp.expressions.operands import as_number, expressions
+from csp.expressions.nesting import flatten, is_nested
+from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
+from csp.expressions.sums import as_sum
 from csp.expressions.truths import as_constraints
-from csp.expressions.values import as_integer, check_label, plain, whole
+from csp.expressions.values import as_integer, check_label, is_numeric, plain, whole
 from csp.expressions.variables import Var, leaves
 from csp.model import enumerating, policy
+from csp.model.assuming import assumed
 from csp.model.branching import Brancher
 from csp.model.declaring import Declaring
+from csp.model.goals import Goals, SoftRule
 from csp.model.hooks import Hooks
+from csp.model.list_copy import ListCopy
 from csp.model.options import Options
 from csp.model.problem import Rule
 from csp.model.results import Result, Solution
@@ -31,17 +34,25 @@ if TYPE_CHECKING:
 class Model(Declaring):
     """Declare variables, add constraints, then `solve`, list the `solutions` or `count` them."""
 
+    # An instance's attributes are in the fingerprints that stored checkpoints hold, so a model
+    # has this one only if it uses it.
+    _later_goals: tuple[Expression, ...] = ()
+    variables = ListCopy[Var]("_variables", "The variables, in the order in which they were made.")
+    rules = ListCopy[Rule]("_rules", "The constraints, each with its `name` and `constraint`.")
+
     def __init__(self) -> None:
         super().__init__()
         self._rules: list[Rule] = []
         self._goal: Expression | None = None
         self._sign = 1
-        # The soft constraints. These names are in the fingerprints that stored checkpoints hold.
-        self._wishes: list[tuple[int, Constraint]] = []
+        self._wishes: list[tuple[Any, ...]] = []  # the arguments of each `SoftRule`
         self._hints: dict[Var, Hashable] = {}
 
-    def __copy__(self) -> Self:
+    def copy(self) -> Self:
         """A model with the same variables and constraints. Adding to one leaves the other alone."""
+        return self.__copy__()
+
+    def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _hints=dict(self._hints))
         twin._variables, twin._rules = self._variables[:], self._rules[:]
@@ -50,8 +61,8 @@ class Model(Declaring):
 
     @override
     def __getstate__(self) -> dict[str, Any]:
-        constraints = [each for _, each in (*self._rules, *self._wishes)]
-        return {"_parts": compound_parts([*constraints, self._goal]), **vars(self)}
+        constraints = [each[1] for each in (*self._rules, *self._wishes)]
+        return {"_parts": compound_parts([*constraints, *self._objectives()]), **vars(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: value for name, value in state.items() if name != "_parts"})
@@ -64,27 +75,40 @@ class Model(Declaring):
     def __str__(self) -> str:
         lines = [f"{x} in {x.domain}" for x in self._variables]
         lines += map(repr, self._rules)
-        lines += (f"prefer {soft} (weight {weight})" for weight, soft in self._wishes)
-        if self._goal is not None:
-            lines.append(f"{'minimize' if self._sign > 0 else 'maximize'} {self._goal}")
+        lines += (f"prefer {SoftRule(*each)}" for each in self._wishes)
+        if objectives := ", ".join(map(repr, self._objectives())):
+            lines.append(f"{'minimize' if self._sign > 0 else 'maximize'} {objectives}")
         return "\n".join(lines) or "an empty model"
 
     def add(self, *constraints: Any, name: str | None = None) -> None:
         """Require constraints, given one by one or in lists and generators, nested at will."""
         self._rules += [Rule(name, each) for each in as_constraints(constraints)]
 
-    def minimize(self, objective: Any) -> None:
-        """Have `solve` find the smallest value of `objective`. It replaces any earlier one."""
-        self._goal, self._sign = as_number(objective), 1
+    def minimize(self, objective: Any, *later: Any) -> None:
+        """Have `solve` find the smallest value of `objective`, and among equals that of each
+        `later` one in turn. It replaces any earlier objectives."""
+        self._aim(1, objective, *later)
 
-    def maximize(self, objective: Any) -> None:
-        """Have `solve` find the largest value of `objective`. It replaces any earlier one."""
-        self._goal, self._sign = as_number(objective), -1
+    def maximize(self, objective: Any, *later: Any) -> None:
+        """Have `solve` find the largest value of `objective`, and among equals that of each
+        `later` one in turn. It replaces any earlier objectives."""
+        self._aim(-1, objective, *later)
 
-    def prefer(self, *constraints: Any, weight: int = 1) -> None:
-        """Soft constraints. Each that is broken makes the objective worse by `weight`."""
-        penalty = whole(weight, "weight", least=0)
-        self._wishes += [(penalty, soft) for soft in as_constraints(constraints)]
+    def prefer(
+        self, *constraints: Any, weight: Any = 1, priority: int = 0, name: str | None = None
+    ) -> None:
+        """Soft constraints. Each that is broken makes the objective worse by `weight`.
+
+        Those of another `priority` than 0 have a total of their own. A higher one is settled first.
+        """
+        if not (hasattr(weight, "denominator") or is_numeric(weight)):
+            raise TypeError(f"weight must be an integer or a fraction, not {weight!r}")
+        if (penalty := as_sum(weight)).constant < 0:
+            raise ValueError(f"weight must be at least 0, not {weight}")
+        weight = weight if penalty._is_fractional else penalty.constant
+        details = (name, whole(priority, "priority"))
+        extra = () if details == (None, 0) else details
+        self._wishes += [(weight, soft, *extra) for soft in as_constraints(constraints)]
 
     def hint(self, values: Mapping[Var, Hashable] | Solution) -> None:
         """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing."""
@@ -118,7 +142,8 @@ class Model(Declaring):
         gap: float | None = None,
         stop: StopSignal | None = None,
         log: bool = False,
-        on_bound: Callable[[int], object] | None = None,
+        on_bound: Callable[[Any], object] | None = None,
+        assume: Any = (),
     ) -> Result:
         """Find a solution, or with an objective the best. After `time_limit` seconds, give up.
 
@@ -129,6 +154,7 @@ class Model(Declaring):
         number for `restarts` is the unit, in failures, of a Luby sequence. `learn` turns learning
         from failures on or off, here as in `solutions` and `count`; by default the search decides.
         `presolve` simplifies the model first; by default it is on unless there are `hooks`.
+        `assume` gives constraints, or a dictionary of values, that hold for this call only.
         """
         from csp.model.solving import Solving
 
@@ -137,13 +163,21 @@ class Model(Declaring):
                 raise TypeError(f"{name} must be a function, not {callback!r}")
         shared = (brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve)
         options = Options(*shared, gap=gap, log=log, stop=stop)
-        model = self._snapshot()
-        config = policy.for_solving(model, options, restarts, lns)
-        if options.is_spread():
-            from csp.model.spread_solving import SpreadSolving
 
-            return SpreadSolving(model, options, config).result(on_solution, on_bound)
-        return Solving(model, options, config).result(on_solution, on_bound)
+        def start(problem: Snapshot, options: Options) -> Solving:
+            config = policy.for_solving(problem, options, restarts, lns)
+            if options.is_spread():
+                from csp.model.spread_solving import SpreadSolving
+
+                return SpreadSolving(problem, options, config)
+            return Solving(problem, options, config)
+
+        model = self._snapshot(assumed(assume))
+        if model.goals.is_plain():
+            return start(model, options).result(on_solution, on_bound)
+        from csp.model.staged_solving import StagedSolving
+
+        return StagedSolving(model, options, start).result(on_solution, on_bound)
 
     def solutions(
         self,
@@ -214,13 +248,31 @@ class Model(Declaring):
 
         return conflict(self._snapshot(), Options(time_limit=time_limit))
 
-    def _snapshot(self) -> Snapshot:
-        costs = [weight * ~soft for weight, soft in self._wishes]
-        if self._goal is not None:
-            costs.append(self._sign * self._goal)
-        cost = sum(costs[1:], costs[0]) if costs else None
-        hinted = self._hints.items()
-        return Snapshot(self._variables, self._rules, cost=cost, sign=self._sign, hinted=hinted)
+    def _aim(self, sign: int, *objectives: Any) -> None:
+        for each in filter(is_nested, objectives):
+            raise TypeError(
+                f"an objective is one expression, not a {type(each).__name__}: add up its items, "
+                "or pass several objectives as separate arguments"
+            )
+        first, *later = (
+            as_sum(x) if has_fractions(as_expression(x)) else as_number(x) for x in objectives
+        )
+        self._goal, self._sign = first, sign
+        if later or self._later_goals:
+            self._later_goals = tuple(later)
+
+    def _objectives(self) -> list[Expression]:
+        return [] if self._goal is None else [self._goal, *self._later_goals]
+
+    def _soft(self) -> list[SoftRule]:
+        return [SoftRule(*each) for each in self._wishes]
+
+    def _snapshot(self, extra: Iterable[Rule] = ()) -> Snapshot:
+        """Its `cost` is that of the first stage."""
+        goals = Goals(self._objectives(), self._sign, self._soft())
+        cost, sign = goals.stages[0][:2] if goals.stages else (None, 1)
+        rules, hinted = [*self._rules, *extra], self._hints.items()
+        return Snapshot(self._variables, rules, cost=cost, sign=sign, hinted=hinted, goals=goals)
 
     def _listed(self, over: Any) -> Snapshot:
         if over is not None:
@@ -228,4 +280,5 @@ class Model(Declaring):
             if any(isinstance(x, str) for x in given):
                 raise TypeError("over= takes variables, not their names")
             over = list(leaves(expressions(given)))
-        return Snapshot(self._variables, self._rules, lists=True, over=over)
+        goals = Goals(soft=self._soft())
+        return Snapshot(self._variables, self._rules, lists=True, over=over, goals=goals)

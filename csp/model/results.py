@@ -9,9 +9,11 @@ from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.expression import Expression, Undefined
 from csp.expressions.nesting import is_nested, rows_of
+from csp.expressions.sums import FractionalSum
 from csp.expressions.values import abridged
 from csp.expressions.variables import Var
 from csp.model.gaps import gap_between
+from csp.model.goals import SoftRule
 
 
 class Status(Enum):
@@ -37,9 +39,9 @@ class Solution:
 
     __slots__ = ("_assignment", "_codes", "bound", "objective", "seconds")
 
-    def __init__(self, codes: Codes, assignment: tuple[int, ...], objective: int | None) -> None:
+    def __init__(self, codes: Codes, assignment: tuple[int, ...], objective: Any) -> None:
         self.objective = objective  # None unless the search was optimising
-        self.bound: int | None = None  # what had been proved when `solve` found it
+        self.bound: Any = None  # what had been proved when `solve` found it
         self.seconds: float | None = None  # from the call of `solve` until then
         self._codes = codes
         self._assignment = assignment
@@ -57,12 +59,24 @@ class Solution:
             return self._assignment
         return tuple(map(codes.decode, self._assignment, codes.variables))
 
+    @property
+    def broken(self) -> list[SoftRule]:
+        """The soft constraints that it breaks, in the order in which they were given."""
+        if self._codes.soft is None:
+            raise ModelError("a pickled solution has lost its soft constraints; use solution[rule]")
+        return [rule for rule in self._codes.soft if not self[rule.constraint]]
+
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Expression):
             try:
-                return key._evaluate(self._value_of)
+                value = key._evaluate(self._value_of)
             except Undefined:
                 raise ModelError(f"{key} is undefined in this solution") from None
+            if isinstance(key, FractionalSum):
+                from csp.expressions.rationals import presented
+
+                return presented(value, key.kind)
+            return value
         if isinstance(key, str):
             raise TypeError(f"a solution is indexed by variables, not by names such as {key!r}")
         return self._each(key)
@@ -99,7 +113,7 @@ class Solution:
 class _ResultFields(NamedTuple):
     status: Status
     solution: Solution | None
-    objective: int | None
+    objective: Any
     stats: Statistics
 
 
@@ -109,23 +123,23 @@ class Result(_ResultFields):
     It is a tuple of four, which programs unpack, so `bound` and `gap` are only attributes.
     """
 
-    _bound: int | None = None
+    _bound: Any = None
 
     def __new__(
         cls,
         status: Status,
         solution: Solution | None,
-        objective: int | None,
+        objective: Any,
         stats: Statistics,
         *,
-        bound: int | None = None,
+        bound: Any = None,
     ) -> Self:
         result = super().__new__(cls, status, solution, objective, stats)
         result._bound = bound
         return result
 
     @property
-    def bound(self) -> int | None:
+    def bound(self) -> Any:
         """No solution has a better objective than this. None if nothing of the kind is proved."""
         return self._bound
 

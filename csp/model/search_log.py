@@ -10,7 +10,7 @@ class SearchLog:
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
 
-    def write(self, event: str, objective: int | None, bound: int | None, finder: str = "") -> None:
+    def write(self, event: str, objective: object, bound: object, finder: str = "") -> None:
         """`event` is "solution" or "bound", and on the last line the status."""
         facts = {
             "objective": objective,

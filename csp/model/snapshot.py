@@ -17,6 +17,7 @@ from csp.expressions.values import NO_LABELS
 from csp.expressions.variables import Var
 from csp.lowering.ranges import TooLarge
 from csp.lowering.terms import Terms
+from csp.model.goals import Goals
 from csp.model.options import Options
 from csp.model.problem import Problem, Rule
 
@@ -40,7 +41,9 @@ class Snapshot(Problem):
         hinted: Iterable[tuple[Var, Hashable]] = (),
         lists: bool = False,
         over: Sequence[Expression] | None = None,
+        goals: Goals | None = None,
     ) -> None:
+        self.goals = goals or Goals()  # all of the model's, whichever `cost` is
         self.variables, self.rules = tuple(variables), tuple(rules)
         self.cost, self.sign, self.hinted = cost, sign, tuple(hinted)
         self.lists, self.over = lists, over
@@ -50,7 +53,7 @@ class Snapshot(Problem):
     @override
     def __getstate__(self) -> tuple[list[Expression], dict[str, Any]]:
         roots = [*(rule.constraint for rule in self.rules), self.cost, *(self.over or ())]
-        return compound_parts(roots), vars(self)
+        return compound_parts(roots), {**vars(self), "goals": Goals()}  # a worker needs only `cost`
 
     def __setstate__(self, state: tuple[list[Expression], dict[str, Any]]) -> None:
         vars(self).update(state[1])
@@ -74,7 +77,14 @@ class Snapshot(Problem):
 
     @override
     def build(self, options: Options) -> Builder:
-        builder = self._build(options)
+        try:
+            builder = self._build(options)
+        except OutOfRange as error:
+            from csp.expressions.rounding import with_advice
+
+            roots = [*(rule.constraint for rule in self.rules), *self.goals.totals]
+            raise with_advice(error, roots) from None
+        builder.codes.soft = self.goals.soft
         for x in self.over or ():
             if isinstance(x, Constraint) or builder.is_always_defined(x):
                 continue

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from csp.engine.errors import LimitReached
 from csp.model.options import Options
@@ -30,17 +31,18 @@ class Solving:
         self.problem, self.options, self.config = problem, options, config
         self.spent = Statistics()
         self.best: Solution | None = None
-        self.bound: int | None = None  # of the objective that users see
+        self.bound: Any = None  # of the objective that users see
+        self.finder = ""  # the part of the solver that brought the last news
         self.is_exhausted = False
 
     @property
-    def objective(self) -> int | None:
+    def objective(self) -> Any:
         return None if self.best is None else self.best.objective
 
     def result(
         self,
         on_solution: Callable[[Solution], object] | None = None,
-        on_bound: Callable[[int], object] | None = None,
+        on_bound: Callable[[Any], object] | None = None,
     ) -> Result:
         clock, told = self.options.clock, None
 
@@ -91,7 +93,6 @@ class Solving:
     def improvements(self) -> Generator[Solution | None, None, None]:
         """Each better solution, and None for a better bound alone, while it keeps `best`, `bound`
         and the log. It ends when there is proved to be no better solution."""
-        log = self.options.log
         with closing(self.findings()) as findings:
             for solution, lower_bound, finder in findings:
                 if not self.tighten(lower_bound) and solution is None:
@@ -99,12 +100,20 @@ class Solving:
                 if solution is not None:
                     solution.bound, solution.seconds = self.bound, self.options.clock.elapsed()
                     self.best = solution
-                if log is not None:
-                    event = "bound" if solution is None else "solution"
-                    log.write(event, self.objective, self.bound, finder)
+                self.finder = finder
+                self.write_log(solution, finder)
                 yield solution
         self.is_exhausted = True
         self.bound = None if self.problem.is_narrowed else self.objective
+
+    def write_log(self, solution: Solution | None, finder: str) -> None:
+        if self.options.log is not None:
+            event = "bound" if solution is None else "solution"
+            self.options.log.write(event, self.objective, self.bound, finder)
+
+    def add_up(self, spent: Statistics) -> None:
+        deepest = max(self.spent.max_depth, spent.max_depth)
+        self.spent = Statistics(*map(operator.add, self.spent, spent))._replace(max_depth=deepest)
 
     def tighten(self, lower_bound: int | None) -> bool:
         """Take a proved bound on what the search minimises. Returns whether it is a better one."""

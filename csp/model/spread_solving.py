@@ -199,10 +199,6 @@ class SpreadSolving(Solving):
         finally:
             self.add_up(run.statistics())
 
-    def add_up(self, spent: Statistics) -> None:
-        deepest = max(self.spent.max_depth, spent.max_depth)
-        self.spent = Statistics(*map(operator.add, self.spent, spent))._replace(max_depth=deepest)
-
     def decoded(self, run: Run, values: list[int], cost: int | None) -> Solution:
         objective = None if cost is None else self.problem.objective_at(cost)
         return Solution(run.codes, tuple(values[: self.problem.size]), objective)

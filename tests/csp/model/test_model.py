@@ -80,7 +80,7 @@ def stranger():
         (lambda m, x, c: m.add(None), TypeError, "not a constraint"),
         (lambda m, x, c: c == "gren", csp.ModelError, "green"),
         (lambda m, x, c: c + 1, csp.ModelError, "not an integer"),
-        (lambda m, x, c: x <= 1.5, csp.ModelError, "1.5"),
+        (lambda m, x, c: x <= "high", csp.ModelError, "high"),
         (lambda m, x, c: csp.predicate([x], bool), TypeError, "function"),
         (lambda m, x, c: m.add(x == stranger()) or m.solve(), csp.ModelError, "another model"),
         (lambda m, x, c: m.solve().solution[stranger()], csp.ModelError, "another model"),
