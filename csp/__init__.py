@@ -27,6 +27,7 @@ from csp.model.view import View
 from csp.search.strategy import Node, Strategy
 
 if TYPE_CHECKING:
+    from csp.arrays.var_array import VarArray
     from csp.constraints.all_different import all_different
     from csp.constraints.arg_extrema import arg_max, arg_min
     from csp.constraints.bin_packing import bin_packing
@@ -63,6 +64,7 @@ else:
         **dict.fromkeys(["CheckpointError", "WorkerLost"], "csp.parallel"),
         **dict.fromkeys(["Interval", "Task"], "csp.expressions.tasks"),
         "SetVar": "csp.expressions.sets",
+        "VarArray": "csp.arrays.var_array",
         **dict.fromkeys(
             ["dom_wdeg", "in_order", "in_sequence", "random_order"], "csp.model.branchers"
         ),
@@ -124,6 +126,7 @@ __all__ = [
     "Strategy",
     "Task",
     "Var",
+    "VarArray",
     "Variable",
     "View",
     "WorkerLost",

@@ -15,7 +15,7 @@ from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.membership import Membership
-from csp.expressions.nesting import by_label, flatten
+from csp.expressions.nesting import aligned, by_label, flatten
 from csp.expressions.operands import expressions
 from csp.expressions.values import abridged
 from csp.flat.items import Linear
@@ -80,7 +80,7 @@ def bin_packing(bins: Any, sizes: Any, capacities: Any) -> Constraint:
 
     `capacities` is a list for bins 0, 1, ..., or a dictionary by name. They may be expressions.
     """
-    items, capacities = expressions(bins), by_label(capacities)
+    items, sizes, capacities = expressions(bins), aligned(sizes, bins), by_label(capacities)
     if not isinstance(capacities, Iterable):
         raise TypeError(f"capacities must list one for each bin, not {capacities!r}")
     needs, limits = in_one_unit(sizes, flatten(capacities, labels=False), "bin_packing", "size")

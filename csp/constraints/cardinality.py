@@ -13,6 +13,7 @@ from csp.engine.atom import Relation
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.logic import all_of
+from csp.expressions.nesting import as_mapping
 from csp.expressions.operands import as_number, expressions
 from csp.flat.items import Linear
 
@@ -60,11 +61,12 @@ class Cardinality(Global):
         return "cardinality", (*self.values,), (*self.allowed.items(),), *self.scope
 
 
-def cardinality(xs: Any, counts: Mapping[Any, Any]) -> Constraint:
+def cardinality(xs: Any, counts: Any) -> Constraint:
     """Each listed value occurs among `xs` as often as `counts` says; other values are free.
 
     A count is a number, an expression, or a `range` of allowed numbers.
     """
+    counts = as_mapping(counts)
     if not isinstance(counts, Mapping) or any(isinstance(key, Expression) for key in counts):
         raise TypeError(f"cardinality takes a dictionary from values to counts, not {counts!r}")
     return Cardinality(expressions(xs), counts)

@@ -22,6 +22,7 @@ from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
+from csp.expressions.nesting import aligned
 from csp.expressions.tasks import Task
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.overload import Overload, is_in_range
@@ -84,7 +85,7 @@ def share(made: list[Activity], capacity: IntVar) -> list[Part]:
 def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:
     """At any time, the demands of the tasks that are running add up to at most `capacity`."""
     members = tasks_of(tasks, "cumulative")
-    needs, [room] = in_one_unit(demands, [capacity], "cumulative", "demand")
+    needs, [room] = in_one_unit(aligned(demands, tasks), [capacity], "cumulative", "demand")
     if len(members) != len(needs):
         raise ModelError(f"cumulative has {len(members)} tasks but {len(needs)} demands")
     return Cumulative(members, needs, room)

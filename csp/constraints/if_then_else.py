@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.constraints.bases import Aggregate
 from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Constant, Expression, Undefined
+from csp.expressions.expression import ARRAYS, Constant, Expression, Undefined
 from csp.expressions.flattener import requirements
 from csp.expressions.logic import all_of, implies
+from csp.expressions.nesting import is_var_array
 from csp.expressions.operands import as_expression
 from csp.expressions.scaling import Scaled, numerator
 from csp.expressions.truths import as_constraint
@@ -92,6 +93,8 @@ def if_then_else(condition: Any, then: Any, otherwise: Any) -> Any:
 
     Only the chosen side has to be defined, as in `if_then_else(y != 0, x // y, 0)`.
     """
+    if any(map(is_var_array, (condition, then, otherwise))):
+        return ARRAYS["broadcast"](if_then_else, condition, then, otherwise)
     test, sides = as_constraint(condition), [as_expression(then), as_expression(otherwise)]
     if any(isinstance(x, Constraint) for x in sides) and all(x._is_boolean() for x in sides):
         first, second = (bool(x.value) if isinstance(x, Constant) else x for x in sides)

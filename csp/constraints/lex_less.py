@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates
 from csp.expressions.constraint import Constraint
+from csp.expressions.nesting import aligned
 from csp.expressions.operands import numbers
 from csp.propagators.lexicographic import Lexicographic
 
@@ -50,12 +51,12 @@ class LexLess(Global):
 
 def lex_less(xs: Any, ys: Any) -> Constraint:
     """`xs < ys`, as Python compares lists."""
-    return LexLess(numbers(xs), numbers(ys), True)
+    return LexLess(numbers(xs), numbers(aligned(ys, xs)), True)
 
 
 def lex_less_equal(xs: Any, ys: Any) -> Constraint:
     """`xs <= ys`, as Python compares lists."""
-    return LexLess(numbers(xs), numbers(ys), False)
+    return LexLess(numbers(xs), numbers(aligned(ys, xs)), False)
 
 
 FLATZINC: Predicates = {"lex_less": ("$int[] $int[] bool", LexLess)}

@@ -22,6 +22,7 @@ from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.expressions.constraint import Constraint
+from csp.expressions.nesting import aligned
 from csp.expressions.tasks import Task
 from csp.flat.items import Linear
 from csp.propagators.extremum import Extremum
@@ -107,7 +108,7 @@ class _Side:
 
 def no_overlap_2d(xs: Any, ys: Any) -> Constraint:
     """No two rectangles overlap. Rectangle i spans the task `xs[i]` across and `ys[i]` down."""
-    across, down = tasks_of(xs, "no_overlap_2d"), tasks_of(ys, "no_overlap_2d")
+    across, down = tasks_of(xs, "no_overlap_2d"), tasks_of(aligned(ys, xs), "no_overlap_2d")
     if len(across) != len(down):
         raise ModelError(
             f"no_overlap_2d needs lists of one length, not {len(across)} and {len(down)}"

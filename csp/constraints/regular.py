@@ -11,6 +11,7 @@ from csp.constraints.bases import Expressions, Global, Predicates, in_rows
 from csp.constraints.table import Row, check_values, codes_of
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
+from csp.expressions.nesting import as_mapping
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, is_data_frame
 from csp.lowering.tables import ListedSteps, Rows
@@ -93,6 +94,8 @@ def _steps(transitions: Any) -> Iterator[Row]:
             "a DataFrame could hold transitions in two ways; pass its `.to_dict('index')` if it "
             "has a row for each state, or its `.to_numpy()` if it has one for each transition"
         )
+    if getattr(getattr(transitions, "index", None), "nlevels", 0) == 2:  # a Series by two labels
+        transitions = as_mapping(transitions)
     for entry in transitions.items() if isinstance(transitions, Mapping) else transitions:
         if isinstance(transitions, Mapping) and isinstance(entry[1], Mapping):
             yield from ((entry[0], value, to) for value, to in entry[1].items())

@@ -131,7 +131,7 @@ def table(xs: Any, rows: Iterable[Iterable[Hashable]], *, forbidden: bool = Fals
     """
     members = expressions(xs)
     listed: dict[Row, None] = {}
-    for given in rows.tolist() if hasattr(rows, "tolist") else rows_of(rows):
+    for given in rows.tolist() if hasattr(rows, "tolist") else rows_of(rows, columns=xs):
         if not isinstance(given, Iterable) or len(row := tuple(given)) != len(members):
             raise ModelError(f"each row of this table needs {len(members)} values, not {given!r}")
         listed[row] = None

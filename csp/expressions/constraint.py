@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from csp._override import override
 from csp.engine.errors import ModelError
-from csp.expressions.expression import Expression
+from csp.expressions.expression import Expression, Logical
 from csp.expressions.operands import expressions
 from csp.expressions.values import abridged
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Part: TypeAlias = "Propagator | Constraint | Atom | list[Atom]"
 
 
-class Constraint(Expression):
+class Constraint(Logical):
     """A condition on the expressions in `scope`.
 
     `holds` is its meaning, and is enough to solve with. Define `propagators` to make it fast.

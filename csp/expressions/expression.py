@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from csp._override import override
 from csp.engine.errors import ModelError
@@ -21,11 +22,28 @@ if TYPE_CHECKING:
 
 
 Item = TypeVar("Item")
+Operator = TypeVar("Operator", bound=Callable[[Any, Any], Any])
 Lookup = Callable[["Var"], Any]
 
 # The constructors behind the operators, by symbol. `operators.py` fills them in.
 ARITHMETIC: dict[str, Callable[[Any, Any], Expression]] = {}
 CONDITIONS: dict[str, Callable[..., Constraint]] = {}
+# The ways into `csp.arrays`, which fills them in.
+ARRAYS: dict[str, Callable[..., Any]] = {}
+# For each of NumPy's operators, the method that Python would ask the right operand for.
+REFLECTED = {
+    **{"add": "__radd__", "subtract": "__rsub__", "multiply": "__rmul__", "power": "__rpow__"},
+    **{"divide": "__rtruediv__", "floor_divide": "__rfloordiv__", "remainder": "__rmod__"},
+    **{"bitwise_and": "__rand__", "bitwise_or": "__ror__", "bitwise_xor": "__rxor__"},
+    **{"left_shift": "__rlshift__", "right_shift": "__rrshift__", "matmul": "__rmatmul__"},
+    **{"equal": "__eq__", "less": "__gt__", "less_equal": "__ge__", "divmod": "__rdivmod__"},
+    **{"not_equal": "__ne__", "greater": "__lt__", "greater_equal": "__le__"},
+}
+COMPARING = frozenset(["__eq__", "__ne__", "__le__", "__lt__", "__ge__", "__gt__"])
+PLAIN_ARRAY = (
+    "A plain NumPy array of variables cannot be compared as a whole: make it with "
+    "`model.array(shape, values)`, or wrap it in `csp.VarArray(...)`."
+)
 
 # Printing gives up past these, since a tree that reuses its parts can be exponentially large.
 PRINTED_DEPTH = 12
@@ -37,6 +55,21 @@ class Undefined(Exception):
     """An expression has no value: a division by zero, say."""
 
 
+def broadcasting(method: Operator) -> Operator:
+    """Let an operator take an array as its other operand, and then apply to each cell."""
+
+    @wraps(method)
+    def operator(self: Expression, other: Any) -> Any:
+        if not getattr(other, "ndim", 0) or isinstance(other, Expression):
+            return method(self, other)
+        is_plain = type(other).__name__ == "ndarray" and method.__name__ in COMPARING
+        if is_plain and any(isinstance(cell, Expression) for cell in other.flat):
+            raise TypeError(PLAIN_ARRAY)  # it could work here, but would not beside a number
+        return ARRAYS["broadcast"](method, self, other)
+
+    return cast(Operator, operator)
+
+
 class Expression:
     """Anything that has a value in a solution: a variable, a formula or a constraint.
 
@@ -44,7 +77,7 @@ class Expression:
     """
 
     __slots__ = ()
-    __array_ufunc__ = None  # so that `numpy_integer <= x` comes here
+    __pandas_priority__ = 5000  # so that `series <= x` comes here
     __hash__ = object.__hash__
 
     _binding = 9  # operator precedence, for printing
@@ -122,8 +155,9 @@ class Expression:
         # pandas would catch a TypeError, and go on with a plain False in place of the constraint.
         if sys._getframe(1).f_globals.get("__name__", "").startswith("pandas.core.ops"):
             raise ModelError(
-                "pandas cannot compare variables as a whole Series or DataFrame. Compare them one "
-                "by one: `[x == 1 for x in series]`"
+                "pandas cannot compare variables as a whole Series or DataFrame. Write "
+                "`csp.VarArray(series) == 1`, or compare them one by one: "
+                "`[x == 1 for x in series]`"
             )
         raise TypeError(
             f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "
@@ -131,17 +165,32 @@ class Expression:
             "`csp.implies(a, b)` for `if a: b`, `x.is_in(values)` for `x in values`, "
             "`csp.all_of(cs)` for `all(cs)`, `csp.any_of(cs)` for `any(cs)`, and "
             "`csp.maximum(xs)` for `max(xs)`. Put each comparison in parentheses."
+            + (f" {PLAIN_ARRAY}" if "numpy" in sys.modules else "")
         )
 
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        """NumPy calls this for `numpy_integer <= x`, as well as for `np.maximum(x, 0)`."""
+        name, first = REFLECTED.get(ufunc.__name__, ""), inputs[0]
+        is_operator = method == "__call__" and not options and hasattr(self, name)
+        if is_operator and hasattr(first, "dtype") and first is not self:
+            if not first.ndim:  # a float32 stays one, to count as the decimal that it prints as
+                first = int(first) if first.dtype.kind == "i" else first[()]
+            return getattr(self, name)(first)
+        return ARRAYS["ufunc"](ufunc, method, *inputs, **options)
+
+    @broadcasting
     def __add__(self, other: Any) -> Expression:
         return ARITHMETIC["+"](self, other)
 
+    @broadcasting
     def __radd__(self, other: Any) -> Expression:
         return ARITHMETIC["+"](self, other)
 
+    @broadcasting
     def __sub__(self, other: Any) -> Expression:
         return ARITHMETIC["+"](self, ARITHMETIC["scale"](other, -1))
 
+    @broadcasting
     def __rsub__(self, other: Any) -> Expression:
         return ARITHMETIC["+"](other, -self)
 
@@ -151,33 +200,43 @@ class Expression:
     def __pos__(self) -> Expression:
         return ARITHMETIC["scale"](self, 1)
 
+    @broadcasting
     def __mul__(self, other: Any) -> Expression:
         return ARITHMETIC["*"](self, other)
 
+    @broadcasting
     def __rmul__(self, other: Any) -> Expression:
         return ARITHMETIC["*"](other, self)
 
+    @broadcasting
     def __floordiv__(self, other: Any) -> Expression:
         return ARITHMETIC["//"](self, other)
 
+    @broadcasting
     def __rfloordiv__(self, other: Any) -> Expression:
         return ARITHMETIC["//"](other, self)
 
+    @broadcasting
     def __mod__(self, other: Any) -> Expression:
         return ARITHMETIC["%"](self, other)
 
+    @broadcasting
     def __rmod__(self, other: Any) -> Expression:
         return ARITHMETIC["%"](other, self)
 
+    @broadcasting
     def __pow__(self, other: Any) -> Expression:
         return ARITHMETIC["**"](self, other)
 
+    @broadcasting
     def __rpow__(self, other: Any) -> Expression:
         return ARITHMETIC["**"](other, self)
 
+    @broadcasting
     def __truediv__(self, other: Any) -> Expression:
         return ARITHMETIC["/"](self, other)
 
+    @broadcasting
     def __rtruediv__(self, other: Any) -> Expression:
         return ARITHMETIC["/"](other, self)
 
@@ -190,43 +249,61 @@ class Expression:
     def __invert__(self) -> Constraint:
         return CONDITIONS["~"](self)
 
+    @broadcasting
     def __and__(self, other: Any) -> Constraint:
         return CONDITIONS["&"](self, other)
 
+    @broadcasting
     def __rand__(self, other: Any) -> Constraint:
         return CONDITIONS["&"](other, self)
 
+    @broadcasting
     def __or__(self, other: Any) -> Constraint:
         return CONDITIONS["|"](self, other)
 
+    @broadcasting
     def __ror__(self, other: Any) -> Constraint:
         return CONDITIONS["|"](other, self)
 
+    @broadcasting
     def __xor__(self, other: Any) -> Constraint:
         return CONDITIONS["^"](self, other)
 
+    @broadcasting
     def __rxor__(self, other: Any) -> Constraint:
         return CONDITIONS["^"](other, self)
 
     @override
+    @broadcasting
     def __eq__(self, other: Any) -> Constraint:  # type: ignore[override]
         return CONDITIONS["=="](self, other)
 
     @override
+    @broadcasting
     def __ne__(self, other: Any) -> Constraint:  # type: ignore[override]
         return CONDITIONS["!="](self, other)
 
+    @broadcasting
     def __le__(self, other: Any) -> Constraint:
         return CONDITIONS["<="](self, other)
 
+    @broadcasting
     def __lt__(self, other: Any) -> Constraint:
         return CONDITIONS["<"](self, other)
 
+    @broadcasting
     def __ge__(self, other: Any) -> Constraint:
         return CONDITIONS[">="](self, other)
 
+    @broadcasting
     def __gt__(self, other: Any) -> Constraint:
         return CONDITIONS[">"](self, other)
+
+
+class Logical(Expression):
+    """What can stand for a constraint, as far as types tell: a constraint or a plain variable."""
+
+    __slots__ = ()
 
 
 class Constant(Expression):

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from csp._override import override
 from csp.expressions.constraint import BuiltIn, Constraint
-from csp.expressions.expression import extended, operand_text
-from csp.expressions.nesting import is_nested
+from csp.expressions.expression import ARRAYS, extended, operand_text
+from csp.expressions.nesting import is_nested, is_var_array
 from csp.expressions.truths import as_constraint, as_constraints
 from csp.expressions.values import abridged
 
 if TYPE_CHECKING:
+    from csp.arrays.var_array import VarArray
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
 
@@ -189,8 +190,17 @@ class Implies(BuiltIn):
         return "implies", *self.scope
 
 
-def implies(premise: Any, conclusion: Any) -> Constraint:
-    """If the premise holds, so does the conclusion. A list stands for all of its members."""
+@overload
+def implies(premise: VarArray, conclusion: Any) -> Any: ...
+@overload
+def implies(premise: object, conclusion: Any) -> Constraint: ...
+def implies(premise: Any, conclusion: Any) -> Any:
+    """If the premise holds, so does the conclusion. A list stands for all of its members.
+
+    A `VarArray` of premises gives an array of implications, cell by cell.
+    """
+    if is_var_array(premise) or (is_var_array(conclusion) and getattr(premise, "ndim", False)):
+        return ARRAYS["broadcast"](implies, premise, conclusion)
     first, second = (And.of(x) if is_nested(x) else as_constraint(x) for x in (premise, conclusion))
     return Implies(first, second)
 

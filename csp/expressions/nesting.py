@@ -7,7 +7,7 @@ from typing import Any
 
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
-from csp.expressions.values import is_data_frame, plain
+from csp.expressions.values import abridged, is_data_frame, plain
 
 
 def is_nested(thing: Any) -> bool:
@@ -40,14 +40,32 @@ def flatten(things: Any, *, labels: bool = True) -> Iterator[Any]:
             yield thing
 
 
-def rows_of(things: Any) -> Any:
-    """A pandas `DataFrame` as a list of rows, since a loop over it would give its column labels."""
-    return things.to_numpy(dtype=object).tolist() if is_data_frame(things) else things
+def is_pandas(thing: Any) -> bool:
+    """Whether it is a `Series` or a `DataFrame`, told without importing pandas."""
+    return hasattr(thing, "iloc")
+
+
+def is_var_array(thing: Any) -> bool:
+    """Told without importing NumPy."""
+    return hasattr(type(thing), "_evaluated")
+
+
+def rows_of(things: Any, *, columns: Any = None) -> Any:
+    """A pandas `DataFrame` as a list of rows, since a loop over it would give its column labels.
+
+    Its columns are `aligned` with `columns`.
+    """
+    if not is_data_frame(things):
+        return things
+    import pandas as pd
+
+    places = aligned(pd.Series(range(things.shape[1]), things.columns), columns)
+    return things.iloc[:, list(places)].to_numpy(dtype=object).tolist()
 
 
 def by_label(things: Any) -> Any:
     """A pandas `Series` or `DataFrame` as a dictionary, or as a list if its labels count from 0."""
-    if not hasattr(things, "iloc"):
+    if not is_pandas(things):
         return things
     labels = list(map(plain, things.index))
     if len(set(labels)) < len(labels):
@@ -58,4 +76,44 @@ def by_label(things: Any) -> Any:
         entries = things.tolist()
     return (
         entries if labels == list(range(len(labels))) else dict(zip(labels, entries, strict=True))
+    )
+
+
+def as_mapping(things: Any) -> Any:
+    """A pandas `Series` as a dictionary, and a `DataFrame` as one by (row, column)."""
+    if not is_pandas(things):
+        return things
+    cells = list(flatten(things)) if is_data_frame(things) else list(things.array)
+    labels = things.index.tolist()
+    if is_data_frame(things):
+        labels = [(row, column) for row in labels for column in things.columns.tolist()]
+    if len(found := dict(zip(labels, cells, strict=True))) < len(labels):
+        raise ModelError(f"a {type(things).__name__} that is looked up by label repeats a label")
+    return found
+
+
+def aligned(things: Any, leader: Any) -> Any:
+    """`things` in the order of the `leader`'s labels, if both have labels and one is from pandas.
+
+    Otherwise they go by position. So they do where the labels cannot be meant to match: one side
+    is only numbered from 0, or has numbers where the other has names.
+    """
+    sides = (things, leader)
+    if not any(map(is_pandas, sides)) or not all(
+        is_pandas(side) or isinstance(side, Mapping) for side in sides
+    ):
+        return things
+    if all(map(is_pandas, sides)) and [list(a) for a in things.axes] == [
+        list(a) for a in leader.axes
+    ]:
+        return things  # even if a label repeats
+    given, wanted = map(as_mapping, sides)
+    if not (missing := [label for label in wanted if label not in given]):
+        return [given[label] for label in wanted]
+    numbered = [all(isinstance(plain(label), int) for label in side) for side in (given, wanted)]
+    if numbered[0] != numbered[1] or any(list(s) == list(range(len(s))) for s in (given, wanted)):
+        return things
+    raise ModelError(
+        f"pandas objects are matched by their labels, but among {abridged(list(given), show=repr)} "
+        f"there is no {abridged(missing, show=repr)}; pass a list to go by position"
     )

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from csp._override import override
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import BuiltIn, Constraint
-from csp.expressions.expression import Constant, Expression, operand_text
+from csp.expressions.expression import Constant, Expression, Logical, operand_text
 from csp.expressions.nesting import flatten
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+
+Constraints: TypeAlias = (
+    "Logical | bool | np.bool_ | Iterable[Constraints] | Mapping[Any, Constraints]"
+)
 
 ONE = Constant(1)
 

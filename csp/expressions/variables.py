@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.engine.errors import ModelError, OutOfRange
-from csp.expressions.expression import Expression, Lookup
+from csp.expressions.expression import Expression, Logical, Lookup
 from csp.expressions.operands import expressions
 from csp.expressions.values import ValueSet
 
@@ -90,7 +90,7 @@ class Variable(Expression):
         return self._operands
 
 
-class Var(Variable):
+class Var(Variable, Logical):
     """A variable with a domain of its own, as `Model.var` returns it."""
 
     __slots__ = ("domain", "index", "serial")

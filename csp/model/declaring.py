@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+import csp.arrays  # noqa: F401 (it lets the operators take arrays)
+from csp._collector import collector_paused
 from csp.engine.domain import Domain
-from csp.expressions.nesting import flatten
-from csp.expressions.values import ValueSet, whole
+from csp.engine.errors import ModelError
+from csp.expressions.expression import Expression
+from csp.expressions.nesting import flatten, is_pandas
+from csp.expressions.values import ValueSet, is_data_frame, plain, whole
 from csp.expressions.variables import Var
 
 if TYPE_CHECKING:
+    from csp.arrays.var_array import VarArray
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Task
 
 Values = Iterable[Hashable] | Domain
+Shape = int | Sequence[int]
+Key = TypeVar("Key", bound=Hashable)
 BOOLEAN = ValueSet([False, True])
 
 
@@ -33,22 +41,46 @@ class Declaring:
         return self._new(BOOLEAN, name)
 
     @overload
-    def vars(self, shape: int, values: Values, name: str | None = None) -> list[Var]: ...
+    def vars(
+        self, shape: int | tuple[int], values: Values, name: str | None = None
+    ) -> list[Var]: ...
+    @overload
+    def vars(
+        self, shape: tuple[int, int], values: Values, name: str | None = None
+    ) -> list[list[Var]]: ...
+    @overload
+    def vars(
+        self, shape: tuple[int, int, int], values: Values, name: str | None = None
+    ) -> list[list[list[Var]]]: ...
     @overload
     def vars(self, shape: Sequence[int], values: Values, name: str | None = None) -> list[Any]: ...
     def vars(self, shape: Any, values: Values, name: str | None = None) -> list[Any]:
         """A list of `shape` variables over the same values; nested for a shape like (9, 9)."""
-        sizes = [whole(size, "a shape's size", least=0) for size in flatten(shape)]
-        if not sizes:
-            raise ValueError("a shape needs at least one size")
-        domain = ValueSet(values)
+        sizes = _sizes(shape)
+        nested: list[Any] = self._block(sizes, ValueSet(values), name)
+        for axis in range(len(sizes) - 1, 0, -1):
+            width = sizes[axis]
+            nested = [nested[i * width : (i + 1) * width] for i in range(math.prod(sizes[:axis]))]
+        return nested
 
-        def block(axis: int, label: str | None) -> Any:
-            if axis == len(sizes):
-                return self._new(domain, label)
-            return [block(axis + 1, label and f"{label}[{i}]") for i in range(sizes[axis])]
+    def array(self, shape: Shape, values: Values, name: str | None = None) -> VarArray:
+        """A NumPy array of variables over the same values. Comparing it gives constraints."""
+        return self._array(_sizes(shape), ValueSet(values), name)
 
-        return list(block(0, name))
+    def bool_array(self, shape: Shape, name: str | None = None) -> VarArray:
+        """A NumPy array of variables that are False or True."""
+        return self._array(_sizes(shape), BOOLEAN, name)
+
+    def var_dict(
+        self, keys: Iterable[Key], values: Values, name: str | None = None
+    ) -> dict[Key, Var]:
+        """A dictionary with a variable for each key, all over the same values.
+
+        A pandas `Series` gives its labels, or its values if it has only row numbers.
+        """
+        listed, domain = _keys(keys), ValueSet(values)
+        _check_name(name)
+        return {key: self._new(domain, name and f"{name}[{_key_text(key)}]") for key in listed}
 
     def set_var(self, universe: Iterable[Hashable], name: str | None = None) -> SetVar:
         """A variable whose value is any subset of `universe`."""
@@ -75,7 +107,62 @@ class Declaring:
         return Task(start, duration, name, present=present)
 
     def _new(self, domain: ValueSet, name: str | None) -> Var:
-        if name is not None and not isinstance(name, str):
-            raise TypeError(f"a name is a string, not {name!r}; a domain is one argument")
+        _check_name(name)
         self._variables.append(Var(domain, name, len(self._variables)))
         return self._variables[-1]
+
+    @collector_paused()
+    def _block(self, sizes: tuple[int, ...], domain: ValueSet, name: str | None) -> list[Var]:
+        """The variables for a shape, row by row."""
+        _check_name(name)
+        names = [name] * (1 if name else math.prod(sizes))
+        for size in sizes if name else ():
+            suffixes = [f"[{i}]" for i in range(size)]
+            names = [f"{prefix}{suffix}" for prefix in names for suffix in suffixes]
+        made = [Var(domain, each, place) for place, each in enumerate(names, len(self._variables))]
+        self._variables += made
+        return made
+
+    def _array(self, sizes: tuple[int, ...], domain: ValueSet, name: str | None) -> VarArray:
+        from csp.arrays.grids import packed
+        from csp.arrays.var_array import VarArray
+
+        return packed(self._block(sizes, domain, name), sizes).view(VarArray)
+
+
+def _check_name(name: object) -> None:
+    if name is not None and not isinstance(name, str):
+        raise TypeError(f"a name is a string, not {name!r}; a domain is one argument")
+
+
+def _sizes(shape: Any) -> tuple[int, ...]:
+    if not (sizes := tuple(whole(size, "a shape's size", least=0) for size in flatten(shape))):
+        raise ValueError("a shape needs at least one size")
+    return sizes
+
+
+def _keys(given: Any) -> list[Any]:
+    if is_data_frame(given):
+        raise TypeError("for keys, pass a DataFrame's `.index`, a column, or `.stack().index`")
+    if is_pandas(given) and not _has_row_numbers(given):
+        given = given.index
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise TypeError(f"var_dict takes a collection of keys, not {given!r}")
+    if isinstance(given, set | frozenset):
+        given = sorted(given, key=repr)  # a set's own order differs from run to run
+    keys: dict[Hashable, None] = {}
+    for key in map(plain, given):
+        if isinstance(key, Expression) or not isinstance(key, Hashable):
+            raise TypeError(f"a key is a hashable constant, such as a tuple, not {key!r}")
+        if key in keys:
+            raise ModelError(f"var_dict has the key {key!r} twice")
+        keys[key] = None
+    return list(keys)
+
+
+def _has_row_numbers(series: Any) -> bool:
+    return series.index.name is None and series.index.dtype.kind == "i"
+
+
+def _key_text(key: Hashable) -> str:
+    return ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression, compound_parts
-from csp.expressions.nesting import flatten, is_nested
+from csp.expressions.nesting import flatten, is_nested, is_pandas
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
 from csp.expressions.sums import as_sum
-from csp.expressions.truths import as_constraints
+from csp.expressions.truths import Constraints, as_constraints
 from csp.expressions.values import as_integer, check_label, is_numeric, plain, whole
 from csp.expressions.variables import Var, leaves
 from csp.model import enumerating, policy
@@ -20,6 +20,7 @@ from csp.model.assuming import assumed
 from csp.model.branching import Brancher
 from csp.model.declaring import Declaring
 from csp.model.goals import Goals, SoftRule
+from csp.model.hinting import paired
 from csp.model.hooks import Hooks
 from csp.model.list_copy import ListCopy
 from csp.model.options import Options
@@ -80,7 +81,7 @@ class Model(Declaring):
             lines.append(f"{'minimize' if self._sign > 0 else 'maximize'} {objectives}")
         return "\n".join(lines) or "an empty model"
 
-    def add(self, *constraints: Any, name: str | None = None) -> None:
+    def add(self, *constraints: Constraints, name: str | None = None) -> None:
         """Require constraints, given one by one or in lists and generators, nested at will."""
         self._rules += [Rule(name, each) for each in as_constraints(constraints)]
 
@@ -95,7 +96,7 @@ class Model(Declaring):
         self._aim(-1, objective, *later)
 
     def prefer(
-        self, *constraints: Any, weight: Any = 1, priority: int = 0, name: str | None = None
+        self, *constraints: Constraints, weight: Any = 1, priority: int = 0, name: str | None = None
     ) -> None:
         """Soft constraints. Each that is broken makes the objective worse by `weight`.
 
@@ -110,12 +111,21 @@ class Model(Declaring):
         extra = () if details == (None, 0) else details
         self._wishes += [(weight, soft, *extra) for soft in as_constraints(constraints)]
 
-    def hint(self, values: Mapping[Var, Hashable] | Solution) -> None:
-        """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing."""
-        if isinstance(values, Solution):
+    def hint(self, values: Any, guesses: Any = ...) -> None:
+        """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing.
+
+        `hint(xs, guesses)` takes a collection of variables, and values of the same shape.
+        """
+        if guesses is not ...:
+            values = dict(paired(values, guesses))
+        elif is_pandas(values):
+            values = dict(values.items())
+        elif isinstance(values, Solution):
             values = {x: values[x] for x in self._variables[: len(values.values)]}
         if not isinstance(values, Mapping):
-            raise TypeError(f"hint takes a dictionary or a solution, not {values!r}")
+            raise TypeError(
+                f"hint takes a dictionary or a solution, or variables and values, not {values!r}"
+            )
         for x, value in values.items():
             if not isinstance(x, Var):
                 raise ModelError(f"only a plain variable can have a hint, not {x}; hint its parts")

@@ -1,19 +1,32 @@
 """What a search gives back."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, overload
 
 from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.expression import Expression, Undefined
-from csp.expressions.nesting import is_nested, rows_of
+from csp.expressions.nesting import is_nested, is_var_array
 from csp.expressions.sums import FractionalSum
-from csp.expressions.values import abridged
+from csp.expressions.values import abridged, is_data_frame
 from csp.expressions.variables import Var
 from csp.model.gaps import gap_between
 from csp.model.goals import SoftRule
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from csp.arrays.var_array import VarArray
+    from csp.expressions.constraint import Constraint
+    from csp.expressions.sets import SetVar
+    from csp.expressions.tasks import Interval, Task
+
+Label = TypeVar("Label")
+Cell = TypeVar("Cell", bound=Expression)
 
 
 class Status(Enum):
@@ -66,6 +79,28 @@ class Solution:
             raise ModelError("a pickled solution has lost its soft constraints; use solution[rule]")
         return [rule for rule in self._codes.soft if not self[rule.constraint]]
 
+    @overload
+    def __getitem__(self, key: Constraint) -> bool: ...
+    @overload
+    def __getitem__(self, key: Task) -> Interval | None: ...
+    @overload
+    def __getitem__(self, key: SetVar) -> frozenset[Any]: ...
+    @overload
+    def __getitem__(self, key: VarArray) -> NDArray[Any]: ...
+    @overload
+    def __getitem__(self, key: list[Constraint]) -> list[bool]: ...
+    @overload
+    def __getitem__(self, key: list[list[list[Cell]]]) -> list[list[list[Any]]]: ...
+    @overload
+    def __getitem__(self, key: list[list[Cell]]) -> list[list[Any]]: ...
+    @overload
+    def __getitem__(self, key: list[Any]) -> list[Any]: ...
+    @overload
+    def __getitem__(self, key: tuple[Any, ...]) -> tuple[Any, ...]: ...
+    @overload
+    def __getitem__(self, key: Mapping[Label, Any]) -> dict[Label, Any]: ...
+    @overload
+    def __getitem__(self, key: object) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Expression):
             try:
@@ -88,7 +123,11 @@ class Solution:
             return {name: self._each(item) for name, item in key.items()}
         if isinstance(key, tuple) and is_nested(key):
             return tuple(map(self._each, key))
-        return [self._each(item) for item in rows_of(key)] if is_nested(key) else key
+        if is_var_array(key):
+            return key._evaluated(self._each)
+        if is_data_frame(key):
+            return key.map(self._each)
+        return [self._each(item) for item in key] if is_nested(key) else key
 
     def _value_of(self, variable: Var) -> Any:
         codes = self._codes

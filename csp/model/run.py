@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from typing import TYPE_CHECKING
 
+from csp._collector import collector_paused
 from csp.engine.errors import ModelError
 from csp.model.results import Solution, Statistics
 from csp.model.view import View
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Run:
     def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
         self.problem, self.options, self.config = problem, options, config
-        with depth_limited(), _collector_paused():
+        with depth_limited(), collector_paused():
             self.builder = builder = problem.build(options)
         self.store, self.codes = builder.store, builder.codes
         self.search = config.new_search(self.store, self._observer())
@@ -104,15 +104,3 @@ def depth_limited() -> Iterator[None]:
             "an expression is nested too deeply for Python's recursion limit; give a part of it "
             "a variable of its own, or pass a whole list to csp.maximum, csp.any_of and the like"
         ) from None
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Building frees nothing, so collecting meanwhile only walks a large model over and over."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

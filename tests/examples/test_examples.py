@@ -159,3 +159,24 @@ def test_08_roster():
         "- Ada is on a course on Wed",
         "- Cy is on leave on Wed",
     ]
+
+
+def test_09_roster_from_csv():
+    staff = [line.split(",") for line in (ROOT / "examples/staff.csv").read_text().split()[1:]]
+    teams = [
+        [
+            team
+            for team in combinations(range(4), size)
+            if all(staff[n][4 + day] == "1" for n in team) and "True" in (staff[n][2] for n in team)
+        ]
+        for day, size in enumerate([2, 2, 2, 2, 3])
+    ]
+    cents = {
+        week: sum(int(staff[n][1].replace(".", "")) for team in week for n in team)
+        for week in product(*teams)
+        if all(sum(n in team for team in week) <= int(staff[n][3]) for n in range(4))
+    }
+    rows = [line.split(",") for line in output(9)[1:5]]
+    week = tuple(tuple(n for n in range(4) if rows[n][1 + day] == "1") for day in range(5))
+    assert cents[week] == min(cents.values())
+    assert output(9)[-1] == f"The wages come to {cents[week] / 100}, which is optimal."

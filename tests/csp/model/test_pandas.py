@@ -27,7 +27,7 @@ def test_a_frame_of_variables_is_its_cells(model, frame):
 
 def test_a_solution_gives_a_frames_rows(model, frame):
     model.add(csp.increasing(frame, strict=True))
-    assert model.solve().solution[frame] == [[0, 1], [2, 3]]
+    assert model.solve().solution[frame].to_numpy().tolist() == [[0, 1], [2, 3]]
 
 
 def test_a_frame_gives_a_table_its_rows(model):

@@ -88,6 +88,9 @@ PINNED = {
     "csp.circuit(xs, optional=True)": "6213c2957a33",
     "csp.table([x, c], [(csp.ANY, 'red')])": "882ad4c3865a",
     "csp.value_precede(xs, [0, 1])": "4ad3a31598b3",
+    "0.5 * x <= y": "f2140f0d6b7e",
+    "abs(m.var([0.5, 1.5]) - x) <= 1": "d73882a4bd0b",
+    "csp.if_then_else(b, x // y, z) == 1": "8e5638dda6f9",
 }
 # Each has a hole, and is another model for 1 than for 2.
 CHANGES = [
@@ -183,6 +186,7 @@ def test_every_built_in_is_described_and_pinned(monkeypatch):
     for kind in kinds:
         kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.")]
     bases = {"Expression", "Constraint", "Variable", "BuiltIn", "Global", "Aggregate", "Chain"}
+    bases.add("Logical")
     in_no_model = {"Auxiliary", "BinLoads", "FlatTerm", "NumberedRegular"}
     assert {kind.__name__ for kind in kinds if kind not in used} - in_no_model == bases
     assert len(set(PINNED.values())) == len(PINNED)

@@ -1,0 +1,142 @@
+"""What NumPy's operations mean for one cell of an array, or for one row.
+
+A cell holds an expression or a constant: `np.triu` and `np.pad` fill in zeros, for example.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from csp.constraints.extrema import maximum, minimum
+from csp.constraints.if_then_else import if_then_else
+from csp.expressions.expression import Expression
+from csp.expressions.logic import And, Or, Xor
+from csp.expressions.rationals import mixture
+from csp.expressions.sums import FractionalSum, Sum, Terms, as_sum
+from csp.expressions.variables import Var
+
+
+def times(left: Any, right: Any) -> Any:
+    """`left * right`, with a short cut for what nearly every large array of products holds."""
+    if type(left) is int and type(right) is Var and not right.domain.labels:
+        return Sum([(left, right)], 1, 0)
+    if type(right) is int and type(left) is Var and not left.domain.labels:
+        return Sum([(right, left)], 1, 0)
+    return left * right
+
+
+def total(cells: list[Any]) -> Expression:
+    """`sum(cells)` in one pass, with each term once, so that sums of sums stay small."""
+    weights: dict[Expression, Any] = {}
+    constant: Any = 0
+    kinds: set[type] = set()
+    for cell in cells:
+        if type(cell) is Var and not cell.domain.labels:
+            weights[cell] = weights.get(cell, 0) + 1
+            continue
+        part = as_sum(cell)
+        kinds.add(part.kind)
+        constant += part.constant
+        for weight, term in part.terms:
+            weights[term] = weights[term] + weight if term in weights else weight
+    terms: Terms = [(weight, term) for term, weight in weights.items()]
+    if kinds <= {int}:
+        return Sum(terms, len(terms), constant)
+    return FractionalSum(terms, len(terms), constant, mixture(kinds))
+
+
+def inner_product(left: list[Any], right: list[Any]) -> Expression:
+    """Zero times a variable is left out. Zero times a formula is not, as that may be undefined."""
+    return total(
+        [
+            times(a, b)
+            for a, b in zip(left, right, strict=True)
+            if not (_vanishes(a, b) or _vanishes(b, a))
+        ]
+    )
+
+
+def _vanishes(factor: Any, x: Any) -> bool:
+    return type(factor) is int and factor == 0 and type(x) is Var and not x.domain.labels
+
+
+def is_nonzero(cell: Any) -> Any:
+    """NumPy's idea of truth, as a constraint or a `bool`."""
+    if isinstance(cell, Expression):
+        return cell if cell._is_boolean() else as_sum(cell) != 0
+    return bool(cell)
+
+
+def either(condition: Any, then: Any, otherwise: Any) -> Any:
+    """`np.where`."""
+    if isinstance(condition, Expression):
+        return if_then_else(is_nonzero(condition), then, otherwise)
+    return then if condition else otherwise
+
+
+def _as_boolean(cell: Any) -> Any:
+    if isinstance(cell, Expression):
+        return cell
+    if cell not in (0, 1):
+        raise TypeError(f"`&`, `|`, `^` and `~` take constraints and Booleans, not {cell!r}")
+    return bool(cell)
+
+
+def _negation(cell: Any) -> Any:
+    return not cell if isinstance(cell, bool) else ~cell  # in Python, ~True is -2
+
+
+def _product(cells: list[Any]) -> Expression:
+    return as_sum(math.prod(cells))
+
+
+COMPARISONS: dict[str, Callable[..., Any]] = {
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+}
+LOGIC: dict[str, Callable[..., Any]] = {
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+}
+# The rest go by the names of NumPy's universal functions.
+ON_CELLS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": times,
+    "divide": operator.truediv,
+    "floor_divide": operator.floordiv,
+    "remainder": operator.mod,
+    "power": operator.pow,
+    "square": lambda cell: cell**2,
+    "negative": operator.neg,
+    "positive": operator.pos,
+    "conjugate": operator.pos,
+    "absolute": abs,
+    "maximum": maximum,
+    "minimum": minimum,
+    "clip": lambda cell, low, high: minimum(maximum(cell, low), high),
+    "invert": _negation,
+    "logical_not": _negation,
+    **COMPARISONS,
+    **{f"{kind}_{name}": LOGIC[name] for kind in ("bitwise", "logical") for name in LOGIC},
+}
+ON_ROWS: dict[str, Callable[[list[Any]], Expression]] = {
+    "add": total,
+    "multiply": _product,
+    "maximum": maximum,
+    "minimum": minimum,
+    **{f"{kind}_{name}": chain.of
+       for kind in ("bitwise", "logical")
+       for name, chain in (("and", And), ("or", Or), ("xor", Xor))},
+}  # fmt: skip
+# What each operand goes through first.
+PREPARATIONS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["invert", *(f"bitwise_{name}" for name in LOGIC)], _as_boolean),
+    **dict.fromkeys(["logical_not", *(f"logical_{name}" for name in LOGIC)], is_nonzero),
+}
