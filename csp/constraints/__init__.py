@@ -1,5 +1,6 @@
 """The global constraints. Each file says all about one: its function for `csp`, its meaning, its
-flat form, its propagators, its fingerprint, and in `FLATZINC` the predicates that stand for it."""
+flat form, its propagators, its fingerprint, in `FLATZINC` the predicates that stand for it, and in
+`WRITTEN` how `Model.write` calls them."""
 
 from importlib import import_module
 from types import ModuleType

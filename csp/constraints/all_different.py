@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Global, Predicates
+from csp.constraints.bases import Forms, Global, Predicates
 from csp.engine.atom import Atom, Relation
 from csp.engine.propagator import Event, Propagator
 from csp.expressions.comparison import check_comparable
@@ -27,6 +27,7 @@ from csp.propagators.wrappers.back_off import BackOff
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.flat.program import Program
     from csp.lowering.encoder import Part
     from csp.lowering.terms import Terms
 
@@ -129,6 +130,12 @@ def all_different(xs: Any, *, strength: str = "auto", exempt: Any = UNSET) -> Co
     return AllDifferent(members, strength, value)
 
 
+def _written(program: Program, xs: list[FlatVar], strength: str, exempt: int) -> tuple[Any, ...]:
+    if exempt == NOTHING_EXEMPT:
+        return "all_different", xs, strength
+    return "all_different_except", xs, exempt, strength
+
+
 FLATZINC: Predicates = {
     "all_different": ("$int[] strength", lambda xs, how: all_different(xs, strength=how)),
     "all_different_except": (
@@ -136,3 +143,4 @@ FLATZINC: Predicates = {
         lambda xs, exempt, how: all_different(xs, strength=how, exempt=exempt),
     ),
 }
+WRITTEN: Forms = {AllDifferent: _written}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Sized
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.engine.errors import ModelError
@@ -14,10 +14,17 @@ from csp.expressions.values import abridged
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.flat.items import Item
+    from csp.flat.program import Program
 
 Expressions = tuple[Expression, ...]
-# By the name after `unchoose_`: a signature, and what makes a constraint of those arguments.
+PREFIX = "unchoose_"  # of our own predicates in FlatZinc
+# By the name after that: a signature, and what makes a constraint of those arguments.
 Predicates = dict[str, tuple[str, Callable[..., Constraint]]]
+# The way back, for `Model.write`. By the kind of a `Call`: a function of the program, the call's
+# variables and its data. It gives one of those names and its arguments, or else a simpler item.
+# That must imply the call, and hold wherever the constraint that made the call does.
+Forms = dict[type, Callable[..., "tuple[Any, ...] | Item"]]
 
 
 class Global(BuiltIn):
@@ -67,6 +74,14 @@ class Aggregate(Expression):
 def from_zero(xs: Sequence[Expression], first: int) -> list[Expression]:
     """Places in an array of MiniZinc's that starts at `first`, as places in a list."""
     return [x - first for x in xs]
+
+
+def at_least_zero(program: Program, x: FlatVar) -> FlatVar:
+    return x if x.least() >= 0 else program.function("max", [x, program.constant(0)])
+
+
+def product_with(program: Program, x: FlatVar, literal: FlatVar) -> FlatVar:
+    return x if literal.least() else program.function("*", [x, literal])
 
 
 def check_lengths(first: Sized, second: Sized) -> None:

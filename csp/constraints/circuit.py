@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.all_different import all_different
-from csp.constraints.bases import Expressions, Global, Predicates, from_zero
+from csp.constraints.bases import Expressions, Forms, Global, Predicates, from_zero
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
@@ -104,4 +104,12 @@ def _from_minizinc(successors: Expressions, first: int) -> Constraint:
 FLATZINC: Predicates = {
     "circuit": ("$int[] int", _from_minizinc),
     "subcircuit": ("$int[] int", lambda xs, first: circuit(from_zero(xs, first), optional=True)),
+}
+WRITTEN: Forms = {
+    # MiniZinc's circuit has no tour of one node.
+    Circuit: lambda _, xs, optional: (
+        "subcircuit" if optional or len(xs) == 1 else "circuit",
+        xs,
+        0,
+    )
 }

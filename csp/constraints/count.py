@@ -6,18 +6,20 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Aggregate, Predicates
+from csp.constraints.bases import Aggregate, Forms, Predicates
 from csp.engine.atom import Relation
 from csp.expressions.comparison import check_comparable
 from csp.expressions.expression import Expression
 from csp.expressions.operands import as_expression, expressions
 from csp.expressions.values import abridged
+from csp.flat.items import Linear
 from csp.flat.linear_sum import LinearSum
 from csp.lowering.form import MANY_ATOMS, Form
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.flat.program import Program
     from csp.lowering.encoder import Part
     from csp.lowering.terms import Terms
 
@@ -80,7 +82,13 @@ def count(xs: Any, value: Any) -> Expression:
     return Count((*members, wanted))
 
 
+def _as_sum(program: Program, xs: list[FlatVar], code: int, weights: list[int]) -> Linear:
+    matches = [program.equality(x, program.constant(code)) for x in xs[:-1]]
+    return Linear([*weights, -1], [*matches, xs[-1]], Relation.EQ, 0)
+
+
 FLATZINC: Predicates = {
     "count": ("$int[] $int $int", lambda xs, value, total: total == count(xs, value)),
     "among": ("$int $int[] set", lambda total, xs, s: total == sum(x.is_in(s) for x in xs)),
 }
+WRITTEN: Forms = {WeightOf: _as_sum}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Aggregate, Predicates
+from csp.constraints.bases import Aggregate, Forms, Predicates
 from csp.expressions.expression import Expression
 from csp.expressions.operands import expressions
 from csp.propagators.counting import DistinctCount
@@ -42,3 +42,4 @@ def count_distinct(xs: Any) -> Expression:
 
 
 FLATZINC: Predicates = {"nvalue": ("$int $int[]", lambda total, xs: total == count_distinct(xs))}
+WRITTEN: Forms = {CountDistinct: lambda _, xs: ("nvalue", xs[-1], xs[:-1])}

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.amounts import in_one_unit
-from csp.constraints.bases import Global, Predicates
+from csp.constraints.bases import Forms, Global, Predicates, at_least_zero
 from csp.constraints.resources import (
     FIELDS,
     activities,
     flat_tasks,
     has_sound_durations,
     occupies,
+    starts_and_lengths,
     tasks_from,
     tasks_of,
 )
@@ -32,6 +33,7 @@ from csp.propagators.wrappers.back_off import BackOff
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.flat.program import Program
     from csp.lowering.encoder import Part
     from csp.lowering.terms import Terms
 
@@ -91,9 +93,16 @@ def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:
     return Cumulative(members, needs, room)
 
 
+def _written(program: Program, xs: list[FlatVar]) -> tuple[Any, ...]:
+    end = len(xs) // (FIELDS + 1) * FIELDS
+    demands = [at_least_zero(program, x) for x in xs[end:-1]]
+    return "cumulative", *starts_and_lengths(program, xs[:end]), demands, xs[-1]
+
+
 FLATZINC: Predicates = {
     "cumulative": (
         "$int[] $int[] $int[] $int",
         lambda starts, lengths, needs, room: cumulative(tasks_from(starts, lengths), needs, room),
     )
 }
+WRITTEN: Forms = {Cumulative: _written}

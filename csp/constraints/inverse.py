@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.all_different import matching
-from csp.constraints.bases import Expressions, Global, Predicates, from_zero
+from csp.constraints.bases import Expressions, Forms, Global, Predicates, from_zero
 from csp.engine.errors import ModelError
 from csp.engine.propagator import Event
 from csp.expressions.constraint import Constraint
@@ -19,6 +19,7 @@ from csp.propagators.permutation import channels
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.flat.program import Program
     from csp.lowering.encoder import Part
     from csp.lowering.terms import Terms
 
@@ -70,4 +71,10 @@ def _from_minizinc(
     return Inverse((*from_zero(xs, y_first),), (*from_zero(ys, x_first),), strength == "domain")
 
 
+def _written(program: Program, xs: list[FlatVar], is_matched: bool) -> tuple[Any, ...]:
+    size = len(xs) // 2
+    return "inverse", xs[:size], 0, xs[size:], 0, "domain" if is_matched else "auto"
+
+
 FLATZINC: Predicates = {"inverse": ("$int[] int $int[] int strength", _from_minizinc)}
+WRITTEN: Forms = {Inverse: _written}

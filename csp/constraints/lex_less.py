@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Expressions, Global, Predicates
+from csp.constraints.bases import Expressions, Forms, Global, Predicates
 from csp.expressions.constraint import Constraint
 from csp.expressions.nesting import aligned
 from csp.expressions.operands import numbers
@@ -60,3 +60,6 @@ def lex_less_equal(xs: Any, ys: Any) -> Constraint:
 
 
 FLATZINC: Predicates = {"lex_less": ("$int[] $int[] bool", LexLess)}
+WRITTEN: Forms = {
+    LexLess: lambda _, xs, strict: ("lex_less", xs[: len(xs) // 2], xs[len(xs) // 2 :], strict)
+}

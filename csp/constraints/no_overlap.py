@@ -7,12 +7,13 @@ from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Global, Predicates
+from csp.constraints.bases import Forms, Global, Predicates
 from csp.constraints.resources import (
     activities,
     flat_tasks,
     has_sound_durations,
     occupies,
+    starts_and_lengths,
     tasks_from,
     tasks_of,
 )
@@ -105,3 +106,4 @@ def no_overlap(tasks: Any) -> Constraint:
 FLATZINC: Predicates = {
     "no_overlap": ("$int[] $int[]", lambda starts, lengths: no_overlap(tasks_from(starts, lengths)))
 }
+WRITTEN: Forms = {NoOverlap: lambda program, xs: ("no_overlap", *starts_and_lengths(program, xs))}

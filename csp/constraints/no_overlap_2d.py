@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Global, Predicates
+from csp.constraints.bases import Forms, Global, Predicates
 from csp.constraints.cumulative import share
 from csp.constraints.resources import (
     FIELDS,
@@ -15,6 +15,7 @@ from csp.constraints.resources import (
     flat_tasks,
     has_sound_durations,
     occupies,
+    starts_and_lengths,
     tasks_from,
     tasks_of,
 )
@@ -116,9 +117,16 @@ def no_overlap_2d(xs: Any, ys: Any) -> Constraint:
     return NoOverlap2D(across, down)
 
 
+def _written(program: Program, xs: list[FlatVar]) -> tuple[Any, ...]:
+    x, widths = starts_and_lengths(program, xs[: len(xs) // 2])
+    y, heights = starts_and_lengths(program, xs[len(xs) // 2 :])
+    return "no_overlap_2d", x, y, widths, heights
+
+
 FLATZINC: Predicates = {
     "no_overlap_2d": (
         "$int[] $int[] $int[] $int[]",
         lambda x, y, width, height: no_overlap_2d(tasks_from(x, width), tasks_from(y, height)),
     )
 }
+WRITTEN: Forms = {NoOverlap2D: _written}

@@ -7,9 +7,10 @@ from itertools import compress, repeat
 from typing import TYPE_CHECKING, Any, cast
 
 from csp._override import override
-from csp.constraints.bases import Expressions, Global, Predicates, in_rows
+from csp.constraints.bases import Expressions, Forms, Global, Predicates, in_rows
 from csp.constraints.table import Row, check_values, codes_of
 from csp.engine.errors import ModelError
+from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.constraint import Constraint
 from csp.expressions.nesting import as_mapping
 from csp.expressions.operands import expressions
@@ -19,6 +20,7 @@ from csp.lowering.tables import ListedSteps, Rows
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.flat.program import Program
 
 
 class Regular(Global):
@@ -128,7 +130,15 @@ def _from_steps(
     return Regular(xs, list(in_rows(cells, 3)), start, final)
 
 
+def _written(
+    program: Program, xs: list[FlatVar], steps: Rows, start: int, accepting: list[int]
+) -> tuple[Any, ...]:
+    cells = [cell for step in steps if abs(step[1]) <= INTEGER_LIMIT for cell in step]
+    return "automaton", xs, cells, start, set(accepting)
+
+
 FLATZINC: Predicates = {
     "regular": ("$int[] int int[] int set", _from_matrix),
     "automaton": ("$int[] int[] int set", _from_steps),
 }
+WRITTEN: Forms = {ListedSteps: _written}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from csp.constraints.bases import Expressions, check_lengths
+from csp.constraints.bases import Expressions, at_least_zero, check_lengths, product_with
 from csp.expressions.nesting import flatten
 from csp.expressions.tasks import Interval, Task
 from csp.lowering.ranges import check_range
@@ -14,6 +14,7 @@ from csp.propagators.scheduling.activities import Activity
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.flat.program import Program
     from csp.lowering.terms import Terms
 
 FIELDS = 4  # start, duration, end and presence
@@ -42,6 +43,13 @@ def flat_tasks(flat: Flattener, tasks: Sequence[Task], condition: FlatVar | None
             both = present if condition is None else flat.program.all_of([present, condition])
             flat.program.add_within(duration, 0, duration.most(), both)
     return xs
+
+
+def starts_and_lengths(program: Program, xs: list[FlatVar]) -> tuple[list[FlatVar], list[FlatVar]]:
+    """The tasks of `flat_tasks` for FlatZinc, in which one that is absent takes no time."""
+    pairs = zip(xs[1::FIELDS], xs[3::FIELDS], strict=True)
+    lengths = [product_with(program, at_least_zero(program, d), present) for d, present in pairs]
+    return xs[::FIELDS], lengths
 
 
 def activities(terms: Terms, xs: list[FlatVar], demands: list[FlatVar] | None) -> list[Activity]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, cast
 
 from csp._override import override
-from csp.constraints.bases import Global, Predicates, in_rows
+from csp.constraints.bases import Forms, Global, Predicates, in_rows
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
@@ -19,13 +20,14 @@ from csp.expressions.flattener import BATCH
 from csp.expressions.nesting import rows_of
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, as_integer, plain
-from csp.flat.items import Linear
+from csp.flat.flat_var import FlatVar
+from csp.flat.items import AnyOf, Call, Linear
 from csp.lowering.tables import ListedRows, Rows, ShortRows
 from csp.propagators.extensional.automaton import WILDCARD
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
+    from csp.flat.program import Program
 
 
 Row = tuple[Hashable, ...]
@@ -147,9 +149,30 @@ def check_values(xs: Sequence[Expression], values: Iterable[Hashable]) -> None:
         check_comparable(xs, Constant(plain(value)))
 
 
+def _written(
+    program: Program, xs: list[FlatVar], rows: Rows, is_allowed: bool
+) -> tuple[Any, ...] | AnyOf:
+    if not is_allowed:
+        program.add(Call(ListedRows, xs, (rows, True), False), is_in := program.new_var(0, 1), True)
+        return AnyOf([program.negation(is_in)])
+    cells = [cell for row in rows if all(map(FlatVar.contains, xs, row)) for cell in row]
+    return ("table", xs, cells) if cells else AnyOf([program.constant(int(() in rows))])
+
+
+def _as_clause(program: Program, xs: list[FlatVar], rows: Rows) -> AnyOf:
+    @cache
+    def takes(x: FlatVar, code: int) -> FlatVar:
+        return (
+            program.constant(1) if code == WILDCARD else program.equality(x, program.constant(code))
+        )
+
+    return AnyOf([program.all_of(list(map(takes, xs, row))) for row in rows])
+
+
 FLATZINC: Predicates = {
     "table": (
         "$int[] int[]",
         lambda xs, cells: Table(xs, dict.fromkeys(in_rows(cells, len(xs))), True),
     )
 }
+WRITTEN: Forms = {ListedRows: _written, ShortRows: _as_clause}

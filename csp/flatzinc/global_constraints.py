@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from csp.constraints import home_of
+from csp.constraints.bases import PREFIX
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.variables import FlatTerm
 
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from csp.flat.flat_var import FlatVar
     from csp.flatzinc.syntax.poster import Poster
     from csp.flatzinc.syntax.predicates import Declaration
-
-PREFIX = "unchoose_"  # of the predicates that mznlib/ declares
 
 
 def find_global(flat: Flattener, name: str) -> Declaration | None:

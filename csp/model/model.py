@@ -249,6 +249,12 @@ class Model(Declaring):
 
         return jobs.count(self._listed(over), options, checkpoint)
 
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Save it as FlatZinc, in a file named `*.fzn`. Constraints in Python code are refused."""
+        from csp.model.writing.export import write
+
+        write(self._snapshot(), path)
+
     def conflict(self, *, time_limit: float | None = None) -> list[Rule]:
         """Constraints that cannot all hold, though all but any one can. `[]` if none clash.
 

@@ -131,8 +131,8 @@ class Snapshot(Problem):
         seed = options.seed or 0
         return Builder(self.variables, options.clock, watched=watched, seed=seed, flattened=flat)
 
-    def flatten(self, options: Options) -> Flattener:
-        flat = Flattener(Codes(self.variables), options.clock)
+    def flatten(self, options: Options, codes: Codes | None = None) -> Flattener:
+        flat = Flattener(codes or Codes(self.variables), options.clock)
         flat.declare()
         for flat.program.origin, rule in enumerate(self.rules):
             flat.require(rule.constraint)

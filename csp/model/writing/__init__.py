@@ -1,0 +1,1 @@
+"""Writes a model as FlatZinc. `export.py` has the steps in order."""
