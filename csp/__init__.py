@@ -58,6 +58,7 @@ if TYPE_CHECKING:
         smallest_bound,
         smallest_domain,
     )
+    from csp.model.solver import Solver
     from csp.parallel import CheckpointError, WorkerLost
 else:
     _LATER = {  # any other name is a global constraint
@@ -65,6 +66,7 @@ else:
         **dict.fromkeys(["Interval", "Task"], "csp.expressions.tasks"),
         "SetVar": "csp.expressions.sets",
         "VarArray": "csp.arrays.var_array",
+        "Solver": "csp.model.solver",
         **dict.fromkeys(
             ["dom_wdeg", "in_order", "in_sequence", "random_order"], "csp.model.branchers"
         ),
@@ -119,6 +121,7 @@ __all__ = [
     "SetVar",
     "SoftRule",
     "Solution",
+    "Solver",
     "Statement",
     "Statistics",
     "Status",

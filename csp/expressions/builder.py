@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -106,6 +107,20 @@ class Builder:
             addition = Addition(self, constraint)
             self._literals[constraint] = addition.lower(Terms.atom, addition.literal(constraint))
         return self._literals[constraint]
+
+    def declare(self, newer: Sequence[Var]) -> None:
+        """Take in variables that the model has made since, in their order."""
+        codes = copy(self.codes)  # which shares the labels
+        codes.variables = newer
+        flat = Flattener(codes, self.store.clock)
+        flat.declare()
+        lowering = Lowering(flat.program, self.encoder)
+        self.declared += lowering.declare(flat.decisions)
+        lowering.post_all(self._post_deferred)
+        # Earlier solutions keep the codes that they have.
+        self.variables = codes.variables = (*self.variables, *newer)
+        codes.all_plain &= all(map(codes.is_plain, newer))
+        self.codes = codes
 
     def is_always_defined(self, expression: Expression) -> bool:
         return all(self.literal(each).is_true() for each in requirements(expression))

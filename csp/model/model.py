@@ -30,6 +30,7 @@ from csp.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from csp.engine.clock import StopSignal
+    from csp.model.solver import Solver
 
 
 class Model(Declaring):
@@ -263,6 +264,12 @@ class Model(Declaring):
         from csp.model.conflicts import conflict
 
         return conflict(self._snapshot(), Options(time_limit=time_limit))
+
+    def solver(self) -> Solver:
+        """A `Solver`, which is built once and answers many questions under assumptions."""
+        from csp.model.solver import Solver
+
+        return Solver(self)
 
     def _aim(self, sign: int, *objectives: Any) -> None:
         for each in filter(is_nested, objectives):

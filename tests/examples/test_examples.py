@@ -180,3 +180,11 @@ def test_09_roster_from_csv():
     week = tuple(tuple(n for n in range(4) if rows[n][1 + day] == "1") for day in range(5))
     assert cents[week] == min(cents.values())
     assert output(9)[-1] == f"The wages come to {cents[week] / 100}, which is optimal."
+
+
+def test_11_configurator():
+    lines = output(11)
+    cheapest = 400 + 60 + 350 + 120  # a belt needs hub gears, which a road frame cannot have
+    assert [lines[0], lines[6]] == [f"After {k} of 2 clicks, from {cheapest}:" for k in (1, 2)]
+    assert [lines[1], lines[7]] == ["  frame: gravel, city", "  frame: city"]
+    assert lines[-2:] == ["  drive == 'belt'", "  gears == 'derailleur'"]

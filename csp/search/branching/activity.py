@@ -58,9 +58,10 @@ class Activities(Strategy):
             self.push(entry)
 
     def cover(self, store: Store, objective: IntVar | None, earliest: set[IntVar]) -> None:
-        """Start keeping scores for the store's variables. Those in `earliest`, such as the starts
-        of tasks, are exempt from phase saving, so that they are still tried early."""
-        self.entries = vec[VarActivity]([VarActivity(x) for x in store.vars])
+        """Keep scores for all the variables that the store has by now. Those in `earliest`, such
+        as the starts of tasks, are exempt from phase saving, so that they are still tried early."""
+        for index in range(len(self.entries), len(store.vars)):
+            self.entries = append(self.entries, VarActivity(store.vars[index]))
         self.objective = objective
         for x in earliest:
             self.entries[x.index].saves_phase = False
