@@ -40,6 +40,7 @@ class Clock:
         self.stop = None if stop is None else Latch(stop)
         self.started = time.monotonic()
         self.on_check: Callable[[], None] | None = None
+        self.checks = 0  # a rough measure of work that, unlike time, repeats exactly
 
     def elapsed(self) -> float:
         return time.monotonic() - self.started
@@ -55,6 +56,7 @@ class Clock:
         return is_late or self.is_stopped()
 
     def check(self) -> None:
+        self.checks += 1
         if self.on_check is not None:
             self.on_check()
         if self.has_expired():

@@ -30,8 +30,7 @@ class Printer(Clock):
         if now >= self.next_write:
             self.next_write = now + PATIENCE
             self.flush()
-        if self.time_limit is not None:
-            super().check()
+        super().check()
 
     def flush(self, *lines: str) -> None:
         """Write what has gathered, and then the lines."""

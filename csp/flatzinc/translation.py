@@ -71,6 +71,7 @@ class Translation(Problem):
             self.is_narrowed = bool(self.assumed)
         if not program.is_infeasible:
             self._choose_decisions(named)
+        self.reading_checks = clock.checks
 
     @override
     def __reduce__(self) -> tuple[Any, ...]:

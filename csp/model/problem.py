@@ -43,6 +43,7 @@ class Problem:
     has_hints = False
     sign = 1  # -1 if the objective that users see is maximised
     is_narrowed = False  # only some of its solutions are searched, so a bound proves nothing
+    reading_checks = 0  # of the clock, if it was read from a file that a second build reads again
     size = 0  # the number of variables whose values make a solution
 
     def build(self, options: Options) -> Builder:

@@ -21,12 +21,16 @@ if TYPE_CHECKING:
     from csp.search.loop import Observer
     from csp.search.strategy import Strategy
 
+CHECK_WORK = 20_000  # about so much is done between two checks of the clock
+
 
 class Run:
     def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
         self.problem, self.options, self.config = problem, options, config
+        checks = options.clock.checks - problem.reading_checks
         with depth_limited(), collector_paused():
             self.builder = builder = problem.build(options)
+        self.build_work = CHECK_WORK * (options.clock.checks - checks)
         self.store, self.codes = builder.store, builder.codes
         self.search = config.new_search(self.store, self._observer())
         if options.seed is not None:

@@ -13,7 +13,7 @@ from csp.model.problem import Problem
 from csp.model.results import Result, Solution, Statistics, Status
 from csp.model.run import Run
 from csp.search.config import SearchConfig
-from csp.search.optimising.optimiser import News, Optimiser
+from csp.search.optimising.optimiser import News, Optimiser, Twin
 
 
 class Finding(NamedTuple):
@@ -148,5 +148,5 @@ class Solving:
 def new_optimiser(run: Run) -> Optimiser:
     builder, chosen = run.builder, run.chosen_strategy()
     hints = run.problem.hints(builder)
-    twin = (lambda: new_optimiser(run.twin())) if run.may_have_twin() else None
+    twin = Twin(lambda: new_optimiser(run.twin()), run.build_work) if run.may_have_twin() else None
     return Optimiser(run.search, run.config, builder.structure, chosen, hints, builder.random, twin)

@@ -48,7 +48,7 @@ class Nogoods:
         first = trail.root_end()
         end = trail.size if self.store.explains else first
         causes: set[int] = {trail.changes[place].cause for place in range(first, end)}
-        ranked = sorted(self.clauses, key=_merit)[::-1]  # of equals, the newest first
+        ranked = sorted(self.clauses, key=_merit)[::-1]  # of equals, a new one before a survivor
         touched: set[IntVar] = set()
         self.clauses, self.literals = [], 0
         for clause in ranked:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum
-from typing import Final, final
+from typing import Final, NamedTuple, final
 
 from librt.random import Random
 
@@ -31,6 +31,13 @@ class News(Enum):
     PROOF = "there is no better solution"
 
 
+class Twin(NamedTuple):
+    """A way to another optimiser for the same problem, on a store of its own."""
+
+    build: Callable[[], Optimiser]
+    work: int  # that this takes
+
+
 @final
 class Optimiser:
     def __init__(
@@ -41,9 +48,8 @@ class Optimiser:
         chosen: Strategy | None,
         hints: list[Atom],
         random: Random,
-        twin: Callable[[], Optimiser] | None = None,
+        twin: Twin | None = None,
     ) -> None:
-        """`twin` makes another, for the same problem on a store of its own."""
         self.twin: Final = twin
         set_first_phases(structure, hints)
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
@@ -116,9 +122,7 @@ class Optimiser:
         return News.SOLUTION if found else news
 
 
-def other_members(
-    rounds: Rounds, precedences: Precedences, twin: Callable[[], Optimiser] | None
-) -> list[Member]:
+def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -> list[Member]:
     """An easy problem does not even import them."""
     config = rounds.config
     if not (config.relaxes or config.searches_neighbourhoods):
@@ -132,6 +136,7 @@ def other_members(
     from csp.search.optimising.wandering import Wandering
 
     def moves(other: Optimiser) -> list[Neighbourhood]:
+        other.rounds.random.seed(rounds.random.randrange(1 << 60))  # workers differ in theirs
         other.rounds.to_root()
         kinds = Neighbourhoods(Relaxation(other.rounds), other.precedences).suitable()
         return [kind for kind in kinds if not kind.uses_lp]
@@ -146,5 +151,5 @@ def other_members(
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
             if twin is not None:
-                members.append(Wandering(relaxation, lambda: moves(twin())))
+                members.append(Wandering(relaxation, lambda: moves(twin.build()), twin.work))
     return members

@@ -6,6 +6,7 @@ from typing import Final, final
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
+from csp.engine.store import Store
 from csp.search.branching.value_rules import random_member
 from csp.search.config import ROUND_FAILURES
 from csp.search.enumeration import assignment
@@ -15,7 +16,7 @@ from csp.search.optimising.portfolio import Member
 from csp.search.optimising.relaxing import Relaxation
 
 STALL: Final = 20_000_000  # the work without a better solution after which it joins in
-BUILD_COST: Final = 4.0  # of a second store, beside that of setting up the relaxation
+BUILD_COST: Final = 4.0  # of a second store at least, beside that of setting up the relaxation
 DEAREST_BUILD: Final = 2e8  # in work. A larger model would not get far, and needs the memory.
 PATIENCE: Final = 60  # moves without a gain, until a kick
 
@@ -27,12 +28,15 @@ class Wandering(Member):
     best cost, so `build` makes neighbourhoods on a second store. Their `best` is where it stands.
     """
 
-    def __init__(self, relaxation: Relaxation, build: Callable[[], list[Neighbourhood]]) -> None:
+    def __init__(
+        self, relaxation: Relaxation, build: Callable[[], list[Neighbourhood]], build_work: int
+    ) -> None:
         super().__init__("wandering", can_prove=False)
         self.rounds: Final = relaxation.rounds
         self.build: Final = build
-        self.credit = -BUILD_COST * relaxation.set_up_work
-        self.is_affordable: Final = -self.credit <= DEAREST_BUILD
+        work = max(build_work, BUILD_COST * relaxation.set_up_work)
+        self.credit = -work
+        self.is_possible = work <= DEAREST_BUILD
         self.kinds: list[Neighbourhood] = []
         self.home: list[int] = []  # the shared best solution, from which it set out
         self.idle_moves = 0
@@ -41,24 +45,34 @@ class Wandering(Member):
     def promise(self) -> float:
         rounds = self.rounds
         is_stalled = bool(rounds.best) and rounds.store.work() - rounds.found_at > STALL
-        return 1 - rounds.lp_strength**2 if is_stalled and self.is_affordable else 0.0
+        return 1 - rounds.lp_strength**2 if is_stalled and self.is_possible else 0.0
 
     @override
     def turn(self) -> bool:
         rounds = self.rounds
-        self.kinds = self.kinds or self.build()
+        if not self.kinds:
+            self.kinds = self.build()
+            # A user's `Domain` or `Variable` with state might make the two differ.
+            self.is_possible = _layout(self.kinds[0].rounds.store) == _layout(rounds.store)
+            return False
         kind = self.kinds[rounds.random.randrange(len(self.kinds))]
         own, objective = kind.rounds, kind.rounds.objective
         assert objective is not None
         if self.home is not rounds.best:
             self.home = own.best = rounds.best
             self.idle_moves = 0
-        began = own.store.work()
+        search, began = own.search, own.store.work()
+        search.choices = search.failures = search.learned = own.store.propagations = 0
         self.move(kind, objective)
         rounds.store.spend(own.store.work() - began)
+        rounds.store.propagations += own.store.propagations
+        rounds.search.choices += search.choices
+        rounds.search.failures += search.failures
+        rounds.search.learned += search.learned
         if own.best[objective.index] > rounds.search.bound:
             return False
-        values = zip(rounds.store.vars, own.best, strict=False)
+        self.home = []  # so that it sets out afresh, whether or not the shared store takes this
+        values = zip(rounds.store.vars, own.best, strict=True)
         rounds.start([Atom(x, Relation.EQ, value) for x, value in values])
         return rounds.go_on(ROUND_FAILURES)
 
@@ -72,7 +86,7 @@ class Wandering(Member):
         self.idle_moves += 1
         is_kick = self.idle_moves > PATIENCE
         is_descent = not is_kick and own.random.random() < 0.5
-        most = objective.max if is_kick else cost - is_descent
+        most = objective.max if is_kick else cost - 1 if is_descent else cost
         demands = [Atom(objective, Relation.LE, most)]
         if not is_descent:
             demands += self.shake(kind, freed, is_kick or own.random.random() < 0.5)
@@ -92,3 +106,7 @@ class Wandering(Member):
             x.phase = random_member(x, own.random)
         chosen = [xs[own.random.randrange(len(xs))]] if xs else []
         return [Atom(x, Relation.NE, own.best[x.index]) for x in chosen]
+
+
+def _layout(store: Store) -> list[tuple[int, int]]:
+    return [(x.base, x.top) for x in store.vars]

@@ -78,3 +78,13 @@ def test_users_code_meets_only_one_store(costs, monkeypatch, own):
     options = {"hooks": {"hooks": [csp.Hooks()]}, "brancher": {"brancher": csp.in_order(x)}}
     with led_by("wandering"):
         check_claims(model, optimum, lns=True, **options.get(own, {}))
+
+
+def test_a_model_that_is_dear_to_build_is_not_built_again(costs, monkeypatch):
+    monkeypatch.setattr(wandering, "DEAREST_BUILD", 200_000)
+    for idle_rules, wanders in ((3000, False), (0, True)):
+        model, x, optimum = assignment_model(5)
+        model.add(x[0] <= 10 + extra for extra in range(idle_rules))  # which presolve removes
+        with led_by("wandering"):
+            check_claims(model, optimum)
+        assert bool(costs) == wanders
