@@ -22,6 +22,7 @@ HOT = [
     "csp/search/learning/*.py",
     "csp/search/optimising/assumptions.py",
     "csp/search/optimising/jump_walk.py",
+    "csp/search/optimising/ruin_walk.py",
     "problems/nqueens/propagators.py",
     "problems/nqueens/row_by_row.py",
     "problems/nqueens/boards/drawing.py",

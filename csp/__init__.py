@@ -29,6 +29,7 @@ from csp.search.strategy import Node, Strategy
 if TYPE_CHECKING:
     from csp.arrays.var_array import VarArray
     from csp.constraints.all_different import all_different
+    from csp.constraints.alternative import alternative
     from csp.constraints.arg_extrema import arg_max, arg_min
     from csp.constraints.bin_packing import bin_packing
     from csp.constraints.cardinality import cardinality
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from csp.constraints.no_overlap import no_overlap
     from csp.constraints.no_overlap_2d import no_overlap_2d
     from csp.constraints.regular import regular
+    from csp.constraints.routes import routes
     from csp.constraints.table import ANY, table
     from csp.constraints.value_precede import value_precede
     from csp.expressions.sets import SetVar
@@ -135,6 +137,7 @@ __all__ = [
     "WorkerLost",
     "all_different",
     "all_of",
+    "alternative",
     "any_of",
     "arg_max",
     "arg_min",
@@ -162,6 +165,7 @@ __all__ = [
     "predicate",
     "random_order",
     "regular",
+    "routes",
     "smallest_bound",
     "smallest_domain",
     "table",

@@ -30,24 +30,18 @@ def build_unchoose(d):
     import csp
 
     m = csp.Model()
-    start = {op: m.var(range(d.horizon)) for op in d.modes}
-    machine = {op: m.var(list(times)) for op, times in d.modes.items()}
-    end = {op: start[op] + csp.element(times, machine[op]) for op, times in d.modes.items()}
-    m.add(end[j, k - 1] <= start[j, k] for j, k in d.modes if k)
-    for mc in range(MACHINES):
-        tasks = {
-            op: csp.Task(start[op], times[mc], present=machine[op] == mc)
-            for op, times in d.modes.items()
-            if mc in times
-        }
-        m.add(csp.no_overlap(tasks))
-        for a, b in combinations(tasks, 2):
-            m.add(
-                tasks[a].before(tasks[b], gap=d.setup[a[0], b[0]])
-                | tasks[b].before(tasks[a], gap=d.setup[b[0], a[0]])
-            )
-    m.minimize(csp.maximum(end[j, STEPS - 1] for j in range(d.n)))
-    return m, lambda value: {op: (value(machine[op]), value(start[op])) for op in d.modes}
+    step, on = {}, [{} for _ in range(MACHINES)]
+    for op, times in d.modes.items():
+        step[op] = m.task(range(d.horizon), times.values())
+        for mc, time in times.items():
+            on[mc][op] = m.task(range(d.horizon), time, optional=True)
+        m.add(csp.alternative(step[op], [on[mc][op] for mc in times]))
+    m.add(step[j, k - 1].before(step[j, k]) for j, k in d.modes if k)
+    m.add(csp.no_overlap(tasks, setup=lambda a, b: d.setup[a[0], b[0]]) for tasks in on)
+    m.minimize(csp.maximum(step[j, STEPS - 1].end for j in range(d.n)))
+    return m, lambda value: {
+        op: (mc, t.start) for mc in range(MACHINES) for op, t in value(on[mc]).items() if t
+    }
 
 
 def build_cpsat(d):

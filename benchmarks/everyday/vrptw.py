@@ -2,6 +2,7 @@
 
 # mypy: ignore-errors
 
+from itertools import pairwise
 from types import SimpleNamespace as Data
 
 import numpy as np
@@ -25,28 +26,12 @@ def make_data(seed, size):
 def build_unchoose(d):
     import csp
 
-    # One giant tour: nodes below d.n are stops, and the rest are copies of the depot, one for each vehicle.
-    place = np.r_[1 : d.n + 1, [0] * d.vehicles]
-    dist, nodes = d.dist[np.ix_(place, place)], len(place)
     m = csp.Model()
-    succ = m.vars(nodes, range(nodes))
-    begin = [m.var(range(d.opens[i], d.closes[i] + 1)) for i in place[: d.n]]
-    load = [m.var(range(d.demand[i], CAPACITY + 1)) for i in place[: d.n]]
-    m.add(csp.circuit(succ))
-    for i in range(d.n):
-        for j in range(d.n):
-            if i != j:
-                m.add(
-                    csp.implies(
-                        succ[i] == j,
-                        (begin[j] >= begin[i] + SERVICE + dist[i, j])
-                        & (load[j] >= load[i] + d.demand[j + 1]),
-                    )
-                )
-    m.minimize(sum(csp.element(dist[i], succ[i]) for i in range(nodes)))
-    return m, lambda value: [
-        (place[i], place[j]) for i, j in enumerate(value(succ)) if place[i] != place[j]
-    ]
+    fleet = csp.routes(m.vars(d.n + 1, range(d.n + 1)), vehicles=d.vehicles)
+    m.add(fleet.capacity(d.demand, CAPACITY))
+    m.add(fleet.time_windows(d.dist, d.opens[1:], d.closes[1:], service=SERVICE))
+    m.minimize(fleet.total(d.dist))
+    return m, lambda value: [arc for path in value(fleet.paths) for arc in pairwise([0, *path, 0])]
 
 
 def build_cpsat(d):

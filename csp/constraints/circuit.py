@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.constraints.all_different import all_different
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, from_zero
+from csp.constraints.element import PlaceAmong
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
-from csp.expressions.nesting import rows_of
-from csp.expressions.operands import numbers
+from csp.expressions.nesting import by_label, rows_of
+from csp.expressions.operands import as_expression, expressions, numbers
 from csp.expressions.truths import Truth
 from csp.expressions.values import plain
 from csp.propagators.permutation import NoSubtour, OneCycle
@@ -61,7 +62,7 @@ def circuit(successors: Any, *, optional: bool = False) -> Constraint:
     """Going from each node `i` to `successors[i]` is one cycle through all the nodes.
 
     With `optional=True` a node that is its own successor is skipped, as all of them may be. The
-    field calls that subcircuit.
+    field calls that subcircuit. Nodes with labels take a dictionary of successors by label.
     """
     if not isinstance(plain(optional), int):
         raise TypeError(
@@ -75,6 +76,8 @@ def circuit(successors: Any, *, optional: bool = False) -> Constraint:
             "`after = model.vars(n, range(n))` and `csp.circuit(after)`; the arc from i to j is "
             "then `after[i] == j`"
         )
+    if any(x._labels for x in expressions(given)) and isinstance(table := by_label(given), Mapping):
+        given = [PlaceAmong(list(table), as_expression(x)) for x in table.values()]
     return Circuit(numbers(given), bool(optional))
 
 

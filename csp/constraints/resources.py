@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from csp.constraints.bases import Expressions, at_least_zero, check_lengths, product_with
+from csp.engine.atom import Atom, Relation
 from csp.expressions.nesting import flatten
 from csp.expressions.tasks import Interval, Task
+from csp.lowering.form import Form
 from csp.lowering.ranges import check_range
 from csp.propagators.scheduling.activities import Activity
+from csp.propagators.scheduling.disjunctive import Disjunction
+from csp.search.branching.adaptive import Ordering
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
     from csp.flat.program import Program
+    from csp.lowering.encoder import Encoder, Part
     from csp.lowering.terms import Terms
 
 FIELDS = 4  # start, duration, end and presence
@@ -74,6 +80,46 @@ def activities(terms: Terms, xs: list[FlatVar], demands: list[FlatVar] | None) -
     check_range(0, sum(max(each.duration.max, 0) for each in made), "the sum of the durations")
     check_range(0, sum(max(each.demand.max, 0) for each in made), "the sum of the demands")
     return made
+
+
+def in_some_order(
+    encoder: Encoder, tasks: list[Activity], gaps: Sequence[Sequence[int]]
+) -> Iterator[Part]:
+    """Of each two tasks that take time, one ends at least their gap before the other starts."""
+    for (i, first), (j, second) in combinations(enumerate(tasks), 2):
+        x, y = first.start, second.start
+        if _is_rigid(first) and _is_rigid(second) and x.var is not y.var:
+            order = encoder.store.new_var(0, 1)
+            x_gap = first.duration.min + gaps[i][j] + x.offset - y.offset
+            y_gap = second.duration.min + gaps[j][i] + y.offset - x.offset
+            yield Disjunction(order, x.var, x_gap, y.var, y_gap)
+            encoder.structure.orderings.append(Ordering(order, x.var, y.var))
+        else:
+            forwards = _precedes(encoder, first, gaps[i][j], second)
+            backwards = _precedes(encoder, second, gaps[j][i], first)
+            yield [forwards, backwards, *_ways_to_idle(first), *_ways_to_idle(second)]
+
+
+def _precedes(encoder: Encoder, before: Activity, gap: int, after: Activity) -> Atom:
+    """A Boolean that puts one task first. If either may be absent, false says nothing."""
+    form = Form(encoder, before.end.offset + gap - after.start.offset)
+    form.add_term(1, before.end.var)
+    form.add_term(-1, after.start.var)
+    if before.present.is_true() and after.present.is_true():
+        literal = form.literal(Relation.LE)
+    else:
+        form.enforce(Relation.LE, literal := encoder.new_literal())
+    if (literal.var.min, literal.var.max) == (0, 1):
+        encoder.structure.orderings.append(Ordering(literal.var, before.start.var, after.start.var))
+    return literal
+
+
+def _ways_to_idle(task: Activity) -> list[Atom]:
+    return [~task.present, Atom(task.duration, Relation.LE, 0)]
+
+
+def _is_rigid(task: Activity) -> bool:
+    return task.present.is_true() and task.duration.is_fixed() and task.duration.min > 0
 
 
 def occupies(interval: Interval | None) -> bool:

@@ -1,4 +1,4 @@
-"""Inverse permutations and circuits. Every value is already known to be a valid place."""
+"""Inverse permutations, circuits and routes. Every value is already known to be a valid place."""
 
 from typing import Final, final
 
@@ -233,3 +233,80 @@ class NoSubtour(OneCycle):
 
     def __init__(self, successors: list[Shifted]) -> None:
         super().__init__(successors, False)
+
+
+@final
+class ToDepot(Propagator):
+    """The successors lead each node to the depot, unless it is its own. No other node has two
+    predecessors. It keeps each chain from returning to its own start.
+
+    `used` counts the arcs into the depot. Others see to that; it is here for the search to read.
+    """
+
+    def __init__(self, successors: list[Shifted], depot: i64, used: Shifted) -> None:
+        super().__init__([each.var for each in successors], wake_on=Event.FIX)
+        self.successors: Final = vec[Shifted](successors)
+        self.depot: Final = depot
+        self.used: Final = used
+        self.entered: Final = vec[bool]([False] * len(successors))
+
+    def following(self, node: i64) -> i64:
+        """The next stop of its chain, or -1 if the chain ends here."""
+        successor = self.successors[node]
+        to = successor.min()
+        is_stop = 0 <= to < len(self.successors) and to != self.depot and to != node
+        return to if is_stop and successor.var.is_fixed() else i64(-1)
+
+    @override
+    def propagate(self, store: Store) -> bool:
+        entered, size = self.entered, len(self.successors)
+        links: i64 = 0
+        for node in range(size):
+            entered[node] = False
+        for node in range(size):
+            to = self.following(node)
+            if to >= 0:
+                if entered[to]:
+                    return False
+                entered[to] = True
+                links += 1
+        for start in range(size):
+            end = start
+            while not entered[start] and self.following(end) >= 0:
+                end = self.following(end)
+                links -= 1
+            last = self.successors[end]
+            if end != start and not last.var.is_fixed():
+                if not store.remove(last.var, start - last.offset):
+                    return False
+                if last.var.is_fixed():
+                    return True  # the chains have changed; this wakes it again
+        return not links  # a link that is on no chain is on a cycle
+
+    @override
+    def explain(self, reason: Reason) -> bool:
+        for node in range(len(self.successors)):
+            successor, size = self.successors[node], reason.size
+            if reason.var is None:
+                start = self.following(node)
+                is_meant = start >= 0 and successor.cite(reason, Relation.EQ, start)
+            else:
+                start = reason.value + successor.offset
+                is_meant = successor.var is reason.var and reason.relation == Relation.NE
+            if is_meant and self.cite_chain(reason, start, node):
+                return True
+            reason.size = size
+        return False
+
+    def cite_chain(self, reason: Reason, start: i64, end: i64) -> bool:
+        if not 0 <= start < len(self.successors):
+            return False
+        node = start
+        for _step in range(len(self.successors)):
+            to = self.following(node)
+            if to < 0 or not self.successors[node].cite(reason, Relation.EQ, to):
+                return False
+            if to == end:
+                return start != end
+            node = to
+        return False

@@ -20,7 +20,7 @@ from csp.propagators.linear_sums import Plus, SumAtMost, SumEquals
 from csp.propagators.lookup import ConstantElement, Element, may_be_equal
 from csp.propagators.matrix_lookup import MatrixElement
 from csp.propagators.nonlinear import Arithmetic, Exponentiate, Multiply
-from csp.propagators.permutation import Channel, NoSubtour
+from csp.propagators.permutation import Channel, NoSubtour, ToDepot
 from csp.propagators.product import Product
 from csp.propagators.shifted import Shifted
 from csp.propagators.wrappers.half_reification import HalfReified
@@ -39,7 +39,7 @@ def linearise(store: Store, objective: IntVar | None) -> LinearModel:
     given = [each for each in every if not (isinstance(each, Clause) and each.glue)]
     lineariser = Lineariser(LinearModel(store))
     lineariser.find_aliases(given)
-    if any(isinstance(each, NoSubtour) for each in given):
+    if any(isinstance(each, NoSubtour | ToDepot) for each in given):
         lineariser.find_steps(given)
     for propagator in given:
         store.spend(20)
@@ -124,7 +124,9 @@ class Lineariser:
         elif isinstance(each, Channel):
             self.channel(each)
         elif isinstance(each, NoSubtour):
-            self.circuit(list(each.successors))
+            self.circuit(list(each.successors), -1, 1)
+        elif isinstance(each, ToDepot):
+            self.circuit(list(each.successors), each.depot, each.used.max())
         elif isinstance(each, LayeredGraph):
             self.layered_graph(each)
         elif isinstance(each, PairRows | PackedRows | AllowedRows):
@@ -303,7 +305,7 @@ class Lineariser:
                 partner = self.columns.equals(other.var, each.place - other.offset)
                 self.model.at_most_zero(total.add(-1, partner))
 
-    def circuit(self, successors: list[Shifted]) -> None:
+    def circuit(self, successors: list[Shifted], depot: int, vehicles: int) -> None:
         """Its cuts are added as they are needed."""
         if not self.model.has_room(sum([int(each.var.size()) for each in successors])):
             return
@@ -314,8 +316,8 @@ class Lineariser:
             self.model.store.spend(50 * x.size())
             arcs.append({value + offset: self.columns.equals(x, value) for value in x.values()})
             steps += [(tail, a, gain, v + offset, b) for v, a, gain, b in self.steps.get(x, [])]
-        tour = Tour(arcs)
-        tour.find_dimensions([step for step in steps if 0 <= step[3] < len(arcs)])
+        tour = Tour(successors, arcs, depot, vehicles)
+        tour.find_dimensions([s for s in steps if 0 <= s[3] < len(arcs) and s[3] != depot])
         self.model.tours.append(tour)
 
     def layered_graph(self, each: LayeredGraph) -> None:

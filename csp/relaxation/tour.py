@@ -4,6 +4,7 @@ from typing import Final, final
 
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
+from csp.propagators.shifted import Shifted
 from csp.relaxation.algebra import Affine, LpRow, Total
 
 MOST_STEPS: Final = 1000
@@ -11,31 +12,39 @@ MOST_STEPS: Final = 1000
 
 @final
 class Tour:
-    def __init__(self, arcs: list[dict[int, Affine]]) -> None:
+    """One circuit, or as many as there are `vehicles` through a `depot`, which is else -1."""
+
+    def __init__(
+        self, successors: list[Shifted], arcs: list[dict[int, Affine]], depot: int, vehicles: int
+    ) -> None:
+        self.successors: Final = successors
+        self.depot: Final = depot
+        self.vehicles: Final = vehicles
         self.arcs: Final = arcs  # by tail and head: whether it is taken
         self.dimensions: Final[list[Dimension]] = []
 
     def flows(self, store: Store) -> list[dict[int, float]]:
-        """Between each two nodes in the last solution, whichever the direction."""
+        """Between each two nodes in the last solution, whichever the direction. The depot has
+        none, which keeps it out of the sets that get cuts."""
         flows: list[dict[int, float]] = [{} for _arcs in self.arcs]
         for tail, arcs in enumerate(self.arcs):
             store.spend(3 * len(arcs))
             for head, is_taken in arcs.items():
                 flow = is_taken.point()
-                if flow > 1e-6 and head != tail:
+                if flow > 1e-6 and head != tail and head != self.depot:
                     flows[tail][head] = flows[head][tail] = flow + flows[tail].get(head, 0.0)
         return flows
 
     def cut(self, store: Store, nodes: set[int], visits: int) -> LpRow | None:
-        """The circuit enters these nodes at least so often. It enters the others as often, so the
-        cut is stated for the smaller side."""
-        if 2 * len(nodes) > len(self.arcs):
+        """The circuit enters these nodes at least so often. Without a depot it enters the others as
+        often, so the cut is stated for the smaller side. A skipped node counts as entered."""
+        if self.depot < 0 and 2 * len(nodes) > len(self.arcs):
             nodes = set(range(len(self.arcs))) - nodes
         total = Total()
         for tail in sorted(nodes):
             store.spend(3 * len(self.arcs[tail]) + 20 * len(nodes))
             for head, is_taken in self.arcs[tail].items():
-                if head in nodes:
+                if head in nodes and head != tail:
                     total.add(1, is_taken)
         return total.between(None, len(nodes) - visits)
 
@@ -64,6 +73,7 @@ class Dimension:
     def __init__(
         self, tour: Tour, levels: dict[int, IntVar], stated: dict[tuple[int, int], int]
     ) -> None:
+        self.levels: Final = levels
         self.lows: Final[dict[int, int]] = {node: x.min for node, x in levels.items()}
         self.highs: Final[dict[int, int]] = {node: x.max for node, x in levels.items()}
         self.gains: Final[dict[int, dict[int, int]]] = {node: {} for node in levels}

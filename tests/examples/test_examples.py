@@ -182,6 +182,28 @@ def test_09_roster_from_csv():
     assert output(9)[-1] == f"The wages come to {cents[week] / 100}, which is optimal."
 
 
+def test_10_deliveries():
+    data = runpy.run_path(str(EXAMPLES[9]))
+
+    def length(path):
+        now, legs = 0, list(zip(["bakery", *path], [*path, "bakery"], strict=True))
+        for a, b in legs:
+            now = max(now + 5 * (a != "bakery") + data["minutes"](a, b), data["OPENS"].get(b, 0))
+            if now > data["CLOSES"][b]:
+                return 1000
+        return sum(data["km"](*leg) for leg in legs) + 1000 * (sum(map(crates.get, path)) > 12)
+
+    crates = data["CRATES"]
+    orders = [*permutations(crates), *permutations(crates.keys() - {"farm"})]
+    best = min(
+        length(order[:cut]) + length(order[cut:]) + 15 * ("farm" not in order)
+        for order in orders
+        for cut in range(4)
+    )
+    assert output(10)[-1] == f"The cost is {best:.1f} km, which is optimal"
+    assert output(10)[0] == "Van 1: station 6:13, hotel 6:32, school 7:00"
+
+
 def test_11_configurator():
     lines = output(11)
     cheapest = 400 + 60 + 350 + 120  # a belt needs hub gears, which a road frame cannot have

@@ -5,8 +5,9 @@ from typing import Final, final
 
 from csp._override import override
 from csp.engine.atom import Atom, Relation
+from csp.engine.clauses import Clause
 from csp.engine.intvar import IntVar
-from csp.propagators.permutation import NoSubtour
+from csp.propagators.permutation import NoSubtour, ToDepot
 from csp.search.config import ROUND_FAILURES
 from csp.search.optimising.freeing import (
     Connected,
@@ -115,20 +116,18 @@ class AgreeingWithLp(Neighbourhood):
 class KeepingOrder(Neighbourhood):
     """Keeps no time, but the order of the tasks that are not freed, and what they run on."""
 
-    def __init__(self, relaxation: Relaxation, freeing: Freeing, precedences: Precedences) -> None:
+    def __init__(
+        self, relaxation: Relaxation, freeing: Freeing, precedences: Precedences, xs: list[IntVar]
+    ) -> None:
         super().__init__(relaxation, freeing, False)
         self.name = f"{freeing.name}, in order"
         self.alternatives: Final = precedences.alternatives
-        self.times: Final = precedences.times
+        self.choices: Final = [x for x in xs if x not in precedences.times]
 
     @override
     def keep(self, freed: set[IntVar]) -> list[Atom]:
-        structure = self.rounds.structure
-        kept = [
-            self.held(x)
-            for x in structure.decisions
-            if x not in self.times and structure.start_of.get(x, x) not in freed
-        ]
+        start_of = self.rounds.structure.start_of
+        kept = [self.held(x) for x in self.choices if start_of.get(x, x) not in freed]
         self.rounds.store.spend(10 * len(self.alternatives))
         for alternatives in self.alternatives:
             each = alternatives.relied_on(self.rounds.best)
@@ -175,7 +174,7 @@ class Neighbourhoods(Member):
         xs = structure.decisions
         kinds: list[Neighbourhood] = []
         for slot in self.rounds.store.slots:
-            if isinstance(slot.propagator, NoSubtour):
+            if isinstance(slot.propagator, NoSubtour | ToDepot):
                 stops = NearbyStops(list(slot.propagator.successors), random)
                 for freeing in (stops, Freeing("arcs", stops.variables, random)):
                     kinds += [Neighbourhood(relaxation, freeing, lp) for lp in (False, True)]
@@ -186,8 +185,11 @@ class Neighbourhoods(Member):
                     return kinds
                 break
         if self.precedences.alternatives:
-            tasks = list(dict.fromkeys([structure.start_of.get(x, x) for x in xs]))
-            kinds += [KeepingOrder(relaxation, each, self.precedences) for each in self.ways(tasks)]
+            followers = self.followers()
+            leading = [x for x in xs if x not in followers]
+            tasks = list(dict.fromkeys([structure.start_of.get(x, x) for x in leading]))
+            for each in self.ways(tasks):
+                kinds.append(KeepingOrder(relaxation, each, self.precedences, leading))
             if structure.orderings:
                 return kinds
         first, advised = self.advised(1), self.advised(len(structure.advised))
@@ -204,6 +206,18 @@ class Neighbourhoods(Member):
                 KeepingOnes(relaxation, each, lp) for each in ways[::3] for lp in (False, True)
             ]
         return kinds
+
+    def followers(self) -> set[IntVar]:
+        """What goes with the choice among a task's alternatives, such as its duration. To keep
+        that would keep the choice."""
+        structure, found = self.rounds.structure, set[IntVar]()
+        presences = {x for x in structure.start_of if x.base < x.top}
+        for slot in self.rounds.store.slots if presences else ():
+            each = slot.propagator
+            is_given = not (isinstance(each, Clause) and each.glue)
+            if is_given and len(slot.scope) <= 3 and not presences.isdisjoint(slot.scope):
+                found.update(slot.scope)
+        return found - presences - structure.starts
 
     def advised(self, stages: int) -> list[IntVar]:
         """The variables of the modeller's first stages of search. The rest mostly follow from

@@ -133,6 +133,7 @@ def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -
     from csp.search.optimising.lower_probing import LowerProbing
     from csp.search.optimising.neighbourhoods import Neighbourhood, Neighbourhoods
     from csp.search.optimising.relaxing import Relaxation
+    from csp.search.optimising.ruin_and_recreate import RuinAndRecreate
     from csp.search.optimising.wandering import Wandering
 
     def moves(other: Optimiser) -> list[Neighbourhood]:
@@ -145,6 +146,8 @@ def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -
     members: list[Member] = []
     if config.relaxes:
         members += [BranchAndCut(relaxation), Diving(relaxation), FeasibilityJump(relaxation)]
+        if config.searches_neighbourhoods:
+            members.append(RuinAndRecreate(relaxation))
     if rounds.objective is not None:
         if config.probes_objective:
             members.append(LowerProbing(relaxation))

@@ -146,6 +146,23 @@ RARE = {
         lambda a, b, c: csp.no_overlap([csp.Task(a, c), csp.Task(b, 1)]),
         are_apart,
     ),
+    "set-ups": (
+        lambda a, b, c: csp.no_overlap(
+            [csp.Task(a, 1), csp.Task(b, 1, present=c > 0), csp.Task(2, 1)],
+            setup=[[0, 0, 3], [0, 0, 0], [0, 0, 0]],
+        ),
+        lambda a, b, c: c > 0 and a < b < 2,
+    ),
+    "alternative": (
+        lambda a, b, c: csp.alternative(
+            csp.Task(a, 1), [csp.Task(b, 1, present=c > 0), csp.Task(0, 1, present=c < 2)]
+        ),
+        lambda a, b, c: a == b if c == 2 else c <= 0 == a,
+    ),
+    "routes": (
+        lambda a, b, c: csp.routes([0, a, b]).capacity(1, c),
+        lambda a, b, c: c >= {(0, 0): 1, (2, 0): 2, (0, 1): 2}.get((a, b), 9),
+    ),
     "if_then_else": (
         lambda a, b, c: csp.if_then_else(b != 0, a // b, 2) == c,
         lambda a, b, c: (a // b if b else 2) == c,

@@ -1,0 +1,211 @@
+"""What holds along `routes`: loads, times and vehicles. Each is a constraint for each arc."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import combinations, permutations
+from typing import TYPE_CHECKING, Any
+
+from csp._override import override
+from csp.constraints.bases import Expressions, Global
+from csp.constraints.keyed import Matrix
+from csp.engine.atom import Relation
+from csp.engine.errors import ModelError
+from csp.expressions.expression import Expression
+from csp.expressions.variables import Variable
+from csp.flat.items import Linear
+
+if TYPE_CHECKING:
+    from csp.constraints.routes import Routes
+    from csp.expressions.flattener import Flattener
+    from csp.flat.flat_var import FlatVar
+
+MOST_NAMES = 1000  # of vehicles, for it to be worth counting them
+
+
+class Reading(Variable):
+    """What a constraint's scope stands for, as a solution shows it; None where that is broken."""
+
+    def __init__(self, source: Routes | TimeWindows, name: str) -> None:
+        super().__init__(source.scope, f"{source._call[0]}(...).{name}")
+        self.source = source
+
+    @override
+    def decode(self, values: Sequence[Any]) -> Any:
+        return self.source._read(values)
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        raise ModelError(f"{self} is for reading a solution, and cannot be compared or added up")
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "reading", self.source, tuple(self.source._places)
+
+
+class Legs:
+    """The routes in the flat program. Each literal here includes the condition, if there is one."""
+
+    def __init__(self, flat: Flattener, routes: Routes, condition: FlatVar | None) -> None:
+        routes._enforce(flat, condition)
+        self.flat, self.program, self.routes = flat, flat.program, routes
+        self.successors = flat.numbers(routes._nodes)
+        self.condition = [] if condition is None else [condition]
+
+    def _when(self, x: FlatVar, relation: int, value: int) -> FlatVar:
+        literal = self.program.reified(Linear([1], [x], relation, value))
+        return self.program.all_of([literal, *self.condition]) if self.condition else literal
+
+    def is_driven(self, tail: int, head: int) -> FlatVar:
+        if tail == self.routes._depot:
+            return self._when(self.flat.number(self.routes._arcs_into[head]), Relation.LE, 0)
+        return self._when(self.successors[tail], Relation.EQ, head)
+
+    def is_visited(self, stop: int) -> FlatVar:
+        if stop in self.routes._optional:
+            return self._when(self.successors[stop], Relation.NE, stop)
+        return self.program.all_of(self.condition)
+
+    def between_stops(self) -> Iterator[tuple[int, int]]:
+        for tail, head in permutations(self.routes._stops, 2):
+            self.flat.spend(1)
+            if self.successors[tail].contains(head):
+                yield tail, head
+
+    def at_most(self, x: FlatVar, gap: int, y: FlatVar, literal: FlatVar) -> None:
+        """`x + gap <= y` if the literal is true."""
+        if x is not y or gap > 0:
+            self.program.add(Linear([1, -1], [x, y], Relation.LE, -gap), literal)
+
+
+class Rising(Global):
+    """A level, which the field calls a dimension or a resource. It starts at the depot's low, and
+    each leg adds its gain. At a stop it is lifted to the low, and must not pass the high; nor at
+    the depot, if it `returns`."""
+
+    def __init__(
+        self,
+        routes: Routes,
+        name: str,
+        gains: Matrix,
+        lows: Expressions,
+        highs: Expressions,
+        returns: bool,
+    ) -> None:
+        super().__init__((*routes.scope, *lows, *highs), name, routes)
+        self._routes, self._places = routes, routes._places
+        self._gains, self._lows, self._highs, self._returns = gains, lows, highs, returns
+
+    def _levels(self, values: Sequence[Any]) -> dict[int, int] | None:
+        """The least at each stop that is visited, or None if the constraint is broken."""
+        depot, size, gains = self._routes._depot, len(self._gains), self._gains
+        lows, highs = values[-2 * size : -size], values[-size:]
+        levels: dict[int, int] = {}
+        if (found := self._routes._routes_in(values)) is None:
+            return None
+        for route in found:
+            tail, level = depot, lows[depot]
+            for stop in route:
+                tail, level = stop, max(level + gains[tail][stop], lows[stop])
+                levels[stop] = level
+            if self._returns and level + gains[tail][depot] > highs[depot]:
+                return None
+        return levels if all(level <= highs[stop] for stop, level in levels.items()) else None
+
+    @override
+    def holds(self, values: Sequence[Any]) -> bool:
+        return self._levels(values) is not None
+
+    @override
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        legs, program = Legs(flat, self._routes, condition), flat.program
+        depot, stops, gains = self._routes._depot, self._routes._stops, self._gains
+        lows, highs = flat.numbers(self._lows), flat.numbers(self._highs)
+        early, late = [x.least() for x in lows], [x.most() for x in highs]
+        if min(map(min, gains)) >= 0:
+            early = _soonest(flat, gains, early, depot)
+            if self._returns:  # the same, with time running backwards
+                backwards = tuple(zip(*gains, strict=True))
+                late = [-t for t in _soonest(flat, backwards, [-t for t in late], depot)]
+        levels = dict.fromkeys(stops, program.constant(0))
+        for stop in stops:
+            is_visited = legs.is_visited(stop)
+            if early[stop] > late[stop]:
+                program.add_clause([program.negation(is_visited)])
+                continue
+            is_given = self._lows[stop] is self._highs[stop]
+            x = levels[stop] = lows[stop] if is_given else program.new_var(early[stop], late[stop])
+            program.add_within(x, early[stop], late[stop], is_visited)
+            legs.at_most(lows[stop], 0, x, is_visited)
+            legs.at_most(x, 0, highs[stop], is_visited)
+            if lows[depot].most() + gains[depot][stop] > early[stop]:
+                legs.at_most(lows[depot], gains[depot][stop], x, legs.is_driven(depot, stop))
+            if self._returns and late[stop] + gains[stop][depot] > highs[depot].least():
+                legs.at_most(x, gains[stop][depot], highs[depot], legs.is_driven(stop, depot))
+        for tail, head in legs.between_stops():
+            if early[tail] + gains[tail][head] > late[head]:
+                program.add(Linear([1], [legs.successors[tail]], Relation.NE, head), condition)
+            elif late[tail] + gains[tail][head] > early[head]:
+                is_driven = legs.is_driven(tail, head)
+                legs.at_most(levels[tail], gains[tail][head], levels[head], is_driven)
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "rising", self._routes, self._gains, self._lows, self._highs, self._returns
+
+
+def _soonest(flat: Flattener, gains: Matrix, lows: list[int], depot: int) -> list[int]:
+    """The least level at each node, by Dijkstra's algorithm. A detour may beat the direct leg."""
+    soonest = list(lows)
+    pending = {j: max(low, lows[depot] + gains[depot][j]) for j, low in enumerate(lows)}
+    del pending[depot]
+    while pending:
+        flat.spend(len(pending) >> 3)
+        tail = min(pending, key=pending.__getitem__)
+        soonest[tail] = level = pending.pop(tail)
+        for head, known in pending.items():
+            pending[head] = min(known, max(lows[head], level + gains[tail][head]))
+    return soonest
+
+
+class TimeWindows(Rising):
+    """What `time_windows` gives."""
+
+    @property
+    def starts(self) -> Expression:
+        """For `solution[...]`: by stop, the earliest time at which its service can start."""
+        return Reading(self, "starts")
+
+    def _read(self, values: Sequence[Any]) -> dict[Hashable, int] | None:
+        levels = self._levels(values)
+        return None if levels is None else {self._places[stop]: levels[stop] for stop in levels}
+
+
+class ServedBy(Global):
+    def __init__(self, routes: Routes, vehicles: Expressions) -> None:
+        super().__init__((*routes.scope, *vehicles), "served_by", routes)
+        self._routes, self._vehicles = routes, vehicles
+
+    @override
+    def holds(self, values: Sequence[Any]) -> bool:
+        found, vehicles = self._routes._routes_in(values), values[-len(self._vehicles) :]
+        names = [{vehicles[stop] for stop in route} for route in found or ()]
+        is_one_each = all(len(each) == 1 for each in names)
+        return found is not None and is_one_each and len(set().union(*names)) == len(names)
+
+    @override
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        legs, program, routes = Legs(flat, self._routes, condition), flat.program, self._routes
+        xs = flat.integers(self._vehicles)
+        for tail, head in legs.between_stops():
+            same = Linear([1, -1], [xs[tail], xs[head]], Relation.EQ, 0)
+            program.add(same, legs.is_driven(tail, head))
+        is_first = {stop: legs.is_driven(routes._depot, stop) for stop in routes._stops}
+        for a, b in combinations(routes._stops, 2):
+            flat.spend(1)
+            differ = Linear([1, -1], [xs[a], xs[b]], Relation.NE, 0)
+            program.add(differ, program.all_of([is_first[a], is_first[b]]))
+        if all(x.size() <= MOST_NAMES for x in xs):
+            names = {code for stop in routes._stops for code in xs[stop].members()}
+            program.add_within(flat.number(routes.used), 0, len(names), condition)
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "served by", self._routes, *self._vehicles

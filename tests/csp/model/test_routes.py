@@ -1,0 +1,251 @@
+"""`routes` against brute force over sets of paths. UNCHOOSE_FUZZ=30 tries more."""
+
+import os
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, combinations, pairwise, permutations, product
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+from librt.random import Random as Generator
+
+import csp
+from csp.model.fingerprint.descriptions import fingerprint
+from csp.model.options import Options
+from csp.relaxation.linearising import linearise
+from csp.search.optimising.ruin_and_recreate import walk_on
+from csp.testing import check_constraint
+from tests.support.portfolios import check_claims, led_by
+from tests.support.watching import Replay
+
+FUZZ = int(os.environ.get("UNCHOOSE_FUZZ", "1"))
+
+
+def plans(stops):
+    """Each way to put all these stops on paths, once."""
+    if not stops:
+        yield []
+        return
+    for plan in plans(stops[1:]):
+        yield [*plan, stops[:1]]
+        for k, path in enumerate(plan):
+            for at in range(len(path) + 1):
+                yield [*plan[:k], [*path[:at], stops[0], *path[at:]], *plan[k + 1 :]]
+
+
+class Deliveries:
+    """Random data that obeys no triangle inequality."""
+
+    def __init__(self, seed, size):
+        random = Random(seed)
+        self.depot, self.vehicles = random.randrange(size), random.randint(1, size)
+        self.stops = [place for place in range(size) if place != self.depot]
+        self.optional = [stop for stop in self.stops if random.random() < seed % 3 * 0.3]
+        self.travel, self.costs = (
+            [[random.randint(0, most) for _ in range(size)] for _ in range(size)]
+            for most in (9, 50)
+        )
+        self.demands = [random.randint(-2 * (seed % 5 == 0), 4) for _ in range(size)]
+        self.capacity, self.service = random.randint(4, 2 * size), random.randrange(3)
+        self.opens = [random.randint(0, 12) for _ in range(size)]
+        self.closes = [first + random.randint(6, 25) for first in self.opens]
+        self.opens[self.depot], self.closes[self.depot] = (
+            random.randrange(3),
+            random.randint(20, 40),
+        )
+        self.model = csp.Model()
+        self.after = self.model.vars(size, range(size))
+        self.fleet = csp.routes(
+            self.after, depot=self.depot, vehicles=self.vehicles, optional=self.optional
+        )
+        self.loads = self.fleet.capacity(self.demands, self.capacity)
+        self.timing = self.fleet.time_windows(
+            self.travel, self.opens, self.closes, service=self.service
+        )
+
+    def all_plans(self):
+        for count in range(len(self.optional) + 1):
+            for skipped in combinations(self.optional, count):
+                found = plans([stop for stop in self.stops if stop not in skipped])
+                yield from (sorted(plan) for plan in found if len(plan) <= self.vehicles)
+
+    def starts(self, path):
+        now, here, found = self.opens[self.depot], self.depot, {}
+        for stop in path:
+            found[stop] = max(now + self.travel[here][stop], self.opens[stop])
+            now, here = found[stop] + self.service, stop
+        return found | {self.depot: now + self.travel[here][self.depot]}
+
+    def is_sound(self, plan):
+        loads = [load for path in plan for load in accumulate(self.demands[s] for s in path)]
+        return all(0 <= load <= self.capacity for load in loads) and all(
+            time <= self.closes[place] for path in plan for place, time in self.starts(path).items()
+        )
+
+    def cost(self, plan):
+        legs = [leg for path in plan for leg in pairwise([self.depot, *path, self.depot])]
+        skipped = len(self.stops) - sum(map(len, plan))
+        return sum(self.costs[a][b] for a, b in legs) + 20 * skipped + 5 * len(plan)
+
+    def optimise(self):
+        fleet = self.fleet
+        skipped = sum(~fleet.visits(stop) for stop in self.optional)
+        self.model.add(self.loads, self.timing)
+        self.model.minimize(fleet.total(self.costs) + 20 * skipped + 5 * fleet.used)
+        return min(map(self.cost, filter(self.is_sound, self.all_plans())), default=None)
+
+
+@pytest.mark.parametrize("seed", range(10 * FUZZ))
+def test_each_set_of_routes_is_one_solution(seed):
+    case = Deliveries(seed, 2 + seed % 4)
+    sound = sorted(filter(case.is_sound, case.all_plans()))
+    case.model.add(case.fleet)
+    denial = case.model.__copy__()
+    denial.add(~(case.loads & case.timing))
+    assert denial.count() == len(list(case.all_plans())) - len(sound)
+    case.model.add(case.loads, case.timing)
+    found = list(case.model.solutions(learn=seed % 2 == 0, presolve=seed % 3 > 0))
+    assert sorted(each[case.fleet.paths] for each in found) == sound
+    for each in found:
+        times = [pair for path in each[case.fleet.paths] for pair in case.starts(path).items()]
+        assert each[case.timing.starts] == {s: time for s, time in times if s != case.depot}
+
+
+@pytest.mark.parametrize("seed", range(6 * FUZZ))
+def test_the_whole_portfolio_finds_the_optimum(seed):
+    case = Deliveries(seed, 6 + (seed > 5))
+    optimum = case.optimise()
+    with led_by("branch and cut" if seed % 4 < 2 else "anyone", seed, turns=8):
+        check_claims(case.model, optimum)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ruin_and_recreate_reads_the_costs_and_limits_off_the_store(seed):
+    """One stop has a fixed time, so that its steps are only clauses."""
+    case = Deliveries(5 * seed + 1, 6)
+    case.travel = [[4] * 6] * 6  # so that the way from the depot is no more than a bound
+    case.opens[case.stops[0]] = case.closes[case.stops[0]] = 10
+    case.closes[case.depot], case.vehicles = 30, 5
+    case.fleet = fleet = csp.routes(case.after, depot=case.depot, optional=case.optional)
+    case.loads = fleet.capacity(case.demands, case.capacity)
+    case.timing = fleet.time_windows(case.travel, case.opens, case.closes, service=case.service)
+    optimum = case.optimise()
+    builder = case.model._snapshot().build(Options(presolve=True))
+    assert builder.store.propagate()
+    linear = linearise(builder.store, builder.structure.objective)
+    walk, typical = walk_on(linear, linear.tours[0], Generator(seed))
+    for _ in range(500):
+        walk.move(builder.store, typical)
+    arcs = walk.best_arcs()
+    plan = [[first] for tail, first in arcs if tail == case.depot != first]
+    for path in plan:
+        while (stop := dict(arcs)[path[-1]]) != case.depot:
+            path.append(stop)
+    assert case.is_sound(plan)
+    assert case.cost(plan) == optimum
+
+
+ROAD = [[0, 1, 5, 1], [1, 0, 1, 3], [4, 1, 0, 0], [1, 2, 2, 0]]
+BUILDS = {
+    "plain": lambda k, *xs: csp.routes(xs, vehicles=k),
+    "optional": lambda d, *xs: csp.routes([0, d, *xs], optional=True),
+    "capacity": lambda a, b, c, k: csp.routes([0, a, b, c]).capacity([2, -1, 1], k),
+    "windows": lambda a, b, c, t, u: csp.routes([0, a, b, c], optional=[2]).time_windows(
+        ROAD, [u, 0, t, 2], [t + 4, 3, t, u + 3]
+    ),
+    "served_by": lambda a, b, c, v, w: csp.routes([0, a, b, c], optional=[1]).served_by([v, w, 1]),
+}
+
+
+@pytest.mark.parametrize("name", BUILDS)
+def test_propagators_agree_with_the_meaning(name):
+    check_constraint(BUILDS[name], values=range(4), examples=6 * FUZZ)
+    roomy = BUILDS[name](*csp.Model().vars(4 if name == "capacity" else 5, range(4)))
+    check_constraint(roomy, examples=4 * FUZZ)
+
+
+def test_vehicles_of_two_sizes_with_a_pickup_and_its_delivery():
+    model, sizes, demands = csp.Model(), {"bike": 2, "van": 5}, {"a": 3, "b": -3, "c": 2}
+    fleet = csp.routes({s: model.var(["hub", *demands]) for s in demands}, depot="hub")
+    van = {stop: model.var(sizes) for stop in demands}
+    limits = {stop: csp.element(sizes, van[stop]) for stop in demands}
+    model.add(fleet.served_by(van), fleet.capacity(demands, limits), van["a"] == van["b"])
+    found = [{s[van[path[0]]]: "".join(path) for path in s[fleet.paths]} for s in model.solutions()]
+    expected = [{"van": "abc"}, {"van": "acb"}, {"van": "cab"}, {"van": "ab", "bike": "c"}]
+    assert sorted(found, key=lambda each: each["van"]) == sorted(expected, key=lambda e: e["van"])
+
+
+def test_times_that_are_variables():
+    model = csp.Model()
+    at, fleet = model.vars(2, range(7)), csp.routes(model.vars(3, range(3)), vehicles=1)
+    model.add(fleet.time_windows([row[:3] for row in ROAD[:3]], at, at, service=1))
+    expected = [
+        ([[a, b]], list(t))
+        for a, b in permutations([1, 2])
+        for t in product(range(7), repeat=2)
+        if ROAD[0][a] <= t[a - 1] <= t[b - 1] - 1 - ROAD[a][b]
+    ]
+    assert sorted((s[fleet.paths], s[at]) for s in model.solutions()) == sorted(expected)
+
+
+def test_data_goes_by_label():
+    names, model = ["hub", "x", "y", "z"], csp.Model()
+    frame = pd.DataFrame(np.array(ROAD) / 10, names, names)
+    fleet = csp.routes(pd.Series({s: model.var(names) for s in names[1:]}), depot="hub")
+    model.add(fleet.capacity(pd.Series({"z": 2.0, "y": 1, "x": 1}), 2))
+    shuffled = frame.iloc[::-1, [2, 0, 3, 1]]
+    forms = [
+        shuffled,
+        frame.to_numpy(),
+        shuffled.stack(),
+        frame.T.to_dict(),
+        frame.stack().to_dict(),
+    ]
+    for form in [*forms, lambda a, b: frame.loc[a, b]]:
+        model.minimize(fleet.total(form))
+        result = model.solve()
+        assert (result.objective, result.solution[fleet.paths]) == (0.8, [["x", "y"], ["z"]])
+
+
+def test_a_circuit_by_label():
+    model = csp.Model()
+    after = {name: model.var("abcd") for name in "cadb"}
+    model.add(csp.circuit(after, optional=True), after["a"] == "b")
+    assert model.count() == 1 + 2 + 2  # through two, three and four nodes
+
+
+def test_hooks_workers_and_fingerprints():
+    def built(seed):
+        case = Deliveries(seed, 4)
+        case.model.add(case.loads, case.timing)
+        return case.model, sum(map(case.is_sound, case.all_plans()))
+
+    (model, expected), hooks = built(1), Replay()
+    assert model.count(hooks=[hooks]) == expected > 1
+    hooks.assert_balanced()
+    with ThreadPoolExecutor(2) as pool:
+        assert pickle.loads(pickle.dumps(model)).count(executor=pool) == expected
+    first, again, other = (fingerprint(built(seed)[0]._listed(None)) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda xs, _: csp.routes(xs, depot="hub"), "no stop can have the depot 'hub'"),
+        (lambda xs, _: csp.routes(xs, vehicles=-1), "cannot be negative"),
+        (lambda xs, _: csp.routes(xs, optional=[0]), "0 is not one of the stops 1, 2"),
+        (lambda _, fleet: fleet.total(ROAD), "has 4 entries, but there are 3"),
+        (lambda _, fleet: fleet.total({(0, 1): 1}), "no entry from 0 to 2"),
+        (lambda _, fleet: fleet.capacity({1: 1}, 3), "demands has no entry for 2"),
+        (lambda _, fleet: fleet.capacity(1.5, 3), "demands must be whole numbers, not 1.5"),
+        (lambda _, fleet: fleet.time_windows(lambda a, b: -1, 0, 9), "cannot be negative"),
+        (lambda _, fleet: fleet.time_windows(lambda a, b: 1, 0, np.inf), "closing times must be"),
+    ],
+)
+def test_bad_input_is_named(build, message):
+    xs = csp.Model().vars(3, range(3))
+    with pytest.raises(csp.ModelError, match=message):
+        build(xs, csp.routes(xs))
