@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from csp._collector import collector_paused
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
-from csp.expressions.values import is_data_frame
+from csp.expressions.values import Widened, is_data_frame
 
 Grid = NDArray[np.object_]
 
@@ -25,10 +25,14 @@ def as_grid(thing: Any) -> Grid:
         return np.stack([as_grid(column) for _, column in thing.items()], axis=1)
     if hasattr(thing, "recordmask"):
         raise TypeError("a masked array would lose its mask here; pass its `.filled(0)`")
-    if getattr(thing, "dtype", None) in (np.float16, np.float32):
-        # They count as the decimals that they print as, which widening would change.
-        thing = np.asarray(thing).astype(str).astype(float)
-    return np.asarray(thing, dtype=object)
+    return np.asarray(as_printed(thing), dtype=object)
+
+
+def as_printed(thing: Any) -> Any:
+    """Short floats count as the decimals that they print as, which widening would change."""
+    if str(getattr(thing, "dtype", "")).lower() in ("float16", "float32"):
+        return np.asarray(thing).astype(str).astype(float)
+    return thing
 
 
 def packed(cells: list[Any], shape: tuple[int, ...]) -> Grid:
@@ -76,7 +80,7 @@ def matrix_product(inner: Callable[..., Any], left: Grid, right: Grid) -> Grid:
 def narrowed(values: Grid) -> NDArray[Any]:
     """With the type that fits all the values. Labels and exact fractions stay objects."""
     cells: list[Any] = values.ravel().tolist()
-    kinds = set(map(type, cells))
+    kinds = {float if kind is Widened else kind for kind in set(map(type, cells))}
     if kinds == {bool}:
         return values.astype(bool)
     if kinds <= {bool, int} and all(abs(value) < 2**63 for value in cells):

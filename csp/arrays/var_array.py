@@ -12,13 +12,24 @@ from numpy.typing import NDArray
 
 from csp._override import override
 from csp.arrays import cell_operations as operations
-from csp.arrays.grids import Grid, along, as_grid, by_cell, by_row, matrix_product, narrowed, packed
+from csp.arrays.grids import (
+    Grid,
+    along,
+    as_grid,
+    as_printed,
+    by_cell,
+    by_row,
+    matrix_product,
+    narrowed,
+    packed,
+)
 from csp.constraints.arg_extrema import arg_max, arg_min
 from csp.constraints.element import element
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.nesting import is_nested, is_pandas
-from csp.expressions.operands import as_expression
+from csp.expressions.operands import as_expression, as_number
+from csp.expressions.sums import as_sum
 
 
 class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
@@ -43,6 +54,20 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
         """For each cell, the constraint that its value is among `values`."""
         values = list(values) if isinstance(values, Iterator) else values
         return by_cell(lambda cell: as_expression(cell).is_in(values), as_grid(self)).view(VarArray)
+
+    @override
+    def astype(self, dtype: Any, *args: Any, **options: Any) -> Any:
+        """For `(x == 1).astype(int)`, though a constraint counts as 0 or 1 without it."""
+        kind, grid = np.dtype(dtype).kind, as_grid(self)
+        if kind == "b":
+            return by_cell(operations.is_nonzero, grid).view(VarArray)
+        if kind in "if":
+            return by_cell(as_number if kind == "i" else as_sum, grid).view(VarArray)
+        return super().astype(dtype, *args, **options)
+
+    @override
+    def dot(self, b: Any, out: Any = None) -> Any:
+        return _stored(np.dot(self, b), out)
 
     @override
     def argmax(self, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Any:
@@ -85,10 +110,12 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
             return _finished(by_cell(operations.either, *map(as_grid, args)))
         if func is np.count_nonzero:
             return _count_nonzero(*args, **kwargs)
+        if func is np.isin and len(args) == 2 and not kwargs:
+            return VarArray(args[0]).is_in(as_grid(args[1]).ravel().tolist())
         if func is np.dot and not kwargs and [np.ndim(x) in (1, 2) for x in args] == [True, True]:
             return run_ufunc(np.matmul, "__call__", *args)
         try:
-            result = super().__array_function__(func, types, args, kwargs)
+            result = super().__array_function__(func, types, tuple(map(as_printed, args)), kwargs)
         except TypeError as error:
             if "no truth value" not in str(error):
                 raise

@@ -10,7 +10,8 @@ from csp.constraints.bases import Aggregate, Expressions, Predicates, check_orde
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
-from csp.expressions.operands import numbers
+from csp.expressions.nesting import flatten
+from csp.expressions.scaling import Scaled
 from csp.flat.items import Linear
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def _some(given: tuple[Any, ...], name: str) -> Expressions:
         check_ordered(each, name)
         if isinstance(each, Mapping):
             raise TypeError(f"{name} gives a place, not a key; pass a list of the values")
-    if not (xs := numbers(given)):
+    if not (xs := Scaled(flatten(given, labels=False)).numerators):
         raise ModelError(f"an empty list has no {name}")
     return xs
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from csp._override import override
 from csp.engine.intvar import INTEGER_LIMIT
-from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Constant, Expression
+from csp.expressions.constraint import Constraint, Predicate
+from csp.expressions.expression import Constant, Expression, inside_out
 from csp.expressions.sums import Sum
 from csp.expressions.values import as_integer
 from csp.expressions.variables import Var, Variable
@@ -30,8 +30,15 @@ class Codes:
 
     @override
     def __getstate__(self) -> dict[str, Any]:
-        """Without the soft rules, so that a solution pickles even if one of them holds a lambda."""
-        return {**vars(self), "soft": None if self.soft else self.soft}
+        """Without the soft rules if they hold a user's code, which may not pickle or load."""
+        constraints = [rule.constraint for rule in self.soft or ()]
+        parts = list(inside_out(constraints))
+        if any(isinstance(x, Predicate) or type(x).__module__[:4] != "csp." for x in parts):
+            return {**vars(self), "soft": None}
+        return {"_parts": parts, **vars(self)}  # operands first, so that pickle does not recurse
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: value for name, value in state.items() if name != "_parts"})
 
     def encode(self, value: Hashable) -> int:
         number = as_integer(value)

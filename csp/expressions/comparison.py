@@ -15,6 +15,7 @@ from csp.expressions.operands import as_expression, as_number, has_fractions
 from csp.expressions.scaling import as_multiple
 from csp.expressions.sums import Sum, add, as_sum, scale
 from csp.expressions.values import NO_LABELS, check_label
+from csp.expressions.variables import Var
 from csp.flat.linear_sum import LinearSum
 from csp.lowering.ranges import check_range
 
@@ -98,8 +99,18 @@ def _is_fractional(symbol: str, left: Expression, right: Expression) -> bool:
     """Whether to compare them as exact numbers. `==` takes a fraction in a domain as a label."""
     if symbol not in RELATIONS:
         return has_fractions(left) or has_fractions(right)
-    is_bound = left._labels == NO_LABELS and isinstance(right, Constant) and has_fractions(right)
-    return is_bound or left._is_fractional or right._is_fractional
+    if left._is_fractional or right._is_fractional:
+        return True
+    if not (isinstance(right, Constant) and has_fractions(right)) or left._labels is None:
+        return False
+    if not left._labels:
+        return True
+    if right.value in left._labels or not has_fractions(left):
+        return False
+    from csp.expressions.rationals import exact
+
+    # A variable has to list it, in whichever type; a look-up may well have no such entry.
+    return not isinstance(left, Var) or exact(right.value) in map(exact, left._labels)
 
 
 def _add_difference(terms: LinearSum, symbol: str, difference: Sum, flat: Flattener) -> None:

@@ -156,8 +156,8 @@ class Expression:
         if sys._getframe(1).f_globals.get("__name__", "").startswith("pandas.core.ops"):
             raise ModelError(
                 "pandas cannot compare variables as a whole Series or DataFrame. Write "
-                "`csp.VarArray(series) == 1`, or compare them one by one: "
-                "`[x == 1 for x in series]`"
+                "`csp.VarArray(series) == 1`; or `csp.VarArray(left - right) <= 0`, to match two "
+                "by their labels; or compare them one by one: `[x == 1 for x in series]`"
             )
         raise TypeError(
             f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "

@@ -104,6 +104,8 @@ def is_in(x: Expression, values: Any) -> Constraint:
     if isinstance(values, Expression) and hasattr(values, "contains"):
         constraint: Constraint = values.contains(x)
         return constraint
+    if x._is_fractional and isinstance(values, range):
+        return (x % 1 == 0) & is_in(x // 1, values)
     if isinstance(values, Domain):
         return predicate(InDomain(values), [x])
     if isinstance(values, range):
@@ -116,7 +118,7 @@ def is_in(x: Expression, values: Any) -> Constraint:
     if not isinstance(values, Iterable):
         raise TypeError(f"is_in takes a collection of values, not {values!r}")
     members = list(map(as_expression, flatten(values) if is_data_frame(values) else values))
-    if not all(isinstance(member, Constant) for member in members):
+    if x._is_fractional or not all(isinstance(member, Constant) for member in members):
         return any_of(x == member for member in members)
     for member in members:
         check_comparable([x], member)

@@ -55,6 +55,8 @@ def rows_of(things: Any, *, columns: Any = None) -> Any:
 
     Its columns are `aligned` with `columns`.
     """
+    if is_pandas(things):
+        things = _as_printed(things)
     if not is_data_frame(things):
         return things
     import pandas as pd
@@ -63,11 +65,21 @@ def rows_of(things: Any, *, columns: Any = None) -> Any:
     return things.iloc[:, list(places)].to_numpy(dtype=object).tolist()
 
 
+def _as_printed(things: Any) -> Any:
+    """The same pandas object, with its short floats `Widened`. pandas would make plain ones."""
+    types = things.dtypes if is_data_frame(things) else [things.dtype]
+    if not any(str(each).lower() in ("float16", "float32") for each in types):
+        return things
+    if is_data_frame(things):
+        return things.apply(_as_printed)
+    return things._constructor(list(map(plain, things.array)), things.index, dtype=object)
+
+
 def by_label(things: Any) -> Any:
     """A pandas `Series` or `DataFrame` as a dictionary, or as a list if its labels count from 0."""
     if not is_pandas(things):
         return things
-    labels = list(map(plain, things.index))
+    things, labels = _as_printed(things), list(map(plain, things.index))
     if len(set(labels)) < len(labels):
         raise ModelError(f"a {type(things).__name__} that is looked up by label repeats a label")
     if is_data_frame(things):

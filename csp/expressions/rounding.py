@@ -35,7 +35,7 @@ def with_advice(error: OutOfRange, roots: Iterable[Expression]) -> OutOfRange:
     places, denominator = _places(largest), math.lcm(*(each.denominator for each in fractions))
     if denominator <= 10**places:
         return error
-    return _too_fine(str(error), places)
+    return _too_fine("a sum or a product of them can pass 2**60", places)
 
 
 def check_amounts(amounts: Sequence[Expression], denominator: int, name: str) -> None:

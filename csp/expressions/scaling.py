@@ -124,6 +124,15 @@ class Scaled:
         return scale(result, 1 / exact(self.denominator**degree), self.kind)
 
 
+def _are_integers(left: Any, right: Any) -> bool:
+    """A quick test, so that formulas without fractions do not pay for scaling."""
+    return (
+        isinstance(left, Expression)
+        and not (left._labels or left._is_fractional)
+        and (type(right) is int or _are_integers(right, 0))
+    )
+
+
 def multiply(first: Any, second: Any) -> Expression:
     for factor, other in ((first, second), (second, first)):
         if type(factor) is int:
@@ -131,11 +140,15 @@ def multiply(first: Any, second: Any) -> Expression:
         if not isinstance(factor, Expression) or isinstance(factor, Constant):
             number = as_sum(factor)
             return scale(other, number.constant, number.kind)
+    if _are_integers(first, second):
+        return Formula("*", first, second)
     left, right = Scaled([first]), Scaled([second])
     return left.restored(right.restored(Formula("*", *left.numerators, *right.numerators)))
 
 
 def power(base: Any, exponent: Any) -> Expression:
+    if _are_integers(base, exponent):
+        return Formula("**", base, exponent)
     scaled, degree = Scaled([base]), as_number(exponent)
     formula = Formula("**", scaled.numerators[0], degree)
     if scaled.denominator == 1:
@@ -151,6 +164,8 @@ def homogeneous(symbol: str, degree: int) -> Callable[[Any, Any], Expression]:
     """An operation whose result grows by `k**degree` when both operands grow by `k`."""
 
     def operation(left: Any, right: Any) -> Expression:
+        if _are_integers(left, right):
+            return Formula(symbol, left, right)
         scaled = Scaled([left, right])
         return scaled.restored(Formula(symbol, *scaled.numerators), degree)
 

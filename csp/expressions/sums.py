@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.expressions.expression import Constant, Expression, extended, operand_text
 from csp.expressions.operands import as_expression, has_fractions, not_an_integer
-from csp.expressions.values import abridged, is_numeric
+from csp.expressions.values import abridged
 from csp.flat.linear_sum import LinearSum
 
 if TYPE_CHECKING:
@@ -102,6 +102,12 @@ class FractionalSum(Sum):
     def _add_to(self, terms: LinearSum, weight: int, flat: Flattener) -> None:
         raise not_an_integer(self)
 
+    @override
+    def _fingerprint(self) -> Sequence[object]:
+        """With what the labels count as, since a float32 equals a float that prints otherwise."""
+        printed = sorted(str(label) for x in self._operands for label in x._labels or ())
+        return *super()._fingerprint(), *printed
+
 
 def _signed(piece: tuple[Any, Expression | None]) -> str:
     weight, term = piece
@@ -123,20 +129,20 @@ def as_sum(thing: Any) -> Sum:
         return Sum([], 0, thing)
     number = as_expression(thing)
     if number._labels:
-        return _fractional(number, thing)
+        return _fractional(number)
     if isinstance(number, Constant):
         return Sum([], 0, int(number.value))
     return Sum([(1, number)], 1, 0)
 
 
-def _fractional(number: Expression, given: Any) -> Sum:
+def _fractional(number: Expression) -> Sum:
     from csp.expressions.rationals import exact, mixture
 
     if not has_fractions(number):
         raise not_an_integer(number)
     kind = mixture(map(type, number._labels or ()))
-    if isinstance(number, Constant):  # as it was given, since a float32 prints in its own way
-        return FractionalSum([], 0, exact(given if is_numeric(given) else number.value), kind)
+    if isinstance(number, Constant):
+        return FractionalSum([], 0, exact(number.value), kind)
     for label in number._labels or ():
         exact(label)  # which refuses NaN while the line that holds it is running
     return FractionalSum([(1, number)], 1, 0, kind)

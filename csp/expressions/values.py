@@ -16,6 +16,17 @@ class Bag(tuple[object, ...]):
     """In a fingerprint, items whose order has no meaning and may have come from a set."""
 
 
+class Widened(float):
+    """A NumPy float32 or float16. It equals that number, and `str` still gives its short decimal,
+    which is what counts in arithmetic: as a plain float, 0.1 would print as 0.10000000149..."""
+
+    printed: str
+
+    @override
+    def __str__(self) -> str:
+        return self.printed
+
+
 def as_integer(value: Any) -> int | None:
     """The integer that `value` equals (True, 2.0 and NumPy's numbers included), if there is one."""
     if type(value) is int:
@@ -46,11 +57,13 @@ def whole(value: Any, name: str, *, least: int | None = None) -> int:
 
 def plain(value: Any) -> Any:
     """A NumPy scalar as the Python value that it holds; anything else as it is."""
-    return (
-        value.item()
-        if type(value).__module__ == "numpy" and not getattr(value, "ndim", 1)
-        else value
-    )
+    if type(value).__module__ != "numpy" or getattr(value, "ndim", True):
+        return value
+    item = value.item()
+    if type(item) is float and value.itemsize < 8 and not item.is_integer():
+        item = Widened(item)
+        item.printed = str(value)
+    return item
 
 
 def is_data_frame(thing: Any) -> bool:

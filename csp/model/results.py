@@ -76,7 +76,10 @@ class Solution:
     def broken(self) -> list[SoftRule]:
         """The soft constraints that it breaks, in the order in which they were given."""
         if self._codes.soft is None:
-            raise ModelError("a pickled solution has lost its soft constraints; use solution[rule]")
+            raise ModelError(
+                "a pickled solution does not keep soft constraints if one holds Python code, such "
+                "as a predicate; read `.broken` before pickling it"
+            )
         return [rule for rule in self._codes.soft if not self[rule.constraint]]
 
     @overload

@@ -49,6 +49,8 @@ MERMAID_STYLES = (
 
 
 def cut_short(trace: Trace) -> str:
+    if trace._has_later_stages:
+        return "cut short after its first stage"
     return f"cut short at the limit of {trace.max_events:,} events"
 
 

@@ -28,6 +28,7 @@ class Trace(csp.Hooks):
     """Every event of one search. Pass it in `hooks=[...]`, or let `record` make one.
 
     It keeps at most `max_events`. Then it closes the open choices, and `truncated` is True.
+    Of a `solve` with several objectives it keeps the first stage, and is then `truncated` too.
     `str(trace)` is an indented log.
     """
 
@@ -39,6 +40,7 @@ class Trace(csp.Hooks):
         self.state: State = {}
         self.events: list[Step] = []
         self.truncated = False
+        self._has_later_stages = False
         self._view: csp.View | None = None
         self._places: dict[csp.Expression, int] = {}
         self._owners: dict[str, csp.Propagator] = {}
@@ -72,6 +74,11 @@ class Trace(csp.Hooks):
 
     @override
     def on_start(self, view: csp.View) -> None:
+        if self._view is not None and self._view._run.options.clock is view._run.options.clock:
+            # A later stage of the same call, which has a root of its own.
+            self._has_later_stages |= not self.truncated
+            self.truncated = True
+            return
         if self._view is not None or self.events:
             raise ValueError("a Trace records one search; make a new one for the next")
         self._view = view

@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from csp.expressions.values import Bag
+from csp.expressions.values import Bag, Widened
 from csp.expressions.variables import Var
 from csp.model.fingerprint.references import (
     HEAP_TYPE,
@@ -35,7 +35,7 @@ Describers = Mapping[type, Callable[[Any], Sequence[object]]]
 ATOMS: dict[type, Callable[[Any], str]] = {
     int: hex,
     str: ascii,
-    **dict.fromkeys([bool, float, complex, bytes, range, type(None), type(...)], repr),
+    **dict.fromkeys([bool, float, Widened, complex, bytes, range, type(None), type(...)], repr),
     type(NotImplemented): repr,
 }
 VALUES: Describers = {

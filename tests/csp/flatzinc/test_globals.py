@@ -207,7 +207,8 @@ def flattened(minizinc, text, *options, solver="unchoose"):
 def test_no_global_is_left_out():
     homes = [constraints.home_of(each.name) for each in pkgutil.iter_modules(constraints.__path__)]
     declared = {name for home in homes for name in getattr(home, "FLATZINC", ())}
-    assert {target for target, _ in CALLS.values()} == declared
+    only_written = {"routes", "setups"}  # by `Model.write`; test_writing.py has those
+    assert {target for target, _ in CALLS.values()} == declared - only_written
 
 
 @pytest.mark.parametrize("label", CALLS)

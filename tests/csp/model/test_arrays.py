@@ -216,7 +216,6 @@ def test_hints_and_soft_constraints():
         ("np.unique(x)", TypeError, "needs values"),
         ("np.where(b)", TypeError, "needs values"),
         ("np.array_equal(x, x)", TypeError, "needs values"),
-        ("np.isin(x, [1])", TypeError, "needs values"),
         ("np.sqrt(x)", TypeError, "np.sqrt cannot"),
         ("np.add(x, 1, where=MASK)", TypeError, "where="),
         ("x.sum(where=x > 0)", TypeError, "plain Booleans"),
@@ -258,3 +257,20 @@ def test_numpy_is_imported_only_for_an_array():
         "import csp, sys; csp.Model().var_dict('a'.split(), [1]); sys.exit('numpy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(csp.__file__).parents[1])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda x: (x == 1).astype(int) - x.astype(float),
+        lambda x: ~x.astype(bool),
+        lambda x: np.isin(x, [[0], [2]]),
+        lambda x: (x * [0.5, 0.75]).argmax(keepdims=True),
+    ],
+)
+def test_conversions_and_membership(formula):
+    model = csp.Model()
+    x = model.array(2, range(3))
+    for values in product(range(3), repeat=2):
+        solution = model.solve(assume=x == np.array(values)).solution
+        assert solution[formula(x)].tolist() == formula(np.array(values)).tolist()

@@ -8,6 +8,7 @@ from itertools import product
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import csp
@@ -193,3 +194,75 @@ def test_a_fraction_where_only_integers_can_stand_is_refused():
     model.add(csp.all_different([x / 2, y]))
     with pytest.raises(csp.ModelError, match=r"0.5 \* v0 is not an integer"):
         model.solve()
+
+
+TENTHS = np.array([0.1, 0.2, 0.3], dtype="float32")
+
+
+@pytest.mark.parametrize(
+    "tenths",
+    [
+        lambda i, x: csp.element(TENTHS, i),
+        lambda i, x: csp.element(pd.Series(TENTHS), i),
+        lambda i, x: csp.element(pd.DataFrame({0: TENTHS, 1: [1, 2, 3]}), (i, 0)),
+        lambda i, x: csp.if_then_else(i == 0, TENTHS[0], csp.if_then_else(i == 1, *TENTHS[1:])),
+        lambda i, x: x.dot(TENTHS),
+        lambda i, x: np.inner(TENTHS, x),
+        lambda i, x: np.einsum("i,i", TENTHS, x),
+    ],
+)
+def test_a_float32_counts_as_it_prints(tenths):
+    model = csp.Model()
+    i = model.var(range(3))
+    price = tenths(i, i == np.arange(3))
+    for rule, expected in ((price <= 0.2, [0, 1]), (price == 0.1, [0]), (price != 0.3, [0, 1])):
+        twin = model.copy()
+        twin.add(rule)
+        twin = pickle.loads(pickle.dumps(twin))
+        assert sorted(each.values[0] for each in twin.solutions()) == expected
+
+
+def test_float32_values_of_a_domain_and_sizes():
+    model = csp.Model()
+    x, bins = model.var(TENTHS), model.vars(3, range(2))
+    model.add(x <= 0.1, csp.bin_packing(bins, pd.Series(TENTHS), [0.3, 0.3]))
+    assert model.count() == 2
+    assert dict.fromkeys(TENTHS, "found")[model.solve().solution[x]] == "found"
+
+
+@pytest.mark.parametrize(
+    ("rule", "meaning"),
+    [
+        (lambda x: (x / 2).is_in([0.5, 2, Fraction(1, 3)]), lambda v: v in (1, 4)),
+        (lambda x: (x / 2).is_in(range(1, 9)), lambda v: v in (2, 4)),
+        (lambda x: csp.arg_max(0.3 * x, 0.9, 1 - x / 10) == 0, lambda v: v >= 3),
+        (lambda x: csp.element(SIZES, x) == 0.7, lambda v: False),
+        (lambda x: csp.element(SIZES, x) == Decimal("0.1"), lambda v: v == 1),
+    ],
+)
+def test_fractions_in_membership_places_and_look_ups(rule, meaning):
+    for holds in (True, False):
+        model = csp.Model()
+        x = model.var(range(5))
+        model.add(rule(x) if holds else ~rule(x))
+        expected = [v for v in range(5) if meaning(v) == holds]
+        assert sorted(each[x] for each in model.solutions()) == expected
+
+
+def test_a_variable_takes_its_fraction_in_any_type_but_no_other():
+    model = csp.Model()
+    x = model.var([0.1, 0.2])
+    assert model.solve(assume=x == Fraction(1, 5)).solution[x] == 0.2
+    with pytest.raises(csp.ModelError, match="not a value"):
+        model.add(x == 0.3)
+
+
+def test_a_checkpoint_tells_a_float32_from_the_float_that_it_equals(tmp_path):
+    def count(prices):
+        model = csp.Model()
+        model.add(csp.element(prices, model.var(range(3))) <= 0.1)
+        return model.count(checkpoint=tmp_path / "count")
+
+    assert count(TENTHS) == 1
+    with pytest.raises(csp.CheckpointError):
+        count(TENTHS.tolist())

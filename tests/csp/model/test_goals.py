@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 import csp
+from csp import study
 from tests.support.learning import SEEDS
 
 
@@ -195,3 +196,28 @@ def test_if_then_else_needs_only_the_chosen_side_defined(presolve):
     model.add(rule)
     wanted = [pair for pair in product(range(-2, 3), repeat=2) if holds(*pair)]
     assert sorted(each.values for each in model.solutions(presolve=presolve)) == wanted
+
+
+def test_a_pickled_solution_lists_what_it_breaks():
+    model = csp.Model()
+    x = deep = model.var(range(3))
+    for _ in range(150):
+        deep = abs(deep)
+    model.add(x == 1)
+    model.prefer(deep == 0, name="zero")
+    model.prefer(x == 1, name="one")
+    stored = pickle.loads(pickle.dumps(model.solve().solution))
+    assert [rule.name for rule in stored.broken] == ["zero"]
+
+
+def test_a_trace_keeps_the_first_stage():
+    model, trace = csp.Model(), study.Trace()
+    x, y = model.vars(2, range(4))
+    model.add(x + y <= 4)
+    model.maximize(x, y)
+    assert model.solve(hooks=[trace]).objective == (3, 1)
+    assert trace.truncated
+    assert trace.counts()["choose"] == trace.counts()["unchoose"] > 0
+    assert "after its first stage" in str(trace)
+    with pytest.raises(ValueError, match="one search"):
+        model.solve(hooks=[trace])

@@ -91,6 +91,13 @@ PINNED = {
     "0.5 * x <= y": "f2140f0d6b7e",
     "abs(m.var([0.5, 1.5]) - x) <= 1": "d73882a4bd0b",
     "csp.if_then_else(b, x // y, z) == 1": "8e5638dda6f9",
+    "csp.no_overlap([s, t], setup=[[0, 1], [2, 0]])": "019613aa0052",
+    "csp.alternative(s, [t])": "9936c2687545",
+    "csp.routes(xs, vehicles=2).used == 1": "56ee6d5644c5",
+    "csp.routes(xs).capacity([0, 1, 2], 2)": "387f842c0c34",
+    "csp.routes(xs).time_windows([[0, 1, 1]] * 3, 0, 9)": "fc651e8dfb7b",
+    "csp.routes(xs).served_by([x, y, z])": "4873fa887d52",
+    "csp.predicate(len, [csp.routes(xs).paths])": "2a2ff8e5098c",
 }
 # Each has a hole, and is another model for 1 than for 2.
 CHANGES = [
