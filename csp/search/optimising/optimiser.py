@@ -57,7 +57,12 @@ class Optimiser:
         if config.relaxes:
             self.precedences.switch_off_idle({*structure.decisions, *structure.objective_terms})
             self.precedences.exclude_opposites()
-        self.portfolio: Final = Portfolio(search.store, [TreeSearch(self.rounds, hints)])
+        tree_search = TreeSearch(self.rounds, hints)
+        if config.probes_objective and any(not x.is_fixed() for x in structure.start_of):
+            from csp.search.optimising.list_scheduling import list_scheduling
+
+            tree_search.greedy = list_scheduling(structure, self.precedences) or tree_search.greedy
+        self.portfolio: Final = Portfolio(search.store, [tree_search])
         if structure.advice is not None:
             self.portfolio.members.append(TreeSearch(self.rounds, [], structure.advice))
         self.is_complete = False  # the portfolio has all its members
