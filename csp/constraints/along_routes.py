@@ -169,14 +169,18 @@ def _soonest(flat: Flattener, gains: Matrix, lows: list[int], depot: int) -> lis
 class TimeWindows(Rising):
     """What `time_windows` gives."""
 
+    _scale = 1  # its levels count in steps, of which so many make the user's unit of time
+
     @property
     def starts(self) -> Expression:
         """For `solution[...]`: by stop, the earliest time at which its service can start."""
         return Reading(self, "starts")
 
-    def _read(self, values: Sequence[Any]) -> dict[Hashable, int] | None:
-        levels = self._levels(values)
-        return None if levels is None else {self._places[stop]: levels[stop] for stop in levels}
+    def _read(self, values: Sequence[Any]) -> dict[Hashable, float] | None:
+        if (levels := self._levels(values)) is None:
+            return None
+        scale = self._scale
+        return {self._places[i]: t / scale if scale > 1 else t for i, t in levels.items()}
 
 
 class ServedBy(Global):

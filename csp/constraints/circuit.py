@@ -13,10 +13,11 @@ from csp.constraints.element import PlaceAmong
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
-from csp.expressions.nesting import by_label, rows_of
+from csp.expressions.nesting import by_label, is_pandas, rows_of
 from csp.expressions.operands import as_expression, expressions, numbers
 from csp.expressions.truths import Truth
 from csp.expressions.values import plain
+from csp.expressions.variables import Var
 from csp.propagators.permutation import NoSubtour, OneCycle
 
 if TYPE_CHECKING:
@@ -76,9 +77,25 @@ def circuit(successors: Any, *, optional: bool = False) -> Constraint:
             "`after = model.vars(n, range(n))` and `csp.circuit(after)`; the arc from i to j is "
             "then `after[i] == j`"
         )
-    if any(x._labels for x in expressions(given)) and isinstance(table := by_label(given), Mapping):
+    if _goes_by_label(given) and isinstance(table := by_label(given), Mapping):
         given = [PlaceAmong(list(table), as_expression(x)) for x in table.values()]
     return Circuit(numbers(given), bool(optional))
+
+
+def _goes_by_label(successors: Any) -> bool:
+    """Numbers are labels too, if they are all that the successors can be. But a dictionary whose
+    keys are the positions is read in its order, like any other collection."""
+    xs = expressions(successors)
+    if any(x._labels for x in xs):
+        return True
+    is_mapping = isinstance(successors, Mapping)
+    if not (is_mapping or is_pandas(successors)):
+        return False
+    keys = set(successors if is_mapping else successors.index)
+    if len(keys) != len(xs) or (is_mapping and keys == set(range(len(xs)))):
+        return False
+    domains: list[Any] = [x.domain.members for x in xs if isinstance(x, Var)]
+    return bool(domains) and all(value in keys for each in domains for value in each)
 
 
 def _is_arcs(given: Any) -> bool:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from math import ceil, inf
+from numbers import Number
+from typing import TYPE_CHECKING, Any
 
 from csp.constraints.bases import check_ordered
 from csp.engine.errors import ModelError
@@ -11,6 +13,9 @@ from csp.expressions.expression import Expression
 from csp.expressions.nesting import by_label
 from csp.expressions.values import abridged, as_integer, plain
 from csp.lowering.ranges import check_range
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 # A `range` if they are only the positions in a list, so that other lists must be as long.
 Keys = Sequence[Hashable]
@@ -36,11 +41,19 @@ def positions(keys: Keys, size: int) -> Sequence[Any] | None:
     return range(size) if size == len(keys) else None
 
 
+def _entry(table: Mapping[Hashable, Any], key: Hashable) -> Any:
+    """Unlike `get`, this heeds the default of a `defaultdict` or a `Counter`."""
+    try:
+        return table[key]
+    except KeyError:
+        return None
+
+
 def for_each(given: Any, keys: Keys, what: str) -> list[Any]:
     """An entry for each key. One that a dictionary lacks is None."""
     table = as_table(given, what)
     if isinstance(table, Mapping):
-        return [table.get(key) for key in keys]
+        return [_entry(table, key) for key in keys]
     if (found := positions(keys, len(table))) is None:
         raise ModelError(
             f"{what} has {len(table)} entries, but there are {len(keys)} to look up: "
@@ -65,7 +78,7 @@ def for_each_pair(
 
     def entry(i: int, j: int) -> Any:
         pair = keys[i], keys[j]
-        found = rows[i][j] if rows else table.get(pair) if is_by_pair else table(*pair)
+        found = rows[i][j] if rows else _entry(table, pair) if is_by_pair else table(*pair)
         if found is None:
             advice = "; labels need variables or tasks in a dictionary" * isinstance(keys, range)
             raise ModelError(f"{what} has no entry from {pair[0]!r} to {pair[1]!r}{advice}")
@@ -77,20 +90,18 @@ def for_each_pair(
     )
 
 
-def amount(value: Any, what: str, *, is_signed: bool = False) -> int:
-    """A time or a load. A whole float counts, since one gap in a pandas column makes all floats."""
+def amount(value: Any, what: str, *, is_signed: bool = False) -> int | Fraction:
+    """A time or a load, exactly."""
     if isinstance(value, Expression):
         raise ModelError(f"{what} must be constants, not the expression {value}")
-    number = as_integer(value)
+    number: int | Fraction | None = as_integer(value)
     if number is None:
-        raise ModelError(
-            f"{what} must be whole numbers, not {value!r}; round them, or use a smaller unit"
-        )
+        from csp.expressions.rationals import exact
+
+        if not isinstance(value, Number) or value != value or abs(value) == inf:  # type: ignore[arg-type]
+            raise ModelError(f"{what} must be finite numbers, not {value!r}")
+        number = exact(value)
     if number < 0 and not is_signed:
-        raise ModelError(f"{what} cannot be negative: {number}")
-    check_range(number, number, f"one of the {what}")
+        raise ModelError(f"{what} cannot be negative: {value}")
+    check_range(ceil(number), ceil(number), f"one of the {what}")
     return number
-
-
-def amounts(matrix: Matrix, what: str) -> Matrix:
-    return tuple(tuple(amount(value, what) for value in row) for row in matrix)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from math import lcm
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -14,7 +15,6 @@ from csp.constraints.keyed import (
     Keys,
     Matrix,
     amount,
-    amounts,
     as_table,
     for_each,
     for_each_pair,
@@ -25,6 +25,7 @@ from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.nesting import is_pandas
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.values import abridged, plain
 from csp.expressions.variables import Var
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from csp.lowering.terms import Terms
 
 ZERO = Constant(0)
+FINEST = 10**12  # steps in a time or a load that is scaled, which leaves room to add them up
 
 
 class ArcsInto(Aggregate):
@@ -120,10 +122,17 @@ class Routes(Global):
 
         A negative demand unloads. `capacity` may be an expression, or one for each stop.
         """
+        if isinstance(capacity, list | tuple) and len(capacity) < len(self._stops):
+            raise ModelError(
+                "capacity is one value, or one for each stop; for vehicles of several sizes, "
+                "use `served_by(van)` and give each stop `csp.element(sizes, van[stop])`"
+            )
         given = self._each(demands, "demands", 0, has_depot=False)
-        gains = tuple(amount(each, "demands", is_signed=True) for each in given)
+        loads = [amount(each, "demands", is_signed=True) for each in given]
         limits = _bounds(self._each(capacity, "capacity", 0, has_depot=False), "capacities")
-        fits = self._load(gains, limits)
+        scale = _common_scale([loads, limits], "demands and capacities")
+        gains = tuple(int(scale * load) for load in loads)
+        fits = self._load(gains, _scaled(limits, scale))
         if min(gains) >= 0:
             return fits
         return fits & self._load(tuple(-gain for gain in gains), (ZERO,) * len(gains))
@@ -141,17 +150,22 @@ class Routes(Global):
         Vehicles leave once the depot opens, by default at 0, and are back when it closes, if it
         does. The bounds may be expressions: the same variables as both are the times themselves.
         """
-        times = amounts(self._matrix(travel, "the matrix of travel times"), "travel times")
+        times = self._matrix(travel, "the matrix of travel times")
         stays = self._each(service, "service", 0, has_depot=is_collection(service))
-        gains = tuple(
-            tuple(amount(stay, "service times") + time for time in row)
-            for stay, row in zip(stays, times, strict=True)
-        )
+        legs = [
+            [stay + amount(time, "travel times") for time in row]
+            for stay, row in zip((amount(t, "service times") for t in stays), times, strict=True)
+        ]
         firsts, lasts = self._each(opens, "opens", 0), self._each(closes, "closes", None)
         if not (returns := lasts[self._depot] is not None):
             lasts[self._depot] = 0
-        lows, highs = _bounds(firsts, "opening times"), _bounds(lasts, "closing times")
-        return TimeWindows(self, "time_windows", gains, lows, highs, returns)
+        firsts, lasts = _bounds(firsts, "opening times"), _bounds(lasts, "closing times")
+        scale = _common_scale([*legs, firsts, lasts], "times")
+        gains = tuple(tuple(int(scale * time) for time in row) for row in legs)
+        ends, size = _scaled(firsts + lasts, scale), len(firsts)
+        windows = TimeWindows(self, "time_windows", gains, ends[:size], ends[size:], returns)
+        windows._scale = scale
+        return windows
 
     def served_by(self, vehicles: Any) -> Constraint:
         """Two stops that are visited have equal `vehicles` exactly if they are on one route.
@@ -167,13 +181,7 @@ class Routes(Global):
         if not is_collection(given):
             values = [given] * len(places)
         else:
-            table = as_table(given, what)
-            is_short = len(table) == len(self._stops) and not positions(places, len(table))
-            if isinstance(table, list) and is_short:
-                values = for_each(table, [places[stop] for stop in self._stops], what)
-                values.insert(depot, None)
-            else:
-                values = for_each(table, places, what)
+            values = _for_each_node(given, places, depot, what)
         for stop in self._stops:
             if values[stop] is None:
                 raise ModelError(f"{what} has no entry for {places[stop]!r}")
@@ -248,7 +256,7 @@ def routes(
 
     `successors` is a list of variables over the places' numbers, or a dictionary by place. The
     depot needs none; if it has one, that is the depot. There are at most `vehicles` routes. A stop
-    that is its own successor is skipped, which `optional` allows: True, or a list of such stops.
+    that is its own successor is skipped, which `optional` allows: True, such stops, or a mask.
     """
     table, depot = as_table(successors, "successors"), plain(depot)
     if not isinstance(depot, Hashable):
@@ -266,15 +274,37 @@ def routes(
     if set(given) == set(range(len(given))):
         places = list(range(len(given))) if isinstance(table, Mapping) else range(len(given))
     home = places.index(depot)
+    most = len(given) if vehicles is None else vehicles
+    if not isinstance(most, Expression):
+        most = amount(most, "the number of vehicles")
+        if not isinstance(most, int):
+            raise ModelError(f"the number of vehicles must be whole, not {vehicles!r}")
+    ordered = tuple(given[place] for place in places)
+    return Routes(places, ordered, home, as_number(most), _skippable(optional, places, home))
+
+
+def _skippable(optional: Any, places: Keys, depot: int) -> tuple[int, ...]:
+    """The nodes, from one truth value, one for each place, or a collection of stops."""
     if not is_collection(optional):
         if not isinstance(plain(optional), bool):
             raise TypeError(f"optional is True, False or a list of stops, not {optional!r}")
-        optional = [place for place in places if optional and place != depot]
-    skippable = tuple(sorted({_node_of(stop, places, home) for stop in optional}))
-    [most] = _bounds([len(given) if vehicles is None else vehicles], "numbers of vehicles")
-    if isinstance(most, Constant):
-        amount(most.value, "the number of vehicles")
-    return Routes(places, tuple(given[place] for place in places), home, most, skippable)
+        return tuple(node for node in range(len(places)) if optional and node != depot)
+    table = optional if isinstance(optional, Mapping) or is_pandas(optional) else list(optional)
+    items = list(table.values() if isinstance(table, Mapping) else table)
+    if isinstance(table, Mapping) or (items and all(type(plain(x)) is bool for x in items)):
+        flags = _for_each_node(table, places, depot, "optional")
+        return tuple(node for node, flag in enumerate(flags) if flag and node != depot)
+    return tuple(sorted({_node_of(stop, places, depot) for stop in items}))
+
+
+def _for_each_node(given: Any, places: Keys, depot: int, what: str) -> list[Any]:
+    """None for an entry that is left out, as that of the depot may be from a list."""
+    table = as_table(given, what)
+    is_short = len(table) == len(places) - 1 and not positions(places, len(table))
+    if not (isinstance(table, list) and is_short):
+        return for_each(table, places, what)
+    values = for_each(table, [*places[:depot], *places[depot + 1 :]], what)
+    return [*values[:depot], None, *values[depot:]]
 
 
 def _node_of(stop: Any, places: Keys, depot: int) -> int:
@@ -284,11 +314,29 @@ def _node_of(stop: Any, places: Keys, depot: int) -> int:
     return places.index(stop)
 
 
-def _bounds(values: list[Any], what: str) -> Expressions:
-    return tuple(
-        as_number(x if isinstance(x, Expression) else amount(x, what, is_signed=True))
-        for x in values
-    )
+def _bounds(values: list[Any], what: str) -> list[Any]:
+    return [x if isinstance(x, Expression) else amount(x, what, is_signed=True) for x in values]
+
+
+def _common_scale(rows: list[list[Any]], what: str) -> int:
+    """The least factor that makes all the constants whole."""
+    constants = [x for row in rows for x in row if not isinstance(x, Expression)]
+    scale = lcm(*{x.denominator for x in constants})
+    if scale > 1 and scale * max(map(abs, constants)) > FINEST:
+        digits = len(str(int(FINEST // max(1, *map(abs, constants))))) - 1
+        raise ModelError(
+            f"the {what} have too many digits to be scaled exactly; "
+            f"round them to at most {digits} decimals, as with `np.round(values, {min(digits, 3)})`"
+        )
+    return scale
+
+
+def _scaled(bounds: list[Any], scale: int) -> Expressions:
+    """A variable that is both ends of a window gives one expression for both."""
+    xs = {x: as_number(x) for x in bounds if isinstance(x, Expression)}
+    if scale > 1:
+        xs = {x: scale * number for x, number in xs.items()}
+    return tuple(xs[x] if isinstance(x, Expression) else Constant(int(scale * x)) for x in bounds)
 
 
 def _from_flatzinc(successors: Expressions, depot: int, used: Expression) -> Constraint:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, permutations
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.all_different import all_different
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, in_rows
-from csp.constraints.keyed import Keys, Matrix, amounts, as_table, for_each_pair, is_collection
+from csp.constraints.keyed import Keys, Matrix, amount, as_table, for_each_pair, is_collection
 from csp.constraints.resources import (
     FIELDS,
     activities,
@@ -123,7 +124,9 @@ def with_setups(given: Any, setup: Any) -> Constraint:
         setup = as_table(setup, "setup")
     if isinstance(keys, range) and _goes_by_names(setup, tasks):
         keys = [task.name for task in tasks]
-    return Setups(tasks, amounts(for_each_pair(setup, keys, "setup"), "set-up times"))
+    rows = for_each_pair(setup, keys, "setup")
+    # Tasks start and end at whole times, so to round a set-up upwards changes nothing.
+    return Setups(tasks, tuple(tuple(ceil(amount(t, "set-up times")) for t in row) for row in rows))
 
 
 def _goes_by_names(setup: Any, tasks: tuple[Task, ...]) -> bool:

@@ -216,6 +216,46 @@ def test_a_circuit_by_label():
     assert model.count() == 1 + 2 + 2  # through two, three and four nodes
 
 
+def test_numbers_as_the_labels_of_a_circuit():
+    for labels, shape in [
+        ([30, 10, 20, 40], dict),
+        ([1, 2, 3, 4], dict),
+        ([2, 0, 1, 3], pd.Series),
+    ]:
+        model = csp.Model()
+        after = model.var_dict(labels, labels)
+        model.add(csp.circuit(shape(after)))
+        tours = ([labels[0], *rest, labels[0]] for rest in permutations(labels[1:]))
+        found = [sorted(each[after].items()) for each in model.solutions()]
+        assert sorted(found) == sorted(sorted(pairwise(tour)) for tour in tours)
+
+
+def test_a_mask_says_which_stops_are_optional():
+    mask = [False, False, True, False]
+    for optional in [mask, mask[1:], np.array(mask), pd.Series(mask)[::-1], {1: False, 2: True}]:
+        model = csp.Model()
+        model.add(fleet := csp.routes(model.vars(4, range(4)), optional=optional))
+        assert model.solver().possible([fleet.visits(stop) for stop in (1, 2, 3)]) == [
+            [True],
+            [False, True],
+            [True],
+        ]
+
+
+def test_loads_and_times_that_are_fractions():
+    model, tenths = csp.Model(), [0, 1, 2, 1]
+    fleet = csp.routes(model.vars(4, range(4)))
+    timing = fleet.time_windows(lambda a, b: 0.1 * (b > a) + 0.1, 0, model.var([1]), service=0.25)
+    model.add(timing, fleet.capacity([each / 10 for each in tenths], 0.3))
+    found = {tuple(map(tuple, s[fleet.paths])): s[timing.starts] for s in model.solutions()}
+    assert sorted(found) == sorted(
+        tuple(sorted(map(tuple, plan)))
+        for plan in plans([1, 2, 3])
+        if all(sum(tenths[stop] for stop in path) <= 3 for path in plan)
+    )
+    assert found[(2, 1), (3,)] == {2: 0.2, 1: 0.55, 3: 0.2}
+
+
 def test_hooks_workers_and_fingerprints():
     def built(seed):
         case = Deliveries(seed, 4)
@@ -240,7 +280,9 @@ def test_hooks_workers_and_fingerprints():
         (lambda _, fleet: fleet.total(ROAD), "has 4 entries, but there are 3"),
         (lambda _, fleet: fleet.total({(0, 1): 1}), "no entry from 0 to 2"),
         (lambda _, fleet: fleet.capacity({1: 1}, 3), "demands has no entry for 2"),
-        (lambda _, fleet: fleet.capacity(1.5, 3), "demands must be whole numbers, not 1.5"),
+        (lambda _, fleet: fleet.capacity(np.nan, 3), "demands must be finite numbers, not nan"),
+        (lambda _, fleet: fleet.capacity(2**0.5, 30), "round them to at most 10 decimals"),
+        (lambda _, fleet: fleet.capacity(1, [3]), "for vehicles of several sizes"),
         (lambda _, fleet: fleet.time_windows(lambda a, b: -1, 0, 9), "cannot be negative"),
         (lambda _, fleet: fleet.time_windows(lambda a, b: 1, 0, np.inf), "closing times must be"),
     ],

@@ -2,9 +2,11 @@
 
 import os
 import pickle
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, permutations, product
 from random import Random
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -116,6 +118,8 @@ def test_the_matrix_goes_by_label():
     expected = [tuple(s for s, _ in each.values()) for each in spans if is_feasible(each, DETOUR)]
     for shape, setup in [
         (list, np.array(DETOUR, dtype=float)),
+        (list, np.array(DETOUR) * 0.9),
+        (list, defaultdict(int, {(0, 2): 4, (1, 0): 1, (2, 0): 2, (2, 1): 3})),
         (list, frame),
         (list, frame.stack().to_dict()),
         (lambda tasks: {task.name: task for task in tasks[::-1]}, frame),
@@ -124,6 +128,27 @@ def test_the_matrix_goes_by_label():
         (iter, lambda i, j: DETOUR[i][j]),
     ]:
         assert sorted(s.values for s in three_tasks(shape, setup).solutions()) == expected
+
+
+@pytest.mark.parametrize("shares_start", [False, True])
+def test_the_first_schedule_keeps_the_machines_busy(shares_start):
+    """Each of six jobs has two steps, which take 2 on one machine and 9 on the others."""
+    model, machines, ends = csp.Model(), [[], [], []], []
+    for job in range(6):
+        steps = [model.task(range(200), [2, 9]) for _ in range(2)]
+        for place, step in enumerate(steps):
+            for machine, tasks in enumerate(machines):
+                start = step.start if shares_start else model.var(range(200))
+                duration = 2 if machine == (job + place) % 3 else 9
+                tasks.append(Task(start, duration, present=model.bool_var()))
+            model.add(csp.alternative(step, [tasks[-1] for tasks in machines]))
+        model.add(steps[0].before(steps[1]))
+        ends.append(steps[1].end)
+    model.add(csp.no_overlap(tasks, setup=lambda a, b: 1) for tasks in machines)
+    model.minimize(csp.maximum(ends))
+    found, stop = [], Event()
+    model.solve(on_solution=lambda s: (found.append(s.objective), stop.set()), stop=stop)
+    assert found == [4 * 2 + 3]
 
 
 def test_hooks_workers_and_fingerprints():
@@ -143,7 +168,7 @@ def test_hooks_workers_and_fingerprints():
         (DETOUR[:2], "setup has 2 entries, but there are 3"),
         (np.ones((3, 4)), "a row of setup has 4 entries"),
         (-np.ones((3, 3)), "set-up times cannot be negative"),
-        (np.full((3, 3), np.nan), "set-up times must be whole numbers, not nan"),
+        (np.full((3, 3), np.nan), "set-up times must be finite numbers, not nan"),
         ({("a", "b"): 1}, "setup has no entry from 'a' to 'c'"),
     ],
 )
