@@ -61,6 +61,7 @@ class KeptStore:
         self.is_halfway = False  # the engine is at work, or an exception came while it was
         self.covered = -1  # the number of variables that the strategies know
         self.needed = self.size()  # for the rules
+        self.pace = options.clock.elapsed() / max(self.needed, SMALL)  # of building, in seconds
         self.settled = self.needed  # for those that it had at the last question
         self.selectors: dict[Constraint, Atom] = {}  # each switches on an assumption
         self.sizes: dict[Expression, int] = {}  # what posting each assumption or formula took
@@ -82,8 +83,11 @@ class KeptStore:
         builder = self.builder
         return len(self.store.vars) + len(builder.encoder.origins) + len(builder.lowered)
 
-    def is_worth_rebuilding(self, costs: Iterable[Expression]) -> bool:
-        """If most of it is left over from old questions, or is new and has not been presolved."""
+    def is_worth_rebuilding(self, costs: Iterable[Expression], limit: Clock) -> bool:
+        """If most of it is left over from old questions, or is new and has not been presolved.
+        That can wait for a question with time to spare."""
+        if (left := limit.left()) is not None and left < 2 * self.pace * self.needed:
+            return False
         in_use = self.needed + sum(self.sizes.get(x, 0) for x in (*self.selectors, *costs))
         return self.size() > 2 * in_use + SMALL or self.needed > 2 * self.settled + SMALL
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from csp.constraints.bases import check_ordered
 from csp.engine.atom import Atom, Relation
 from csp.expressions.codes import FIRST_LABEL
 from csp.expressions.expression import Expression
@@ -131,5 +132,6 @@ def reshaped(things: Any, change: Callable[[Any], Any]) -> Any:
         import numpy as np
 
         return np.frompyfunc(change, 1, 1)(np.asarray(things, dtype=object))
+    check_ordered(things, "the answer of possible")
     items = [reshaped(item, change) for item in things]
     return tuple(items) if isinstance(things, tuple) else items

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ from csp.model.options import Options
 from csp.model.possibilities import in_shape, possible_values
 from csp.model.problem import Rule
 from csp.model.question import Question
+from csp.model.results import Result, Statistics, Status
 from csp.model.snapshot import Snapshot
 from csp.model.staged_solving import StagedSolving
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from csp.expressions.constraint import Constraint
     from csp.expressions.expression import Expression
     from csp.model.model import Model
-    from csp.model.results import Result, Solution
+    from csp.model.results import Solution
 
 
 class Solver:
@@ -66,7 +67,7 @@ class Solver:
     def add(self, *constraints: Constraints, name: str | None = None) -> None:
         """Require more constraints from now on. If that raises an error, none of them is added."""
         rules = [Rule(name, each) for each in as_constraints(constraints)]
-        kept = self._take()
+        kept = self._take(Clock())
         try:
             kept.add(self._model._variables, rules)
         except OutOfRange:  # presolve may find the bounds that are missing
@@ -113,7 +114,15 @@ class Solver:
                 raise TypeError(f"{name} must be a function, not {callback!r}")
         options = Options(time_limit=time_limit, gap=gap, log=log, stop=stop)
         rules, known, aim = [*self._rules, *assumed(assume)], len(self._rules), self._aim
-        with self._asking(options.clock) as kept:
+        with ExitStack() as stack:
+            try:
+                kept = stack.enter_context(self._asking(options.clock))
+            except LimitReached:
+                if not options.clock.has_expired():
+                    raise  # it came from a search inside the user's own code
+                return Result(
+                    Status.UNKNOWN, None, None, Statistics(seconds=options.clock.elapsed())
+                )
             problem = Snapshot(
                 kept.builder.variables,
                 rules,
@@ -185,21 +194,22 @@ class Solver:
         if needs or len(self._rules) != len(self._model._rules):
             self._rules = [*self._model._rules, *needs]
 
-    def _take(self) -> KeptStore:
+    def _take(self, clock: Clock) -> KeptStore:
         """Take the store out. Only a use that ends in good order puts it back."""
         kept, self._kept = self._kept, None
         rules, count = self._known
         if kept is None or rules is not self._rules or count != len(rules):
-            return self._build(self._rules, Clock())
+            return self._build(self._rules, clock)
         kept.begin(Clock())
         return kept
 
     @contextmanager
     def _asking(self, clock: Clock) -> Iterator[KeptStore]:
         costs = [stage.cost for stage in self._aim.goals.stages]
-        if self._kept is not None and self._kept.is_worth_rebuilding(costs):
-            self._kept = None
-        kept, known = self._take(), (self._rules, len(self._rules))
+        known = (self._rules, len(self._rules))
+        if self._kept is not None and self._kept.is_worth_rebuilding(costs, clock):
+            self._kept, self._known = self._build(self._rules, clock), known
+        kept = self._take(clock)
         kept.add(self._model._variables)
         kept.begin(clock)
         try:

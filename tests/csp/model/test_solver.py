@@ -329,6 +329,34 @@ def test_an_exception_at_any_point_leaves_it_usable(error):
         assert solver.possible(q[:2]) == [[1, 2], [3, 5]]
 
 
+def test_a_limit_covers_building_anew():
+    model, _ = queens(6)
+    solver = pickle.loads(pickle.dumps(model.solver()))
+    assert solver.solve(time_limit=0).status is csp.Status.UNKNOWN
+    with pytest.raises(csp.LimitReached):
+        solver.conflict(assume=[], time_limit=0)
+    assert solver._kept is None
+    assert solver.solve().status is csp.Status.SATISFIED
+
+
+def test_a_rebuild_that_can_wait_does(monkeypatch):
+    model, _ = queens(6)
+    solver = model.solver()
+    kept = solver._kept
+    kept.pace = 1000
+    monkeypatch.setattr(kept, "size", lambda: 10**6)
+    assert solver.solve(time_limit=100).solution
+    assert solver._kept is kept
+    assert solver.solve().solution
+    assert solver._kept is not kept
+
+
+def test_possible_refuses_a_set():
+    model, q = queens(4)
+    with pytest.raises(TypeError, match="order"):
+        model.solver().possible(set(q))
+
+
 def test_bad_input_changes_nothing():
     model, q = queens(6)
     solver, stranger = model.solver(), csp.Model().var(range(3), "stranger")
