@@ -1,25 +1,43 @@
 """Turns a text file, saved in whatever way, into numbered lines. Every reader starts here."""
 
-import codecs
 import os
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from typing_extensions import override
 
-__all__ = ["FileError", "Source", "fields", "integer", "lines", "quoted", "read"]
+__all__ = [
+    "FileError",
+    "Source",
+    "fields",
+    "integer",
+    "lines",
+    "quoted",
+    "read",
+    "shown",
+    "skip_title",
+    "warn",
+]
 
 MOST_BYTES = 16 << 20
 LONGEST_QUOTE = 30
-MARKS = {  # byte order marks; UTF-32 comes first, since its mark begins like UTF-16's
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
+# The encodings that we read, each with its rank. Latin-1 takes any bytes, and almost any short text
+# passes for Chinese in UTF-16 without a byte order mark, so these count only if no other fits.
+ENCODINGS = {
+    "utf_8": 0,
+    "utf_16": 0,
+    "utf_32": 0,
+    "cp1252": 0,
+    "latin_1": 1,
+    "utf_16_le": 2,
+    "utf_16_be": 2,
 }
+# To charset-normalizer, dots and digits are a mess that can score over 2. Prose stays below 0.2,
+# its default limit, and UTF-16 that is taken for single bytes scores 4.
+MOST_MESS = 3.0
 BINARY = re.compile("[\x00-\x08\x0e-\x1f]")
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 FENCE = re.compile(r"^```\w*", re.MULTILINE)
@@ -30,6 +48,13 @@ PLAINER = {  # what pasting, joining files and other keyboards leave behind
 }
 FIELD = re.compile(r'[^\s,;|"]+')
 INTEGER = re.compile(r"([+-]?[0-9]{1,18})(?:\.0{1,2})?")  # 3.0 is 3, but 3.000 may be 3000
+MOSTLY_NUMBERS = re.compile(
+    r"""^\W*\d+[\s,;]+\d+\W*$               # two numbers, and nothing else
+    | (?<!\d)\d+(?:[^\w:/.-]+\d+){3}        # four in a row, but no date
+    | (?<!\d)\d+:\d+[\s,;]+[A-Za-z]\d+:\d   # as in M0:3 M1:2
+    """,
+    re.VERBOSE,
+)
 
 Source = str | os.PathLike[str]
 T = TypeVar("T")
@@ -45,7 +70,7 @@ class FileError(ValueError):
     @override
     def __str__(self) -> str:
         place = f"line {self.line}" if self.line else None
-        return ": ".join(filter(None, [self.name, place, self.cause]))
+        return ": ".join(filter(None, [shown(self.name or ""), place, self.cause]))
 
 
 def read(source: Source, parse: Callable[[str], T]) -> T:
@@ -84,6 +109,21 @@ def quoted(text: str) -> str:
     return repr(text[:LONGEST_QUOTE]) + ("..." if len(text) > LONGEST_QUOTE else "")
 
 
+def shown(text: str) -> str:
+    """The text with each control character spelled out, so that no terminal obeys it."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def warn(line: int, doubt: str) -> None:
+    warnings.warn(f"line {line}: {doubt}", stacklevel=2)
+
+
+def skip_title(text: str, line: int, data: re.Pattern[str] = MOSTLY_NUMBERS) -> None:
+    """Every line that a reader takes for a title comes here, so that none is lost in silence."""
+    if data.search(text):
+        warn(line, f"{quoted(text)} looks like data, but is skipped as a title")
+
+
 def _load(source: Source) -> bytes:
     # Pipes and devices do not know their size, so read just enough to see that it is too much.
     if source != "-":
@@ -97,15 +137,16 @@ def _load(source: Source) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    encoding = next((name for mark, name in MARKS.items() if data.startswith(mark)), None)
-    if encoding is None and data.count(0) > len(data) // 4:  # in UTF-16, half of ASCII is zeros
-        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        if encoding not in (None, "utf-8"):
-            raise FileError("this is not a text file, or it is cut short") from None
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")  # Latin-1 and more
+    from charset_normalizer import from_bytes  # here, since most commands read no file
+
+    matches = from_bytes(
+        data, threshold=MOST_MESS, cp_isolation=list(ENCODINGS), preemptive_behaviour=False
+    )
+    if not matches:
+        raise FileError("this is not a text file in UTF-8, -16, -32 or cp1252, or it is cut short")
+    # The best come first. A submatch is said to be the same text, but only its hash may be.
+    readings = (each for match in matches for each in (match, *match.submatch))
+    text = str(min(readings, key=lambda match: ENCODINGS[match.encoding]))
     text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
     if control := BINARY.search(text):
         line = len(LINE_END.findall(text, 0, control.start())) + 1

@@ -1,6 +1,7 @@
 """`unchoose color`."""
 
 import json
+from functools import partial
 from typing import TYPE_CHECKING
 
 from problems.cli.best import printing_last, verdict
@@ -9,7 +10,7 @@ from problems.cli.scoreboard import scoreboard
 from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 
 if TYPE_CHECKING:
-    from problems.coloring import Coloring
+    from problems.coloring import Coloring, Graph
 
 
 def command(
@@ -19,13 +20,13 @@ def command(
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Colour a graph (DIMACS .col) with the fewest colours."""
+    """Colour a graph (DIMACS .col, or an edge list) with the fewest colours."""
     from problems import coloring
 
     graph = coloring.read(file)
     with (
         cluster(scheduler) as executor,
-        printing_last(print_json if output is Format.JSON else print_text) as keep,
+        printing_last(partial(print_json if output is Format.JSON else print_text, graph)) as keep,
         scoreboard("colours") as board,
     ):
 
@@ -45,13 +46,16 @@ def command(
         )
 
 
-def print_json(best: "Coloring") -> None:
-    print(json.dumps(best._asdict()), flush=True)
+def print_json(graph: "Graph", best: "Coloring") -> None:
+    names = {} if isinstance(graph.names, range) else {"vertices": graph.names}
+    print(json.dumps(best._asdict() | names), flush=True)
 
 
-def print_text(best: "Coloring") -> None:
+def print_text(graph: "Graph", best: "Coloring") -> None:
+    from problems.files import shown
+
     lines = [[f"colour {color}:"] for color in range(best.colors)]
-    for vertex, color in enumerate(best.assignment, start=1):
-        lines[color].append(str(vertex))
+    for name, color in zip(map(str, graph.names), best.assignment, strict=True):
+        lines[color].append(f'"{shown(name)}"' if " " in name else shown(name))
     summary = f"{best.colors} {'colour' if best.colors == 1 else 'colours'}"
     print(f"{summary}, {verdict(best.optimal)}", *map(" ".join, lines), sep="\n", flush=True)

@@ -1,7 +1,9 @@
 """`unchoose jobshop`."""
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from problems.cli.best import printing_last, verdict
 from problems.cli.gantt import Bar, gantt, mark
@@ -19,14 +21,18 @@ def command(
     output: FormatOption = Format.TEXT,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
+    instance: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which of the file's shops to solve.")
+    ] = None,
 ) -> None:
-    """Find the shortest schedule for a job shop (OR-Library text)."""
+    """Find the shortest schedule for a job shop (OR-Library, Taillard or flexible .fjs)."""
     from problems import jobshop
 
-    jobs = jobshop.read(file)
+    jobs = jobshop.read(file, instance=instance)
 
     def show(best: "Schedule") -> None:
-        print(json.dumps(best._asdict()) if output is Format.JSON else text(jobs, best), flush=True)
+        answer = best._asdict() | ({"machines": best.machines} if is_flexible(jobs) else {})
+        print(json.dumps(answer) if output is Format.JSON else text(jobs, best), flush=True)
 
     with (
         cluster(scheduler) as executor,
@@ -50,14 +56,23 @@ def command(
         )
 
 
-def text(jobs: list[list[tuple[int, int]]], best: "Schedule") -> str:
+def is_flexible(jobs: list[list[Any]]) -> bool:
+    return isinstance(jobs[0][0], list)
+
+
+def text(jobs: list[list[Any]], best: "Schedule") -> str:
+    from problems.jobshop.routing import options_of
+
     lanes: dict[int, list[Bar]] = {}
     listing = []
-    for j, (job, starts) in enumerate(zip(jobs, best.starts, strict=True)):
+    for j, job in enumerate(options_of(jobs)):
+        starts, machines = best.starts[j], best.machines[j]
         name = str(j) if mark(j) == str(j) else f"{j} ({mark(j)})"
         listing.append(f"job {name} starts its steps at {' '.join(map(str, starts))}")
-        for (machine, duration), start in zip(job, starts, strict=True):
-            lanes.setdefault(machine, []).append(Bar(start, start + duration, j))
+        if is_flexible(jobs):
+            listing[-1] += f", on machines {' '.join(map(str, machines))}"
+        for durations, machine, start in zip(job, machines, starts, strict=True):
+            lanes.setdefault(machine, []).append(Bar(start, start + durations[machine], j))
     chart = gantt({f"machine {m}": lanes[m] for m in sorted(lanes)}, best.makespan)
     return "\n".join(
         [f"makespan {best.makespan}, {verdict(best.optimal)}", "", *chart, "", *listing]

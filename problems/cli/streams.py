@@ -18,5 +18,7 @@ def prepare_streams() -> None:
 
 
 def complain(kind: str, message: str) -> None:
-    """Write one line to standard error, whatever line breaks `message` holds."""
-    print(f"unchoose: {kind}:", *message.split(), file=sys.stderr, flush=True)
+    """Write one line to standard error, whatever line breaks or escapes `message` holds."""
+    from problems.files import shown
+
+    print(f"unchoose: {kind}:", *map(shown, message.split()), file=sys.stderr, flush=True)

@@ -1,60 +1,58 @@
-"""Reads graphs in the DIMACS `.col` format."""
-
-import warnings
+"""Reads graphs in the DIMACS `.col` format, and hands any other text on as an edge list."""
 
 from problems import files
+from problems.coloring import edge_lists
 from problems.coloring.graph import Graph
+from problems.coloring.limits import FORMS, MOST_EDGES, MOST_VERTICES, graph_of
 from problems.files import FileError, integer, quoted
 
-MOST_VERTICES = 100_000
-MOST_EDGES = 1_000_000
 HEADER = "'p edge VERTICES EDGES'"
+DESCRIPTORS = ("n", "d", "v", "x")  # a vertex's weight, its place in space, a generator's settings
 
 
 def read(source: files.Source) -> Graph:
-    """The graph in a file, or on standard input for `-`. Its vertex 1 is our vertex 0."""
+    """The graph in a file, or on standard input for `-`. `names` has the file's vertices."""
     return files.read(source, parse)
 
 
 def parse(text: str) -> Graph:
     """Like `read`, for the text itself."""
     size = declared = header = 0
-    edges: list[tuple[int, int]] = []
-    loops: list[int] = []
-    for number, line in files.lines(text):
-        kind, *rest = files.fields(line.partition("#")[0].lower()) or ["c"]
-        if kind == "p" and (header or any(map(str.isdigit, rest))):
+    edges: list[tuple[int, int, int]] = []
+    titles = []
+    for number, whole in files.lines(text):
+        line = whole.partition("#")[0]
+        kind, *rest = files.fields(line.lower()) or ["c"]
+        if kind == "p" and (header or sum(map(str.isdigit, rest)) > 1 or rest[:1] == ["edge"]):
             if header:
                 raise FileError(f"a second 'p' line; the first is line {header}", number)
             if len(rest) != 3 or rest[0] not in ("edge", "edges", "col"):
-                raise FileError(f"expected {HEADER}, not {quoted(line)}", number)
+                raise FileError(f"expected {HEADER}, not {quoted(line)}; {FORMS}", number)
             size = integer(rest[1], "the number of vertices", 0, MOST_VERTICES, number)
             declared = integer(rest[2], "the number of edges", 0, MOST_EDGES, number)
             header = number
-        elif not header:  # anything else up here is a title
-            if kind == "e" and rest and all(map(str.isdigit, rest)):
+        elif kind == "c" or kind[0] == "%" or kind in DESCRIPTORS:
+            continue
+        elif not header:
+            if kind == "e" and rest and all(map(str.isdigit, rest[:2])):
                 raise FileError(f"an edge comes before the line {HEADER}", number)
+            titles.append((line, number))
         elif kind == "e":
-            if len(rest) != 2:
-                raise FileError(f"an edge has two vertices: {quoted(line)}", number)
-            a, b = (integer(field, "a vertex", 1, size, number) - 1 for field in rest)
-            if a == b:
-                loops.append(number)
-            elif len(edges) == 2 * MOST_EDGES:
-                raise FileError(f"more than the limit of {MOST_EDGES:,} edges", number)
-            else:
-                edges.append((a, b))
-        elif kind != "n" and kind[0] not in "c%":  # n gives a vertex's weight
+            if len(rest) not in (2, 3) or not all(map(edge_lists.NUMBER.fullmatch, rest[2:])):
+                cause = f"an edge has two vertices, and perhaps a weight: {quoted(line)}"
+                raise FileError(cause, number)
+            a, b = (integer(field, "a vertex", 1, size, number) - 1 for field in rest[:2])
+            edges.append((number, a, b))
+        elif kind[0] != "c":
             raise FileError(f"expected 'e VERTEX VERTEX', not {quoted(line)}", number)
     if not header:
-        raise FileError(f"there is no line {HEADER}")
-    graph = Graph(size, edges)
-    # Some files declare both directions of an edge but list only one.
-    if len(edges) + len(loops) < declared != 2 * len(graph.edges):
-        listed = len(edges) + len(loops)
-        raise FileError(f"{declared:,} edges are declared, but {listed:,} follow", header)
-    if loops:
-        others = f" ({len(loops):,} in all)" if len(loops) > 1 else ""
-        message = f"line {loops[0]}: an edge from a vertex to itself is ignored{others}"
-        warnings.warn(message, stacklevel=2)
+        return edge_lists.parse(text)
+    for title in titles:
+        files.skip_title(*title)
+    graph = graph_of(range(1, size + 1), edges)
+    if len(edges) < declared:
+        cause = f"{declared:,} edges are declared, but {len(edges):,} follow"
+        if declared != 2 * len(graph.edges):
+            raise FileError(cause, header)
+        files.warn(header, f"{cause}: the file is cut short, unless it counts both directions")
     return graph

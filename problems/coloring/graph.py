@@ -10,12 +10,20 @@ CLIQUE_EFFORT = 2_000_000  # set members looked at before the search settles for
 
 
 class Graph:
-    """The vertices `0..size - 1` and the edges between them. A repeated edge counts once."""
+    """The vertices `0..size - 1` and the edges between them. A repeated edge counts once.
 
-    def __init__(self, size: int, edges: Iterable[Sequence[int]]) -> None:
+    `names[v]` is what a file calls vertex v.
+    """
+
+    def __init__(
+        self, size: int, edges: Iterable[Sequence[int]], *, names: Sequence[int | str] | None = None
+    ) -> None:
         if size < 0:
             raise ValueError(f"a graph has at least 0 vertices, not {size}")
         self.size = size
+        self.names = range(size) if names is None else names
+        if len(self.names) != size:
+            raise ValueError(f"{size} vertices need as many names, not {len(self.names)}")
         self.edges = sorted({(min(a, b), max(a, b)) for a, b in edges})
         self.neighbors: list[set[int]] = [set() for _ in range(size)]
         for a, b in self.edges:

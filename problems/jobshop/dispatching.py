@@ -12,10 +12,6 @@ ARRIVAL, CHOICE = 0, 1
 
 def dispatch(jobs: Jobs) -> Starts:
     """Whenever a machine is free, it takes the waiting job that has the most work left."""
-    for job in jobs:
-        for _, duration in job:
-            if duration < 0:
-                raise ValueError(f"a duration must be at least 0, not {duration}")
     starts: Starts = [[] for _ in jobs]
     work = [sum(duration for _, duration in job) for job in jobs]
     free: defaultdict[int, int] = defaultdict(int)  # from when on each machine is

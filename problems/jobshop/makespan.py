@@ -1,15 +1,17 @@
-"""The job shop model."""
+"""The job shop model, in which a step may have a choice of machines."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from threading import Event
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import csp
+from csp._override import override
 from problems.bounded import Bounded, RisingBound
 from problems.deadline import Deadline
 from problems.jobshop.dispatching import Jobs, Starts, dispatch, makespan
+from problems.jobshop.routing import Options, Shop, options_of, route
 
 
 class _ScheduleFields(NamedTuple):
@@ -21,49 +23,95 @@ class _ScheduleFields(NamedTuple):
 class Schedule(Bounded, _ScheduleFields):
     """`starts[j][k]` is when step k of job j begins. All has ended at `makespan`.
 
-    No schedule ends before `bound`.
+    It runs on `machines[j][k]`. No schedule ends before `bound`.
     """
 
+    machines: Sequence[Sequence[int]] = ()
 
-def model(jobs: Jobs) -> tuple[csp.Model, list[list[csp.Task]]]:
+    @override
+    def with_bound(self, bound: int, **changes: Any) -> Self:
+        twin = super().with_bound(bound, **changes)
+        twin.machines = self.machines
+        return twin
+
+
+Runs = list[list[dict[int, csp.Task]]]  # for each step of each job, its task on each machine
+
+
+def model(jobs: Shop) -> tuple[csp.Model, list[list[csp.Task]]]:
     """The model, and its task for each step of each job."""
-    return _model(jobs, dispatch(jobs))
+    routes = route(options := options_of(jobs))
+    return _model(options, routes, dispatch(routes))[:2]
 
 
-def _model(jobs: Jobs, guess: Starts) -> tuple[csp.Model, list[list[csp.Task]]]:
+def _model(
+    options: Options, routes: Jobs, guess: Starts
+) -> tuple[csp.Model, list[list[csp.Task]], Runs]:
     shop = csp.Model()
-    horizon = range(makespan(jobs, guess) + 1)
-    tasks: list[list[csp.Task]] = []
+    horizon = range(makespan(routes, guess) + 1)
+    tasks: list[list[csp.Task]] = [[] for _ in options]
+    runs: Runs = [[] for _ in options]
     on_machine = defaultdict(list)
-    for j, job in enumerate(jobs):
-        tasks.append([])
-        for k, (machine, duration) in enumerate(job):
+    for j, job in enumerate(options):
+        for k, durations in enumerate(job):
             start = shop.var(horizon, f"start[{j}][{k}]")
             shop.hint({start: guess[j][k]})
-            tasks[j].append(csp.Task(start, duration))
-            on_machine[machine].append(tasks[j][k])
+            task, ways = _step(shop, start, durations, routes[j][k][0], f"[{j}][{k}]")
+            tasks[j].append(task)
+            runs[j].append(ways)
+            for machine, run in ways.items():
+                on_machine[machine].append(run)
     shop.add(first.before(second) for steps in tasks for first, second in pairwise(steps))
     shop.add(csp.no_overlap(sharing) for sharing in on_machine.values())
-    shop.minimize(csp.maximum([0, *(steps[-1].end for steps in tasks if steps)]))
-    return shop, tasks
+    shop.minimize(end := csp.maximum([0, *(steps[-1].end for steps in tasks if steps)]))
+    if any(len(durations) > 1 for job in options for durations in job):
+        # Implied, but these sums bound the end before the machines are chosen.
+        for sharing in on_machine.values():
+            shop.add(sum(run.duration * run.present for run in sharing) <= end)
+    return shop, tasks, runs
 
 
-def _workload_bound(jobs: Jobs) -> int:
-    """The longest job, or a machine's load between the least work before it and after it."""
+def _step(
+    shop: csp.Model, start: csp.Var, durations: dict[int, int], guess: int, place: str
+) -> tuple[csp.Task, dict[int, csp.Task]]:
+    """A step's task, and the task that stands for it on each of its machines."""
+    if len(durations) == 1:
+        task = csp.Task(start, durations[guess])
+        return task, {guess: task}
+    task = csp.Task(start, shop.var(sorted(set(durations.values())), f"duration{place}"))
+    ways = {}
+    for machine, duration in durations.items():
+        is_chosen = shop.bool_var(f"on{place}[{machine}]")
+        shop.hint({is_chosen: machine == guess})
+        ways[machine] = csp.Task(start, duration, present=is_chosen)
+    shop.add(csp.alternative(task, list(ways.values())))
+    return task, ways
+
+
+def _workload_bound(options: Options) -> int:
+    """The longest job, or the load on a set of machines between the least work before and after.
+
+    The sets are each machine, with the steps that have no other, and all machines together.
+    """
+    machines = frozenset(machine for job in options for step in job for machine in step)
     visits = defaultdict(list)
-    lengths = [sum(duration for _, duration in job) for job in jobs]
-    for job, length in zip(jobs, lengths, strict=True):
+    lengths = [sum(min(step.values()) for step in job) for job in options]
+    for job, length in zip(options, lengths, strict=True):
         head = 0
-        for machine, duration in job:
-            visits[machine].append((head, duration, length - head - duration))
+        for step in job:
+            duration = min(step.values())
+            for group in {machines, frozenset(step) if len(step) == 1 else machines}:
+                visits[group].append((head, duration, length - head - duration))
             head += duration
-    columns = (zip(*steps, strict=True) for steps in visits.values())
-    loads = (min(heads) + sum(durations) + min(tails) for heads, durations, tails in columns)
+    loads = []
+    for group, steps in visits.items():
+        heads, durations, tails = zip(*steps, strict=True)
+        loads.append(min(heads) + -(-sum(durations) // len(group)) + min(tails))
     return max([0, *lengths, *loads])
 
 
 def solve(
-    jobs: Jobs,
+    jobs: Shop,
     *,
     time_limit: float | None = None,
     workers: int | None = None,
@@ -73,6 +121,7 @@ def solve(
 ) -> Schedule:
     """The shortest schedule, or the best at `time_limit`: there always is one.
 
+    A step is (machine, duration), or a list of those to choose from.
     `on_solution` gets each better schedule, and `on_bound` each better lower bound.
     `workers` and `executor` are those of `Model.solve`.
     """
@@ -80,26 +129,40 @@ def solve(
     found: list[Schedule] = []
     bound, reached = RisingBound(on_bound), Event()
 
-    def keep(starts: Starts) -> None:
-        if not found or makespan(jobs, starts) < found[-1].makespan:
-            better = Schedule(makespan(jobs, starts), starts, optimal=False)
+    def keep(routes: Jobs, starts: Starts) -> None:
+        if not found or makespan(routes, starts) < found[-1].makespan:
+            better = Schedule(makespan(routes, starts), starts, optimal=False)
+            better.machines = [[machine for machine, _ in job] for job in routes]
             found[:] = [better.with_bound(bound.value)]
             if on_solution is not None:
                 on_solution(found[-1])
         if found[-1].makespan == bound.value:
             reached.set()
 
-    keep(guess := dispatch(jobs))
+    def chosen(
+        solution: csp.Solution, ways: dict[int, csp.Task], durations: dict[int, int]
+    ) -> tuple[int, int]:
+        return next((m, durations[m]) for m, run in ways.items() if solution[run] is not None)
+
+    def improve(solution: csp.Solution) -> None:
+        routes = [
+            [chosen(solution, *step) for step in zip(*job, strict=True)]
+            for job in zip(runs, options, strict=True)
+        ]
+        keep(routes, solution[starts])
+
+    routes = route(options := options_of(jobs))
+    keep(routes, guess := dispatch(routes))
     if deadline.has_passed():
         return found[-1]
-    bound.offer(_workload_bound(jobs))
-    shop, tasks = _model(jobs, guess)
+    bound.offer(_workload_bound(options))
+    shop, tasks, runs = _model(options, routes, guess)
     starts = [[task.start for task in steps] for steps in tasks]
     shop.solve(
         time_limit=deadline.left(),
         workers=workers,
         executor=executor,
-        on_solution=lambda s: keep(s[starts]),
+        on_solution=improve,
         on_bound=bound.offer,
         stop=reached,
     )

@@ -9,6 +9,12 @@ from problems import files
 from problems.files import FileError, quoted
 from problems.sudoku.grid import SIZES
 from problems.sudoku.rows import BLANKS, SQUARES, CellRow, rows
+from problems.sudoku.spreadsheets import trimmed
+
+FORMS = (
+    "a puzzle is one line of cells, a grid with a row to a line (plain, drawn, CSV or TSV), or a "
+    "JSON or Python list, with . 0 _ - * ? x or an empty field for a blank"
+)
 
 
 class Puzzle(NamedTuple):
@@ -25,13 +31,13 @@ def read(source: files.Source) -> list[Puzzle]:
 
 def parse(text: str) -> list[Puzzle]:
     """Like `read`, for the text itself."""
-    found = rows(text)
+    found = trimmed(list(rows(text)))
     if not found:
-        raise FileError("there is no puzzle")
+        raise FileError(f"there is no puzzle; {FORMS}")
     for row in found:
         if len(row.cells) not in SIZES and len(row.cells) not in SQUARES:
             wanted = "a row (of 4 to 25, such as 9) nor a whole puzzle (such as 81)"
-            raise FileError(f"{len(row.cells):,} cells are neither {wanted}", row.line)
+            raise FileError(f"{len(row.cells):,} cells are neither {wanted}; {FORMS}", row.line)
     runs = [list(run) for _, run in groupby(found, lambda row: (row.section, len(row.cells)))]
     return [
         _puzzle(grid)
@@ -68,7 +74,7 @@ def _grids(run: list[CellRow], later: list[CellRow]) -> Iterator[list[CellRow]]:
             raise FileError(cause, later[0].line)
         if len(grid) < size:
             cause = f"a grid of {size} columns begins here, but ends after row {len(grid)}"
-            raise FileError(cause, grid[0].line)
+            raise FileError(f"{cause}; {FORMS}", grid[0].line)
         yield grid
 
 
@@ -78,7 +84,7 @@ def _puzzle(grid: list[CellRow]) -> Puzzle:
     for row in grid:
         for cell in row.cells:
             if cell not in values:
-                wanted = f"one of {' '.join(symbols)} nor a blank (. 0 _)"
+                wanted = f"one of {' '.join(symbols)} nor a blank (. 0 _ - * ? x)"
                 raise FileError(f"{quoted(cell)} is neither {wanted}", row.line)
     return Puzzle([[values[cell] for cell in row.cells] for row in grid], symbols)
 
@@ -87,9 +93,9 @@ def _symbols(grid: list[CellRow]) -> list[str]:
     size = len(grid)
     used = {cell for row in grid for cell in row.cells}
     symbols = [str(k) for k in range(1, size + 1)]
-    if not used.isdisjoint(ascii_uppercase[:size]) and used.isdisjoint(symbols):
+    if not (used - BLANKS).isdisjoint(ascii_uppercase[:size]) and used.isdisjoint(symbols):
         return list(ascii_uppercase[:size])
-    if used.isdisjoint(symbols[9:]) and not used.isdisjoint(ascii_uppercase):
+    if used.isdisjoint(symbols[9:]) and not (used - BLANKS).isdisjoint(ascii_uppercase):
         symbols[9:] = ascii_uppercase[: len(symbols[9:])]
     if size > 9 and "0" in used and used & BLANKS:  # as in 0 to F: 0 stands in for the last symbol
         for row in grid:

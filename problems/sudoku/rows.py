@@ -7,9 +7,17 @@ from typing import NamedTuple
 
 from problems import files
 from problems.files import FileError
+from problems.sudoku import json_lines
 from problems.sudoku.grid import SIZES, box_shape
 
-BLANKS = frozenset(["", ".", "_", "..", "__", "\u00b7"])  # and, nearly always, 0
+DOUBTFUL = frozenset(["", "-", "--", "*", "?", "X"])  # blanks, of which a whole line may be a rule
+BLANKS = DOUBTFUL | {
+    ".",
+    "_",
+    "..",
+    "__",
+    "\u00b7",
+}  # and, nearly always, 0; from 24x24, X is a symbol
 SQUARES = {size * size: size for size in SIZES}
 LONGEST_LINE = 10_000
 
@@ -18,10 +26,17 @@ RULE = re.compile(r"[-=+|*:,;\"\s\u2013\u2014\u2500-\u257f]*|[\s.'+]*--[-\s.'+|:
 COMMENT = re.compile(r"#.*|^\s*(//|%).*")
 PUNCTUATION = re.compile(r"[][()']")
 SEPARATOR = re.compile("[,;\t]")
-CELL = re.compile(r"[0-9]{1,2}(\.0)?|\.\.|__|.")
+CELL = re.compile(r"[0-9]{1,2}(\.0)?|\.\.|__|--|.")
 PADDING = re.compile(r"^0(?=[0-9])|\.0$")  # as in 07 and 7.0
 WORD = re.compile(r"[^\W\d_]{3}")
 MANY_CELLS = re.compile(r"(\s?[._]){4}|[0-9._]{16}|[\w.]{36}|(\b[0-9][\s,;|]+){4}")
+COLUMN_NAME = re.compile(r"(?i)(c|col|column)_?[0-9]{1,2}")
+LIKE_CELLS = re.compile(
+    r"""(?<!\S)(?=(?:[^\s0-9._]{0,8}[0-9._]){3})(?=\S{0,8}[A-Za-z]{3})\S{9}  # a row with a slip
+    | (?:[,;\t]+[0-9]\b){2}                                            # or a spreadsheet's
+    """,
+    re.VERBOSE,
+)
 
 
 class CellRow(NamedTuple):
@@ -31,31 +46,28 @@ class CellRow(NamedTuple):
     cells: list[str]
     section: int
     block: int
+    is_doubtful: bool  # it has no clue, and may be a rule or a spreadsheet's empty row
 
 
-def rows(text: str) -> list[CellRow]:
-    found = list(_rows(text))
-    if any(cell == "0" or (cell and cell in BLANKS) for row in found for cell in row.cells):
-        # Blanks are written out in this file, so an empty field is only padding.
-        return [row._replace(cells=list(filter(None, row.cells))) for row in found]
-    return found
-
-
-def _rows(text: str) -> Iterator[CellRow]:
+def rows(text: str) -> Iterator[CellRow]:
     section = block = 0
-    for number, whole in files.lines(text):
+    for number, whole in json_lines.lines(text):
         if len(whole) > LONGEST_LINE:
             raise FileError(f"longer than the limit of {LONGEST_LINE:,} characters", number)
         line = PUNCTUATION.sub(" ", COMMENT.sub("", whole))
-        if not whole.strip():
+        cells = [cell.upper() for cell in _cells(line)]
+        if not whole.strip() and whole.count("\t") < SIZES[0] - 1:
             block += 1
-        elif not RULE.fullmatch(line):
-            cells = _cells(line)
-            if _is_title(line, cells):
-                section += 1
-            else:
-                _check_bars(line, len(cells), number)
-                yield CellRow(number, [cell.upper() for cell in cells], section, block)
+        elif cells and DOUBTFUL.issuperset(cells):
+            yield CellRow(number, cells, section, block, is_doubtful=True)
+        elif RULE.fullmatch(line):
+            continue
+        elif _is_title(line, cells):
+            files.skip_title(whole, number, LIKE_CELLS)
+            section += 1
+        else:
+            _check_bars(line, len(cells), number)
+            yield CellRow(number, cells, section, block, is_doubtful=False)
 
 
 def _cells(line: str) -> list[str]:
@@ -74,12 +86,19 @@ def _cells(line: str) -> list[str]:
 
 def _is_title(line: str, cells: list[str]) -> bool:
     """Words, unless they could be cells. A row with a slip in it must not pass for a title."""
+    if all(map(COLUMN_NAME.fullmatch, names := files.fields(line))) and len(names) >= SIZES[0]:
+        return True
     if not WORD.search(line) or MANY_CELLS.search(line):
         return False
+    if len({cell for cell in cells if cell.isalpha()} - {"X"}) <= 1 and len(cells) in (
+        *SIZES,
+        *SQUARES,
+    ):
+        return False  # one letter, over and over, stands for the blanks
     size = SQUARES.get(len(cells), len(cells)) if len(cells) > SIZES[-1] else len(cells)
     allowed = BLANKS.union("0123456789", ascii_uppercase[:size])
     is_one_case = line.isupper() or line.islower()
-    return not (size in SIZES and is_one_case and allowed.issuperset(map(str.upper, cells)))
+    return not (size in SIZES and is_one_case and allowed.issuperset(cells))
 
 
 def _check_bars(line: str, size: int, number: int) -> None:

@@ -73,12 +73,54 @@ def test_known_answers():
         "c a path\np edge 4 2\ne 1 2\ne 2 3",
         "P is for path\n\nP\tCOL\t4\t2\n n 1 7\nE 2 1 # first\ncomment\ne,3,2,,",
         "p edge 4 4\ne 1 2\ne 2 1\ne 2 3\ne 3 2\ne 1 2",
-        "p edge 4 4\ne 1 2\ne 2 3",
+        "p edge 4 2\nd 2 L2\nv 1 0.5 0.1\nx SEED 7\ne 1 2 9\ne 2 3 -0.5",
     ],
 )
 def test_ways_to_write_a_graph(text):
     graph = coloring.parse(text)
     assert (graph.size, graph.edges) == (4, [(0, 1), (1, 2)])
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("1 2\n2 3\n2 4", [1, 2, 3, 4]),
+        ("# a star\n0\t1\n1\t2\n1\t3", [0, 1, 2, 3]),
+        ("My graph\n\nu;v;w\n1;2;0,5\n2;3;1\n2;4;1", [1, 2, 3, 4]),
+        ("(1, 2)\n(2, 3)\n(2, 4)", [1, 2, 3, 4]),
+        ("0 1 {}\n1 2 {'weight': 3}\n1 3 {}", [0, 1, 2, 3]),
+        (",u,v\n0,1,2\n1,2,3\n2,2,4", [1, 2, 3, 4]),
+        ("weight,source,target\n9,1,2\n9,2,3\n9,2,4,,", [1, 2, 3, 4]),
+        (
+            'from,to\n"Bonn, DE",New York\nNew York,c\nNew York,e',
+            ["Bonn, DE", "New York", "c", "e"],
+        ),
+        ("from,to\nC#,x;y\nx;y,F (2)\nx;y,G", ["C#", "x;y", "F (2)", "G"]),
+        ("a b\nb c\nb d", list("abcd")),
+        ("1000000 7\n7 8\n7 9", ["1000000", "7", "8", "9"]),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_edge_lists(text, names):
+    graph = coloring.parse(text)
+    assert (list(graph.names), graph.edges) == (names, [(0, 1), (1, 2), (1, 3)])
+
+
+def test_an_edge_list_may_begin_with_its_sizes():
+    assert coloring.parse("3 3\n1 2\n2 3\n3 1").edges == [(0, 1), (0, 2), (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("p edge 4 4\ne 1 2\ne 2 3", "line 1: 4 edges are declared, but 2 follow: .*cut short"),
+        ("1 3\np edge 3 2\ne 1 2\ne 2 3", "line 1: '1 3' looks like data"),
+        ("1 3x\n1 2\n2 3", "line 1: '1 3x' looks like data"),
+    ],
+)
+def test_no_edge_is_lost_in_silence(text, doubt):
+    with pytest.warns(UserWarning, match=doubt):
+        assert coloring.parse(text).edges == [(0, 1), (1, 2)]
 
 
 def test_a_loop_is_ignored_with_a_warning():
@@ -89,7 +131,15 @@ def test_a_loop_is_ignored_with_a_warning():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("c nothing", "no line 'p edge"),
+        ("c nothing", "no graph; .*DIMACS .* edge list"),
+        ("hello world", "no graph; .*DIMACS .* edge list"),
+        ("0 1 1\n1 0 1\n1 1 0", "adjacency matrix; .*DIMACS"),
+        ("1 2 3\n2 3", "line 2: unexpected '2 3'; .*DIMACS"),
+        ("1 2\n2 x", "line 2: a vertex"),
+        ("source,target\n1,2\n3,", "line 3: an edge has two vertices"),
+        ("from,to\n-,-\n1,2\n2,3", "line 2: a vertex"),
+        ("from,to\na,b\nNew York,", "line 3: an edge has two vertices"),
+        ("3 2\n1 2\n1 3", "line 1: this may be an edge, or the numbers"),
         ("e 1 2\np edge 2 1", "line 1: an edge comes before"),
         ("p cnf 2 1", "line 1: expected 'p edge"),
         ("p edge 2 0\np edge 3 0", "line 2: a second"),

@@ -3,6 +3,8 @@
 import io
 import os
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -21,6 +23,32 @@ def numbered(text):
 def test_every_way_of_saving_reads_alike(tmp_path, encoding, newline):
     (tmp_path / "f").write_bytes(f"{TEXT}\n\x1a".replace("\n", newline).encode(encoding))
     assert files.read(tmp_path / "f", numbered)[:3] == [(1, "café 1"), (2, ""), (3, "b 2")]
+
+
+@pytest.mark.parametrize("encoding", [*ENCODINGS, "cp1252"])
+def test_short_texts_that_are_mostly_not_letters(tmp_path, encoding):
+    bodies = ["1···\n··2·\n·3··\n···4", "· Q · ·\n· · · Q", "1 3 0 2", "." * 80 + "1", ",,2,\n,3,,"]
+    bodies += [] if encoding == "latin-1" else [".Q..\n…Q\nQ…\n..Q.", "[“.Q..”, “...Q”]"]
+    for title in ["", "# é\n", "# Größe\n", "Rätsel Nº 1 ©\n"]:
+        for text in (title + body + end for body in bodies for end in ["", " "]):
+            (tmp_path / "f").write_bytes(text.encode(encoding))
+            assert files.read(tmp_path / "f", str) == text
+
+
+def test_a_comment_in_another_code_page_does_no_harm(tmp_path):
+    (tmp_path / "f").write_bytes("# für Jürgen\n1 3 0 2".encode("cp850"))
+    assert files.read(tmp_path / "f", numbered)[1] == (2, "1 3 0 2")
+
+
+def test_a_command_that_reads_no_file_loads_no_decoder():
+    script = """import sys; from problems.cli.app import run
+run(["queens", "count", "4"]); sys.exit("charset_normalizer" in sys.modules)"""
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_an_escape_in_a_name_is_spelled_out():
+    with pytest.raises(files.FileError, match=r"^a\\x1b\[2J\\n\\x9bé: "):
+        files.read("a\x1b[2J\n\x9bé", str)
 
 
 def test_what_pasting_leaves_behind():

@@ -2,7 +2,7 @@
 
 import pickle
 import random
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 
@@ -12,6 +12,8 @@ from problems.files import FileError
 from tests.support.known import known
 
 TWO = [[(0, 3), (1, 2)], [(1, 4), (0, 1)]]
+TAILLARD = """Nb of jobs, Nb of Machines, Time seed, Machine seed, Upper bound, Lower bound
+2 2 123456789 987654321 6 6\nTimes\n3 2\n4 1\nMachines\n1 2\n2 1\n"""
 
 
 def check(jobs, found):
@@ -73,7 +75,35 @@ def test_against_brute_force():
     assert improved  # or only the greedy guess was tested
 
 
+def test_flexible_shops_against_brute_force():
+    rng, rerouted = random.Random(2), 0
+    for _ in range(25):
+        jobs = [
+            [
+                [(rng.randrange(3), rng.randrange(9)) for _ in range(rng.choice([1, 2, 2]))]
+                for _ in range(length)
+            ]
+            for length in (2, 2, 1)
+        ]
+        routings = product(*(product(*job) for job in jobs))
+        best = min(shortest(list(routing), [0] * 3, {}) for routing in routings)
+        steps = []
+        found = pickle.loads(pickle.dumps(jobshop.solve(jobs, on_solution=steps.append)))
+        assert (found.makespan, found.bound, found.optimal) == (best, best, True)
+        assert jobshop.model(jobs)[0].solve().objective == best
+        for each in [*steps, found]:
+            routing = [
+                [min(way for way in step if way[0] == m) for step, m in zip(*both, strict=True)]
+                for both in zip(jobs, each.machines, strict=True)
+            ]
+            check(routing, each)
+        rerouted += steps[0].machines != found.machines
+    assert rerouted  # or only the greedy choice was tested
+
+
 def test_bad_arguments():
+    with pytest.raises(ValueError, match="at least one machine"):
+        jobshop.solve([[[]]])
     with pytest.raises(ValueError, match="duration must be at least 0, not -1"):
         jobshop.solve([[(0, -1)]], time_limit=0)
     with pytest.raises(ValueError, match="time limit"):
@@ -96,23 +126,68 @@ def test_known_answers():
     [
         "# two jobs\n2 2\nmachine, time\n0 3 1 2\n1 4 0 1",
         " +++++\n instance 2\n a 2x2 (Table 3)\n 2\t2\n\n0,3, 1,2,\n1;4;0;1.0 # last\n+++\nEOF",
+        TAILLARD,
+        "2 2\nMachines\n0 1\n1 0\nTimes\n3 2\n4 1",
+        "2 2\n3 2\n4 1\n\n1 2\n2 1",
+        "2 2\n1 3 2 2\n2 4 1 1",
+        "2 2\n(0,3) (1,2)\n(1,4) (0,1)",
+        "Job 1: (0, 3), (1, 2)\nJob 2: (1, 4), (0, 1)",
+        "jobs = [\n  [(0, 3), (1, 2)],  # first\n  [(1, 4), (0, 1)],\n]",
+        "[[[0, 3], [1, 2]], [[1, 4], [0, 1]]]",
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_ways_to_write_a_shop(text):
     assert jobshop.parse(text) == TWO
+
+
+@pytest.mark.parametrize("header", ["2 2", "2\t2\t1.33"])
+def test_a_flexible_shop(header):
+    jobs = jobshop.parse(f"{header}\n2 2 1 3 2 5 1 2 2\n1 1 2 4\n")
+    assert jobs == [[[(0, 3), (1, 5)], [(1, 2)]], [[(1, 4)]]]
+
+
+def test_the_name_of_a_file_settles_whether_it_is_flexible(tmp_path):
+    (tmp_path / "a.fjs").write_text(text := "1 2\n1 1 2 5")
+    assert jobshop.read(tmp_path / "a.fjs") == [[[(1, 5)]]]
+    with pytest.warns(UserWarning, match="line 1: read as a shop with no choice"):
+        assert jobshop.parse(text) == [[(0, 1), (1, 5)]]
+
+
+def test_one_of_several_instances():
+    text = "Two, from 1963\n instance a1\n+++\n1 1\n0 7\n+++\n instance b2\n2 2\n0 3 1 2\n1 4 0 1"
+    assert jobshop.parse(text, instance="a1") == [[(0, 7)]]
+    assert jobshop.parse(text, instance="B2") == TWO
+    assert jobshop.parse(TAILLARD.replace("4 1", "5 1") + TAILLARD, instance="2") == TWO
+    for name, cause in [(None, "there are 2 instances"), ("c", "no instance named 'c'")]:
+        with pytest.raises(FileError, match=f"{cause}; give --instance .* one of a1, b2"):
+            jobshop.parse(text, instance=name)
+
+
+@pytest.mark.parametrize(
+    "text", ["first 0 3 1 2\n1 1\n0 7", "1 1\n0 7\nM0:3 M1:2", "(0,3)\n1 1\n0 7"]
+)
+def test_no_job_is_lost_in_silence(text):
+    with pytest.warns(UserWarning, match="looks? like data"):
+        assert jobshop.parse(text) == [[(0, 7)]]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("# nothing", "no line 'JOBS MACHINES'"),
+        ("# nothing", "no line 'JOBS MACHINES'; .*OR-Library.*Taillard.*pairs.*fjs"),
+        ("1 2 1.5\n2 1 1 3 2 1 4 2", "line 2: a flexible job of 2 steps ends in step 2"),
+        ("1 2 1.5\n1 1 1 3 9", "line 2: numbers follow"),
+        ("1 2 1.5\n1 1 3 3", "line 2: a machine .* 1 to 2, not '3'"),
+        ("2 2 1.5\n1 1 1 3", "line 1: 2 jobs are declared, but 1"),
+        (TAILLARD[:-4], "line 2: 2 jobs are declared, but 1"),
         ("0 3 1 2", "line 1: expected 'JOBS MACHINES'"),
         ("1000000000 2", "line 1: the number of jobs"),
         ("1000 1000", "line 1: 1,000,000 steps"),
         ("2 1\n0 3", "line 1: 2 jobs are declared, but"),
         ("1 1\n0 3\n0 4", "line 3: more jobs"),
         ("1 2\n0 3 1", "line 2: a job has 4 numbers"),
-        ("1 2\n1 3 2 3", "line 2: a machine .* 0 to 1, not '2'"),
+        ("1 2\n0 3 2 3", "line 2: a machine .* 0 to 1, not '2'"),
         ("1 1\n0 -3", "line 2: a duration"),
         ("1 1\n0 2.5", "line 2: a duration"),
     ],

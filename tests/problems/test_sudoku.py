@@ -1,8 +1,11 @@
 """Sudoku: the model against the rules and known answers, and the reader."""
 
+import json
 from itertools import combinations, product
 from string import ascii_uppercase
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import csp
@@ -87,11 +90,50 @@ def test_known_answers():
         '"1";"0";"0";"0";\n0;0;2.0;0;\n;;;;\n0;03;0;0;\n0;0;0;4;',
         "[[1, 0, 0, 0],\n [0, 0, 2, 0],\n [0, 3, 0, 0],\n [0, 0, 0, 4]]",
         "a...\n..b.\n.c..\n...d",
+        "1xxx\nxx2x\nx3xx\nxxx4",
+        "1-|--\n--|2-\n--+--\n-3|--\n--|-4",
+        "1 * * *\n? ? 2 ?\nX 3 X X\n- - - 4",
+        "1,,,,\n,,2,,\n,3,,,\n,,,4,",
+        "Mine,,,,\n,,,,\n,0,1,2,3\n0,1,0,0,0\n\n1,0,0,2,0\n,,,,\n2,0,3,0,0\n3,0,0,0,4",
+        "c1,c2,c3,c4\n1,,,\n,,2,\n,3,,\n,,,4",
+        json.dumps(SMALL, indent=2),
+        json.dumps({"id": 7, "puzzle": SMALL, "solution": [[1] * 4] * 4}, indent=2),
+        json.dumps([[clue or None for clue in row] for row in SMALL]),
+        json.dumps(["1...", "..2.", ".3..", "...4"], indent=1),
+        f"board = {[[str(clue or '.') for clue in row] for row in SMALL]}",
+        str(np.array(SMALL, float)),
     ],
 )
 @pytest.mark.parametrize("copies", [1, 3])
 def test_ways_to_write_a_puzzle(text, copies):
     assert [each.rows for each in sudoku.parse(f"{text}\n" * copies)] == [SMALL] * copies
+
+
+@pytest.mark.parametrize("empty", [None, 0, 4, 8])
+@pytest.mark.filterwarnings("error")
+def test_tables_with_labels_padding_and_a_row_without_a_clue(empty):
+    puzzle = [[0] * 9 if r == empty else row for r, row in enumerate(patterned(9))]
+    full, sparse = pd.DataFrame(puzzle), pd.DataFrame(puzzle).replace(0, np.nan)
+    texts = [str(full), str(sparse), written(puzzle, "-123456789"), written(puzzle, "x123456789")]
+    for frame, sep, index, header in product([full, sparse], ",\t", [0, 1], [0, 1]):
+        if header or not index:
+            texts.append(frame.to_csv(sep=sep, index=bool(index), header=bool(header)).strip("\n"))
+    texts.append(written(puzzle, ["", *"123456789"], ",", ",\n") + ",")
+    for text in texts:
+        assert [each.rows for each in sudoku.parse(text)] == [puzzle], text
+        assert [each.rows for each in sudoku.parse(f"{text}\n\n{text}")] == [puzzle] * 2, text
+
+
+def test_an_empty_row_between_grids_is_no_row_of_theirs():
+    text = "1,,,\n,,,\n,3,,\n,,,4\n,,,\n1,,,\n,,2,\n,3,,\n,,,4"
+    assert [each.rows for each in sudoku.parse(text)] == [[SMALL[0], [0] * 4, *SMALL[2:]], SMALL]
+
+
+def test_no_puzzle_is_lost_in_silence():
+    first, second = (written(patterned(9), symbols) for symbols in (".123456789", "x123456789"))
+    assert len(sudoku.parse(f"{first}\n\n53xx7xxxx\n{second[10:]}")) == 2
+    with pytest.warns(UserWarning, match="line 10: '53abc7..z' looks like data"):
+        assert len(sudoku.parse(f"{first}\n53abc7..z")) == 1
 
 
 @pytest.mark.parametrize("after", ["\n", ""])
@@ -122,7 +164,13 @@ def test_what_stands_beside_a_whole_puzzle_is_ignored():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("Only a title", "no puzzle"),
+        ("Only a title", "no puzzle; .*CSV.*JSON"),
+        ("1,,,,,,,,\n" * 8, "line 1: .*9 columns .* ends after row 8"),
+        ("1ooo\nooo2\no3oo\nooo4", "line 1: 'O' is neither"),
+        (
+            ",,,\n1,,,\n,,2,\n,3,,4\n,,,",
+            "line 1: empty rows or columns may be in the grid or around",
+        ),
         ("." * 81 + "\n" + "." * 80, "line 2: 80 cells"),
         ("." * 81 + "\nabc" + "1" * 78, "line 2: 'A' is neither"),
         ("1...\n..5.\n.3..\n...4", "line 2: '5' is neither one of 1 2 3 4"),

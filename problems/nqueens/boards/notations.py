@@ -1,10 +1,14 @@
-"""Each way to write one board down: a grid, a list of columns, chess squares, FEN and our SVG."""
+"""Each way to write one board down: a grid, columns, pairs, chess squares, FEN and our SVG."""
 
 import re
 
 from problems.files import FileError, fields, integer, quoted
 from problems.nqueens.boards.layout import Layout
 
+FORMS = (
+    "a board is rows of Q and . or of 1 and 0, a list of columns, (row, column) pairs, chess "
+    "squares, FEN, or what JSON, NumPy or MiniZinc makes of those"
+)
 CHESSBOARD = 8
 BLANK = "□"  # stands for a square that was left blank between separators
 MARKS = str.maketrans(
@@ -23,7 +27,9 @@ def from_grid(rows: list[tuple[int, str]]) -> Layout:
     for row, (line, text) in enumerate(rows):
         marks = text.translate(MARKS)
         if odd := re.search("[^Q.x]", marks):
-            raise FileError(f"{odd[0]!r} is not a queen (Q), empty (.) or blocked (x)", line)
+            raise FileError(
+                f"{odd[0]!r} is not a queen (Q), empty (.) or blocked (x); {FORMS}", line
+            )
         if len(marks) != len(rows):
             cause = f"this row has {len(marks):,} squares, but the board has {len(rows):,} rows"
             raise FileError(cause, line)
@@ -52,6 +58,36 @@ def from_columns(entries: list[tuple[int, str]], base: int | None) -> Layout:
             raise FileError(f"{cause}; give --base 0 or --base 1 (base= in Python)", entries[0][0])
         base = int(has_n)
     return Layout(n, [(row, column - 1) for row, column in placed] if base else placed, [])
+
+
+def from_pairs(
+    pairs: list[tuple[int, list[str]]], n: int | None, base: int | None, partial: bool
+) -> list[Layout]:
+    """From each queen's row and column. A list that is several times the size is several boards."""
+    squares = [
+        tuple(integer(field, "a row or column", 0, 10**9, line) for field in pair)
+        for line, pair in pairs
+    ]
+    least, most, first = min(map(min, squares)), max(map(max, squares)), pairs[0][0]
+    if base is None:
+        if least and (most != n if n else len(squares) % most):
+            cause = "it is ambiguous whether the (row, column) pairs are 0-based or 1-based"
+            raise FileError(f"{cause}; give --base 0 or --base 1 (base= in Python)", first)
+        base = min(least, 1)
+    if n is None and partial and len(squares) != most + 1 - base:
+        raise FileError("(row, column) pairs do not say how large the board is; give N", first)
+    size = max(most + 1 - base, 1) if n is None else n
+    step = size if size and len(squares) % size == 0 else len(squares)
+    boards: list[dict[tuple[int, int], None]] = [{} for _ in range(0, len(squares), step)]
+    for place, ((line, _), (row, column)) in enumerate(zip(pairs, squares, strict=True)):
+        square = row - base, column - base
+        if min(square) < 0 or max(square) >= size:
+            cause = f"({row}, {column}) is off a board of size {size} that counts from {base}"
+            raise FileError(cause, line)
+        if square in boards[place // step]:
+            raise FileError(f"the square ({row}, {column}) is named twice", line)
+        boards[place // step][square] = None
+    return [Layout(size, list(placed), []) for placed in boards]
 
 
 def from_squares(entries: list[tuple[int, str]], n: int | None, partial: bool) -> Layout:

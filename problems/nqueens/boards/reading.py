@@ -8,7 +8,7 @@ from typing import NamedTuple, SupportsIndex
 from problems import files
 from problems.files import FileError
 from problems.nqueens.arguments import whole_number
-from problems.nqueens.boards import notations
+from problems.nqueens.boards import notations, printouts
 from problems.nqueens.boards.layout import Layout
 
 SMALLEST_STACKED = 4  # narrower rows that run on are far likelier one broken board than several
@@ -18,6 +18,15 @@ COMMENT = re.compile(r"(?:^\s*(?:#+\s*(?=.*[^\s#xXqQ.,;|·_♛♕-])|//|%)|\s(?:
 LABEL = re.compile(r"^\s*(?:[^\W\d][\w #]*[:=]|[0-9]+[:)](?=\s))\s*")
 RULE = re.compile(r"[\s|:]*(?:[-=]*[+=─][-+=\s─-╿]*|[─-╿]+|\|[ :]*---[-|: ]*)\s*")
 TITLE = re.compile(r"""[\s"*=-]*(?:[0-9][0-9,]*[ -]+)?(?:[^\W\d_]{1,2}[ -])?([^\W\d_]{3,})""")
+LIKE_A_BOARD = re.compile(
+    r"""[0-9](?:[^\w:/-]+[0-9]+){3}                  # a list of columns
+    | \b(?!0|19|20|[0-9]{0,9}([0-9])[0-9]{0,9}\1)[0-9]{4,10}\b  # one without spaces, but no year
+    | (?=[.Q]{0,9}Q)[.Q]{4} | (?:[.Q]\ ){3}[.Q]      # a row
+    | ^[^,;]*[,;][0-9]+$                             # a pair with a slip
+    | Q[0-9]*/                                       # FEN
+    """,
+    re.VERBOSE,
+)
 NUMBER = re.compile(r"[+-]?[0-9]")
 GAP = re.compile(r"(?:^|[,;])\s*[,;]")
 MARK = re.compile("[Qq♛♕Xx#]")
@@ -44,7 +53,7 @@ def read(
 def parse(
     text: str, *, n: SupportsIndex | None = None, base: int | None = None, partial: bool = False
 ) -> list[Layout]:
-    """The boards in a text: grids, lists of columns, JSON, chess squares or FEN.
+    """The boards in a text: grids, lists of columns or pairs, JSON, chess squares or FEN.
 
     `n` is the size that they must have, and `base` the number of a list's first column, 0 or 1.
     Chess squares stand on 8 by 8, unless `n` is given or, without `partial`, they are as many as
@@ -61,7 +70,7 @@ def parse(
         blocks = (list(block) for full, block in groupby(_spaced(text), _is_full) if full)
         boards = [b for block in _joined(blocks) for b in _boards(block, size, base, partial)]
     if not boards:
-        raise FileError("there is no board: write rows of Q and ., columns, chess squares or FEN")
+        raise FileError(f"there is no board; {notations.FORMS}")
     for number, board in enumerate(boards, start=1):
         if size not in (None, board.n):
             raise FileError(f"board {number:,} has size {board.n:,}, not {size:,}")
@@ -82,7 +91,7 @@ def _spaced(text: str) -> list[Line]:
 
 def _lines(text: str) -> Iterator[Line]:
     """The lines without titles, comments and frames. A list in brackets counts as one line."""
-    numbered = files.lines(text.translate(QUOTES))
+    numbered = files.lines(printouts.plain(text.translate(QUOTES)))
     for number, line in numbered:
         if line.isdigit():  # saves time on a million lines
             yield Line(number, [line])
@@ -100,11 +109,12 @@ def _lines(text: str) -> Iterator[Line]:
         elif fen := notations.FEN.fullmatch(bare):
             yield Line(number, [fen[1]])
         elif _is_title(bare):
+            files.skip_title(bare, number, LIKE_A_BOARD)
             yield Line(number, [])
         elif GAP.search(bare) and NUMBER.search(bare):
             raise FileError("the list has an empty field; write . for a row with no queen", number)
         elif not RULE.fullmatch(line):
-            yield Line(number, notations.cells(line))
+            yield Line(number, printouts.whole_numbers(notations.cells(line)))
 
 
 def _depth(text: str) -> int:
@@ -125,7 +135,9 @@ def _bracketed(text: str, number: int) -> Iterator[Line]:
     """JSON, and what Python and NumPy print. An innermost list is a board or one of its rows."""
     if stray := re.search(r'[^\s\[\](),;"]+', INNERMOST.sub(_line_ends, text)):
         number += stray.string.count("\n", 0, stray.start())
-        raise FileError(f"{files.quoted(stray[0])} stands outside a board's brackets", number)
+        raise FileError(
+            f"{files.quoted(stray[0])} stands outside a board's brackets; {notations.FORMS}", number
+        )
     done = 0
     for group in INNERMOST.finditer(text):
         number += text.count("\n", done, group.start())
@@ -138,7 +150,7 @@ def _bracketed(text: str, number: int) -> Iterator[Line]:
         if any(len("".join(row.fields)) > 1 for row in rows) and _kind(rows[0]) == "grid":
             yield from [Line(number, []), *rows, Line(number, [])]
         else:
-            entries = files.fields(group[1].replace("'", " "))
+            entries = printouts.whole_numbers(files.fields(group[1].replace("'", " ")))
             yield Line(number, entries)
             if entries and _kind(Line(number, entries)) == "squares":
                 yield Line(number, [])
@@ -149,18 +161,36 @@ def _line_ends(group: re.Match[str]) -> str:
 
 
 def _joined(blocks: Iterator[list[Line]]) -> Iterator[list[Line]]:
-    """Empty lines end a board, except in a grid that still lacks rows."""
+    """Empty lines end a board, except in a grid that still lacks rows, or among too few pairs."""
     held: list[Line] = []
     for block in blocks:
-        if held and _kind(block[0]) != "grid":
+        if held and not _runs_on(held, block):
             yield held
             held = []
         held += block
+        if _are_pairs(held):
+            continue
         if _kind(held[0]) != "grid" or len(held) >= len("".join(held[0].fields)):
             yield held
             held = []
     if held:
         yield held
+
+
+def _runs_on(held: list[Line], block: list[Line]) -> bool:
+    if not _are_pairs(held):
+        return _kind(block[0]) == "grid"
+    if not _are_pairs(block):
+        return False
+    numbers = {int(field) for line in held + block for field in line.fields}
+    return max(numbers) > 2 and len(held + block) <= max(numbers) + (0 in numbers)
+
+
+def _are_pairs(block: list[Line]) -> bool:
+    return all(
+        len(line.fields) == 2 and all(f.isdecimal() and len(f) < 10 for f in line.fields)
+        for line in block
+    )
 
 
 def _kind(line: Line) -> str:
@@ -188,6 +218,13 @@ def _boards(block: list[Line], n: int | None, base: int | None, partial: bool) -
         return [
             notations.from_squares(each, n, partial) for each in (lists if apart else [entries])
         ]
+    if _are_pairs(block):
+        numbers = {field for _, field in entries}
+        # Otherwise they are boards of size 2, as they would be if they were longer.
+        if (n or 2) > 2 or not (numbers <= {"0", "1"} or numbers <= {"1", "2"}):
+            return notations.from_pairs(
+                [(each.number, each.fields) for each in block], n, base, partial
+            )
     is_matrix = len(block) > 1 and widths != {1} and all(f in ("0", "1") for _, f in entries)
     is_matrix |= all(len(f) >= SMALLEST_STACKED and not f.strip("01") for _, f in entries)
     has_marks = any(MARK.search(field) for _, field in entries)

@@ -71,6 +71,29 @@ def test_jobshop(unchoose):
     assert "makespan 0" in unchoose("jobshop", "1 1\n0 0")[1]
 
 
+def test_a_flexible_shop_chosen_by_name(unchoose):
+    text = f"instance plain\n{SHOP}instance flex\n2 2 1.5\n1 2 1 3 2 4\n1 1 1 2\n"
+    found = json.loads(unchoose("jobshop --instance flex --format json", text)[1])
+    assert (found["makespan"], found["machines"], found["optimal"]) == (4, [[1], [0]], True)
+    assert "at 0, on machines 1\n" in unchoose("jobshop --instance flex", text)[1]
+    assert unchoose("jobshop --instance plain", text) == unchoose("jobshop", SHOP)
+
+
+def test_vertices_keep_their_names(unchoose):
+    text = "source,target\nWA,NT\nNT,New South Wales\n"
+    assert 'colour 0: WA "New South Wales"\n' in unchoose("color", text)[1]
+    assert json.loads(unchoose("color --format json", text)[1])["vertices"][:2] == ["WA", "NT"]
+    assert "colour 0: 0 2\n" in unchoose("color", "0 1\n1 2")[1]
+
+
+@pytest.mark.parametrize("command", ["sudoku", "queens check", "queens watch 4 --html", "color a"])
+def test_no_escape_reaches_the_terminal(capsys, command):
+    with warnings.catch_warnings():
+        assert run([*command.split(), "absent\x1b[2J/x"]) == 2
+    err = capsys.readouterr().err
+    assert ("\x1b" in err, r"absent\x1b[2J" in err) == (False, True)
+
+
 def test_a_terminal_gets_a_colour_for_each_job(unchoose, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm-256color")

@@ -36,6 +36,26 @@ def parsed(text, **options):
         json.dumps(ROWS, indent=2),
         str([list(row) for row in ROWS]),
         str(MATRIX),
+        str(MATRIX * 1.0),
+        repr(MATRIX.astype(np.float32)),
+        str(MATRIX == 1),
+        "\n".join(" ".join(f"{x:.18e}" for x in row) for row in MATRIX),
+        "0.0,1.0,0.0,0.0\n0.0,0.0,0.0,1.0\n1.0,0.0,0.0,0.0\n0.0,0.0,1.0,0.0",
+        "array([1, 3, 0, 2])",
+        "(0, 1) (1, 3) (2, 0) (3, 2)",
+        "[(4, 3), (1, 2), (2, 4), (3, 1)]",
+        "{(0, 1), (1, 3), (2, 0), (3, 2)}",
+        "row,column\n0,1\n1,3\n2,0\n3,2",
+        "column,row\n1,0\n\n3,1\n0,2\n,\n2,3",
+        "q = [2, 4, 1, 3];\r----------\r",
+        json.dumps(FOUR[1], indent=2),
+        "n = 4;\nq = [2, 4, 1, 3];\n----------\n==========",
+        "q = array1d(1..4, [2, 4, 1, 3]);\n----------",
+        "q = [0: 1, 1: 3, 2: 0, 3: 2];\n% time elapsed: 0.1 s\n----------",
+        '{\n  "q" : [2, 4, 1, 3]\n}\n----------',
+        "b = \n[| 0, 1, 0, 0\n | 0, 0, 0, 1\n | true, false, false, false\n | 0, 0, 1, 0\n |];",
+        f"b = array2d(1..4, 1..4, {MATRIX.ravel().tolist()});",
+        f"{GRID}\n----------\n==========",
         "[1, 3, 0, 2]",
         "columns = (1, 3,\n 0, 2)",
         "2 4 1 3",
@@ -69,6 +89,8 @@ def test_boards_need_no_empty_line_between_them(text):
         (". 2 . .", {"base": 1}, (4, [(1, 1)], [])),
         ("[null, 2, -1, null]", {"base": 0}, (4, [(1, 2)], [])),
         (",Q,\n,,\n,,", {}, (3, [(0, 1)], [])),
+        ("(0, 1) (2, 2)", {"n": 5}, (5, [(0, 1), (2, 2)], [])),
+        ("Q---------" + "\n----------" * 9, {}, (10, [(0, 0)], [])),
         ("[[]]", {}, (0, [], [])),
     ],
 )
@@ -80,7 +102,10 @@ def test_partial_boards(text, options, board):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no board"),
+        ("", "no board; .*pairs.*MiniZinc"),
+        ("=====UNSATISFIABLE=====", "no board"),
+        ("(1, 2) (3, 5)", "ambiguous .*pairs.*--base"),
+        ("(0, 2) (0, 2) (1, 1)", "twice"),
         ("null", "no board"),
         ("\n1 3 1 2", "line 2: .*ambiguous.*0-based or 1-based.*--base"),
         ("1,3,,2", "line 1: .*empty field"),
@@ -101,6 +126,12 @@ def test_partial_boards(text, options, board):
 def test_a_broken_text_gets_its_line_and_cause(text, message):
     with pytest.raises(FileError, match=message):
         nqueens.parse(text)
+
+
+@pytest.mark.parametrize("line", ["Board [1,3,0,2]", "Second 2413", "Then .Q..", "Or else 1Q2/3Q"])
+def test_no_board_is_lost_in_silence(line):
+    with pytest.warns(UserWarning, match="line 2: .* looks like data"):
+        assert parsed(f"1 3 0 2\n{line}") == [FOUR]
 
 
 @given(st.text("Qq.x#01238ab/[](),\"' \n|-:", max_size=30))

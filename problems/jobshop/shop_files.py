@@ -1,0 +1,118 @@
+"""Finds the job shops in a file, and tells which layout each is written in."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from problems import files
+from problems.files import FileError, quoted
+from problems.jobshop import layouts
+from problems.jobshop.layouts import FORMS, Numbers
+
+Lines = list[tuple[int, str]]
+
+NAME = re.compile(r'[\s#"]*instance[\s:,;]+([^\s,;"]+)[\s,;"]*', re.IGNORECASE)
+TAILLARD = re.compile(r'[\s"]*(nb|number) of jobs', re.IGNORECASE)
+NUMERIC = re.compile(r"[+-]?\d[\d.]*")
+PAIR = re.compile(r"[(\[]\s*([-\d.]+)[\s,;]+([-\d.]+)\s*[)\]]")
+LABEL = re.compile(r"^[^(\[]*[:=]")  # as in "job 1:" and "jobs ="
+
+
+def read(source: files.Source, *, instance: str | None = None) -> list[list[Any]]:
+    """Each job's steps, from a file or, for `-`, standard input. Machines count from 0.
+
+    A step is (machine, duration) or, in a flexible shop, a list of those to choose from.
+    `instance` names one of several shops in the file.
+    """
+    is_fjs = os.fspath(source).lower().endswith(".fjs")
+    return files.read(source, lambda text: _shop(_chosen(text, instance), is_fjs))
+
+
+def parse(text: str, *, instance: str | None = None) -> list[list[Any]]:
+    """Like `read`, for the text itself."""
+    return _shop(_chosen(text, instance), is_fjs=False)
+
+
+def _chosen(text: str, wanted: str | None) -> Lines:
+    """The lines of one instance. One without a name, as in Taillard's files, has its number."""
+    parts: list[tuple[str, Lines]] = [("", [])]
+    has_rows = False
+    for number, line in files.lines(text):
+        name = NAME.fullmatch(line)
+        if has_rows and (name or TAILLARD.match(line)):
+            parts.append(("", []))
+            has_rows = False
+        if name:
+            parts[-1] = name[1], parts[-1][1]
+        line = line.partition("#")[0]
+        parts[-1][1].append((number, line))
+        has_rows = has_rows or (len(fields := files.fields(line)) > 1 and _are_numbers(fields))
+    if len(parts) > 1 and not has_rows:
+        parts[-2][1].extend(parts.pop()[1])
+    names = [name or str(place) for place, (name, _) in enumerate(parts, start=1)]
+    found = [
+        lines
+        for name, (_, lines) in zip(names, parts, strict=True)
+        if wanted is None or name.lower() == str(wanted).lower()
+    ]
+    if len(found) == 1:
+        return found[0]
+    cause = f"there are {len(found):,} instances" if found else "there is no instance"
+    cause += "" if wanted is None else f" named {quoted(str(wanted))}"
+    raise FileError(f"{cause}; give --instance (instance= in Python) one of {', '.join(names)}")
+
+
+def _are_numbers(fields: list[str]) -> bool:
+    return all(map(NUMERIC.fullmatch, fields))
+
+
+def _rows(lines: Lines) -> Iterator[Numbers]:
+    heading, has_begun = "", False
+    for number, line in lines:
+        fields, bare = files.fields(line), LABEL.sub("", line)
+        if PAIR.search(bare) and not re.search(r"\w", PAIR.sub("", bare)):
+            # A closing bracket that is not a pair's ends a job.
+            for job in re.split(r"[)\]]", PAIR.sub(r" \1 \2 ", bare)):
+                if numbers := re.findall(r"[-\d.]+", job):
+                    yield Numbers(number, numbers, "pairs")
+            has_begun = True
+        elif (fields and _are_numbers(fields)) or (
+            has_begun and any(map(NUMERIC.fullmatch, fields))
+        ):
+            yield Numbers(number, fields, heading)  # once jobs have begun, a word in one is a slip
+            has_begun = True
+        elif len(fields) == 1 and fields[0].lower().rstrip(":") in ("times", "machines"):
+            heading = fields[0].lower().rstrip(":")
+        else:
+            files.skip_title(line, number)
+
+
+def _shop(lines: Lines, is_fjs: bool) -> list[list[Any]]:
+    rows = list(_rows(lines))
+    if not rows:
+        raise FileError(f"there is no line 'JOBS MACHINES'; {FORMS}")
+    plain = next((place for place, row in enumerate(rows) if row.heading != "pairs"), None)
+    if plain is None:
+        return layouts.pairs(None, rows)
+    for row in rows[:plain]:
+        files.warn(row.line, "these pairs look like data, but are skipped as a title")
+    header, *body = rows[plain:]
+    if body and all(row.heading == "pairs" for row in body):
+        return layouts.pairs(header, body)
+    if {"times", "machines"} <= {row.heading for row in body} or len(header.fields) == 6:
+        return layouts.taillard(header, body)
+    if len(header.fields) == 3:
+        return layouts.flexible(header, body)
+    # These three have the same first line, so the rest must tell them apart.
+    fitting = {}
+    for layout in (layouts.or_library, layouts.flexible, layouts.taillard):
+        with suppress(FileError):
+            fitting[layout] = layout(header, body)
+    if is_fjs and (layouts.flexible in fitting or not fitting):
+        return layouts.flexible(header, body)
+    if layouts.flexible in fitting and len(fitting) > 1:
+        doubt = "read as a shop with no choice of machines; if it is flexible, add a third number"
+        files.warn(header.line, doubt)
+    return next(iter(fitting.values())) if fitting else layouts.or_library(header, body)
