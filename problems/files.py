@@ -1,5 +1,6 @@
 """Turns a text file, saved in whatever way, into numbered lines. Every reader starts here."""
 
+import math
 import os
 import re
 import sys
@@ -24,20 +25,17 @@ __all__ = [
 
 MOST_BYTES = 16 << 20
 LONGEST_QUOTE = 30
-# The encodings that we read, each with its rank. Latin-1 takes any bytes, and almost any short text
-# passes for Chinese in UTF-16 without a byte order mark, so these count only if no other fits.
+# The encodings that we read, ranked from the strictest. Latin-1 takes any bytes, and almost any
+# text passes for Chinese in UTF-16 without a byte order mark.
 ENCODINGS = {
     "utf_8": 0,
     "utf_16": 0,
     "utf_32": 0,
-    "cp1252": 0,
-    "latin_1": 1,
-    "utf_16_le": 2,
-    "utf_16_be": 2,
+    "cp1252": 1,
+    "latin_1": 2,
+    "utf_16_le": 3,
+    "utf_16_be": 3,
 }
-# To charset-normalizer, dots and digits are a mess that can score over 2. Prose stays below 0.2,
-# its default limit, and UTF-16 that is taken for single bytes scores 4.
-MOST_MESS = 3.0
 BINARY = re.compile("[\x00-\x08\x0e-\x1f]")
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 FENCE = re.compile(r"^```\w*", re.MULTILINE)
@@ -139,16 +137,15 @@ def _load(source: Source) -> bytes:
 def _decode(data: bytes) -> str:
     from charset_normalizer import from_bytes  # here, since most commands read no file
 
+    # Its threshold and its `best()` expect prose, and misjudge a grid of dots or of chess pieces.
     matches = from_bytes(
-        data, threshold=MOST_MESS, cp_isolation=list(ENCODINGS), preemptive_behaviour=False
+        data, threshold=math.inf, cp_isolation=[*ENCODINGS], preemptive_behaviour=False
     )
-    if not matches:
-        raise FileError("this is not a text file in UTF-8, -16, -32 or cp1252, or it is cut short")
-    # The best come first. A submatch is said to be the same text, but only its hash may be.
-    readings = (each for match in matches for each in (match, *match.submatch))
-    text = str(min(readings, key=lambda match: ENCODINGS[match.encoding]))
+    readings = [each for match in matches for each in (match, *match.submatch)]
+    # A reading with a null character is no text, though its bytes may be valid.
+    text = str(min(readings, key=lambda each: ("\0" in str(each), ENCODINGS[each.encoding])))
     text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
     if control := BINARY.search(text):
         line = len(LINE_END.findall(text, 0, control.start())) + 1
-        raise FileError(f"this is not a text file: it holds the character {control[0]!r}", line)
+        raise FileError(f"this is not a text file, or is cut short: it holds {control[0]!r}", line)
     return text

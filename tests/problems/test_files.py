@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -98,3 +99,11 @@ def test_spellings_of_a_number(field):
 def test_what_is_no_such_number(field):
     with pytest.raises(files.FileError, match=r"^line 3: it must be .* 0 to 99, not .{3,40}$"):
         files.integer(field, "it", 0, 99, 3)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_unicode_is_read_as_itself_however_unlike_prose(tmp_path, encoding):
+    for queen, empty, between in product("Q♛", "._·□", ["", " ", "│", "\xa0", "\u200b"]):
+        text = "\n".join([between.join([empty, queen, empty, empty])] * 4)
+        (tmp_path / "f").write_bytes(text.encode(encoding))
+        assert files.read(tmp_path / "f", str) == text
