@@ -47,7 +47,11 @@ class Conversion:
         if getattr(given, "name", None) == "floatsum" and not isinstance(given, Expression):
             return self.float_sum(*given.components()), []
         objective, *needs = self.whole(given, _decomposed_objective)
-        return objective, needs
+        guards, definitions = needs or ([], [])
+        if guards:
+            # As constraints they would outlive this objective, so it is undefined where they fail.
+            objective += csp.element([0], 1 - csp.all_of(guards))
+        return objective, definitions
 
     def float_sum(self, weights: Any, xs: Any, constant: float) -> Any:
         """Rounded to the decimal places that a float would keep of the largest total."""
@@ -129,4 +133,5 @@ def _decomposed(constraint: Any, native: frozenset[str]) -> list[Any]:
 def _decomposed_objective(objective: Any, native: frozenset[str]) -> list[Any]:
     total, guards = safen_objective(objective)
     objective, definitions = decompose_objective(total, native, native)
-    return [objective, *decompose_in_tree(toplevel_list([guards, definitions]), native, native)]
+    needs = (toplevel_list(each) for each in (guards, definitions))
+    return [objective, *(decompose_in_tree(each, native, native) for each in needs)]

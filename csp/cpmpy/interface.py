@@ -181,7 +181,7 @@ class CPM_unchoose(SolverInterface):  # type: ignore[misc]
         # The variables of decompositions must not make one solution count as several.
         if len(self.user_vars) < len(model._variables):
             places = sorted(self._places[x.name] for x in self.user_vars)
-            options["over"] = [model._variables[place] for place in places]
+            options.setdefault("over", [model._variables[place] for place in places])
         found, last = 0, None
         try:
             if self.has_objective():
@@ -197,6 +197,8 @@ class CPM_unchoose(SolverInterface):  # type: ignore[misc]
         except csp.LimitReached:
             is_complete = False
         self._take(last, assumed.values())
+        if is_complete and not found:
+            self._refuted = (assumed, time_limit)
         if is_complete:
             self._end(ExitStatus.OPTIMAL if found else ExitStatus.UNSATISFIABLE, began)
         else:

@@ -193,3 +193,22 @@ def test_bad_input_is_named(call, error, words):
     x = cp.intvar(0, 3)
     with pytest.raises(error, match=words):
         call(solver_of(x > 0), x)
+
+
+def test_a_decomposed_objective_leaves_nothing_behind():
+    x, y, z = cp.intvar(0, 3, shape=3)
+    solver = cp.SolverLookup.get("unchoose", cp.Model(x > 0))
+    solver.minimize(x // y + 5 * y + cp.AllEqualExceptN([x, z], 0))
+    assert solver.solve()
+    assert (solver.objective_value(), y.value()) == (6, 1)
+    solver.minimize(y)
+    assert solver.solve()
+    assert solver.objective_value() == 0
+
+
+def test_solve_all_gives_a_core_and_keeps_to_over():
+    a, b, c = cp.boolvar(shape=3)
+    solver = cp.SolverLookup.get("unchoose", cp.Model(~a | ~b))
+    assert solver.solveAll(assumptions=[a, b, c]) == 0
+    assert set(solver.get_core()) == {a, b}
+    assert solver.solveAll(over=[solver.solver_var(a)]) == 2
