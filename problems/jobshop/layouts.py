@@ -34,7 +34,9 @@ def pairs(header: Numbers | None, body: list[Numbers]) -> list[list[Any]]:
     count, machines = _sizes(header, lengths=(2,)) if header else (len(body), MOST_STEPS)
     _check_count(body, count, header or body[0])
     _check_steps(sum(len(row.fields) for row in body) // 2, body[0].line)
-    base = _base([field for row in body for field in row.fields[::2]], machines, usual=0)
+    base = _base(
+        [field for row in body for field in row.fields[::2]], machines, usual=0 if header else 1
+    )
     return [_steps(iter(row.fields), row.line, machines, base) for row in body]
 
 

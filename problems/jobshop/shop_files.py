@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 
 from problems import files
@@ -17,7 +18,12 @@ NAME = re.compile(r'[\s#"]*instance[\s:,;]+([^\s,;"]+)[\s,;"]*', re.IGNORECASE)
 TAILLARD = re.compile(r'[\s"]*(nb|number) of jobs', re.IGNORECASE)
 NUMERIC = re.compile(r"[+-]?\d[\d.]*")
 PAIR = re.compile(r"[(\[]\s*([-\d.]+)[\s,;]+([-\d.]+)\s*[)\]]")
-LABEL = re.compile(r"^[^(\[]*[:=]")  # as in "job 1:" and "jobs ="
+LIKE_A_PAIR = re.compile(r"[(\[]\s*(?=[^)\]]{0,20}\d)\w+\s*,\s*\w+\s*[)\]]")
+LIST = re.compile(r"\[\s*(?:[(\[]|$)")
+LABEL = re.compile(r"^[^(\[]*[:=]|^\s*j(ob)?\s*\d+(?=\s*[(\[])", re.IGNORECASE)  # as in "jobs ="
+HEADING = re.compile(
+    r"(?P<times>(processing )?times|durations)|(?P<machines>machines|machine (order|sequence)s?)"
+)
 
 
 def read(source: files.Source, *, instance: str | None = None) -> list[list[Any]]:
@@ -38,18 +44,19 @@ def parse(text: str, *, instance: str | None = None) -> list[list[Any]]:
 def _chosen(text: str, wanted: str | None) -> Lines:
     """The lines of one instance. One without a name, as in Taillard's files, has its number."""
     parts: list[tuple[str, Lines]] = [("", [])]
-    has_rows = False
+    rows = 0  # a header alone is no shop yet
     for number, line in files.lines(text):
         name = NAME.fullmatch(line)
-        if has_rows and (name or TAILLARD.match(line)):
+        if rows > 1 and (name or TAILLARD.match(line)):
             parts.append(("", []))
-            has_rows = False
+            rows = 0
         if name:
             parts[-1] = name[1], parts[-1][1]
         line = line.partition("#")[0]
         parts[-1][1].append((number, line))
-        has_rows = has_rows or (len(fields := files.fields(line)) > 1 and _are_numbers(fields))
-    if len(parts) > 1 and not has_rows:
+        rows += len(fields := files.fields(line)) > 1 and _are_numbers(fields)
+        rows += len(PAIR.findall(line))
+    if len(parts) > 1 and not rows:
         parts[-2][1].extend(parts.pop()[1])
     names = [name or str(place) for place, (name, _) in enumerate(parts, start=1)]
     found = [
@@ -68,23 +75,51 @@ def _are_numbers(fields: list[str]) -> bool:
     return all(map(NUMERIC.fullmatch, fields))
 
 
+def _unwrapped(lines: Lines) -> Iterator[tuple[int, str]]:
+    """A list in square brackets counts as one line, however it was wrapped."""
+    rest = iter(lines)
+    for number, line in rest:
+        pieces = [line]
+        depth = line.count("[") - line.count("]") if LIST.match(_bare(line)) else 0
+        while depth > 0:
+            if (following := next(rest, None)) is None:
+                raise FileError("the brackets do not match; is the file cut short?", number)
+            pieces.append(following[1])
+            depth += following[1].count("[") - following[1].count("]")
+        yield number, " ".join(pieces)
+
+
+def _bare(line: str) -> str:
+    return LABEL.sub("", line).strip()
+
+
+def _jobs_of_pairs(text: str, line: int) -> Iterator[Numbers]:
+    if slip := re.search(r"\w[^)\]]*", PAIR.sub("", text)):
+        raise FileError(f"expected (machine, duration), not {quoted(slip[0])}", line)
+    if max(accumulate((c in "([") - (c in ")]") for c in text)) > 3:
+        raise FileError(f"these lists lie deeper than jobs of pairs do; {FORMS}", line)
+    # A closing bracket that is not a pair's ends a job.
+    for job in re.split(r"[)\]]", PAIR.sub(r" \1 \2 ", text)):
+        if numbers := re.findall(r"[-\d.]+", job):
+            yield Numbers(line, numbers, "pairs")
+
+
 def _rows(lines: Lines) -> Iterator[Numbers]:
     heading, has_begun = "", False
-    for number, line in lines:
-        fields, bare = files.fields(line), LABEL.sub("", line)
-        if PAIR.search(bare) and not re.search(r"\w", PAIR.sub("", bare)):
-            # A closing bracket that is not a pair's ends a job.
-            for job in re.split(r"[)\]]", PAIR.sub(r" \1 \2 ", bare)):
-                if numbers := re.findall(r"[-\d.]+", job):
-                    yield Numbers(number, numbers, "pairs")
+    for number, line in _unwrapped(lines):
+        fields, bare = files.fields(line), _bare(line)
+        if re.match(r"\W*[(\[]", bare) and PAIR.search(bare):
+            yield from _jobs_of_pairs(bare, number)
             has_begun = True
         elif (fields and _are_numbers(fields)) or (
             has_begun and any(map(NUMERIC.fullmatch, fields))
         ):
             yield Numbers(number, fields, heading)  # once jobs have begun, a word in one is a slip
             has_begun = True
-        elif len(fields) == 1 and fields[0].lower().rstrip(":") in ("times", "machines"):
-            heading = fields[0].lower().rstrip(":")
+        elif table := HEADING.fullmatch(" ".join(fields).lower().rstrip(": ")):
+            heading = table.lastgroup or ""
+        elif LIKE_A_PAIR.search(line):
+            files.skip_title(line, number, LIKE_A_PAIR)
         else:
             files.skip_title(line, number)
 

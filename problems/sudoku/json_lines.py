@@ -11,6 +11,7 @@ BEYOND_JSON = re.compile(r'#[^"\n]*$|,(?=\s*(?:#.*\s*)?[\]}])', re.MULTILINE)  #
 SINGLE_QUOTES = re.compile(r"""'([^'"\n]*)'""")
 FLOATS = re.compile(r"(?:[^0-9.]*[0-9]+\.(?=[\s,\]])){4,}[^0-9.]*")  # NumPy writes 5 as "5."
 NO_CLUE = re.compile(r"\b(?:None|null|NaN|nan)\b")
+SOLUTION = re.compile("solution|solved|answer", re.IGNORECASE)
 LEAST_CELLS = 16
 
 
@@ -42,7 +43,7 @@ def _rows(value: object) -> Iterator[str]:
     if isinstance(value, dict):  # beside the puzzle may stand its name, rating or solution
         for key, item in value.items():
             is_text = isinstance(item, str) and len(item) >= LEAST_CELLS
-            if (is_text or isinstance(item, list | dict)) and key.lower() != "solution":
+            if (is_text or isinstance(item, list | dict)) and not SOLUTION.match(key):
                 yield from ["", *_rows(item)]
     elif not isinstance(value, list):
         yield from str(value).splitlines()

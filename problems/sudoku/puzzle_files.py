@@ -31,7 +31,7 @@ def read(source: files.Source) -> list[Puzzle]:
 
 def parse(text: str) -> list[Puzzle]:
     """Like `read`, for the text itself."""
-    found = trimmed(list(rows(text)))
+    found = trimmed(_without_count(list(rows(text))))
     if not found:
         raise FileError(f"there is no puzzle; {FORMS}")
     for row in found:
@@ -44,6 +44,12 @@ def parse(text: str) -> list[Puzzle]:
         for run, later in zip(runs, [*runs[1:], []], strict=True)
         for grid in (map(_folded, run) if _are_whole(run) else _grids(run, later))
     ]
+
+
+def _without_count(found: list[CellRow]) -> list[CellRow]:
+    """A collection with a puzzle to a line may begin with how many there are."""
+    has_count = len(found) > 1 and "".join(found[0].cells) == str(len(found) - 1)
+    return found[1:] if has_count and len(found[1].cells) in SQUARES else found
 
 
 def _are_whole(run: list[CellRow]) -> bool:

@@ -11,13 +11,8 @@ from problems.sudoku import json_lines
 from problems.sudoku.grid import SIZES, box_shape
 
 DOUBTFUL = frozenset(["", "-", "--", "*", "?", "X"])  # blanks, of which a whole line may be a rule
-BLANKS = DOUBTFUL | {
-    ".",
-    "_",
-    "..",
-    "__",
-    "\u00b7",
-}  # and, nearly always, 0; from 24x24, X is a symbol
+# Nearly always, 0 is a blank too. From 24x24 on, X is a symbol.
+BLANKS = DOUBTFUL | {".", "_", "..", "__", "\u00b7"}
 SQUARES = {size * size: size for size in SIZES}
 LONGEST_LINE = 10_000
 
@@ -73,7 +68,8 @@ def rows(text: str) -> Iterator[CellRow]:
 def _cells(line: str) -> list[str]:
     fields = files.fields(BAR.sub(" ", line))
     puzzle, *others = [field for field in fields if len(field) >= 81] or [""]
-    if len(puzzle) in SQUARES and set("._0").isdisjoint("".join(others)):
+    blanks = "._0-*?" if len(puzzle) >= 24 * 24 else "._0-*?xX"
+    if len(puzzle) in SQUARES and set(blanks).isdisjoint("".join(others)):
         return list(puzzle)  # beside it may stand a name, a rating or its solution
     if all(map(CELL.fullmatch, fields)):
         columns = [files.fields(column) for column in SEPARATOR.split(line)]

@@ -154,3 +154,31 @@ def test_a_loop_is_ignored_with_a_warning():
 def test_broken_files(text, cause):
     with pytest.raises(FileError, match=cause):
         coloring.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "edges"),
+    [
+        ("WA NT\nNT SA\nSA WA\n1 2", "WA NT SA 1 2", 4),
+        ("a b\nb c\nfrom to\nc a", "a b c from to", 4),
+        ("u v\nv w", "u v w", 2),
+        ("u,v\na,b\nb,c", "a b c", 2),
+        ("id,u,v\n1,1,2\n2,2,3", "1 2 3", 2),
+        ("FromNodeId,ToNodeId\nWA,NT\nNT,SA", "WA NT SA", 2),
+        ("1 2\t3.\n2 3\t4.", "1 2 3", 2),
+        ("1000000 7\n7.0 8", "1000000 7 8", 2),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_edges_and_headers_are_not_mistaken_for_each_other(text, names, edges):
+    graph = coloring.parse(text)
+    assert (list(map(str, graph.names)), len(graph.edges)) == (names.split(), edges)
+
+
+def test_lists_that_may_not_be_what_they_seem():
+    with pytest.warns(UserWarning, match="line 1: read as an edge; .* only 2"):
+        coloring.parse("4 5\n1 2\n2 3")
+    with pytest.warns(UserWarning, match="line 2: fields after the 2"):
+        coloring.parse('"from" "to"\n"1" 3 4\n"2" 4 5')
+    with pytest.raises(FileError, match="line 1: unexpected '1: 2 3'"):
+        coloring.parse("1: 2 3\n2: 1 3\n3: 1 2")

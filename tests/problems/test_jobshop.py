@@ -1,5 +1,6 @@
 """The job shop: the model against brute force and known answers, and the reader."""
 
+import json
 import pickle
 import random
 from itertools import combinations, product
@@ -195,3 +196,42 @@ def test_no_job_is_lost_in_silence(text):
 def test_broken_files(text, cause):
     with pytest.raises(FileError, match=cause):
         jobshop.parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "jobs = [\n [(0, 3),\n  (1, 2)],  # first\n [(1, 4),\n  (0, 1)]]",
+        json.dumps({"jobs": TWO}, indent=2),
+        "[draft\n2 2\ninstance a\n0 3 1 2\n1 4 0 1",
+        "Job 1 (1,3) (2,2)\nJob 2 (2,4) (1,1)",
+        "2 2\nMachine order:\n1 2\n2 1\nProcessing times:\n3 2\n4 1",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_wrapped_and_labelled_jobs(text):
+    assert jobshop.parse(text) == TWO
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("(0,3) (1,2)\n(1,4) (0,x)", "line 2: expected .*'0,x'"),
+        ("(0,3) (1,2)\n(1,4) (0,1", "line 2: expected .*'0,1'"),
+        ("[[(0,3), (1,2)],\n[(1,4)", "line 1: .*cut short"),
+        ("[[[(3,0), (1,1)], [(2,0)]], [[(1,1)]]]", "line 1: .*deeper"),
+    ],
+)
+def test_a_slip_among_pairs(text, cause):
+    with pytest.raises(FileError, match=cause):
+        jobshop.parse(text)
+
+
+def test_pairs_with_letters_are_not_skipped_in_silence():
+    with pytest.warns(UserWarning, match="line 2: .* looks like data"):
+        jobshop.parse("(0,3) (1,2)\n(M1,4) (M0,1)")
+
+
+def test_instances_of_pairs_are_not_run_together():
+    text = "instance a\n(0,7) (1,7)\ninstance b\n(0,3) (1,2)\n(1,4) (0,1)"
+    assert jobshop.parse(text, instance="b") == TWO

@@ -186,3 +186,11 @@ def test_what_stands_beside_a_whole_puzzle_is_ignored():
 def test_broken_and_ambiguous_files(text, cause):
     with pytest.raises(FileError, match=cause):
         sudoku.parse(text)
+
+
+def test_what_stands_beside_puzzles_on_a_line():
+    line = written(patterned(9), "x123456789").replace("\n", "")
+    assert len(sudoku.parse(f"2\n{line}\n{line}")) == 2
+    assert len(sudoku.parse(json.dumps({"puzzle": line, "solved": "1" * 81}))) == 1
+    with pytest.raises(FileError, match="162 cells"):  # not one puzzle, with the other dropped
+        sudoku.parse(f"{line} {line}")

@@ -62,32 +62,31 @@ def from_columns(entries: list[tuple[int, str]], base: int | None) -> Layout:
 
 def from_pairs(
     pairs: list[tuple[int, list[str]]], n: int | None, base: int | None, partial: bool
-) -> list[Layout]:
-    """From each queen's row and column. A list that is several times the size is several boards."""
+) -> Layout:
+    """From each queen's row and column."""
     squares = [
         tuple(integer(field, "a row or column", 0, 10**9, line) for field in pair)
         for line, pair in pairs
     ]
     least, most, first = min(map(min, squares)), max(map(max, squares)), pairs[0][0]
     if base is None:
-        if least and (most != n if n else len(squares) % most):
+        if least and most != (n or len(squares)):
             cause = "it is ambiguous whether the (row, column) pairs are 0-based or 1-based"
             raise FileError(f"{cause}; give --base 0 or --base 1 (base= in Python)", first)
         base = min(least, 1)
     if n is None and partial and len(squares) != most + 1 - base:
         raise FileError("(row, column) pairs do not say how large the board is; give N", first)
     size = max(most + 1 - base, 1) if n is None else n
-    step = size if size and len(squares) % size == 0 else len(squares)
-    boards: list[dict[tuple[int, int], None]] = [{} for _ in range(0, len(squares), step)]
-    for place, ((line, _), (row, column)) in enumerate(zip(pairs, squares, strict=True)):
+    placed: dict[tuple[int, int], None] = {}
+    for (line, _), (row, column) in zip(pairs, squares, strict=True):
         square = row - base, column - base
         if min(square) < 0 or max(square) >= size:
             cause = f"({row}, {column}) is off a board of size {size} that counts from {base}"
             raise FileError(cause, line)
-        if square in boards[place // step]:
+        if square in placed:
             raise FileError(f"the square ({row}, {column}) is named twice", line)
-        boards[place // step][square] = None
-    return [Layout(size, list(placed), []) for placed in boards]
+        placed[square] = None
+    return Layout(size, list(placed), [])
 
 
 def from_squares(entries: list[tuple[int, str]], n: int | None, partial: bool) -> Layout:

@@ -21,7 +21,8 @@ INDEX = re.compile(r"(?<=[\[,]) ?\d+: ")  # MiniZinc shows indices that do not s
 TRUTH = re.compile(r"\b(?:([Tt]rue)|[Ff]alse)\b(?= *[,|\]]| +[TF]|\s*$)", re.MULTILINE)
 COLUMN_FIRST = re.compile(r'^[ "(]*col(umn)?[ ",;\t]+row[ ",;\t)]*$', re.IGNORECASE | re.MULTILINE)
 PAIR = re.compile(r'\b([0-9.]+)([ ",;\t]+)([0-9.]+)')
-FLOAT = re.compile(r"[0-9]{1,9}\.(0{0,2}|0{4,}|[0-9]+e\+0[0-9])")  # 1.000 may be a thousand
+NUMPY_INTEGER = re.compile(r"np\.u?int[0-9]+\(([0-9]+)\)")
+FLOAT = re.compile(r"-?[0-9]{1,9}\.(0{0,2}|0{4,}|[0-9]+e\+0[0-9])")  # 1.000 may be a thousand
 
 
 def plain(text: str) -> str:
@@ -32,10 +33,16 @@ def plain(text: str) -> str:
         text = SOLUTION_END.sub("", text)
     if "[" not in text and "(" not in text:
         return text
+    text = NUMPY_INTEGER.sub(r"\1", text)
     text = WRAPPERS.sub(lambda match: "(" if match[0].startswith("array1d") else " ", text)
     text = TRUTH.sub(lambda match: "1" if match[1] else "0", INDEX.sub(" ", text))
-    text = MATRIX.sub(lambda match: f"[[{match[1].replace('|', '] [')}]]", text)
-    return FLAT_MATRIX.sub(_folded, text)
+    return FLAT_MATRIX.sub(_folded, MATRIX.sub(_nested, text))
+
+
+def _nested(match: re.Match[str]) -> str:
+    """Its rows as lists, without the indices that may stand above and beside them."""
+    rows = re.sub(r"\b\d+:", "", match[1]).split("|")
+    return "[" + " ".join(f"[{row}]" if row.strip() else row for row in rows) + "]"
 
 
 def _folded(match: re.Match[str]) -> str:

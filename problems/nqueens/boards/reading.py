@@ -31,6 +31,8 @@ NUMBER = re.compile(r"[+-]?[0-9]")
 GAP = re.compile(r"(?:^|[,;])\s*[,;]")
 MARK = re.compile("[Qq♛♕Xx#]")
 INNERMOST = re.compile(r"[\[(]([^\[\]()]*)[\])]")
+OUTER_START = re.compile(r"[\[(]\s*(?=[\[(])")
+OUTER_END = re.compile(r"(?<=[\])])[\s,]*[\])]")
 STRING = re.compile(r"""["']([^"'\n]*)["']""")
 
 
@@ -138,10 +140,15 @@ def _bracketed(text: str, number: int) -> Iterator[Line]:
         raise FileError(
             f"{files.quoted(stray[0])} stands outside a board's brackets; {notations.FORMS}", number
         )
+    # A matrix or a list of pairs is a board of its own, whatever stands next to it.
+    starts = {match.end() for match in OUTER_START.finditer(text)}
+    ends = {match.start() for match in OUTER_END.finditer(text)}
     done = 0
     for group in INNERMOST.finditer(text):
         number += text.count("\n", done, group.start())
         done = group.start()
+        if done in starts:
+            yield Line(number, [])
         rows = [
             Line(number + offset, files.fields(row))
             for offset, line in enumerate(group[1].split("\n"))
@@ -152,7 +159,9 @@ def _bracketed(text: str, number: int) -> Iterator[Line]:
         else:
             entries = printouts.whole_numbers(files.fields(group[1].replace("'", " ")))
             yield Line(number, entries)
-            if entries and _kind(Line(number, entries)) == "squares":
+            is_last_pair = len(entries) == 2 and 0 < group.start() < group.end() == len(text)
+            is_squares = entries and _kind(Line(number, entries)) == "squares"
+            if is_last_pair or is_squares or group.end() in ends:
                 yield Line(number, [])
 
 
@@ -222,9 +231,8 @@ def _boards(block: list[Line], n: int | None, base: int | None, partial: bool) -
         numbers = {field for _, field in entries}
         # Otherwise they are boards of size 2, as they would be if they were longer.
         if (n or 2) > 2 or not (numbers <= {"0", "1"} or numbers <= {"1", "2"}):
-            return notations.from_pairs(
-                [(each.number, each.fields) for each in block], n, base, partial
-            )
+            pairs = [(line.number, line.fields) for line in block]
+            return [notations.from_pairs(pairs, n, base, partial)]
     is_matrix = len(block) > 1 and widths != {1} and all(f in ("0", "1") for _, f in entries)
     is_matrix |= all(len(f) >= SMALLEST_STACKED and not f.strip("01") for _, f in entries)
     has_marks = any(MARK.search(field) for _, field in entries)

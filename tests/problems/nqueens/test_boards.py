@@ -54,6 +54,7 @@ def parsed(text, **options):
         "q = [0: 1, 1: 3, 2: 0, 3: 2];\n% time elapsed: 0.1 s\n----------",
         '{\n  "q" : [2, 4, 1, 3]\n}\n----------',
         "b = \n[| 0, 1, 0, 0\n | 0, 0, 0, 1\n | true, false, false, false\n | 0, 0, 1, 0\n |];",
+        "b = \n[| 0: 1: 2: 3:\n | 0: 0,1,0,0\n | 1: 0,0,0,1\n | 2: 1,0,0,0\n | 3: 0,0,1,0\n |];",
         f"b = array2d(1..4, 1..4, {MATRIX.ravel().tolist()});",
         f"{GRID}\n----------\n==========",
         "[1, 3, 0, 2]",
@@ -184,3 +185,22 @@ def test_a_verdict_names_the_faults():
 def test_what_is_no_board_is_refused(board, error):
     with pytest.raises(error):
         nqueens.check(board)
+
+
+def test_a_list_of_pairs_is_one_board():
+    four, other = [(0, 1), (1, 3), (2, 0), (3, 2)], [(0, 2), (1, 0), (2, 3), (3, 1)]
+    five = [(0, 0), (1, 2), (2, 4), (3, 1), (4, 3)]
+    for text in (f"{four}\n{five}", str([four, five]), f"{str(four)[1:-1]}\n{str(five)[1:-1]}"):
+        assert parsed(text) == [(4, four, []), (5, five, [])]
+    assert parsed(str(four + other)) == [(4, sorted(four + other), [])]  # not two solutions
+    assert parsed("(0, 1) (1, 3)\n(2, 0) (3, 2)") == [(4, four, [])]
+
+
+def test_what_numpy_leaves_in_a_list():
+    assert parsed(str(np.where(MATRIX, 1.0, -0.0))) == [FOUR]
+    assert parsed("[np.int64(1), np.int64(3), np.int64(0), np.int64(2)]") == [FOUR]
+
+
+def test_a_matrix_beside_a_list_of_columns():
+    matrix, columns = f"b = {MATRIX.tolist()};", "q = [2, 4, 1, 3];"
+    assert parsed(f"{matrix}\n{columns}\n{matrix}") == [FOUR] * 3
