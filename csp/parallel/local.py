@@ -1,4 +1,8 @@
-"""Worker processes of our own. They are loky's, which need no `__main__` guard."""
+"""Worker processes of our own. They are loky's, which need no `__main__` guard.
+
+loky hangs if a process dies halfway through a message, and has no public way to its processes or
+pipes. `Processes` reaches into it for those, so pyproject.toml pins the version that is tested.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing import connection, resource_tracker
 from typing import Any
@@ -91,8 +96,13 @@ def _follow(parent: int) -> None:
     """Leave Ctrl-C to the driver, and end when it does, even if it is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        psutil = import_module("psutil")
+        with suppress(psutil.NoSuchProcess):
+            driver = psutil.Process(parent)  # not fooled by a later process with the same id
+            # On Unix an orphan gets a new parent, while the dead one may linger as a zombie, which
+            # counts as running. On Windows the parent's id never changes.
+            while os.getppid() == parent and driver.is_running():
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -30,11 +30,12 @@ model.add(csp.predicate(lambda a, b: a + b < limit, [x, y]), csp.predicate(Even(
 print(model.count(workers=2))
 """
 ENDLESS = """
-import csp, multiprocessing, time
+import csp, multiprocessing, os, time
 model = csp.Model()
 model.add(csp.all_different(model.vars(20, range(20))))
 def at_work(_):
     if multiprocessing.parent_process():
+        os.getppid = lambda first=os.getppid(): first  # as on Windows, where it never changes
         print("working", flush=True)
         time.sleep(60)  # so that a driver which waited for its workers would fail the test
     return True
@@ -156,6 +157,8 @@ def test_ctrl_c_leaves_no_process_and_no_noise(driver, send, moment):
 def test_workers_end_with_a_killed_driver(driver, moment):
     family = family_of(driver, moment)
     driver.kill()
+    if moment == "working":
+        driver.wait()  # as on Windows, no zombie is left
     try:
         driver.communicate(timeout=30)  # the pipes close with the last process that has them
         until(lambda: not any(map(is_alive, family)))
