@@ -56,6 +56,11 @@ UNITS = {
     "cold": [],  # with every __init__, and most of mypyc's runtime
     "glue": ["-Og"],  # half of the C: top levels, type objects and the wrappers that Python calls
 }
+# Where the CPU can fuse a multiplication with an addition, as on Arm, floats would otherwise round
+# differently from Python's.
+UNFUSED = "-ffp-contract=off"
+# MSVC knows none of those flags. Without this one, it limits the functions in a file.
+MSVC_FLAGS = ["/bigobj"]
 HOT_RUNTIME = {"float_ops.c", "int_ops.c", "list_ops.c"}
 FUNCTION = re.compile(r"^(\w[^\n(]*CPyDef_(\w+)\([^\n]*\) \{\n.*?^\}\n)", re.MULTILINE | re.DOTALL)
 # The C compiler takes mypyc's test for a negative index, and its freeing of objects, to be usual.
@@ -129,7 +134,8 @@ class AllOrNothing(build_ext):
 
     def build_extension(self, extension: Extension) -> None:
         def compile_unit(unit: str) -> str:
-            flags = [] if self.compiler.compiler_type == "msvc" else UNITS[unit]
+            is_msvc = self.compiler.compiler_type == "msvc"
+            flags = MSVC_FLAGS if is_msvc else [*UNITS[unit], UNFUSED]
             return self.compiler.compile(
                 [str(GENERATED / f"{unit}.c")],
                 output_dir=self.build_temp,

@@ -58,13 +58,13 @@ static void add(Job *job, uint64_t count) {
 }
 
 #define EACH_BIT(bit, mask) \
-    for (uint32_t rest_ = (mask), bit; rest_ && (bit = __builtin_ctz(rest_), 1); rest_ &= rest_ - 1)
+    for (uint32_t rest_ = (mask), bit; rest_ && (bit = lowest_bit(rest_), 1); rest_ &= rest_ - 1)
 
 /* The next larger set with as many members (Gosper's hack). The empty set has none. */
 INLINE uint32_t next_set(uint32_t set) {
     if (!set) return UINT32_MAX;
-    uint32_t carried = set + (set & -set);
-    return carried | (set ^ carried) >> 2 >> __builtin_ctz(set);
+    uint32_t carried = set + (set & (0 - set));
+    return carried | (set ^ carried) >> 2 >> lowest_bit(set);
 }
 
 /* Writes at `out` the placements on exactly `columns` that end in `row`, the half's row number
@@ -102,8 +102,8 @@ INLINE bool grow(Extend extend, Half *half, int way, const Row *row, int depth, 
 static int upper_rows(const Row *rows, int size) {
     uint64_t upper = 1, lower = 1;
     for (int i = 0; i < size / 2; i++) {
-        upper *= __builtin_popcount(rows[i].allowed);
-        lower *= __builtin_popcount(rows[size - 1 - i].allowed);
+        upper *= popcount(rows[i].allowed);
+        lower *= popcount(rows[size - 1 - i].allowed);
     }
     return (size + (upper < lower)) / 2;
 }
@@ -152,7 +152,7 @@ static bool encode(const Board *board, uint32_t columns, Row *row) {
         }
         row->through = lent;
         EACH_BIT(c, board->allowed[r]) for (int slope = 0; slope < 2; slope++) {
-            int column = __builtin_popcount(columns & ((1u << c) - 1)), d = diagonal(slope, r, c);
+            int column = popcount(columns & ((1u << c) - 1)), d = diagonal(slope, r, c);
             row->allowed |= 1u << column;
             row->attacks[column][UP] |= bits[d];
             if (last[d] == r) continue;
@@ -179,21 +179,24 @@ static int tightest_row(const Board *board) {
     int row = 0, best = INT_MAX;
     EACH_BIT(r, board->open) {
         int off_centre = abs(2 * (int)r + 1 - board->n);
-        int rank = __builtin_popcount(board->allowed[r]) * MAX_N + off_centre;
+        int rank = popcount(board->allowed[r]) * MAX_N + off_centre;
         if (rank < best) best = rank, row = r;
     }
     return row;
 }
 
 static void search(Job *job, const Board *board) {
-    int size = __builtin_popcount(board->open);
+    int size = popcount(board->open);
     uint32_t columns = 0;
     EACH_BIT(r, board->open) columns |= board->allowed[r];
-    if (*job->stop || __builtin_popcount(columns) < size) return;
-    if (!size) return add(job, 1);
+    if (*job->stop || popcount(columns) < size) return;
+    if (!size) {
+        add(job, 1);
+        return;
+    }
 
     int row = tightest_row(board);
-    if (__builtin_popcount(board->allowed[row]) > 1 && size <= MEET_ROWS) {
+    if (popcount(board->allowed[row]) > 1 && size <= MEET_ROWS) {
         Row rows[MEET_ROWS];
         if (encode(board, columns, rows) && job->meet(job, rows, size)) return;
     }

@@ -4,7 +4,27 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __GNUC__ /* Clang too */
 #define INLINE static inline __attribute__((always_inline))
+#define lowest_bit __builtin_ctz
+#define popcount __builtin_popcount
+#else /* MSVC, which gets only the portable path */
+#include <intrin.h>
+#define INLINE static __forceinline
+
+INLINE int lowest_bit(uint32_t mask) {
+    unsigned long bit;
+    _BitScanForward(&bit, mask);
+    return (int)bit;
+}
+
+/* MSVC's own __popcnt is an instruction that not every CPU has. */
+INLINE int popcount(uint32_t mask) {
+    int count = 0;
+    for (; mask; mask &= mask - 1) count++;
+    return count;
+}
+#endif
 
 enum { LANES = 16 };
 
@@ -43,7 +63,7 @@ static inline uint32_t pairs_portable(Key *a, size_t a_length, Key *b, size_t b_
     return apart - (a_padded * b_padded - a_length * b_length);
 }
 
-#if defined(__x86_64__)
+#if defined(__GNUC__) && defined(__x86_64__)
 #define X86_PATHS
 #include <immintrin.h>
 
@@ -81,7 +101,7 @@ AVX2 static inline Key *extend_avx2(const Key *keys, size_t length, Key behind, 
             __m256i new = (old & _mm256_set1_epi32(through)) | _mm256_set1_epi32(ahead);
             __m256i order = _mm256_load_si256((const __m256i *)packing[safe]);
             _mm256_storeu_si256((__m256i *)out, _mm256_permutevar8x32_epi32(new, order));
-            out += __builtin_popcount(safe);
+            out += popcount(safe);
         }
         if ((left -= 16) <= 0) return out;
     }
@@ -110,7 +130,7 @@ AVX512 static inline Key *extend_avx512(const Key *keys, size_t length, Key behi
         __m512i new = (old & _mm512_set1_epi32(through)) | _mm512_set1_epi32(ahead);
         /* Compressing in a register: straight to memory is very slow on some CPUs. */
         _mm512_storeu_si512(out, _mm512_mask_compress_epi32(new, safe, new));
-        out += __builtin_popcount(safe);
+        out += popcount(safe);
         if ((left -= 16) <= 0) return out;
     }
 }
