@@ -1,15 +1,14 @@
 """Which engine is loaded, and what each way of installing leaves behind.
 
 The tests marked `install` are slow and run only on request: `pytest -m install`.
+`.ci/wheel` tests a compiled wheel.
 """
 
-import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-import zipfile
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
@@ -103,38 +102,6 @@ def scripts(tmp_path):
     """The `bin` folder of a new virtual environment."""
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     return tmp_path / "venv" / "bin"
-
-
-@pytest.mark.install
-def test_a_wheel_built_from_the_sdist_runs_compiled(checkout, scripts, tmp_path):
-    run(sys.executable, "-m", "build", "--outdir", "dist", checkout, cwd=tmp_path)
-    shutil.rmtree(checkout)
-    (wheel,) = tmp_path.glob("dist/*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        names = archive.namelist()
-    assert {"csp/py.typed", "problems/py.typed"} <= set(names)
-    assets = [*ROOT.glob("csp/study/page/*"), *ROOT.glob("problems/*/picture/*")]
-    assets += ROOT.glob("csp/flatzinc/mznlib/*")
-    samples = {"csp/study/page/page.html", "csp/flatzinc/mznlib/redefinitions.mzn"}
-    assert samples <= {str(asset.relative_to(ROOT)) for asset in assets} <= set(names)
-    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"csp", "problems"}
-
-    run(scripts / "pip", "install", wheel, cwd=tmp_path)
-    python = scripts / "python"
-    assert run(python, "-c", LOADED, cwd=tmp_path).stdout == "True native\n"
-    assert run(python, "-W", "error", "-c", MAIN_JOB, cwd=tmp_path).stdout == "92 352\n"
-    done = run(scripts / "unchoose", "queens", "count", "8", cwd=tmp_path)
-    assert (done.stdout, done.stderr) == ("92\n", "")
-    run(scripts / "unchoose", "queens", "watch", "4", "--html", "replay.html", cwd=tmp_path)
-    assert "function picture" in (tmp_path / "replay.html").read_text("utf-8")
-
-    run(scripts / "unchoose", "minizinc", "install", "--to", "solvers", cwd=tmp_path)
-    configuration = json.loads((tmp_path / "solvers/unchoose.msc").read_text())
-    assert configuration["executable"] == str(scripts / "fzn-unchoose")
-    assert Path(configuration["mznlib"]).is_relative_to(scripts.parent)
-    (tmp_path / "m.fzn").write_text("var 1..3: x :: output_var; solve maximize x;")
-    done = run(configuration["executable"], "m.fzn", cwd=tmp_path)
-    assert (done.stdout, done.stderr) == ("x = 3;\n----------\n==========\n", "")
 
 
 @pytest.mark.install
