@@ -76,6 +76,14 @@ def all_solutions(output):
     return found
 
 
+def answers(done):
+    """The text of each solution, from a run of the driver that completed without complaint."""
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
+    *found, status = done.stdout.split(SEPARATOR + "\n")
+    assert status.strip() == (COMPLETE if found else UNSATISFIABLE)
+    return found
+
+
 def random_domain(random):
     """A few small values, often negative or with holes, and now and then far apart."""
     low = random.randint(-3, 2)

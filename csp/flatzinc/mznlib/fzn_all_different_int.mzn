@@ -1,2 +1,2 @@
-predicate fzn_all_different_int(array[int] of var int: x) =
-  unchoose_all_different(x);
+predicate fzn_all_different_int(array[int] of var int: xs) =
+  unchoose_all_different(xs);

@@ -1,2 +1,2 @@
-predicate fzn_alldifferent_except_0(array[int] of var int: x) =
-  unchoose_all_different_except(x, 0);
+predicate fzn_alldifferent_except_0(array[int] of var int: vs) =
+  unchoose_all_different_except(vs, 0);

@@ -1,2 +1,2 @@
-predicate fzn_among(var int: n, array[int] of var int: x, set of int: v) =
-  unchoose_among(n, x, v);
+predicate fzn_among(var int: n, array[int] of var int: xs, set of int: values) =
+  unchoose_among(n, xs, values);

@@ -1,2 +1,2 @@
-predicate fzn_maximum_arg_int(array[int] of var int: x, var int: z) =
-  unchoose_arg_max(x, z, unchoose_first(index_set(x)));
+predicate fzn_maximum_arg_int(array[int] of var int: xs, var int: idx) =
+  unchoose_arg_max(xs, idx, unchoose_first(index_set(xs)));

@@ -1,2 +1,2 @@
-predicate fzn_minimum_arg_bool(array[int] of var bool: x, var int: z) =
-  unchoose_arg_min(x, z, unchoose_first(index_set(x)));
+predicate fzn_minimum_arg_bool(array[int] of var bool: xs, var int: idx) =
+  unchoose_arg_min(xs, idx, unchoose_first(index_set(xs)));

@@ -1,2 +1,2 @@
-predicate fzn_minimum_arg_int(array[int] of var int: x, var int: z) =
-  unchoose_arg_min(x, z, unchoose_first(index_set(x)));
+predicate fzn_minimum_arg_int(array[int] of var int: xs, var int: idx) =
+  unchoose_arg_min(xs, idx, unchoose_first(index_set(xs)));

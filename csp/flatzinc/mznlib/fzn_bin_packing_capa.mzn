@@ -1,4 +1,4 @@
 predicate fzn_bin_packing_capa(
-  array[int] of int: c, array[int] of var int: bin, array[int] of int: w
+  array[int] of int: capacity, array[int] of var int: bin, array[int] of int: weight
 ) =
-  unchoose_bin_packing(c, bin, w, unchoose_first(index_set(c)));
+  unchoose_bin_packing(capacity, bin, weight, unchoose_first(index_set(capacity)));

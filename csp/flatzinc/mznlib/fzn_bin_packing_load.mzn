@@ -1,4 +1,4 @@
 predicate fzn_bin_packing_load(
-  array[int] of var int: load, array[int] of var int: bin, array[int] of int: w
+  array[int] of var int: load, array[int] of var int: bin, array[int] of int: weight
 ) =
-  unchoose_bin_packing_load(load, bin, w, unchoose_first(index_set(load)));
+  unchoose_bin_packing_load(load, bin, weight, unchoose_first(index_set(load)));

@@ -1,2 +1,2 @@
-predicate fzn_circuit(array[int] of var int: x) =
-  unchoose_circuit(x, unchoose_first(index_set(x)));
+predicate fzn_circuit(array[int] of var int: xs) =
+  unchoose_circuit(xs, unchoose_first(index_set(xs)));

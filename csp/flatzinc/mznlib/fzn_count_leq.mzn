@@ -1,2 +1,2 @@
-predicate fzn_count_leq(array[int] of var int: x, var int: y, var int: c) =
-  c <= unchoose_occurrences(x, y);
+predicate fzn_count_leq(array[int] of var int: xs, var int: value, var int: n) =
+  n <= unchoose_occurrences(xs, value);

@@ -1,4 +1,5 @@
 predicate fzn_cumulative(
-  array[int] of var int: s, array[int] of var int: d, array[int] of var int: r, var int: b
+  array[int] of var int: start, array[int] of var int: duration,
+  array[int] of var int: resource, var int: capacity
 ) =
-  unchoose_cumulative(s, d, r, b);
+  unchoose_cumulative(start, duration, resource, capacity);

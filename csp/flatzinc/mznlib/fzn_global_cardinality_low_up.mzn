@@ -1,4 +1,5 @@
 predicate fzn_global_cardinality_low_up(
-  array[int] of var int: x, array[int] of int: cover, array[int] of int: low, array[int] of int: high
+  array[int] of var int: xs, array[int] of int: cover,
+  array[int] of int: lower_bound, array[int] of int: upper_bound
 ) =
-  unchoose_cardinality_between(x, cover, low, high);
+  unchoose_cardinality_between(xs, cover, lower_bound, upper_bound);

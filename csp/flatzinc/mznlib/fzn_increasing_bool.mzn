@@ -1,2 +1,2 @@
-predicate fzn_increasing_bool(array[int] of var bool: x) =
-  unchoose_increasing(x);
+predicate fzn_increasing_bool(array[int] of var bool: xs) =
+  unchoose_increasing(xs);

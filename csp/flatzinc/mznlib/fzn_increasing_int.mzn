@@ -1,2 +1,2 @@
-predicate fzn_increasing_int(array[int] of var int: x) =
-  unchoose_increasing(x);
+predicate fzn_increasing_int(array[int] of var int: xs) =
+  unchoose_increasing(xs);

@@ -1,2 +1,2 @@
-predicate fzn_inverse(array[int] of var int: f, array[int] of var int: g) =
-  unchoose_inverse(f, unchoose_first(index_set(f)), g, unchoose_first(index_set(g)));
+predicate fzn_inverse(array[int] of var int: f, array[int] of var int: invf) =
+  unchoose_inverse(f, unchoose_first(index_set(f)), invf, unchoose_first(index_set(invf)));

@@ -1,2 +1,2 @@
-predicate fzn_lex_less_bool(array[int] of var bool: x, array[int] of var bool: y) =
-  unchoose_lex_less(x, y, true);
+predicate fzn_lex_less_bool(array[int] of var bool: xs, array[int] of var bool: ys) =
+  unchoose_lex_less(xs, ys, true);

@@ -1,2 +1,2 @@
-predicate fzn_lex_lesseq_int(array[int] of var int: x, array[int] of var int: y) =
-  unchoose_lex_less(x, y, false);
+predicate fzn_lex_lesseq_int(array[int] of var int: xs, array[int] of var int: ys) =
+  unchoose_lex_less(xs, ys, false);

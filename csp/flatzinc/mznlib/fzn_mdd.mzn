@@ -1,5 +1,5 @@
 predicate fzn_mdd(
-  array[int] of var int: x, int: N, array[int] of int: level,
+  array[int] of var int: xs, int: N, array[int] of int: level,
   int: E, array[int] of int: from, array[int] of set of int: label, array[int] of int: to
 ) =
-  unchoose_mdd(x, level, from, label, to);
+  unchoose_mdd(xs, level, from, label, to);

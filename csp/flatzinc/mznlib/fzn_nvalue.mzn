@@ -1,2 +1,2 @@
-predicate fzn_nvalue(var int: n, array[int] of var int: x) =
-  unchoose_nvalue(n, x);
+predicate fzn_nvalue(var int: n, array[int] of var int: xs) =
+  unchoose_nvalue(n, xs);

@@ -1,4 +1,4 @@
 predicate fzn_regular(
-  array[int] of var int: x, int: Q, int: S, array[int, int] of int: d, int: q0, set of int: F
+  array[int] of var int: xs, int: Q, int: S, array[int, int] of int: d, int: q0, set of int: F
 ) =
-  unchoose_regular(x, S, array1d(d), q0, F);
+  unchoose_regular(xs, S, array1d(d), q0, F);

@@ -1,7 +1,7 @@
 % Ours takes a Boolean for each value and place. Where those are many, a running maximum is smaller.
-predicate fzn_seq_precede_chain_int(array[int] of var int: X) =
+predicate fzn_seq_precede_chain_int(array[int] of var int: xs) =
   let {
-    array[int] of var int: x = array1d(X);
+    array[int] of var int: x = array1d(xs);
     int: n = length(x);
     int: top = max([0] ++ [if has_bounds(each) then min(ub(each), n) else n endif | each in x]);
   } in

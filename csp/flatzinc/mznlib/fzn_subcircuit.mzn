@@ -1,2 +1,2 @@
-predicate fzn_subcircuit(array[int] of var int: x) =
-  unchoose_subcircuit(x, unchoose_first(index_set(x)));
+predicate fzn_subcircuit(array[int] of var int: xs) =
+  unchoose_subcircuit(xs, unchoose_first(index_set(xs)));

@@ -1,2 +1,2 @@
-predicate fzn_subcircuit_reif(array[int] of var int: x, var bool: r) =
-  unchoose_subcircuit_reif(x, unchoose_first(index_set(x)), r);
+predicate fzn_subcircuit_reif(array[int] of var int: xs, var bool: b) =
+  unchoose_subcircuit_reif(xs, unchoose_first(index_set(xs)), b);

@@ -1,2 +1,2 @@
-predicate fzn_table_bool(array[int] of var bool: x, array[int, int] of bool: t) =
-  if length(x) = 0 then true else unchoose_table(x, array1d(t)) endif;
+predicate fzn_table_bool(array[int] of var bool: xs, array[int, int] of bool: tuples) =
+  if length(xs) = 0 then true else unchoose_table(xs, array1d(tuples)) endif;

@@ -1,2 +1,4 @@
-predicate fzn_table_bool_reif(array[int] of var bool: x, array[int, int] of bool: t, var bool: r) =
-  if length(x) = 0 then r else unchoose_table_reif(x, array1d(t), r) endif;
+predicate fzn_table_bool_reif(
+  array[int] of var bool: xs, array[int, int] of bool: tuples, var bool: b
+) =
+  if length(xs) = 0 then b else unchoose_table_reif(xs, array1d(tuples), b) endif;

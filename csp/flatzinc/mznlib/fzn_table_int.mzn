@@ -1,2 +1,2 @@
-predicate fzn_table_int(array[int] of var int: x, array[int, int] of int: t) =
-  if length(x) = 0 then true else unchoose_table(x, array1d(t)) endif;
+predicate fzn_table_int(array[int] of var int: xs, array[int, int] of int: tuples) =
+  if length(xs) = 0 then true else unchoose_table(xs, array1d(tuples)) endif;

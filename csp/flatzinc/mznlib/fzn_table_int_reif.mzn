@@ -1,2 +1,2 @@
-predicate fzn_table_int_reif(array[int] of var int: x, array[int, int] of int: t, var bool: r) =
-  if length(x) = 0 then r else unchoose_table_reif(x, array1d(t), r) endif;
+predicate fzn_table_int_reif(array[int] of var int: xs, array[int, int] of int: tuples, var bool: b) =
+  if length(xs) = 0 then b else unchoose_table_reif(xs, array1d(tuples), b) endif;

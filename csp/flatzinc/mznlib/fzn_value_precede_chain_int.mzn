@@ -1,2 +1,2 @@
-predicate fzn_value_precede_chain_int(array[int] of int: T, array[int] of var int: X) =
-  unchoose_value_precede(X, T);
+predicate fzn_value_precede_chain_int(array[int] of int: order, array[int] of var int: xs) =
+  unchoose_value_precede(xs, order);

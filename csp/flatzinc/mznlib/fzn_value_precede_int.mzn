@@ -1,2 +1,2 @@
-predicate fzn_value_precede_int(int: s, int: t, array[int] of var int: x) =
-  unchoose_value_precede(x, [s, t]);
+predicate fzn_value_precede_int(int: before, int: after, array[int] of var int: xs) =
+  unchoose_value_precede(xs, [before, after]);

@@ -1,7 +1,7 @@
-predicate bool_clause_reif(array[int] of var bool: a, array[int] of var bool: b, var bool: r);
-predicate array_int_maximum(var int: m, array[int] of var int: x);
-predicate array_int_minimum(var int: m, array[int] of var int: x);
+predicate bool_clause_reif(array[int] of var bool: xs, array[int] of var bool: ys, var bool: b);
+predicate array_int_maximum(var int: m, array[int] of var int: xs);
+predicate array_int_minimum(var int: m, array[int] of var int: xs);
 
 % fzn-unchoose refuses floats, with a message that names the variable.
-predicate array_float_maximum(var float: m, array[int] of var float: x);
-predicate array_float_minimum(var float: m, array[int] of var float: x);
+predicate array_float_maximum(var float: m, array[int] of var float: xs);
+predicate array_float_minimum(var float: m, array[int] of var float: xs);

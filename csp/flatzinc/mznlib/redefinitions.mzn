@@ -2,6 +2,13 @@
 
 include "nosets.mzn";  % a set variable becomes one Boolean for each possible member
 
+% The relations that MiniZinc can reify only if the solver says how.
+
+predicate array_bool_xor_reif(array[int] of var bool: xs, var bool: b);
+predicate bool_lin_eq_reif(array[int] of int: as, array[int] of var bool: xs, var int: y, var bool: b);
+predicate bool_lin_le_reif(array[int] of int: as, array[int] of var bool: xs, int: y, var bool: b);
+predicate int_plus_reif(var int: x, var int: y, var int: z, var bool: b);
+
 % What fzn-unchoose takes besides the builtins. The fzn_*.mzn files lead the globals here.
 % An argument `first` is the index at which the model's array started.
 
@@ -53,6 +60,10 @@ predicate unchoose_value_precede(array[int] of var int: x, array[int] of int: va
 
 function int: unchoose_first(set of int: indexes) =
   if card(indexes) = 0 then 1 else min(indexes) endif;
+
+function array[int] of int: unchoose_steps(array[int, int] of int: next) = [
+  [q, v, next[q, v]][k]
+| q in index_set_1of2(next), v in index_set_2of2(next) where next[q, v] > 0, k in 1..3];
 
 predicate unchoose_mdd(
   array[int] of var int: x, array[int] of int: level,

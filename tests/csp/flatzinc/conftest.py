@@ -1,9 +1,11 @@
+import os
 import subprocess
 
 import pytest
 
 from csp import flatzinc
 from tests.support.flatzinc import ENVIRONMENT, Solver
+from tests.support.wasm_minizinc import WasmMiniZinc
 
 
 @pytest.fixture
@@ -28,3 +30,21 @@ def minizinc(tmp_path_factory):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def current_minizinc(tmp_path_factory):
+    package = os.environ.get("UNCHOOSE_MINIZINC_PACKAGE")
+    if not package:
+        pytest.fail("set UNCHOOSE_MINIZINC_PACKAGE to a node_modules/minizinc folder")
+    driver = WasmMiniZinc(package, tmp_path_factory.mktemp("flattened"))
+    with driver.node:
+        yield driver
+
+
+@pytest.fixture(
+    params=["minizinc", pytest.param("current_minizinc", marks=pytest.mark.current_minizinc)]
+)
+def any_minizinc(request):
+    """The installed MiniZinc, and under the marker a current one."""
+    return request.getfixturevalue(request.param)

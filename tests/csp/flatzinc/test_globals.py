@@ -58,7 +58,7 @@ class Draw:
         return self.vars(range(of - 1, of + self.size + 1), first)
 
     def cover(self):
-        return self.array(self.random.sample(range(-1, 4), 2))
+        return self.array(self.random.choices(range(-1, 4), k=2))
 
     def matrix(self, rows, columns, values):
         cells = [self.random.choice(values) for _ in range(rows * columns)]
@@ -178,15 +178,15 @@ CONTEXTS = {"plain": "{}", "reified": "r <-> {}", "half-reified": "r -> {}"}
 # MiniZinc refuses to reify these, or can crash on its own decomposition.
 PLAIN_ONLY = {"regular_nfa", "cost_regular", "mdd", "mdd_nondet"}
 PLAIN_ONLY |= {label for label in CALLS if "precede" in label}
+# globals.mzn would do, but takes far longer to read.
+FILES = {"maximum_arg": ["arg_max"], "minimum_arg": ["arg_max", "arg_min"]}
 STRENGTHS = ["", " :: domain", " :: bounds"]
 
 
 def model(name, domains, constraint):
     return "\n".join(
         [
-            'include "globals.mzn";'
-            if "count_" in name or "_arg" in name
-            else f'include "{name}.mzn";',
+            *(f'include "{each}.mzn";' for each in FILES.get(name, [name])),
             *(f"var {literal(set(values))}: {each};" for each, values in domains.items()),
             "var bool: r; var 0..1: free;",  # so that the compiler never fixes the whole output
             f"array[1..{len(domains) + 2}] of var -99..99999: shown :: add_to_output;",
@@ -196,10 +196,8 @@ def model(name, domains, constraint):
     )
 
 
-def flattened(minizinc, text, *options, solver="unchoose"):
-    done = minizinc(
-        text, "-c", "--output-fzn-to-stdout", "--no-output-ozn", *options, solver=solver
-    )
+def flattened(minizinc, text, *options, **solver):
+    done = minizinc(text, "-c", "--output-fzn-to-stdout", "--no-output-ozn", *options, **solver)
     assert done.returncode == 0, text + done.stderr
     return done.stdout
 
@@ -212,7 +210,7 @@ def test_no_global_is_left_out():
 
 
 @pytest.mark.parametrize("label", CALLS)
-def test_a_global_has_the_solutions_that_gecode_finds(label, minizinc, solver):
+def test_a_global_has_the_solutions_that_gecode_finds(label, minizinc, any_minizinc, solver):
     """Where the call is false follows from where it is true, which spares a run of Gecode."""
     random, name = Random(label), label.partition("/")[0]
     target, arguments = CALLS[label]
@@ -226,7 +224,7 @@ def test_a_global_has_the_solutions_that_gecode_finds(label, minizinc, solver):
         for context in ["plain", *reifying]:
             constraint = CONTEXTS[context].format(call) + random.choice(STRENGTHS)
             text = model(name, draw.domains, constraint)
-            ours = flattened(minizinc, text)
+            ours = flattened(any_minizinc, text)
             reached += f"constraint unchoose_{target}(" in ours
             expected = {
                 (*values, r, free)

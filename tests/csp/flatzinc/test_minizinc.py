@@ -1,21 +1,21 @@
 """End to end, through the `minizinc` driver."""
 
+from itertools import product
 from pathlib import Path
 
 import pytest
 
-from tests.support.flatzinc import COMPLETE, SEPARATOR, UNSATISFIABLE, needs_minizinc
+from tests.support.flatzinc import SEPARATOR, UNKNOWN, answers, needs_minizinc
 
 pytestmark = needs_minizinc
 MODELS = Path(__file__).parents[3] / "benchmarks" / "minizinc"
 GECODE = {"solver": "gecode"}
 
 
-def answers(done):
-    assert (done.returncode, done.stderr) == (0, "")
-    *found, status = done.stdout.split(SEPARATOR + "\n")
-    assert status.strip() == (COMPLETE if found else UNSATISFIABLE)
-    return found
+def benchmark(name, data):
+    """As one text, since a current MiniZinc sees no files but those that it is sent."""
+    text = (MODELS / f"{name}.mzn").read_text() + f"{data};"
+    return text.replace('include "noise.mzn";', (MODELS / "noise.mzn").read_text())
 
 
 @pytest.mark.parametrize(
@@ -32,20 +32,21 @@ def answers(done):
         ("roster", "nurses=4;days=2"),
     ],
 )
-def test_a_fixed_search_gives_what_gecode_gives_in_the_same_order(name, data, minizinc):
-    model, options = (MODELS / f"{name}.mzn").read_text(), ["-a", "-I", MODELS, "-D", data]
-    expected = answers(minizinc(model, *options, "-G", "std", **GECODE))
+def test_a_fixed_search_gives_what_gecode_gives_in_the_same_order(
+    name, data, minizinc, any_minizinc
+):
+    model = benchmark(name, data)
+    expected = answers(minizinc(model, "-a", "-G", "std", **GECODE))
     assert expected
-    assert answers(minizinc(model, *options)) == expected
+    assert answers(any_minizinc(model, "-a")) == expected
 
 
 @pytest.mark.parametrize(("name", "data"), [("job_shop", "n=3;m=3"), ("project", "n=6")])
-def test_a_schedule_is_as_short_as_gecodes(name, data, minizinc):
-    model = (MODELS / f"{name}.mzn").read_text() + "output [show(makespan)];"
-    options = ["-I", MODELS, "-D", f"{data};seed=1"]
-    expected = answers(minizinc(model, *options, "-G", "std", **GECODE))
-    assert answers(minizinc(model, *options)) == expected
-    assert answers(minizinc(model, *options, "-f", "--learn", "on", "-r", "3")) == expected
+def test_a_schedule_is_as_short_as_gecodes(name, data, minizinc, any_minizinc):
+    model = benchmark(name, f"{data};seed=1") + "output [show(makespan)];"
+    expected = answers(minizinc(model, "-G", "std", **GECODE))
+    assert answers(any_minizinc(model)) == expected
+    assert answers(any_minizinc(model, "-f", "--learn", "on", "-r", "3")) == expected
 
 
 LANGUAGE = {
@@ -66,13 +67,13 @@ LANGUAGE = {
 
 
 @pytest.mark.parametrize("topic", LANGUAGE)
-def test_the_language_means_what_it_does_for_gecode(topic, minizinc):
+def test_the_language_means_what_it_does_for_gecode(topic, minizinc, any_minizinc):
     expected = answers(minizinc(LANGUAGE[topic], "-a", "-G", "std", **GECODE))
     assert expected
-    assert sorted(answers(minizinc(LANGUAGE[topic], "-a"))) == sorted(expected)
+    assert sorted(answers(any_minizinc(LANGUAGE[topic], "-a"))) == sorted(expected)
 
 
-def test_globals_of_empty_arrays_hold(minizinc):
+def test_globals_of_empty_arrays_hold(any_minizinc):
     model = """include "globals.mzn"; array[1..0] of var 1..3: e; array[1..0] of int: none = [];
         var 0..3: a; var 0..3: b; var 0..3: c;
         constraint all_different(e) /\\ circuit(e) /\\ inverse(e, e) /\\ increasing(e);
@@ -82,13 +83,65 @@ def test_globals_of_empty_arrays_hold(minizinc):
         constraint fzn_bin_packing(1, e, none) /\\ fzn_bin_packing_load([a], e, none);
         constraint fzn_regular(e, 1, 1, [|1|], 1, {1}) /\\ subcircuit(e) /\\ seq_precede_chain(e);
         output ["\\(a) \\(b) \\(c)"];"""
-    assert answers(minizinc(model, "-a")) == ["0 0 0\n"]
+    assert answers(any_minizinc(model, "-a")) == ["0 0 0\n"]
 
 
-def test_a_long_precedence_chain_is_a_running_maximum(minizinc):
+def test_a_long_precedence_chain_is_a_running_maximum(any_minizinc):
     model = """include "globals.mzn"; array[1..150] of var 1..150: x;
         constraint seq_precede_chain(x) /\\ forall(i in 1..146)(x[i] = 1);"""
-    assert minizinc(model, "-a").stdout.count(SEPARATOR) == 52  # the fifth Bell number
+    assert any_minizinc(model, "-a").stdout.count(SEPARATOR) == 52  # the fifth Bell number
+
+
+def test_the_counts_of_a_value_that_is_listed_twice_add_up(any_minizinc):
+    model = """include "global_cardinality.mzn"; array[1..3] of var 0..1: x; var 0..3: n;
+        constraint global_cardinality(x, [1, 1], [n, n]); output [show(x ++ [n])];"""
+    expected = ["[0, 0, 0, 0]\n", "[0, 0, 1, 1]\n", "[0, 1, 0, 1]\n", "[1, 0, 0, 1]\n"]
+    assert sorted(answers(any_minizinc(model, "-a"))) == expected
+
+
+def test_every_relation_can_be_reified(any_minizinc):
+    model = """array[1..3] of var bool: x; var 0..2: n; array[1..5] of var bool: b;
+        constraint b[1] <-> iffall(x);
+        constraint b[2] <-> xorall(x);
+        constraint b[3] <-> bool_lin_eq([1, 2, -1], x, n);
+        constraint b[4] <-> bool_lin_le([1, 2, -1], x, 1);
+        constraint b[5] <-> int_plus(x[1], x[2], n);
+        output [show(bool2int(each)) | each in x ++ b] ++ [show(n)];"""
+    expected = [
+        (p, q, r, 1 - odd, odd, total == n, total <= 1, p + q == n, n)
+        for p, q, r, n in product([0, 1], [0, 1], [0, 1], range(3))
+        for odd, total in [(p ^ q ^ r, p + 2 * q - r)]
+    ]
+    found = [tuple(map(int, each.strip())) for each in answers(any_minizinc(model, "-a"))]
+    assert sorted(found) == sorted(expected)
+
+
+@pytest.mark.current_minizinc
+def test_increasing_skips_what_is_absent(current_minizinc):
+    model = """include "increasing.mzn"; array[1..3] of var opt 1..3: x; constraint increasing(x);
+        output [if fix(occurs(each)) then show(deopt(each)) else "-" endif | each in x];"""
+    words = ["".join(each) for each in product("-123", repeat=3)]
+    expected = [f"{w}\n" for w in words if list(w.replace("-", "")) == sorted(w.replace("-", ""))]
+    assert sorted(answers(current_minizinc(model, "-a"))) == expected
+
+
+@pytest.mark.current_minizinc
+def test_an_assumed_bound_proves_nothing(current_minizinc):
+    done = current_minizinc("var int: x; constraint x >= 3000000000 \\/ x <= -3000000000;")
+    assert done.stdout.strip() == UNKNOWN
+    assert "x is unbounded" in done.stderr
+    done = current_minizinc("var int: x; constraint x >= 0; solve maximize x;")
+    assert done.stdout.strip() == "=====UNBOUNDED====="
+
+
+@pytest.mark.current_minizinc
+def test_the_library_names_its_parameters_as_minizinc_does(current_minizinc):
+    flag = "--warn-non-authoritative-names"
+    version = current_minizinc.ask(args=["--version"])[0].stdout
+    if "version 2.8." in version or "version 2.9." in version:
+        pytest.skip(f"{flag} came with 2.10")
+    done = current_minizinc('include "globals.mzn"; var 1..2: x;', "-c", flag)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_the_driver_passes_every_flag(minizinc):
@@ -104,7 +157,7 @@ def test_the_driver_asks_for_the_log(minizinc):
     assert "%%%mzn-stat: objectiveBound=18" in done.stdout
 
 
-def test_floats_are_refused(minizinc):
-    done = minizinc("var 0.0..1.0: share; solve maximize share;")
+def test_floats_are_refused(any_minizinc):
+    done = any_minizinc("var 0.0..1.0: share; solve maximize share;")
     assert done.returncode != 0
     assert "share is a float variable" in done.stderr
