@@ -198,6 +198,7 @@ annotation set_search(array[int] of var set of $$E: x, ann: select, ann: choice,
   | s in x]);
 
 % From 2.8 on, MiniZinc flattens a grid of sets itself, so one definition for any shape would clash.
+% These go as far as `array6d` does.
 annotation set_search(
   array[int, int] of var set of $$E: x, ann: select, ann: choice, ann: explore
 ) = set_search(array1d(x), select, choice, explore);
@@ -206,6 +207,12 @@ annotation set_search(
 ) = set_search(array1d(x), select, choice, explore);
 annotation set_search(
   array[int, int, int, int] of var set of $$E: x, ann: select, ann: choice, ann: explore
+) = set_search(array1d(x), select, choice, explore);
+annotation set_search(
+  array[int, int, int, int, int] of var set of $$E: x, ann: select, ann: choice, ann: explore
+) = set_search(array1d(x), select, choice, explore);
+annotation set_search(
+  array[int, int, int, int, int, int] of var set of $$E: x, ann: select, ann: choice, ann: explore
 ) = set_search(array1d(x), select, choice, explore);
 
 annotation warm_start(array[int] of var set of int: x, array[int] of set of int: v) =

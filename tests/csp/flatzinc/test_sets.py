@@ -124,3 +124,12 @@ def test_a_set_search_takes_or_leaves_the_member_that_it_names(any_minizinc):
         solve :: seq_search({literal(stages)} ++ [set_search(grid, input_order, indomain_max)])
         satisfy; output [show([min(fix(each)) | each in s ++ array1d(grid)])];"""
     assert any_minizinc(model).stdout.startswith("[1, 3, 3, 1, 3]\n")
+
+
+def test_a_set_search_takes_up_to_six_dimensions(any_minizinc):
+    shapes = {f"a{n}": ", ".join(["0..0"] * n) for n in range(1, 7)}
+    model = "".join(f"array[{shape}] of var set of 1..2: {a};" for a, shape in shapes.items())
+    stages = [f"set_search({a}, input_order, indomain_min)" for a in shapes]
+    sizes = [f"card(array1d({a})[1])" for a in shapes]
+    model += f"solve :: seq_search({literal(stages)}) satisfy; output [show({literal(sizes)})];"
+    assert any_minizinc(model).stdout.startswith("[2, 2, 2, 2, 2, 2]\n")
