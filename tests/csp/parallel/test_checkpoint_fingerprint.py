@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[3]
 START = """
 import collections, dataclasses, datetime, decimal, enum, fractions, functools, hashlib, itertools
 import math, operator, os, random, re, sys, threading, time, typing
-import numpy as np
+import numpy as np, csp.cpmpy.truncating as cpm
 import csp
 m = csp.Model()
 x, y, z = xs = m.vars(3, range(3), "x")
@@ -50,6 +50,8 @@ PINNED = {
     "x * y == z": "4b64371e777e",
     "x // y == z": "194355750471",
     "x % y == z": "0aa235c5ea51",
+    "cpm.Truncated('div', x, y) == z": "03c4ecfb71f9",
+    "cpm.Truncated('mod', x, y) == z": "08b19daa7f3f",
     "x ** y == z": "95d732384aac",
     "abs(x - y) == z": "7cfd5e2091aa",
     "b & (x == 1)": "5a9b1ebbc355",
