@@ -70,7 +70,7 @@ def _load() -> bool:
         sys.meta_path.insert(0, FromLibrary(library))
         return True
     sys.meta_path.insert(0, SourceFirst())
-    if not is_declined:
+    if not is_declined and sys.platform != "emscripten":  # in a browser no compiler would help
         warnings.warn(
             f"unchoose is running interpreted, which is slow: {folder} holds no compiled engine. "
             "It was installed with UNCHOOSE_NO_COMPILE=1 or without a working C compiler, or it is "

@@ -1,4 +1,6 @@
-"""A marker left set loses solutions without a sound. The audit says which marker, and where."""
+"""A marker left set loses solutions without a sound. The audit says which marker, and where:
+first in a plain recursive function, then in a propagator.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,6 +8,27 @@ from typing_extensions import override
 
 import csp
 from csp import study
+
+
+def by_hand(n: int, *, forget: bool) -> int:
+    """In how many ways n rooks stand on an n by n board without attacking each other."""
+    taken: set[int] = set()
+    boards = 0
+
+    @study.mirrored(ignore=["boards"])  # a count is meant to outlast the call that adds to it
+    def place(row: int) -> None:
+        nonlocal boards
+        if row == n:
+            boards += 1
+        for column in range(n):
+            if column not in taken:
+                taken.add(column)  # choose
+                place(row + 1)  # explore
+                if not forget:
+                    taken.remove(column)  # un-choose
+
+    place(0)
+    return boards
 
 
 class Forgetful(csp.Propagator):
@@ -62,7 +85,7 @@ class Distinct(csp.Constraint):
 
 
 def rook_boards(n: int, propagator: type[Forgetful], *hooks: csp.Hooks) -> int:
-    """In how many ways n rooks stand on an n by n board without attacking each other."""
+    """The same count, on the engine."""
     model = csp.Model()
     rooks = model.vars(n, range(n), "rook")
     model.add(Distinct(rooks, propagator))
@@ -70,6 +93,12 @@ def rook_boards(n: int, propagator: type[Forgetful], *hooks: csp.Hooks) -> int:
 
 
 if __name__ == "__main__":
+    try:
+        by_hand(4, forget=True)
+    except study.AuditError as error:
+        print("By hand:", error)
+    print("With its mirror line, it finds", by_hand(4, forget=False), end="\n\n")
+
     print("Forgetful finds", rook_boards(4, Forgetful), "of the boards for 4 rooks")
     try:
         rook_boards(4, Forgetful, study.Audit())

@@ -45,6 +45,8 @@ def solutions(
             yield run.announce(run.solution())
     finally:
         run.search.close()
+    for hook in options.hooks:
+        hook.on_end(found != limit)
     if found != limit:
         options.report_completion()
 

@@ -93,11 +93,21 @@ class Hooks:
     def on_fail(self, choice: Choice, cause: Cause) -> None:
         """The decision led to a contradiction."""
 
+    def on_conflict(self, cause: Cause) -> None:
+        """A contradiction that follows no new decision: at the root, or after a backjump."""
+
     def on_learn(self, nogood: tuple[Statement, ...]) -> None:
         """A failure has shown that these cannot all hold, or not with a better objective."""
 
     def on_solution(self, solution: Solution) -> None:
         """Every variable has a value."""
 
+    def on_bound(self, bound: Any) -> None:
+        """It is now proved that no solution has a better objective than this."""
+
     def on_unchoose(self, choice: Choice) -> None:
         """The decision, and all that followed from it, has just been undone."""
+
+    def on_end(self, is_complete: bool) -> None:
+        """The search is over. It is complete if it has proved that there is no further solution,
+        or no better one. An exception, or a listing that is given up, does not get here."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp.engine.atom import SYMBOLS, Atom, Relation, satisfies
@@ -11,7 +11,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
 from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
 from csp.expressions.expression import Expression
-from csp.expressions.variables import Auxiliary
+from csp.expressions.variables import Auxiliary, Var
 from csp.model.hooks import Cause, Choice, Hooks, Pruning, Statement
 from csp.model.view import is_learned, unwrapped
 
@@ -56,6 +56,8 @@ class HookObserver:
                     hook.on_prune(pruning, cause)
         self.reported = self.run.store.trail.size
         if not self.awaits_verdict:
+            for hook in () if survived else self.hooks:
+                hook.on_conflict(self._cause(self.run.store.cause))
             return
         self.awaits_verdict = False
         choice = self.open[-1][0]
@@ -66,7 +68,7 @@ class HookObserver:
                 hook.on_fail(choice, self._cause(self.run.store.cause))
 
     def learned(self, nogood: list[Atom]) -> None:
-        statements = tuple(Statement(*self._parts(atom)) for atom in nogood)
+        statements = tuple(Statement(*self._parts(atom, at_root=True)) for atom in nogood)
         for hook in self.hooks:
             hook.on_learn(statements)
 
@@ -79,11 +81,16 @@ class HookObserver:
                 told.pop().on_unchoose(choice)
             self.open.pop()
 
-    def _parts(self, atom: Atom) -> tuple[Expression, str, Any]:
+    def _parts(self, atom: Atom, *, at_root: bool = False) -> tuple[Expression, str, Any]:
         x = atom.var
         subject = self._subject(x)
         if subject._labels and atom.relation in (Relation.LE, Relation.GE):
-            kept = [v for v in x.values() if satisfies(v, atom.relation, atom.value)]
+            # A nogood outlives the branch, so it speaks of the labels that this has removed too.
+            codes = x.values()
+            members = subject.domain.members if at_root and isinstance(subject, Var) else None
+            if isinstance(members, Iterable):
+                codes = sorted(map(self.run.codes.encode, members))
+            kept = [v for v in codes if satisfies(v, atom.relation, atom.value)]
             return subject, "in", self._decoded(kept, subject)
         return subject, SYMBOLS[atom.relation], self.run.codes.decode(atom.value, subject)
 
@@ -105,8 +112,15 @@ class HookObserver:
         if is_learned(propagator):
             return Cause(SEARCH_CAUSES[PROOF])
         if rule is None:
-            return Cause("the definition of an expression", None, propagator)
+            return Cause(self._unruled(), None, propagator)
         return Cause(rule.name, rule.constraint, propagator)
+
+    def _unruled(self) -> str:
+        """The name of what is no rule's doing."""
+        builder = self.run.builder
+        if builder.empty:
+            return f"the empty domain of {builder.variables[builder.empty[0]]!r}"
+        return "the objective" if self.run.problem.has_objective else "an expression's meaning"
 
     def _prunings_newest_first(self) -> Iterator[tuple[Pruning, Cause]]:
         trail = self.run.store.trail

@@ -53,8 +53,12 @@ class Solving:
                     on_solution(solution)
                 for hook in self.options.hooks:
                     hook.on_solution(solution)
-            if on_bound is not None and self.bound is not None and self.bound != told:
-                on_bound(told := self.bound)
+            if self.bound is not None and self.bound != told:
+                told = self.bound
+                if on_bound is not None:
+                    on_bound(told)
+                for hook in self.options.hooks:
+                    hook.on_bound(told)
 
         try:
             self.obey_stop()
@@ -69,6 +73,8 @@ class Solving:
             if not clock.has_expired():
                 raise  # it came from a search inside the user's own code
         tell(None)
+        for hook in self.options.hooks:
+            hook.on_end(self.status() in (Status.OPTIMAL, Status.UNSATISFIABLE))
         if self.options.log is not None:
             self.options.log.write(self.status().value, self.objective, self.bound)
         stats = self.spent._replace(seconds=clock.elapsed())

@@ -2,6 +2,7 @@
 
 from array import array
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, Final
 
 OPTIMAL: Final = 0
@@ -15,6 +16,11 @@ STATUSES: Final = {
     "kObjectiveBound": CUT_OFF,
     "kIterationLimit": UNFINISHED,
 }
+
+
+def is_installed() -> bool:
+    """It is not in a browser, where the searches that need no linear program carry on alone."""
+    return find_spec("highspy") is not None
 
 
 class Simplex:

@@ -10,7 +10,7 @@ from json import JSONDecodeError
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
-from csp.study.steps import KINDS, Declared, Step
+from csp.study.steps import ENDINGS, KINDS, Clash, Declared, Score, Step
 
 if TYPE_CHECKING:
     from csp.study.trace import Trace
@@ -24,6 +24,10 @@ HEADER_FIELDS: Fields = {
     "truncated": (bool,),
     "variables": (list,),
     "state": (dict,),
+    "ending": (str, NoneType),
+    "goals": (list, NoneType),
+    "bounds": (list, NoneType),
+    "refutation": (dict, NoneType),
 }
 VARIABLE_FIELDS: Fields = {
     "name": (str,),
@@ -41,6 +45,8 @@ STEP_FIELDS: Fields = {
     "cause": (str, NoneType),
     "state": (dict, NoneType),
 }
+# Mermaid's defaults for `maxEdges` and `maxTextSize`. Past either it draws nothing.
+MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000
 MERMAID_STYLES = (
     "classDef dead fill:#fde2e1,stroke:#c0392b,color:#000",
     "classDef solution fill:#d5f5e3,stroke:#1e8449,stroke-width:3px,color:#000",
@@ -49,8 +55,6 @@ MERMAID_STYLES = (
 
 
 def cut_short(trace: Trace) -> str:
-    if trace._has_later_stages:
-        return "cut short after its first stage"
     return f"cut short at the limit of {trace.max_events:,} events"
 
 
@@ -65,39 +69,54 @@ def log_line(step: Step) -> str:
 
 
 def log_lines(trace: Trace) -> Iterator[str]:
-    yield from map(log_line, trace.events)
+    for place, step in enumerate(trace.events):
+        score = trace.objectives.get(place)
+        yield log_line(step) + (f" (objective {', '.join(map(str, score))})" if score else "")
     if trace.truncated:
         yield f"... {cut_short(trace)}"
 
 
 def mermaid(trace: Trace) -> str:
-    labels, edges, marks = ["start"], [], {}
-    path, notes = [0], []
-    closing = len(trace.events)  # a truncated trace's last un-choices are not dead ends
-    while trace.truncated and closing and trace.events[closing - 1].kind == "unchoose":
+    labels, path, marks = ["start"], [0], dict[int, str]()
+    edges, notes = list[str](), list[str]()
+    closing = len(trace.events)  # the last un-choices of a stopped search are not dead ends
+    is_stopped = trace.truncated or trace.ending == "stopped"
+    while is_stopped and closing and trace.events[closing - 1].kind == "unchoose":
         closing -= 1
+    # A search that optimises or learns also leaves choices that are no dead ends.
+    leaves_early = bool(trace.goals or trace.counts()["learn"])
+    cut = cut_short(trace) if trace.truncated else ""
+    room = MERMAID_CHARACTERS - 500  # less the styles, and the note of the cut
     for place, step in enumerate(trace.events):
+        if step.kind in ("choose", "learn"):
+            room -= len(_as_text(step.text)) + 50  # with its edge, mark and class
+            if room < 0 or len(edges) + len(notes) == MERMAID_EDGES:
+                whole = trace.counts()["choose"]
+                cut = f"cut to Mermaid's limits, at {len(edges):,} of {whole:,} choices"
+                break
         if step.kind == "choose":
             edges.append(f"n{path[-1]} --> n{len(labels)}")
             path.append(len(labels))
             labels.append(step.text)
-        elif step.kind in ("solution", "fail"):
-            marks[path[-1]] = "solution" if step.kind == "solution" else "dead"
+        elif step.kind == "solution":
+            marks[path[-1]] = "solution"
+        elif step.kind == "fail" and path[-1] == len(labels) - 1:  # not after a backjump
+            marks.setdefault(path[-1], "dead")
         elif step.kind == "learn":
             notes.append(f'n{path[-1]} -.- l{place}(["learn {_as_text(step.text)}"]):::learned')
         elif step.kind == "unchoose":
             node = path.pop()
-            if node == len(labels) - 1 and place < closing:  # nothing was tried below it
+            if node == len(labels) - 1 and place < closing and not leaves_early:  # none below it
                 marks.setdefault(node, "dead")
-    if len(labels) == 1 and not trace.truncated:
+    if len(labels) == 1 and not (cut or is_stopped):
         marks.setdefault(0, "dead")
     lines = []
     for node, label in enumerate(labels):
         mark = marks.get(node, "")
         sign = {"solution": " ✓", "dead": " ✗", "": ""}[mark]
         lines.append(f'n{node}["{_as_text(label)}{sign}"]' + (mark and f":::{mark}"))
-    if trace.truncated:
-        lines.append(f'cut["{cut_short(trace)}"]')
+    if cut:
+        lines.append(f'cut["{cut}"]')
     lines += [*edges, *notes, *MERMAID_STYLES]
     return "flowchart TD\n" + "".join(f"  {line}\n" for line in lines)
 
@@ -108,17 +127,33 @@ def _as_text(label: str) -> str:
 
 
 def jsonl(trace: Trace) -> str:
+    steps = []
+    for place, step in enumerate(trace.events):
+        extras = {"clash": trace.clashes.get(place), "objective": trace.objectives.get(place)}
+        steps.append({k: v for k, v in (step._asdict() | extras).items() if v is not None})
+    # Version 1 has no line for a failure at the root. That is always last, and the header takes it.
+    refutation = steps.pop() if steps and _is_refutation(trace.events[-1]) else None
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "events": len(trace.events),
+        "events": len(steps),
         "max_events": trace.max_events,
         "truncated": trace.truncated,
         "variables": [each._asdict() for each in trace.variables],
         "state": trace.state,
     }
-    steps = ({k: v for k, v in step._asdict().items() if v is not None} for step in trace.events)
+    later = {
+        "ending": trace.ending,
+        "goals": trace.goals,
+        "bounds": [[place, *score] for place, score in trace.bounds.items()],
+        "refutation": refutation,
+    }
+    header |= {name: value for name, value in later.items() if value}
     return "".join(json.dumps(record) + "\n" for record in (header, *steps))
+
+
+def _is_refutation(step: Step) -> bool:
+    return step.kind == "fail" and not step.depth
 
 
 def read_jsonl(text: str, trace: Trace) -> Trace:
@@ -129,24 +164,57 @@ def read_jsonl(text: str, trace: Trace) -> Trace:
     lines = [(number, line) for number, line in numbered if line.strip()]
     if not lines:
         raise ValueError("this is no trace: it is empty")
-    expected = depth = 0
+    expected, depth, refutation = 0, 0, None
     for number, line in lines:
         try:
             if number == lines[0][0]:
-                expected = _read_header(json.loads(line), trace)
+                expected, refutation = _read_header(json.loads(line), trace)
             else:
-                step = Step(**_fields(json.loads(line), STEP_FIELDS))
-                depth = _depth_after(step, depth, trace)
-                trace.events.append(step)
+                depth = _read_step(json.loads(line), depth, trace)
         except (ValueError, RecursionError) as error:
             why = f"it is not JSON ({error.msg})" if isinstance(error, JSONDecodeError) else error
             raise ValueError(f"line {number} of the trace cannot be read: {why}") from None
     if len(trace.events) != expected:
         raise ValueError(f"the trace should hold {expected} events, but holds {len(trace.events)}")
+    if refutation is not None:
+        try:
+            _read_step(refutation, depth, trace)
+        except ValueError as error:
+            raise ValueError(f"the trace's refutation cannot be read: {error}") from None
     return trace
 
 
-def _read_header(header: Any, trace: Trace) -> int:
+def _read_step(record: object, depth: int, trace: Trace) -> int:
+    step = Step(**_fields(record, STEP_FIELDS))
+    depth = _depth_after(step, depth, trace)
+    extras = _fields(record, {"clash": (list, NoneType), "objective": (list, NoneType)})
+    if extras["clash"] is not None:
+        trace.clashes[len(trace.events)] = _clash(extras["clash"], trace)
+    if extras["objective"] is not None:
+        trace.objectives[len(trace.events)] = _score(extras["objective"], trace)
+    trace.events.append(step)
+    return depth
+
+
+def _clash(pairs: Any, trace: Trace) -> Clash:
+    for pair in pairs:
+        match pair:
+            case [None, str()]:
+                pass
+            case [int(variable), str()] if 0 <= variable < len(trace.variables):
+                pass
+            case _:
+                raise ValueError(f'"clash" cannot hold {reprlib.repr(pair)}')
+    return tuple(map(tuple, pairs))
+
+
+def _score(values: Any, trace: Trace) -> Score:
+    if len(values) != len(trace.goals) or any(type(each) not in SCALAR for each in values):
+        raise ValueError(f"{reprlib.repr(list(values))} is not one value for each of the goals")
+    return tuple(values)
+
+
+def _read_header(header: Any, trace: Trace) -> tuple[int, object]:
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise ValueError(f'it is not a header with "format": "{FORMAT}"')
     if (version := _fields(header, {"version": (int,)})["version"]) > VERSION:
@@ -155,7 +223,16 @@ def _read_header(header: Any, trace: Trace) -> int:
     trace.max_events, trace.truncated = fields["max_events"], fields["truncated"]
     trace.variables = [Declared(**_fields(each, VARIABLE_FIELDS)) for each in fields["variables"]]
     trace.state = fields["state"]
-    return int(fields["events"])
+    trace.ending, trace.goals = fields["ending"], tuple(map(str, fields["goals"] or ()))
+    if trace.ending not in (None, *ENDINGS):
+        raise ValueError(f"there is no ending {trace.ending!r}")
+    for bound in fields["bounds"] or ():
+        match bound:
+            case [int(place), *score]:
+                trace.bounds[place] = _score(score, trace)
+            case _:
+                raise ValueError(f'"bounds" cannot hold {reprlib.repr(bound)}')
+    return int(fields["events"]), fields["refutation"]
 
 
 def _fields(record: object, types: Fields) -> dict[str, Any]:
@@ -176,7 +253,7 @@ def _depth_after(step: Step, depth: int, trace: Trace) -> int:
         raise ValueError(f"there is no kind of event {step.kind!r}")
     if step.variable is not None and not 0 <= step.variable < len(trace.variables):
         raise ValueError(f"there is no variable {step.variable}")
-    if not depth and step.kind in ("explore", "fail", "unchoose"):
+    if not depth and step.kind in ("explore", "unchoose"):
         raise ValueError(f"no choice is open for this {step.kind}")
     depth += step.kind == "choose"
     if step.depth != depth:

@@ -3,18 +3,24 @@
 import json
 import os
 import re
+from functools import cache
 from html import escape
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from csp import Brancher, Model
 from csp._override import override
 from csp.study.steps import Step
 from csp.study.trace import Trace, record
+from csp.study.wording import Wording
 
+_TITLE = "A backtracking search"
 _STYLES = ("theme.css", "page.css", "panels.css")
-_SCRIPTS = ("dom", "timeline", "domains", "tree", "branch", "panels", "player", "main")
+_SCRIPTS = (
+    *("dom", "timeline", "domains", "layout", "tree", "branch"),
+    *("captions", "code", "panels", "plot", "player", "main"),
+)
 
 
 class Picture:
@@ -58,23 +64,39 @@ class Page:
         )
 
 
+@runtime_checkable
+class Replayable(Protocol):
+    """A function under `@mirrored`."""
+
+    def replay(self, *, title: str | None = None) -> Page: ...
+
+
 def replay(
-    search: Model | Trace,
+    search: Model | Trace | Replayable,
     /,
     *,
     picture: Picture | None = None,
-    title: str = "A backtracking search",
+    title: str = _TITLE,
     brancher: Brancher | None = None,
     limit: int | None = None,
     learn: bool | None = None,
 ) -> Page:
-    """A page that replays a trace, or the search for a model's first `limit` solutions."""
+    """A page that replays a trace, or the search for a model's first `limit` solutions.
+
+    A model with an objective is optimised, so each of its solutions is better than the last.
+    """
     if not isinstance(title, str):
         raise TypeError(f"title must be text, not {type(title).__name__}")
+    if isinstance(search, Replayable):
+        if any(option is not None for option in (picture, brancher, limit, learn)):
+            raise ValueError("the replay of a mirrored function takes no option but title")
+        return search.replay(title=None if title == _TITLE else title)
     if isinstance(search, Model):
-        search = record(search, brancher=brancher, limit=limit, learn=learn)
+        search = record(search, brancher=brancher, limit=limit, learn=learn, optimise=True)
     elif not isinstance(search, Trace):
-        raise TypeError(f"replay takes a Model or a Trace, not {type(search).__name__}")
+        raise TypeError(
+            f"replay takes a mirrored function, a Model or a Trace, not {type(search).__name__}"
+        )
     elif brancher is not None or limit is not None or learn is not None:
         raise ValueError("brancher, limit and learn apply to a model; a trace is already recorded")
     if picture is None:
@@ -108,15 +130,20 @@ def _pack(trace: Trace) -> dict[str, Any]:
     """
     places = [{v: i for i, v in enumerate(each.values or ())} for each in trace.variables]
 
-    def pack(step: Step) -> tuple[object, ...]:
+    in_words = cache(Wording(trace.variables))
+
+    def pack(index: int, step: Step) -> tuple[object, ...]:
         place = {} if step.variable is None else places[step.variable]
         removed = tuple(place[value] for value in step.removed or () if value in place)
         value = tuple(map(str, step.value)) if step.kind == "solution" else str(step.value)
-        state = _cells(step.state)
-        return step.kind, step.text, step.variable, value, removed, step.cause, state
+        is_nogood = step.kind == "learn" and isinstance(step.value, tuple)
+        words = "; ".join(map(in_words, map(str, step.value if is_nogood else [step.text])))
+        score = tuple(map(str, trace.objectives.get(index, ())))
+        recorded = step.kind, step.text, step.variable, value, removed, step.cause
+        return *recorded, _cells(step.state), words, trace.clashes.get(index, ()), score
 
     distinct: dict[tuple[object, ...], int] = {}
-    order = [distinct.setdefault(pack(step), len(distinct)) for step in trace.events]
+    order = [distinct.setdefault(pack(*each), len(distinct)) for each in enumerate(trace.events)]
     variables = [
         {
             "name": each.name,
@@ -131,6 +158,9 @@ def _pack(trace: Trace) -> dict[str, Any]:
         "order": order,
         "state": _cells(trace.state),
         "truncated": trace.truncated,
+        "ending": trace.ending,
+        "goals": trace.goals,
+        "bounds": [(place, tuple(map(str, score))) for place, score in trace.bounds.items()],
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence, Set
 from enum import Enum
@@ -17,11 +18,17 @@ Owners = Sequence[tuple[str, csp.Propagator]]
 MISSING = "<not set>"
 
 
+class Sparse(dict[Any, Any]):
+    """The copy of a `Counter` or a `defaultdict`, without the keys that hold `blank`."""
+
+    blank: Any
+
+
 def take_snapshot(view: csp.View, propagators: Owners, ignore: Set[str]) -> Snapshot:
     snapshot: Snapshot = {}
     copier = Copier(len(view.variables), propagators)
     for owner, propagator in propagators:
-        state = view.cells(propagator) if is_builtin(propagator) else _own_state(propagator)
+        state = view.cells(propagator) if is_builtin(propagator) else own_state(propagator)
         copier.waiting.append(("", state))
         while copier.waiting:
             prefix, attributes = copier.waiting.popleft()
@@ -70,32 +77,58 @@ class Copier:
             items = {k: self.copy(item, f"{path}[{k!r}]", within) for k, item in value.items()}
             # Reading a defaultdict adds a key, and counting down leaves one: neither is a change.
             blank = int if isinstance(value, Counter) else getattr(value, "default_factory", None)
-            if blank is None:
+            # A trie's factory makes empty tries without end.
+            if blank is None or not items or _hands_out_values(blank):
                 return items
             nothing = self.copy(blank(), f"{path}[]", within)
-            return {key: item for key, item in items.items() if item != nothing}
+            sparse = Sparse({key: item for key, item in items.items() if item != nothing})
+            sparse.blank = nothing
+            return sparse
         if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
             return self.copy(listed, path, within)
         if isinstance(value, list | tuple | deque | bytearray):
             return [self.copy(item, f"{path}[{k}]", within) for k, item in enumerate(value)]
+        return self.name(value, path)
+
+    def name(self, value: Any, path: str) -> Any:
         if id(value) not in self.named:
             if not (attributes := _attributes(value)):
-                has_equality = any("__eq__" in vars(kind) for kind in type(value).__mro__[:-1])
-                return value if has_equality else type(value).__name__
+                return value if defines(value, "__eq__") else type(value).__name__
             self.named[id(value)] = path, value
             self.waiting.append((f"{path}.", attributes))
         return f"<{self.named[id(value)][0]}>"
 
 
-def _own_state(propagator: csp.Propagator) -> dict[str, Any]:
+def _hands_out_values(factory: Any) -> bool:
+    """As `count().__next__` does. Calling such a factory would change the program's answers."""
+    code = getattr(getattr(factory, "__init__", None), "__code__", None)
+    code = getattr(factory, "__code__", code)
+    if code is None:
+        return hasattr(factory, "__self__") and factory.__name__ != "copy"
+    if isinstance(factory, type) and factory.__module__ == "collections":
+        return False
+    lasting = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR", "STORE_SUBSCR")
+    stores = any(each.opname in lasting for each in dis.get_instructions(code))
+    return stores or not {"next", "pop", "popleft", "append"}.isdisjoint(code.co_names)
+
+
+def defines(thing: object, method: str) -> bool:
+    """Whether it has a better one than every object has."""
+    return getattr(type(thing), method) is not getattr(object, method)
+
+
+def own_state(thing: object) -> dict[str, Any]:
     """With the attributes of its classes: `taken = set()` in a class body is state too."""
-    shared = {
+    return class_state(type(thing)) | _attributes(thing)
+
+
+def class_state(kind: type) -> dict[str, Any]:
+    return {
         name: value
-        for kind in reversed(type(propagator).__mro__)
-        for name, value in vars(kind).items()
+        for base in reversed(kind.__mro__[:-1])
+        for name, value in vars(base).items()
         if not name.startswith("__") and not hasattr(value, "__get__")
     }
-    return shared | _attributes(propagator)
 
 
 def _attributes(thing: object) -> dict[str, Any]:

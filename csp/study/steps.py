@@ -4,6 +4,9 @@ from typing import Any, NamedTuple
 
 Scalar = int | bool | str  # a label is kept as its text
 State = dict[str, Any]  # "Propagator.cell": an integer, or a set as a sorted list
+Clash = tuple[tuple[int | None, str], ...]  # each variable of a failure, and what it had left
+Score = tuple[Scalar, ...]  # a value for each objective; a fraction is kept as its text
+ENDINGS = ("all", "none", "optimum", "stopped")
 KINDS = ("choose", "prune", "explore", "fail", "learn", "solution", "unchoose")
 
 
@@ -22,7 +25,9 @@ class Step(NamedTuple):
     kind: str
     depth: int
     text: str
-    variable: int | None = None  # an index into `Trace.variables`; None if it is auxiliary
+    variable: int | None = (
+        None  # an index into `Trace.variables`; None if it is about no one variable
+    )
     value: Any = None  # for a solution, every variable's; for a nogood, its parts as text
     removed: tuple[Scalar, ...] | None = None  # by a choice or a pruning; None if too many
     cause: str | None = None  # of a pruning or a failure

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
@@ -11,7 +12,9 @@ from typing import Any
 import csp
 from csp._override import override
 from csp.study import formats
-from csp.study.steps import Declared, State, Step, scalar
+from csp.study.clashes import Clashes
+from csp.study.naming import Names
+from csp.study.steps import Clash, Declared, Score, State, Step, scalar
 
 MAX_EVENTS = 100_000
 LISTED_VALUES = 1024
@@ -28,7 +31,7 @@ class Trace(csp.Hooks):
     """Every event of one search. Pass it in `hooks=[...]`, or let `record` make one.
 
     It keeps at most `max_events`. Then it closes the open choices, and `truncated` is True.
-    Of a `solve` with several objectives it keeps the first stage, and is then `truncated` too.
+    Of a `solve` with several objectives, each stage is a choice of its own at the root.
     `str(trace)` is an indented log.
     """
 
@@ -40,12 +43,20 @@ class Trace(csp.Hooks):
         self.state: State = {}
         self.events: list[Step] = []
         self.truncated = False
-        self._has_later_stages = False
+        self.ending: str | None = None  # one of ENDINGS; None if the recording does not tell
+        self.goals: tuple[str, ...] = ()  # such as "maximise 3*x + y"
+        self.clashes: dict[int, Clash] = {}  # by a failure's place in `events`
+        self.objectives: dict[int, Score] = {}  # by a solution's place
+        self.bounds: dict[int, Score] = {}  # by how many events came before the proof
         self._view: csp.View | None = None
+        self._names: Names
+        self._clashes: Clashes
+        self._stage_depth = 0  # 1 inside a stage
         self._places: dict[csp.Expression, int] = {}
         self._owners: dict[str, csp.Propagator] = {}
         self._open: list[Step] = []
         self._unsettled: int | None = None  # where the choice that is being propagated begins
+        self._choice: csp.Choice
 
     @override
     def __str__(self) -> str:
@@ -74,29 +85,39 @@ class Trace(csp.Hooks):
 
     @override
     def on_start(self, view: csp.View) -> None:
-        if self._view is not None and self._view._run.options.clock is view._run.options.clock:
-            # A later stage of the same call, which has a root of its own.
-            self._has_later_stages |= not self.truncated
-            self.truncated = True
-            return
-        if self._view is not None or self.events:
+        clock = view._run.options.clock
+        is_later_stage = self._view is not None and self._view._run.options.clock is clock
+        if not is_later_stage and (self._view is not None or self.events):
             raise ValueError("a Trace records one search; make a new one for the next")
-        self._view = view
-        self._places = {x: place for place, x in enumerate(view.variables)}
+        self._view, self._names = view, Names(view)
+        self._clashes = Clashes(self._names)
         self._owners = {name: each for name, each in users_propagators(view) if view.cells(each)}
-        self.variables = [
-            Declared(repr(x), self._listed(x), scalar(view.min(x)), scalar(view.max(x)))
-            for x in view.variables
-        ]
-        self.state = self._cells()
+        if not is_later_stage:
+            self._places = {x: place for place, x in enumerate(view.variables)}
+            self.variables = [
+                Declared(repr(x), self._listed(x), scalar(view.min(x)), scalar(view.max(x)))
+                for x in view.variables
+            ]
+            self.state, self.goals, self.ending = self._cells(), self._names.goals, "stopped"
+        if len(self.goals) > 1:
+            self._begin_stage(self._names.stage)
+
+    def _begin_stage(self, stage: int) -> None:
+        """Each has a root of its own, so what it prunes there has to be undone before the next."""
+        self._close_all()
+        self._stage_depth = 1
+        if self._has_room(3):
+            self._open.append(Step("choose", 1, f"stage {stage + 1}: {self.goals[stage]}"))
+            explore = self._open[0]._replace(kind="explore", state=self._cells() or None)
+            self.events += self._open[0], explore
 
     @override
     def on_choose(self, choice: csp.Choice) -> None:
         if self._has_room(2):
             keeps = KEEPS[choice.relation]
             removed = self._listed(choice.variable, lambda value: not keeps(value, choice.value))
-            self._unsettled = len(self.events)
-            self._open.append(self._step("choose", choice, choice.depth))
+            self._unsettled, self._choice = len(self.events), choice
+            self._open.append(self._step("choose", choice, len(self._open) + 1))
             self.events.append(self._open[-1]._replace(removed=removed))
 
     @override
@@ -106,9 +127,9 @@ class Trace(csp.Hooks):
             step = self._step("prune", change, len(self._open))
             # At the root and after a backjump, no explore event follows to record the cells.
             state = self._cells() if self._unsettled is None else None
-            self.events.append(
-                step._replace(removed=removed, cause=str(cause), state=state or None)
-            )
+            is_meant = self._unsettled is not None and self._names.spells_out(cause, self._choice)
+            why = "the choice itself" if is_meant else self._names.of_cause(cause)
+            self.events.append(step._replace(removed=removed, cause=why, state=state or None))
 
     @override
     def on_explore(self, choice: csp.Choice) -> None:
@@ -119,13 +140,22 @@ class Trace(csp.Hooks):
     @override
     def on_fail(self, choice: csp.Choice, cause: csp.Cause) -> None:
         if self._has_room(1):
-            self.events.append(self._open[-1]._replace(kind="fail", cause=str(cause)))
-            self._unsettled = None
+            self._fail(self._open[-1], cause)
+
+    @override
+    def on_conflict(self, cause: csp.Cause) -> None:
+        if self._has_room(1):
+            self._fail(Step("fail", len(self._open), ""), cause)
+
+    def _fail(self, step: Step, cause: csp.Cause) -> None:
+        self.clashes[len(self.events)] = self._clashes.of(cause)
+        self.events.append(step._replace(kind="fail", cause=self._names.of_failure(cause)))
+        self._unsettled = None
 
     @override
     def on_learn(self, nogood: tuple[csp.Statement, ...]) -> None:
         if self._has_room(1):
-            parts = tuple(map(str, nogood))
+            parts = tuple(dict.fromkeys(map(self._names.of_statement, nogood)))
             text = f"not ({' and '.join(parts)})"
             self.events.append(Step("learn", len(self._open), text, value=parts))
 
@@ -134,12 +164,31 @@ class Trace(csp.Hooks):
         if self._has_room(1):
             values = tuple(map(scalar, solution.values))
             text = repr(solution).removeprefix("Solution(").removesuffix(")")
+            if solution.objective is not None:
+                self.objectives[len(self.events)] = _score(solution.objective)
             self.events.append(Step("solution", len(self._open), text, value=values))
 
     @override
+    def on_bound(self, bound: Any) -> None:
+        if not self.truncated:
+            self.bounds[len(self.events)] = _score(bound)
+
+    @override
+    def on_end(self, is_complete: bool) -> None:
+        self._close_all()
+        self.ending = "stopped"  # a limit may have come even before the start
+        if is_complete and not self.truncated:
+            is_solved = any(step.kind == "solution" for step in self.events)
+            self.ending = "optimum" if self.objectives else "all" if is_solved else "none"
+
+    @override
     def on_unchoose(self, choice: csp.Choice) -> None:
-        if len(self._open) == choice.depth:
+        if len(self._open) == choice.depth + self._stage_depth:
             self._unsettled = None
+            self.events.append(self._open.pop()._replace(kind="unchoose"))
+
+    def _close_all(self) -> None:
+        while self._open:
             self.events.append(self._open.pop()._replace(kind="unchoose"))
 
     def _has_room(self, events: int) -> bool:
@@ -149,14 +198,15 @@ class Trace(csp.Hooks):
             if self._unsettled is not None:  # half of a propagation would mislead
                 del self.events[self._unsettled :]
                 self._open.pop()
-            while self._open:
-                self.events.append(self._open.pop()._replace(kind="unchoose"))
+            self._close_all()
         return not self.truncated
 
     def _step(self, kind: str, said: csp.Choice | csp.Pruning, depth: int) -> Step:
         is_several = said.relation.endswith("in")
         value = tuple(map(scalar, said.value)) if is_several else scalar(said.value)
-        return Step(kind, depth, str(said), self._places.get(said.variable), value)
+        return Step(
+            kind, depth, self._names.of_statement(said), self._places.get(said.variable), value
+        )
 
     def _listed(
         self, x: csp.Expression, wanted: Callable[[Any], bool] = lambda value: True
@@ -173,6 +223,10 @@ class Trace(csp.Hooks):
             for owner, propagator in self._owners.items()
             for name, contents in self._view.cells(propagator).items()
         }
+
+
+def _score(objective: Any) -> Score:
+    return tuple(map(scalar, objective if isinstance(objective, tuple) else [objective]))
 
 
 def _plain(contents: Any) -> Any:
@@ -220,12 +274,25 @@ def record(
     limit: int | None = None,
     learn: bool | None = None,
     max_events: int = MAX_EVENTS,
+    optimise: bool = False,
 ) -> Trace:
-    """Trace the search for all solutions, or the first `limit`. It ends when the trace is full."""
+    """Trace the search for all solutions, or the first `limit`. It ends when the trace is full.
+
+    With `optimise`, a model that has an objective is searched for ever better solutions instead.
+    """
     trace = Trace(max_events=max_events)
     hooks = [trace, StopWhenFull(trace)]
     found = model.solutions(brancher=brancher, limit=limit, hooks=hooks, learn=learn)
     with suppress(Full), closing(found):
-        for _ in found:
-            pass
+        if optimise and limit != 0 and model._snapshot().has_objective:
+            stop = threading.Event()
+
+            def count(solution: csp.Solution) -> None:
+                if len(trace.objectives) + 1 == limit:  # the trace hears of it next
+                    stop.set()
+
+            model.solve(brancher=brancher, hooks=hooks, learn=learn, on_solution=count, stop=stop)
+        else:
+            for _ in found:
+                pass
     return trace

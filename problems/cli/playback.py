@@ -49,6 +49,8 @@ def _scene(step: study.Step, queens: dict[int, int]) -> tuple[dict[tuple[int, in
     """What stands on which square after the step, and the step in words."""
     if step.kind == "learn":
         return dict.fromkeys(queens.items(), PLACED), f"Learn for the future: {step.text}."
+    if step.kind == "fail" and step.variable is None:
+        return dict.fromkeys(queens.items(), PLACED), f"Another conflict: {step.cause}."
     if step.kind == "solution" or step.variable is None:
         return dict.fromkeys(enumerate(step.value), PLACED), "A solution."
     marks = dict.fromkeys(queens.items(), PLACED)

@@ -16,11 +16,13 @@ def replay(
 ) -> study.Page:
     """A page that replays what `record` records, on a chessboard."""
     trace = record(n, method=method, learn=learn, max_events=max_events)
+    if method != "global":  # its one constraint blames every queen; the board shows the attackers
+        trace.clashes.clear()
     size = len(trace.variables)
     picture = study.Picture(
         _read("board.js", "methods.js", "queens.js"),
         style=_read("queens.css"),
-        data={"n": size, "method": method},
+        data={"n": size, "method": method, "learns": bool(learn)},
     )
     return study.replay(trace, picture=picture, title=f"{size}-Queens by the “{method}” method")
 

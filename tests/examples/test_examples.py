@@ -81,7 +81,10 @@ def test_02_mirror_lines():
 
 
 def test_03_forgotten_unchoose():
-    wrong, alarm, right, balance = output(3)
+    slip, *advice, mended, _, wrong, alarm, right, balance = output(3)
+    assert slip == "By hand: place(row=3) did not restore taken: taken still holds {3}."
+    assert "ignore=" in advice[-1]
+    assert mended == "With its mirror line, it finds 24"
     assert wrong == "Forgetful finds 1 of the boards for 4 rooks"
     message = "Forgetful.taken was not restored by un-choosing rook[3] == 3: it still holds {3}"
     assert alarm == f"Audit: {message}"

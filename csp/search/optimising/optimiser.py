@@ -132,6 +132,7 @@ def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -
     config = rounds.config
     if not (config.relaxes or config.searches_neighbourhoods):
         return []
+    from csp.relaxation import highs
     from csp.search.optimising.branch_and_cut import BranchAndCut
     from csp.search.optimising.diving import Diving
     from csp.search.optimising.feasibility_jump import FeasibilityJump
@@ -150,7 +151,9 @@ def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -
     relaxation = Relaxation(rounds)
     members: list[Member] = []
     if config.relaxes:
-        members += [BranchAndCut(relaxation), Diving(relaxation), FeasibilityJump(relaxation)]
+        if highs.is_installed():
+            members += [BranchAndCut(relaxation), Diving(relaxation)]
+        members.append(FeasibilityJump(relaxation))
         if config.searches_neighbourhoods:
             members.append(RuinAndRecreate(relaxation))
     if rounds.objective is not None:

@@ -8,22 +8,14 @@ function branchView(drawing, timeline, nameOf, go) {
   const gutter = Math.min(longest, 11) * LETTER + 8;
   drawing.setAttribute("height", LEVELS * PITCH);
 
-  function label({ step }) {
-    const name = timeline.variables[step.variable]?.name;
-    if (!name || !step.text.startsWith(`${name} `)) return step.text;
-    const rest = step.text.slice(name.length + 1);
-    const sign = { "==": "", "!=": "≠", "<=": "≤", ">=": "≥" }[rest.slice(0, 2)];
-    return sign === undefined ? rest : sign + step.value;
-  }
-
   function look(node, frame) {
     const mark = node.solutions ? "★" : node.deadEnd ? "×" : "▲";
     if (node === frame.node) {
       const known = frame.deadEnd || ["fail", "solution", "unchoose"].includes(frame.step.kind)
         || (frame.step.kind === "learn" && node.failed);
-      return [frame.deadEnd ? "fail" : frame.step.kind, known ? mark : ""];
+      return [frame.deadEnd ? "fail" : frame.step.kind, frame.step.kind === "fail" ? "×" : known ? mark : ""];
     }
-    if (node.end > frame.position) return ["explore", ""];
+    if (frame.path.includes(node)) return ["explore", ""];
     return [node.solutions ? "solution" : node.deadEnd ? "fail" : "start", mark];
   }
 
@@ -35,7 +27,8 @@ function branchView(drawing, timeline, nameOf, go) {
     const pills = [];
     let above = gutter + room / 2;
     branch.slice(-LEVELS).forEach((current, level) => {
-      const all = current.parent.children;
+      // After a backjump or a restart, a node's later choices may be about another variable.
+      const all = current.parent.children.filter((node) => node.step.variable === current.step.variable);
       const first = Math.max(0, all.indexOf(current) + 1 - most);
       const slot = room / Math.min(all.length, most);
       const y = (level + 1) * PITCH - 12;
@@ -46,14 +39,14 @@ function branchView(drawing, timeline, nameOf, go) {
         const x = gutter + (i + 0.5) * slot;
         const [kind, mark] = look(node, frame);
         const open = node === current ? "open" : "";
-        const text = shorten(label(node), Math.max(2, Math.floor((slot - 6) / LETTER) - mark.length)) + mark;
+        const text = shorten(valueLabel(node.step, timeline), Math.max(2, Math.floor((slot - 6) / LETTER) - mark.length)) + mark;
         const width = Math.min(slot - 3, Math.max(28, text.length * LETTER + 12));
         const [top, bottom] = [level ? y - PITCH + 10 : 4, y - 10];
         const middle = (top + bottom) / 2;
         const d = `M${from} ${top}C${from} ${middle} ${x} ${middle} ${x} ${bottom}`;
         edges.push(svg("path", { class: `edge ${open}`, d }));
-        pills.push(svg("g", { class: open, "data-kind": kind, "data-position": outcome(node) },
-          svg("title", {}, `${node.step.text}: ${grouped(node.size)} choices below it`),
+        pills.push(svg("g", { class: open, "data-kind": kind, "data-position": outcome(node, frame.position) },
+          svg("title", {}, `${node.step.words}: ${grouped(node.size)} choices below it`),
           svg("rect", { x: x - width / 2, y: y - 10, width, height: 20, rx: 7 }),
           svg("text", { x, y }, text)));
         above = x;
@@ -64,10 +57,6 @@ function branchView(drawing, timeline, nameOf, go) {
     drawing.replaceChildren(...edges, ...pills);
   }
 
-  // Not "click": while playing, the node is redrawn between the press and the release.
-  drawing.addEventListener("pointerdown", ({ target }) => {
-    const node = target.closest("[data-position]");
-    if (node) go(Number(node.dataset.position));
-  });
+  onTap(drawing, go);
   return draw;
 }

@@ -18,3 +18,20 @@ const byId = (id) => document.getElementById(id);
 const grouped = new Intl.NumberFormat("en").format;
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const shorten = (text, room) => (text.length > room ? `${text.slice(0, room - 1)}…` : text);
+
+const TAP = 6; // a press that moves by more pixels is a drag or a scroll
+
+// Follows a tap on anything that has a `data-position`. Not "click": while playing, that element is
+// redrawn between the press and the release.
+function onTap(element, go) {
+  let press;
+  element.addEventListener("pointerdown", ({ target, button, screenX, screenY }) => {
+    const position = button ? undefined : target.closest("[data-position]")?.dataset.position;
+    press = position && { position, screenX, screenY };
+  });
+  element.addEventListener("pointercancel", () => (press = undefined));
+  element.addEventListener("pointerup", ({ screenX, screenY }) => {
+    if (press && Math.hypot(screenX - press.screenX, screenY - press.screenY) <= TAP) go(Number(press.position));
+    press = undefined;
+  });
+}

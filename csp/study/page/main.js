@@ -12,16 +12,17 @@ const go = player(timeline, (position) => {
   const frame = timeline.frame(position);
   if (custom.draw) custom.draw(frame);
   else drawDomains(stage, frame, variables);
-  drawCaption(frame, custom.explain?.(frame));
+  drawCaption(frame, timeline, custom.explain?.bind(custom));
   drawCounters(frame, timeline);
-  drawCode(frame, custom.code ?? (timeline.learns ? LEARNING_CODE : CODE));
+  drawCode(frame, custom.code ?? defaultCode(timeline));
   byId("state").replaceChildren((custom.state ?? memory)(frame));
   for (const draw of views) draw(frame);
 });
 const views = [
   branchView(byId("branch"), timeline, nameOf, go),
   solutionsView(byId("solutions"), timeline, custom.thumbnail, go),
-  treeView(byId("tree"), timeline, go), // last: it fills the room that the others leave
+  plotView(byId("plot"), timeline, go),
+  treeView(byId("tree"), timeline, nameOf, go), // last: it fills the room that the others leave
 ];
 byId("cut").hidden = !timeline.truncated;
 go(0);

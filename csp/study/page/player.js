@@ -52,12 +52,12 @@ function player(timeline, draw) {
     play: () => (request === null ? play() : pause()),
     forward: () => go(position + 1),
     next: () => go(timeline.solutions.find((at) => at > position) ?? timeline.length),
+    previous: () => go(timeline.solutions.findLast((at) => at < position) ?? 0),
+    last: () => go(timeline.length),
   };
   const keys = {
     Home: buttons.first, ArrowLeft: buttons.back, " ": buttons.play, ArrowRight: buttons.forward,
-    End: () => go(timeline.length),
-    n: buttons.next,
-    p: () => go(timeline.solutions.findLast((at) => at < position) ?? 0),
+    End: buttons.last, n: buttons.next, p: buttons.previous,
     "+": () => shift(1), "=": () => shift(1), "-": () => shift(-1),
   };
 
@@ -70,7 +70,7 @@ function player(timeline, draw) {
   addEventListener("click", ({ target, detail }) => detail && target.closest("button")?.blur());
   addEventListener("keydown", (event) => {
     const act = keys[event.key] ?? keys[event.key.toLowerCase()];
-    const native = event.key === " " && event.target.matches("button, select");
+    const native = event.key === " " && event.target.matches("button");
     if (!act || native || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     act();

@@ -52,7 +52,9 @@ def count(
     if executor is None:
         job.kernel = best_kernel()
         threads = 1 if job.kernel is count_in_python else threads or _usable_cores()
-    boards = parallel.count(job, workers=threads, threads=True, **shared)
+    # Python sees Ctrl-C by itself, so its kernel needs no thread; a browser has none to give.
+    is_threaded = job.kernel is not count_in_python
+    boards = parallel.count(job, workers=threads, threads=is_threaded, **shared)
     return count_classes(n, boards) if unique else boards
 
 

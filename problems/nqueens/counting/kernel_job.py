@@ -1,6 +1,7 @@
 """Counting with the kernel, as a job for `csp.parallel`."""
 
 import random
+import sys
 import time
 import warnings
 from typing import Any, Protocol
@@ -69,6 +70,8 @@ def _piece(unit: Unit, share: float) -> parallel.Piece:
 
 
 def best_kernel() -> Kernel:
+    if sys.platform == "emscripten":  # in a browser no compiler would help, so there is no warning
+        return count_in_python
     try:
         from problems.nqueens._kernel import count as kernel
     except ImportError as error:

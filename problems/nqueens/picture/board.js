@@ -32,11 +32,11 @@ function queensBoard({ stage, svg }, n) {
     class: "ray", x1: from.column + 0.5, y1: from.row + 0.5, x2: to.column + 0.5, y2: to.row + 0.5,
   });
 
-  function draw({ queens, tried, lifted, blocked, clashes, pruned, stuckRow, solved }) {
+  function draw({ queens, tried, lifted, blocked, clashes, blamed, pruned, stuckRow, solved }) {
     const dots = blocked.map(({ row, column }) => `M${column + 0.5} ${row + 0.5}h0`).join("");
-    const clashing = new Set(clashes.flat());
+    const clashing = new Set([...clashes.flat(), ...blamed]);
     const lookOf = (each) => {
-      if (clashing.has(each)) return each === clashes[0][1] ? "refused" : "attacker";
+      if (clashing.has(each)) return each === clashes[0]?.[1] ? "refused" : "attacker";
       return each === tried ? "trying" : each.forced && !solved ? "forced" : "placed";
     };
     board.ariaLabel = `Queens at ${queens.map((q) => `row ${q.row} column ${q.column}`).join(", ") || "no square"}`;

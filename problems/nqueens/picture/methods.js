@@ -35,19 +35,22 @@ function queensMethod({ html, domains }, n, method) {
     return panel(rows, "Along a falling diagonal row − col stays the same, and along a rising one row + col does.");
   }
 
-  function masks({ step, state }, { queens, tried }) {
+  function masks({ step, state, ending }, { queens, tried }) {
     const names = ["columns", "falling", "rising"];
     const held = names.map((name) => BigInt(state[`Bitmask.${name}`]));
-    const free = ((1n << BigInt(n)) - 1n) & ~(held[0] | held[1] | held[2]);
+    const next = queens.length - (tried ? 1 : 0);
+    // The loop has cleared the bits below this one, and clears it too as it takes the queen back.
+    const cleared = { choose: Number(step.value), unchoose: Number(step.value) + 1 }[step.kind] ?? 0;
+    const open = ((1n << BigInt(n)) - (1n << BigInt(cleared))) & ~(held[0] | held[1] | held[2]);
+    const free = ending === "all" || ending === "none" ? 0n : open;
     const bits = (mask, kind) => Array.from({ length: n }, (_, c) => {
       const on = (mask >> BigInt(c)) & 1n;
       const taken = kind && step.kind === "choose" && tried.column === c;
       return html("span", { class: on ? "chip on" : "chip off", "data-kind": taken ? "choose" : on ? kind : null }, `${on}`);
     });
-    const next = queens.length - (tried ? 1 : 0);
     return panel([
       names.map((name, i) => row(name, null, bits(held[i]), "bits")),
-      row("free", null, bits(free, "explore"), "bits"),
+      next < n && row("free", null, bits(free, "explore"), "bits"),
     ], `${next < n ? `The masks for row ${next}` : "No row is left"}. Bit 0 is drawn on the left, like column 0, `
       + "so << moves a mask to the right.");
   }
@@ -69,8 +72,8 @@ function queensMethod({ html, domains }, n, method) {
       ["    queens.pop() # un-choose", "unchoose"],
     ] },
     bitmask: { state: masks, code: [...opening("row, cols, fall, rise"),
-      ["  free = board & ~(cols|fall|rise)"],
-      ["  while free:"],
+      ["  free = board & ~(cols|fall|rise)", ["start", "explore"], ({ choices }) => choices.length < n],
+      ["  while free:", "explore", ({ deadEnd }) => deadEnd],
       ["    bit = free & -free # choose", "choose"],
       ["    place(row + 1, cols|bit, # explore", "explore"],
       ["          (fall|bit) << 1,", "explore"], ["          (rise|bit) >> 1)", "explore"],

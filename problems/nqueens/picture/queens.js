@@ -1,12 +1,14 @@
 // Reads a frame as queens on a board, and says what is happening.
 
 function picture(page) {
-  const { n, method } = page.data;
+  const { n, method, learns } = page.data;
   const board = queensBoard(page, n);
   const { code, state } = queensMethod(page, n, method);
   const lines = [...Array(n).keys()];
   const LEARNED = "an earlier failure";
   const place = ({ row, column }) => `row ${row}, column ${column}`;
+  const inRows = (words) => words.replace(/q\[(\d+)\] is (not |at most |at least )?/g, (_, row, how) =>
+    `row ${row} has ${how === "not " ? "no queen in " : how ?? ""}column `);
   const squareOf = (step) => ({ row: step.variable, column: Number(step.value) });
 
   function lineBetween(a, b) {
@@ -31,11 +33,14 @@ function picture(page) {
     const blocked = lines.filter((row) => !taken(row) || (method !== "global" && row === tried?.row))
       .flatMap((row) => lines.map((column) => ({ row, column })))
       .filter((square) => isBlocked(square) && !(tried && place(square) === place(tried)));
-    const victim = step.kind === "fail" && queens.findLast((queen) => attackers(queen).length);
+    const blamed = queens.filter(({ row }) => step.clash.some(([variable]) => variable === row));
+    const suspects = step.clash.length ? blamed : queens;
+    const isRule = step.kind === "fail" && step.cause !== LEARNED;
+    const victim = isRule && suspects.findLast((queen) => suspects.some((other) => lineBetween(other, queen)));
     const lifted = step.kind === "unchoose" ? squareOf(step) : undefined;
     const stuck = deadEnd ? lines.map((column) => ({ row: choices.length, column })) : [];
     return {
-      queens, tried, blocked, lifted,
+      queens, tried, blocked, lifted, blamed,
       refused: lifted && attackers(lifted).length > 0,
       clashes: victim
         ? attackers(victim).map((queen) => [queen, victim])
@@ -46,16 +51,20 @@ function picture(page) {
     };
   }
 
-  function conflict({ step }, { clashes, tried }) {
-    if (!clashes.length && step.cause === LEARNED) return `What was learned from ${LEARNED} rules this out.`;
-    if (!clashes.length) return `The rule for the ${step.cause} leaves some row no square.`;
+  function conflict({ step }, { clashes, tried, blamed }) {
+    const left = step.clash.map(([, text]) => inRows(text)).join("; ");
+    if (step.cause === LEARNED) return `What was learned from ${LEARNED} rules this out: ${left}.`;
+    if (!clashes.length) return `The rule for the ${step.cause} cannot hold here, where ${left}.`;
     const [[attacker, victim]] = clashes;
     const line = lineBetween(attacker, victim);
     const others = clashes.length - 1;
     const more = others ? ` ${others === 1 ? "So does another" : `So do ${others} more`}.` : "";
+    const culprit = blamed.find((queen) => lineBetween(queen, victim)) ?? attacker;
+    const who = culprit === attacker ? "That" : `The queen at ${place(culprit)}`;
+    const rule = method === "global" ? ` ${who} breaks the rule for the ${step.cause}.` : "";
     return victim === tried
-      ? `The queen at ${place(attacker)} attacks this square along her ${line}.${more}`
-      : `Row ${victim.row} has only column ${victim.column} left, and the queen at ${place(attacker)} attacks it along her ${line}.`;
+      ? `The queen at ${place(attacker)} attacks this square along her ${line}.${more}${rule}`
+      : `Row ${victim.row} has only column ${victim.column} left, and the queen at ${place(attacker)} attacks it along her ${line}.${rule}`;
   }
 
   function explain(frame) {
@@ -82,9 +91,9 @@ function picture(page) {
       case "solution":
         return `Solution ${frame.solutions}: every row has a queen, and none attacks another.`;
       case "learn":
-        return undefined;
+        return `From now on, ${step.words.includes(";") ? "these cannot all hold" : "this cannot hold"}: ${inRows(step.words)}.`;
       default:
-        return `Lift the queen from ${place(square)}. All is exactly as it was before she was tried.`;
+        return `Lift the queen from ${place(square)}. ${learns ? "The board is as it was before she was tried, but what was learned stays." : "All is exactly as it was before she was tried."}`;
     }
   }
 

@@ -41,7 +41,7 @@ function picture({ stage, data, variables, html, svg }) {
       0.05 + (0.9 * (((value - 1) % width) + 0.5)) / width,
       0.05 + (0.9 * (Math.floor((value - 1) / width) + 0.5)) / height,
       (size > 9 ? 0.65 : 0.8) / Math.max(width, 3));
-    return svg("g", {},
+    return svg("g", { class: lit === "fail" && "clash" },
       lit && svg("rect", { "data-kind": lit, x: 0.04, y: 0.04, width: 0.92, height: 0.92, rx: 0.06 }),
       values.length === 1
         ? digit(values[0], look, 0.5, 0.5, 0.6)
@@ -56,7 +56,8 @@ function picture({ stage, data, variables, html, svg }) {
     shade.dataset.kind = step.kind;
     domains.forEach((values, v) => {
       const look = variables[v].values.length === 1 ? "clue" : guessed.has(v) ? "guess" : "deduced";
-      const lit = step.variable === v && step.kind;
+      const clashes = step.clash.some(([each]) => each === v);
+      const lit = clashes ? "fail" : step.variable === v && (step.kind === "fail" ? "choose" : step.kind);
       const wanted = { values, look, lit, struck: lit === "prune" ? removedBy(step) : [] };
       if (drawn[v] !== (drawn[v] = JSON.stringify(wanted))) cells[v].replaceChildren(cell(wanted));
     });
@@ -76,8 +77,13 @@ function picture({ stage, data, variables, html, svg }) {
       }
       case "explore":
         return `Nothing contradicts the guess that ${where} ${phrase(step)} so far.`;
-      case "fail":
-        return `The cells of ${step.cause} can no longer all be different.`;
+      case "fail": {
+        const cells = step.clash.map(([v]) => name(v)).join(", ");
+        const left = [...new Set(step.clash.flatMap(([v]) => domains[v]))].sort((a, b) => a - b);
+        const why = left.length === 1 ? `${cells.replace(", ", " and ")} are both ${left[0]}`
+          : `the ${step.clash.length} cells ${cells} have only ${left.join(", ")} among them`;
+        return `The cells of ${step.cause} cannot all be different: ${why}.`;
+      }
       case "unchoose":
         return `Take back the guess that ${where} ${phrase(step)}, and all that followed from it.`;
       default:

@@ -210,14 +210,12 @@ def test_a_pickled_solution_lists_what_it_breaks():
     assert [rule.name for rule in stored.broken] == ["zero"]
 
 
-def test_a_trace_keeps_the_first_stage():
+def test_a_trace_follows_every_stage():
     model, trace = csp.Model(), study.Trace()
     x, y = model.vars(2, range(4))
     model.add(x + y <= 4)
     model.maximize(x, y)
     assert model.solve(hooks=[trace]).objective == (3, 1)
-    assert trace.truncated
-    assert trace.counts()["choose"] == trace.counts()["unchoose"] > 0
-    assert "after its first stage" in str(trace)
+    assert (trace.ending, [*trace.objectives.values()][-1]) == ("optimum", (3, 1))
     with pytest.raises(ValueError, match="one search"):
         model.solve(hooks=[trace])

@@ -4,16 +4,22 @@ These tests are skipped without Playwright or a browser, unless UNCHOOSE_BROWSER
 """
 
 import importlib
+import itertools
 import os
 import random
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 import csp
 from csp import study
 from problems import nqueens, sudoku
+from tests.support import replayed
 from tests.support.models import queens as queens_model
+
+pytestmark = pytest.mark.browser
 
 HOSTILE = "</script><img src=x onerror=\"console.error('ran')\"><!--"
 PUZZLE = [[1, 0, 0, 0], [0, 0, 0, 2], [0, 0, 0, 0], [0, 0, 0, 0]]
@@ -28,6 +34,16 @@ window.scrub = (position) => {
 window.texts = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent);
 window.squares = (selector) => [...document.querySelectorAll(selector)]
   .map((queen) => queen.dataset.square.split(",").map(Number));
+window.everyStep = (look) => Array.from(
+  { length: Number(document.querySelector("#scrubber").max) + 1 }, (_, at) => (scrub(at), look()));
+window.written = () => {  // the texts that the next redrawing puts on the canvas
+  const pen = document.querySelector("canvas").getContext("2d");
+  const all = [];
+  pen.fillText = (text, x, y) => all.push({ text, x, y });
+  dispatchEvent(new Event("resize"));
+  delete pen.fillText;
+  return all;
+};
 undefined;
 """
 
@@ -80,7 +96,7 @@ def browser():
 @pytest.fixture
 def show(browser, tmp_path):
     """Opens a page, and afterwards checks that it logged no error and fetched nothing."""
-    tab = browser.new_page(viewport={"width": 1280, "height": 800})
+    tab = browser.new_page(viewport={"width": 1280, "height": 800}, has_touch=True)
     tab.set_default_timeout(10_000)
     file = tmp_path / "page.html"
     trouble = []
@@ -175,6 +191,7 @@ def test_the_sets_and_the_masks_are_those_of_the_queens_on_the_board(show):
             else:
                 hit = [{c + lean * (len(queens) - r) for r, c in queens} for lean in (0, 1, -1)]
                 hit.append(set(range(6)).difference(*hit))
+                hit = hit[: 3 + (len(queens) < 6)]
                 assert state == [[str(int(c in mask)) for c in range(6)] for mask in hit]
 
 
@@ -205,7 +222,7 @@ def test_domains_and_captions_across_backjumps(show):
     assert tab.evaluate(look, list(range(len(wanted), 0, -1))) == wanted[::-1]
     at = positions(trace, "learn")[0]
     tab.evaluate(f"scrub({at})")
-    assert trace.events[at - 1].text in tab.inner_text("#reason")
+    assert "cannot all hold" in tab.inner_text("#reason")
     assert "learn" in tab.inner_text("#code [aria-current]")
 
 
@@ -219,7 +236,7 @@ def test_the_sudoku_ends_as_it_is_solved(show):
 def test_keys_and_clicks(show):
     trace, tab = nqueens.record(4), show(nqueens.replay(4))
     first, second = positions(trace, "solution")
-    end = len(trace.events)
+    end = len(trace.events) + 1
     for key, wanted in [
         ("ArrowLeft", 0), ("ArrowRight", 1), ("n", first), ("n", second), ("p", first),
         ("End", end), ("ArrowRight", end), ("ArrowLeft", end - 1), ("Home", 0),
@@ -301,7 +318,7 @@ def test_the_smallest_boards(show, method):
 
 def test_an_impossible_model_and_a_cut_recording_say_so(show):
     tab = show(study.replay(impossible()))
-    assert "contradict" in tab.inner_text("#reason")
+    assert "differ" in tab.evaluate("scrub(1e9), texts('#reason')[0]")
     assert not tab.is_visible("#cut")
     tab = show(nqueens.replay(64, method="bitmask", max_events=50))
     tab.keyboard.press("End")
@@ -323,3 +340,257 @@ def test_two_replays_in_a_notebook_keep_apart(show):
     first, second = (tab.frame_locator("iframe").nth(i) for i in range(2))
     first.locator("#forward").click()
     assert [each.locator("#scrubber").input_value() for each in (first, second)] == ["1", "0"]
+
+
+def presolved():
+    model = csp.Model()
+    x, y = model.vars(2, range(4), "x")
+    model.maximize(x, y)
+    model.solve(hooks=[trace := study.Trace()], presolve=True)
+    return trace
+
+
+SEARCHES = {
+    "knapsack": lambda: study.record(replayed.knapsack(), optimise=True),
+    "thirds": lambda: study.record(replayed.knapsack("thirds"), optimise=True, learn=True),
+    "two goals": lambda: study.record(replayed.knapsack("both"), optimise=True, learn=True),
+    "good enough": lambda: study.record(replayed.knapsack(), optimise=True, limit=1),
+    "map": lambda: study.record(replayed.colouring(), learn=False),
+    "map, learning": lambda: study.record(replayed.colouring(), learn=True),
+    "cycle": lambda: study.record(replayed.cycle()),
+    "long cycle": lambda: study.record(replayed.cycle(1000)),
+    "wishes": lambda: study.record(replayed.wishes(), optimise=True),
+    "presolved": presolved,
+    "shop": lambda: study.record(replayed.shop(), optimise=True, learn=True),
+    "logic": lambda: study.record(replayed.logic(), learn=True, limit=4),
+    "queens": lambda: study.record(queens_model(6)[0], learn=True),
+    "first": lambda: study.record(colours(), limit=1),
+}
+ENDINGS = {"all": "All sol", "none": "No solution", "optimum": "The optimum", "stopped": "Stopped"}
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_every_step_is_told_truthfully(show, name):
+    trace = SEARCHES[name]()
+    tab = show(study.replay(trace))
+    tab.set_viewport_size({"width": 360, "height": 700})
+    _, *frames, last = tab.evaluate("""() => everyStep(() => ({
+      verb: texts("#verb")[0], reason: texts("#reason")[0], lit: texts("#code [aria-current]"),
+      kinds: [...document.querySelectorAll("#code [aria-current]")].map((e) => e.dataset.kind),
+      all: document.querySelector("main").textContent, counters: texts("#counters dd"),
+      red: texts("#stage b[data-kind=fail]"), best: texts("#plot b.best"),
+      rows: [...document.querySelectorAll("#stage .chips")].map((row) =>
+        [...row.querySelectorAll(".chip:not(.gone)")].map((e) => [e.textContent, e.dataset.kind])),
+      fits: caption.scrollHeight <= caption.clientHeight
+        && document.documentElement.scrollWidth === 360,
+    }))""")
+    failures, best, lead = 0, None, None
+    for place, (step, frame) in enumerate(zip(trace.events, frames, strict=True)):
+        assert frame["kinds"] == [step.kind]
+        assert frame["fits"]
+        assert not re.search(
+            r"auxiliary|helper|part \d+ of|definition|undefined|null|[<>]= (True|False)|,\)",
+            frame["all"],
+        )
+        if step.cause == "the seats differ":
+            assert "“the seats differ”" in frame["reason"]
+        lead = lead if step.kind == "unchoose" else step.kind
+        assert "jump_back" not in frame["lit"][0] or lead in ("learn", "fail")
+        failures += step.kind == "fail"
+        assert int(frame["counters"][2]) == failures
+        if step.kind == "fail":
+            assert step.cause in frame["reason"] or "objective" in step.cause
+            blamed = [v for v, _ in trace.clashes[place] if v is not None]
+            assert blamed or "objective" in step.cause
+            assert sorted(frame["red"]) == sorted(trace.variables[v].name for v in blamed)
+            assert all(kind == "fail" for v in blamed for _, kind in frame["rows"][v])
+            assert all(left in frame["reason"] for _, left in trace.clashes[place])
+        if step.kind == "solution":
+            best = frame
+            assert frame["rows"] == [[[str(value), "solution"]] for value in step.value]
+            score = trace.objectives.get(place, ())
+            assert frame["best"] == [f"best {value}" for value in score]
+            assert all(str(value) in frame["reason"] for value in score)
+    assert ENDINGS[trace.ending] in last["verb"]
+    assert ("over" in last["verb"]) == (trace.ending != "stopped")
+    assert last["lit"] == []
+    if trace.ending in ("optimum", "stopped"):
+        assert last["rows"] == best["rows"]
+    if trace.events[-1].kind == "fail" and trace.ending == "none":
+        assert trace.events[-1].cause in last["reason"]
+
+
+def test_the_only_solution_is_shown_at_the_end(show):
+    tab = show(study.replay(replayed.wishes(), limit=0))
+    assert "Stopped" in tab.evaluate("scrub(1e9), texts('#verb')[0]")
+    model = csp.Model()
+    model.add(csp.increasing(model.vars(3, range(3)), strict=True))
+    tab = show(study.replay(model))
+    assert tab.evaluate("scrub(1e9), texts('#stage .chip:not(.gone)')") == ["0", "1", "2"]
+    assert "1 solution in all, shown here" in tab.inner_text("#reason")
+
+
+def test_a_solution_that_the_cap_cut_off_is_not_called_worse(show):
+    whole = study.record(replayed.knapsack(), optimise=True)
+    second = list(whole.objectives)[1]
+    cap = second + whole.events[second].depth
+    trace = study.record(replayed.knapsack(), optimise=True, max_events=cap)
+    assert trace.events[:second] == whole.events[:second]
+    assert trace.events[second - 1].kind == "explore"
+    said = show(study.replay(trace)).evaluate(f"scrub({second}), texts('#reason')[0]")
+    assert said.startswith("Nothing contradicts")
+
+
+def test_a_model_with_an_objective_is_optimised_and_plotted(show):
+    tab = show(study.replay(replayed.knapsack()))
+    tab.click("#last")
+    bags = itertools.product((0, 1), repeat=5)
+    light = (bag for bag in bags if replayed.total(replayed.WEIGHTS, bag) <= replayed.CAPACITY)
+    most = max(replayed.total(replayed.WORTHS, bag) for bag in light)
+    assert tab.evaluate("texts('#plot b')") == [f"best {most}", f"bound {most}"]
+    assert tab.inner_text("#plot h2").startswith("maximise 11 * tent + 8 * stove")
+    tab.locator("#plot circle").first.click()
+    assert tab.inner_text("#reason").startswith("Solution 1:")
+
+
+def test_free_is_what_the_lit_line_leaves(show):
+    def place(row, columns, falling, rising):
+        """The pseudocode itself. It gives each line that is lit, with `free` after it."""
+        if row == 6:
+            yield "place(row + 1", None
+            yield "report()", None
+            return
+        free = 63 & ~(columns | falling | rising)
+        yield "free = board", free
+        while free:
+            bit = free & -free
+            yield "bit = free & -free", free
+            yield from place(row + 1, columns | bit, (falling | bit) << 1, (rising | bit) >> 1)
+            free ^= bit
+            yield "free ^= bit", free
+
+    *frames, last = show(nqueens.replay(6, method="bitmask")).evaluate("""() => everyStep(() =>
+      [texts("#code [aria-current]").join(), texts("#state .bits")[3] ?? null])""")
+    for (line, free), (lit, bits) in zip(place(0, 0, 0, 0), frames, strict=True):
+        assert line in lit
+        assert bits == (None if free is None else f"{free:06b}"[::-1])
+    assert last == ["", "000000"]
+
+
+def test_learning_queens_show_every_conflict_and_each_choice_in_its_row(show):
+    trace = nqueens.record(6, method="global", learn=True)
+    tab = show(nqueens.replay(6, method="global", learn=True))
+    frames = tab.evaluate("""() => everyStep(() => ({
+      reason: texts("#reason")[0], marked: squares(".queen.attacker, .queen.refused"),
+      pills: [...document.querySelectorAll("#branch g")].map((pill) => [
+        [...document.querySelectorAll("#branch .name")].find((name) =>
+          name.getAttribute("y") === pill.lastChild.getAttribute("y")).textContent,
+        pill.firstChild.textContent]),
+    }))""")
+    assert any(step.kind == "fail" and step.variable is None for step in trace.events)
+    for step, frame in zip(trace.events, frames[1:], strict=False):
+        assert all(said.startswith(f"q[{row[4:]}] ") for row, said in frame["pills"])
+        if step.kind == "fail":
+            assert step.cause in frame["reason"]
+            assert frame["marked"]
+
+
+def test_a_sudoku_marks_and_names_the_cells_that_clash(show):
+    puzzle = [[0] * 9 for _ in range(9)]
+    puzzle[2][0] = puzzle[2][5] = 5
+    tab = show(sudoku.replay(puzzle))
+    tab.keyboard.press("End")
+    assert "row 3 cannot all be different: r3c1 and r3c6 are both 5" in tab.inner_text("#reason")
+    assert tab.evaluate("texts('.clash')") == ["5", "5"]
+
+
+def stars(tab):
+    return [each for each in tab.evaluate("written()") if each["text"] == "★"]
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_each_star_of_eight_queens_leads_to_its_solution(show, width):
+    tab = show(nqueens.replay(8, method="bitmask" if width < 400 else "sets"))
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.keyboard.press("End")
+    tab.evaluate("tree.scrollIntoView({ block: 'center' })")
+    drawn = stars(tab)
+    assert len(drawn) == 92
+    for number, star in enumerate(drawn, 1):
+        box = tab.evaluate("scrub(1e9), tree.getBoundingClientRect()")
+        tab.mouse.click(round(box["x"] + star["x"]), round(box["y"] + star["y"]))
+        assert tab.evaluate("texts('#reason')[0]").startswith(f"Solution {number}:")
+
+
+def test_the_tree_zooms_and_pans_and_only_what_is_drawn_takes_a_click(show):
+    tab = show(nqueens.replay(8))
+    tab.evaluate("scrub(100)")
+    box = tab.locator("#tree").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    tab.mouse.click(x + 100, y)
+    assert position(tab) == 100
+    tab.click("[aria-label='Solution 40']")
+    while tab.is_enabled("#closer"):
+        tab.click("#closer")
+    labels = [each for each in tab.evaluate("written()") if 20 < each["x"] < box["width"] - 20]
+    label = next(each for each in labels if each["text"].startswith("row") and each["y"] > 20)
+    before, at = stars(tab)[-1]["x"], position(tab)
+    tab.mouse.move(x, y)
+    tab.mouse.down()
+    tab.mouse.move(x + 15, y)
+    tab.mouse.up()
+    assert (stars(tab)[-1]["x"], position(tab)) == (pytest.approx(before + 15), at)
+    tab.mouse.click(box["x"] + label["x"] + 15, box["y"] + label["y"] + 12)
+    row, column = map(int, re.findall(r"\d", label["text"]))
+    assert [row, column] in tab.evaluate("squares('.queen')")
+    tab.click("#whole")
+    tab.mouse.move(x, y)
+    tab.mouse.wheel(0, -300)
+    tab.wait_for_selector("#tree.zoomed")
+
+
+def test_a_finger_scrolls_from_a_node_of_the_branch_and_a_tap_follows_it(show):
+    tab = show(nqueens.replay(6))
+    tab.set_viewport_size({"width": 375, "height": 700})
+    tab.evaluate("scrub(200), branch.scrollIntoView({ block: 'center' })")
+    pill, top = tab.locator("#branch g").first, tab.evaluate("scrollY")
+    box, finger = pill.bounding_box(), tab.context.new_cdp_session(tab)
+    for kind, down in [("Start", 0), ("Move", 30), ("Move", 90), ("End", None)]:
+        points = [] if down is None else [{"x": box["x"] + 9, "y": box["y"] + 9 + down}]
+        finger.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    tab.wait_for_function("(top) => scrollY < top", arg=top)
+    assert position(tab) == 200
+    pill.tap()
+    assert position(tab) < 200
+
+
+def test_the_buttons_and_space_in_the_speed_menu(show):
+    trace, tab = nqueens.record(4), show(nqueens.replay(4))
+    tab.click("#last")
+    assert position(tab) == len(trace.events) + 1
+    for wanted in [*positions(trace, "solution")[::-1], 0]:
+        tab.click("#previous")
+        assert position(tab) == wanted
+    tab.focus("#speed")
+    tab.keyboard.press("Space")
+    assert tab.inner_text("#play") == "Pause"
+
+
+def test_a_trace_of_version_1_replays_and_claims_no_ending(show):
+    trace = study.Trace.from_jsonl(Path(__file__).with_name("version_1.jsonl").read_text("utf-8"))
+    said = show(study.replay(trace)).evaluate("everyStep(() => texts('#caption')[0])")
+    assert len(said) == 11
+    assert "coat is not red, because of “contrast”" in said[2]
+    assert "the recording is over" in said[-1]
+
+
+def test_a_notebook_that_jupyter_has_run_shows_a_working_page(show):
+    load = importlib.import_module if "UNCHOOSE_BROWSER" in os.environ else pytest.importorskip
+    nbclient, cells = load("nbclient"), load("nbformat").v4
+    code = "from problems import nqueens\nnqueens.replay(4)"
+    notebook = cells.new_notebook(cells=[cells.new_code_cell(code)])
+    nbclient.execute(notebook, cwd=Path(__file__).parents[3], kernel_name="python3", timeout=120)
+    (output,) = notebook.cells[0].outputs
+    page = show(study.Page(output.data["text/html"])).frame_locator("iframe")
+    page.locator("#last").click()
+    assert "2 solutions in all" in page.locator("#reason").inner_text()

@@ -1,5 +1,8 @@
+import itertools
 import json
+import random
 import re
+import threading
 from pathlib import Path
 
 import pytest
@@ -7,7 +10,10 @@ import pytest
 import csp
 from csp import study
 from csp.study import Step, Trace
+from csp.study.clashes import crowded
+from csp.study.wording import Wording
 from problems import nqueens
+from tests.support import replayed
 from tests.support.models import queens
 
 VERSION_1 = Path(__file__).with_name("version_1.jsonl").read_text("utf-8")
@@ -45,6 +51,8 @@ def assert_nested(trace):
 def assert_round_trips(trace):
     again = Trace.from_jsonl(trace.to_jsonl())
     for name in ("events", "variables", "state", "truncated", "max_events"):
+        assert getattr(again, name) == getattr(trace, name)
+    for name in ("ending", "goals", "clashes", "objectives", "bounds"):
         assert getattr(again, name) == getattr(trace, name)
 
 
@@ -257,6 +265,11 @@ def test_a_line_separator_inside_a_string_does_not_end_the_line():
         ('"depth": 1', '"depth": 2', "line 2 .* depth should be 1, not 2"),
         ('"depth": 1, ', "", 'line 2 .* "depth" is missing'),
         ('"variable": 1', '"variable": 2', "line 3 .* no variable 2"),
+        ('"variable": 1', '"clash": [[2, "x"]]', 'line 3 .* "clash" cannot hold'),
+        ('"variable": 1', '"objective": [1]', "line 3 .* one value for each of the goals"),
+        ('"events"', '"ending": "soon", "events"', "line 1 .* no ending 'soon'"),
+        ('"events"', '"bounds": [1], "events"', 'line 1 .* "bounds" cannot hold'),
+        ('"events"', '"refutation": {}, "events"', 'refutation .* "kind" is missing'),
     ],
     ids=lambda text: text[:20],
 )
@@ -294,7 +307,7 @@ def test_the_log_and_the_chart_show_what_was_learned():
     assert trace.events[first].value == ("a == 0", "c <= 1", "b <= 1")
     chart = trace.to_mermaid()
     assert chart.count(":::learned") == trace.counts()["learn"] == 2
-    assert trace.counts()["fail"] == 1  # the second failure came with no choice
+    assert trace.counts()["fail"] == 2  # the second came with no choice, after the jump
     assert "n3 -.- l" in chart
 
 
@@ -343,3 +356,178 @@ def test_cells_are_recorded_after_a_backjump():
             assert levels[-1][0] == levels[-1][1]
             checked += 1
     assert checked
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "ending"),
+    [
+        (replayed.knapsack(), {}, "all"),
+        (replayed.knapsack(), {"limit": 1}, "stopped"),
+        (replayed.knapsack(), {"optimise": True}, "optimum"),
+        (replayed.knapsack(), {"optimise": True, "limit": 1}, "stopped"),
+        (replayed.knapsack(), {"optimise": True, "limit": 0}, "stopped"),
+        (replayed.knapsack("both"), {"optimise": True, "max_events": 70}, "stopped"),
+        (replayed.colouring(), {"optimise": True}, "none"),
+        (replayed.cycle(), {}, "none"),
+    ],
+)
+def test_the_ending(model, options, ending):
+    trace = study.record(model, **options)
+    assert trace.ending == ending
+    assert trace.counts()["solution"] == options.get("limit", trace.counts()["solution"])
+    assert_nested(trace)
+    assert_round_trips(trace)
+
+
+def test_a_search_that_ends_early_is_stopped():
+    stop, traces = threading.Event(), [Trace() for _ in range(4)]
+    replayed.knapsack("both").solve(hooks=traces[:1], stop=stop, on_bound=lambda _: stop.set())
+    replayed.knapsack().solve(hooks=traces[1:2], gap=10)
+    queens(4)[0].solve(hooks=traces[2:3])
+    next(queens(4)[0].solutions(hooks=traces[3:]))
+    for trace in traces:
+        assert trace.ending == "stopped"
+        assert_nested(trace)
+
+
+@pytest.mark.parametrize("aim", ["worth", "thirds", "both"])
+@pytest.mark.parametrize("learn", [False, True])
+def test_an_optimisation_is_recorded_in_the_users_units(aim, learn):
+    def score(bag):
+        worth = replayed.total(replayed.WORTHS, bag)
+        return {"worth": (worth,), "thirds": (worth / 3,), "both": (sum(bag), worth)}[aim]
+
+    def numbers(texts):
+        return tuple(float(a) / int(b or 1) for a, _, b in (str(x).partition("/") for x in texts))
+
+    bags = itertools.product((0, 1), repeat=5)
+    best = max(score(b) for b in bags if replayed.total(replayed.WEIGHTS, b) <= replayed.CAPACITY)
+    trace = study.record(replayed.knapsack(aim), optimise=True, learn=learn)
+    found = [score(step.value) for step in trace.events if step.kind == "solution"]
+    bounds = list(map(numbers, trace.bounds.values()))
+    assert list(map(numbers, trace.objectives.values())) == found == sorted(set(found))
+    assert found[-1] == bounds[-1] == min(bounds) == best
+    assert_nested(trace)
+    assert_round_trips(trace)
+    assert_removals_lead_to_the_solutions(trace)
+
+
+@pytest.mark.parametrize("optimise", [False, True])
+def test_each_nogood_is_true_as_it_is_written(optimise):
+    """Its text is Python about the model's variables, so it can be put to every solution."""
+    model = replayed.logic()
+    brancher = csp.in_order(model.variables, value="max")
+    trace = study.record(model, brancher=brancher, learn=True, optimise=optimise)
+    solutions = {
+        x: x[0] * x[1] - 2 * x[2] + max(x[3:])
+        for x in itertools.product(range(4), repeat=5)
+        if all(x[i] + x[i + 1] == 3 or x[i] * x[i + 2] >= 4 for i in range(3))
+        and x.count(2) + abs(x[0] - x[4]) == 3
+        and len({x[i] + x[i + 1] for i in range(3)}) == 3
+    }
+    assert trace.counts()["learn"]
+    best = 99
+    for place, step in enumerate(trace.events):
+        (best,) = trace.objectives.get(place, (best,))
+        for x, cost in solutions.items() if step.kind == "learn" else ():
+            names = {"x": x, "cost": cost, "maximum": max}
+            assert cost >= best or eval(step.text.replace("the objective", "cost"), names)
+
+
+def test_every_failure_is_recorded_with_values_that_break_its_constraint():
+    trace = Trace()
+    stats = replayed.colouring().solve(hooks=[trace], learn=True).stats
+    assert trace.counts()["fail"] == len(trace.clashes) == stats.failures
+    assert trace.events[-1][:2] == ("fail", 0)
+    for place, clash in trace.clashes.items():
+        names, colours = zip(*(left.split(" is ") for _, left in clash), strict=True)
+        assert "-".join(names) == trace.events[place].cause
+        assert colours[0] == colours[1]
+    lines = trace.to_jsonl().splitlines()  # a reader of version 1 takes no failure at the root
+    assert not any('"kind": "fail", "depth": 0' in line for line in lines[1:])
+
+
+def test_a_limit_before_the_start_is_a_stop():
+    replayed.knapsack().solve(hooks=[trace := Trace()], time_limit=0)
+    assert (trace.events, trace.ending) == ([], "stopped")
+
+
+def test_a_cycle_is_not_blamed_on_one_link_that_could_hold():
+    last = study.record(replayed.cycle(10**6)).events[-1]
+    assert re.fullmatch("a cycle through “[xyz] < [xyz]”", last.cause)
+
+
+def test_what_a_chosen_wish_means_is_not_put_down_to_the_objective():
+    events = study.record(replayed.wishes(), optimise=True).events
+    pairs = [(a, b) for a, b in itertools.pairwise(events) if a.kind == "choose"]
+    assert {b.cause for a, b in pairs if b.kind == "prune" and a.text == b.text} == {
+        "the choice itself"
+    }
+
+
+def test_a_failing_objective_says_what_is_asked_of_it():
+    model = csp.Model()
+    x, y = model.var(range(3), "x"), model.var(range(3), "y")
+    model.add(y == 0)
+    model.minimize(x // y)
+    (clash,) = study.record(model, optimise=True).clashes.values()
+    assert [left for _, left in clash] == ["y is 0", "the objective must be between 0 and 2"]
+
+
+def test_the_unnamed_parts_of_a_constraint_are_told_apart():
+    model = csp.Model()
+    fleet = csp.routes(model.vars(4, range(4)))
+    model.add(fleet.capacity([0, 1, 2, 3], 9), name="load")
+    model.solve(hooks=[trace := Trace()])
+    chosen = [step.text for step in trace.events if step.kind == "choose"]
+    parts = [text.split(" == ")[0] for text in chosen if "of “load”" in text]
+    assert len(set(parts)) == len(parts) > 1
+
+
+def test_the_chart_of_an_optimisation_marks_only_failures_as_dead_ends():
+    trace = study.record(replayed.knapsack("both"), optimise=True, learn=False)
+    leaves = [a.kind for a, b in itertools.pairwise(trace.events) if b.kind == "unchoose"]
+    assert "explore" in leaves
+    failed = [step for step in trace.events if step.kind == "fail" and step.text]
+    assert trace.to_mermaid().count(":::dead") == len(failed)
+
+
+def test_a_crowd_is_found_exactly_when_there_is_one():
+    draw = random.Random(1)
+    for _ in range(200):
+        pools = {i: set(draw.sample(range(5), draw.randint(1, 3))) for i in range(4)}
+        crowd = crowded(pools)
+        assert bool(crowd) == all(len(set(each)) < 4 for each in itertools.product(*pools.values()))
+        assert not crowd or len(set().union(*map(pools.get, crowd))) < len(crowd)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("stove >= True", "stove is True"),
+        ("stove != True", "stove is False"),
+        ("a in b in ('green',)", "a in b is green"),
+        ("a in b not in ('x, y', 3)", "a in b is not x, y or 3"),
+        ('a in b == "it\'s"', "a in b is it's"),
+        ("a in b in ('a', \"it's\")", "a in b is a or it's"),
+        ("spot != (0, 1)", "spot is not (0, 1)"),
+        ("the objective >= 7/2", "the objective is at least 7/2"),
+        ("stove <= other", "stove <= other"),
+    ],
+)
+def test_plain_words(text, words):
+    variables = [study.Declared("stove", None, False, True), study.Declared("a in b", None, 0, 0)]
+    variables.append(study.Declared("spot", ("(0, 1)",), "(0, 1)", "(0, 1)"))
+    assert Wording(variables)(text) == words
+
+
+@pytest.mark.parametrize("name", ["x", "long" * 100])
+def test_a_chart_is_cut_to_what_mermaid_draws(name):
+    model = csp.Model()
+    model.vars(2, range(17), name)
+    trace = study.record(model)
+    chart = trace.to_mermaid()
+    edges = chart.count("-->")
+    assert 100 < edges <= 500
+    assert len(chart) <= 50_000
+    assert f"limits, at {edges} of {trace.counts()['choose']} choices" in chart

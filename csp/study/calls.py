@@ -1,0 +1,203 @@
+"""The record of one outermost call of a mirrored function, and of all the calls below it."""
+
+from __future__ import annotations
+
+import inspect
+from dataclasses import dataclass, field
+from itertools import islice
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple
+
+from csp.study.brief import brief
+from csp.study.leftovers import LeftBehind
+from csp.study.reach import ATOMS, Key, Reach
+from csp.study.snapshots import defines
+
+MAX_MOMENTS = 50_000
+MAX_CHARACTERS = 5_000_000  # of the distinct values that the moments show
+MOST_VARIABLES = 24
+WIDEST_BOARD = 25
+OPENING, CLOSING = ("call", "resume"), ("return", "raise", "leave")
+Line = tuple[CodeType, int]
+
+
+class Shown(NamedTuple):
+    """A variable at one moment."""
+
+    name: str
+    text: str
+    grid: tuple[tuple[str, ...], ...] | None  # if it is a small table
+    numbers: tuple[int | None, ...] | None  # if it may be a list of columns
+    size: int | None  # if it is a list or a set
+    is_ignored: bool
+    is_argument: bool
+
+
+@dataclass(eq=False)
+class Invocation:
+    function: FunctionType
+    arguments: list[str]  # each as name=value
+    parent: Invocation | None
+    depth: int
+    excused: set[Key] = field(default_factory=set)  # changed by others while it was paused
+
+    @property
+    def label(self) -> str:
+        return f"{self.function.__name__}({', '.join(self.arguments)})"
+
+
+class Moment(NamedTuple):
+    """`kind` is call, return, raise, yield or fault; or, where a generator is left waiting or
+    the record has a gap, leave or resume.
+    """
+
+    kind: str
+    call: Invocation
+    detail: str = ""
+    line: Line | None = None
+    state: tuple[Shown, ...] = ()
+    is_result: bool = False  # it returns what a search returns at a solution
+
+
+class Calls:
+    """Keeps the first moments, and the way to the fault however late that comes."""
+
+    def __init__(self) -> None:
+        self.moments: list[Moment] = []
+        self.truncated = False
+        self.fault: LeftBehind | None = None
+        self.faulty: list[str] = []
+        self.kept: dict[str, None] = {}  # in order, what calls that returned True left changed
+        self.count = 0  # of calls, recorded or not
+        self.raised = 0
+        self._open: list[Invocation] = []
+        self._distinct: dict[Shown, Shown] = {}
+        self._latest: dict[Key, tuple[Any, Shown]] = {}
+        self._characters = 0
+
+    def add(
+        self,
+        kind: str,
+        call: Invocation,
+        reach: Reach | None,
+        detail: str = "",
+        line: Line | None = None,
+        *,
+        is_result: bool = False,
+    ) -> None:
+        if self.fault is not None:
+            return
+        self.count += kind == "call"
+        self.raised += kind == "raise"
+        self.truncated |= len(self.moments) >= MAX_MOMENTS or self._characters >= MAX_CHARACTERS
+        if self.truncated and kind != "fault":
+            return
+        state = self._state(reach) if reach else ()
+        if kind != "yield":  # a value comes up from the deepest call, which stays open
+            self._turn_to(call.parent if kind == "call" else call)
+        self._append(Moment(kind, call, detail, line, state, is_result))
+
+    def _append(self, moment: Moment) -> None:
+        self.moments.append(moment)
+        if moment.kind in OPENING:
+            self._open.append(moment.call)
+        elif moment.kind in CLOSING:
+            self._open.pop()
+
+    def _is_open(self, call: Invocation) -> bool:
+        return call in self._open[call.depth : call.depth + 1]
+
+    def _turn_to(self, call: Invocation | None) -> None:
+        """Makes `call` the innermost open one, so that the moments always nest as a tree does."""
+        closed = []
+        while call is not None and not self._is_open(call):
+            closed.append(call)
+            call = call.parent
+        while self._open and self._open[-1] is not call:
+            left = self._open[-1]
+            is_paused = inspect.isgeneratorfunction(left.function) and not self.truncated
+            why = "is left at a yield" if is_paused else "goes on unrecorded"
+            self._append(Moment("leave", left, why))
+        for each in reversed(closed):
+            why = "is open, after calls that were not recorded" if self.truncated else "resumes"
+            self._append(Moment("resume", each, why))
+
+    def _state(self, reach: Reach) -> tuple[Shown, ...]:
+        data = (key for key, value in reach.live.items() if _is_worth_showing(value))
+        return tuple(self._shown(key, reach) for key in islice(data, MOST_VARIABLES))
+
+    def _shown(self, key: Key, reach: Reach) -> Shown:
+        value, copy = reach.live[key], reach.copies.get(key)
+        # Most of a board's moments show what the one before did. Text is slow to make.
+        last_copy, last = self._latest.get(key, (None, None))
+        if last and last.grid and copy is not None and last_copy == copy:
+            return last
+        size = len(value) if isinstance(value, list | set) else None
+        if hasattr(type(value), "tolist"):
+            value = value.tolist()
+        is_ignored = key not in reach.copies
+        name, text = "".join(key), brief(value)
+        if size and text.endswith("..."):
+            text += f" ({size:,} items)"
+        is_argument = name in reach.arguments
+        shown = Shown(name, text, _grid(value), _numbers(value), size, is_ignored, is_argument)
+        if shown not in self._distinct:
+            self._distinct[shown] = shown
+            self._characters += len(shown.text) + sum(map(len, shown.grid or ()))
+        self._latest[key] = copy, self._distinct[shown]
+        return self._distinct[shown]
+
+    def log(self) -> str:
+        """The calls as indented text, in which each lines up with its return."""
+        lines = []
+        depth = 0
+        for kind, call, detail, *_ in self.moments:
+            depth -= kind in CLOSING
+            words = {
+                "call": call.label,
+                "return": f"return {detail}",
+                "raise": f"raise {detail}",
+                "yield": f"yield {detail}",
+                "fault": f"AuditError: {detail}",
+            }
+            lines.append("|  " * depth + words.get(kind, f"{call.label} {detail}"))
+            depth += kind in OPENING
+        if self.truncated:
+            lines.insert(
+                self._before_gap(), "... cut short: the calls after these were not recorded"
+            )
+        return "\n".join(lines)
+
+    def _before_gap(self) -> int:
+        """How many moments there are before the gap."""
+        kept = len(self.moments)
+        while self.fault and self.moments[kept - 1].kind in ("fault", "leave", "resume"):
+            kept -= 1
+        return kept
+
+
+def _is_worth_showing(value: Any) -> bool:
+    """Not a function, a module, or an object whose attributes are shown in its place."""
+    if type(value) in ATOMS or isinstance(value, list | set):
+        return True
+    is_tool = callable(value) or type(value).__name__ == "module"
+    return not is_tool and defines(value, "__repr__")
+
+
+def _is_row(value: Any, kinds: Any = list | tuple) -> bool:
+    return isinstance(value, kinds) and len(value) <= WIDEST_BOARD
+
+
+def _grid(value: Any) -> tuple[tuple[str, ...], ...] | None:
+    if not _is_row(value) or not all(_is_row(row, list | tuple | str) for row in value):
+        return None
+    if len(set(map(len, value))) != 1 or not all(ATOMS.issuperset(map(type, r)) for r in value):
+        return None
+    return tuple(tuple(c[:12] if type(c) is str else brief(c, 12) for c in row) for row in value)
+
+
+def _numbers(value: Any) -> tuple[int | None, ...] | None:
+    if not _is_row(value):
+        return None
+    fits = all(v is None or (type(v) is int and -1 <= v <= WIDEST_BOARD) for v in value)
+    return tuple(value) if fits else None

@@ -1,0 +1,133 @@
+"""Which of the model's variables take part in a failure, and what they have left."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import csp
+from csp.constraints.all_different import AllDifferent
+from csp.engine.clauses import Clause
+from csp.engine.trail import BOUND
+from csp.expressions.expression import Undefined, inside_out
+from csp.expressions.variables import Var
+from csp.study.naming import Names
+from csp.study.steps import Clash
+
+MOST_NAMED = 100  # variables
+MOST_TRIED = 1024  # assignments of one expression's variables
+MOST_LISTED = 6  # values
+
+
+class Clashes:
+    """Reads the store just as a failure has left it."""
+
+    def __init__(self, names: Names) -> None:
+        self.names, self.view, self.store = names, names.view, names.run.store
+        self.sizes = [self.view.size(x) for x in self.view.variables]
+        self.scopes: dict[csp.Expression, list[Var]] = {}
+
+    def of(self, cause: csp.Cause) -> Clash:
+        names, store = self.names, self.store
+        failed = store.slots[store.cause].propagator if store.cause >= 0 else None
+        if cause.constraint is not None:
+            return self._described(self._culprits(cause.constraint))
+        if names.cost is not None and (store.cause == BOUND or cause.name == "the objective"):
+            stage = names.stages[names.stage]
+            ends = sorted(map(stage.shown, (names.cost.min, names.cost.max)))
+            # The bound meets what the objective can reach; its formula, what is asked of it.
+            verb = "is" if store.cause == BOUND else "must be"
+            reach = f"{names.objective} {verb} {_between(*ends)}"
+            return (*self._described(self._narrowed(stage.cost)), (None, reach))
+        if isinstance(failed, Clause) and len(failed.literals):
+            involved = [each.var for each in failed.literals]
+        elif failed is not None:
+            involved = list(failed._engine_slot.scope)
+        else:
+            involved = [store.vars[store.refused]] if store.refused >= 0 else []
+        sources = (names.sources[x] for x in involved if x in names.sources)
+        return self._described(x for source in sources for x in self._variables(source))
+
+    def _culprits(self, formula: csp.Expression) -> list[Var]:
+        if isinstance(formula, AllDifferent):
+            exempt = set() if formula.exempt is None else {formula.exempt.value}
+            pools = [self._reach(each) for each in formula.scope]
+            usable = {i: pool for i, pool in enumerate(pools) if pool and not pool & exempt}
+            if crowd := crowded(usable):
+                return [x for i in crowd for x in self._variables(formula.scope[i])]
+        scope = self._variables(formula)
+        # In a long constraint, a variable that has all its values is seldom to blame.
+        return (len(scope) > 3 and self._narrowed(formula)) or scope
+
+    def _narrowed(self, formula: csp.Expression) -> list[Var]:
+        scope = self._variables(formula)
+        return [x for x in scope if self.view.size(x) < max(self.sizes[x.index], 2)]
+
+    def _variables(self, formula: csp.Expression) -> list[Var]:
+        if formula not in self.scopes:
+            self.scopes[formula] = [x for x in inside_out([formula]) if isinstance(x, Var)]
+        return self.scopes[formula]
+
+    def _reach(self, formula: csp.Expression) -> set[Any] | None:
+        """The values that it can still take, or None if they are too many to work out."""
+        scope = self._variables(formula)
+        if math.prod(map(self.view.size, scope)) > MOST_TRIED:
+            return None
+        if isinstance(formula, Var):
+            return set(self.view.values(formula))
+        reach = set()
+        for values in itertools.product(*map(self.view.values, scope)):
+            with suppress(Undefined):
+                reach.add(formula._evaluate(dict(zip(scope, values, strict=True)).__getitem__))
+        return reach
+
+    def _described(self, variables: Iterable[Var]) -> Clash:
+        distinct = list(dict.fromkeys(variables))[:MOST_NAMED]
+        return tuple((x.index, f"{x!r} {self._left(x)}") for x in distinct)
+
+    def _left(self, x: Var) -> str:
+        view = self.view
+        if view.size(x) > MOST_LISTED and not x._labels:
+            return f"is {_between(view.min(x), view.max(x))}"
+        return f"is {one_of(view.values(x))}"
+
+
+def one_of(values: Sequence[object]) -> str:
+    *others, last = map(str, values)
+    if len(others) >= MOST_LISTED:
+        return (
+            f"{', '.join(others[: MOST_LISTED - 1])} or one of {len(others) - MOST_LISTED + 2} more"
+        )
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _between(low: object, high: object) -> str:
+    return str(low) if low == high else f"between {low} and {high}"
+
+
+def crowded(pools: dict[int, set[Any]]) -> list[int]:
+    """Members that have fewer values among them than they are many (Hall's theorem), or none.
+
+    It matches each to a value. Those that a failed search for an augmenting path meets are such.
+    """
+    owners: dict[Any, int] = {}
+    for member in sorted(pools, key=lambda each: len(pools[each])):
+        met: dict[int, tuple[int, Any] | None] = {member: None}  # who wants which value from it
+        queue, free = [member], None
+        for each in queue:
+            if free := [value for value in pools[each] if value not in owners]:
+                move: tuple[int, Any] | None = each, free[0]
+                while move is not None:
+                    owners[move[1]] = move[0]
+                    move = met[move[0]]
+                break
+            for value in pools[each]:
+                if owners[value] not in met:
+                    met[owners[value]] = each, value
+                    queue.append(owners[value])
+        if not free:
+            return sorted(met)
+    return []

@@ -1,0 +1,143 @@
+"""What a call has left behind, and the error that explains it to the function's author."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Hashable, Iterable, Sequence, Sized
+from typing import Any
+
+from csp._override import override
+from csp.study.audit import AuditError
+from csp.study.brief import Mention, brief
+from csp.study.reach import Key, Reach
+from csp.study.snapshots import MISSING
+
+SHORT_LIST = 12
+
+
+def changed(before: Reach, after: Reach) -> list[Key]:
+    """An object that only one of them reaches shows in whatever holds it, and not again itself."""
+    return [
+        key
+        for key in before.copies | after.copies
+        if key[0] in before.owners
+        and key[0] in after.owners
+        and not _same(before.copies.get(key, MISSING), after.copies.get(key, MISSING))
+    ]
+
+
+def _same(a: Any, b: Any) -> bool:
+    if a is b or a == b:
+        return True
+    if isinstance(a, Mention) and isinstance(b, Mention):
+        # A value, such as a frozen dataclass, may be put back as an equal one.
+        is_value = isinstance(a.thing, Hashable) and type(a.thing) is type(b.thing)
+        return is_value and (a.thing == b.thing) is True
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        # Adding 0.1 and taking it away again is a true mirror, though it may leave a rounding.
+        is_rounded = isinstance(a, float) or isinstance(b, float)
+        return is_rounded and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-9)
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(_same, a, b))
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(_same(a[key], b[key]) for key in a)
+    return False
+
+
+def difference(path: str, before: Any, after: Any) -> str:
+    if isinstance(before, frozenset) and isinstance(after, frozenset):
+        changes = (("still holds", after - before), ("has lost", before - after))
+        return f"{path} " + " and ".join(f"{verb} {brief(s)}" for verb, s in changes if s)
+    if isinstance(before, list | tuple) and isinstance(after, list | tuple):
+        if len(before) != len(after):
+            return f"{path} {_resized(before, after)}"
+        if _is_reordered(before, after):
+            return f"{path} is in another order: it was {brief(before)} and is now {brief(after)}"
+        before, after = dict(enumerate(before)), dict(enumerate(after))
+    if isinstance(before, dict) and isinstance(after, dict):
+        blank = getattr(before, "blank", getattr(after, "blank", MISSING))
+        pairs = ((k, before.get(k, blank), after.get(k, blank)) for k in before | after)
+        places = [(f"{path}[{brief(k)}]", a, b) for k, a, b in pairs if not _same(a, b)]
+        if places:
+            more = f" (and {len(places) - 2} more in {path})" * (len(places) > 2)
+            return ", ".join(difference(*place) for place in places[:2]) + more
+    was, now = brief(before), brief(after)
+    return f"{path} was {was} and is now {'another that looks alike' if was == now else now}"
+
+
+def _resized(before: Sequence[Any], after: Sequence[Any]) -> str:
+    """Tells only the part that differs, since two long lists look the same when cut short."""
+    shorter = min(len(before), len(after))
+    head = next((i for i in range(shorter) if not _same(before[i], after[i])), shorter)
+    rest = shorter - head
+    tail = next((i for i in range(rest) if not _same(before[~i], after[~i])), rest)
+    lost, kept = before[head : len(before) - tail], after[head : len(after) - tail]
+    if not kept:
+        return f"has lost {brief(lost)}"
+    if lost:
+        return f"had {brief(lost)} and now has {brief(kept)}, from index {head}"
+    if tail:
+        return f"still holds {brief(kept)} at index {head}"
+    return f"still holds {brief(kept)}" + f" after the {brief(before)} that it began with" * (
+        head > 0
+    )
+
+
+def _is_reordered(before: Sequence[Any], after: Sequence[Any]) -> bool:
+    is_short = len(before) <= SHORT_LIST
+    return is_short and all(before.count(each) == after.count(each) for each in before)
+
+
+class LeftBehind(AuditError):
+    """`owner` is the function, `attribute` the variable and `choice` the call."""
+
+    advice = ""
+
+    @override
+    def __str__(self) -> str:
+        return f"{self.choice} did not restore {self.attribute}: {self.difference}.{self.advice}"
+
+
+def advice(
+    keys: Iterable[Key], ignored: Iterable[str], line: int | None, result: Any, *, is_deepest: bool
+) -> str:
+    names = [_ignorable(*key) for key in keys]
+    ignore = json.dumps(list(dict.fromkeys([*sorted(ignored), *names])), ensure_ascii=False)
+    lines = [
+        "A call must leave things as it found them: each change before a recursive call (choose) "
+        "needs a mirror line after it (un-choose), on every way out."
+        + f" This call left at line {line}."
+        * (line is not None),
+        "If the change is meant to last, as with results, a counter, a cache, the call's own copy "
+        "or a slot that is always overwritten before it is read, "
+        f"write @study.mirrored(ignore={ignore}).",
+    ]
+    if is_deepest:  # which is where a right program records its results
+        lines.reverse()
+    if result is not None and not isinstance(result, int | float):
+        lines.append(
+            f"This call returned {brief(result, 40)}. To stop at a solution and keep it, "
+            "return True: only such a call may keep its changes."
+        )
+    return "".join(f"\n{line}" for line in lines)
+
+
+def runaway(before: Reach, after: Reach) -> str | None:
+    """A forgotten un-choose can step over the base case, and then no faulty call ever returns."""
+    for key in changed(before, after):
+        old, new = before.copies.get(key), after.copies.get(key)
+        if isinstance(old, Sized) and isinstance(new, Sized) and len(new) > len(old) + SHORT_LIST:
+            name = "".join(key)
+            return (
+                f"{name} has grown from {len(old):,} to {len(new):,} items. A missing mirror line "
+                f"(un-choose) can carry it past a base case such as len({name}) == n. "
+                "Test with >= instead, so that the calls return and the audit can check them."
+            )
+    return None
+
+
+def _ignorable(owner: str, name: str) -> str:
+    """`nodes[3].seen` stands for every node's `seen`."""
+    is_plain = all(part.isidentifier() for part in (owner + name).split("."))
+    return owner + name if is_plain else name.partition(" ")[0]

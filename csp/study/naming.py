@@ -1,0 +1,171 @@
+"""Says what the engine does in the model's own terms, where it uses auxiliary variables."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+
+import csp
+from csp.engine.atom import SYMBOLS, Atom
+from csp.engine.cycles import CYCLE
+from csp.engine.propagator import Slot
+from csp.expressions.expression import inside_out
+from csp.expressions.variables import Auxiliary, Var
+from csp.model.snapshot import Snapshot
+from csp.model.view import is_learned, unwrapped
+from csp.propagators.counting import TrueCount
+from csp.propagators.wrappers.half_reification import HalfReified
+
+MIRRORED = {"<=": ">=", ">=": "<="}
+DEEPEST = 4  # auxiliary variables that are defined by one another
+
+
+class Names:
+    """For one search, or one stage of it."""
+
+    def __init__(self, view: csp.View) -> None:
+        self.view, self.run = view, view._run
+        problem = self.run.problem
+        assert isinstance(problem, Snapshot)
+        self.cost = self.run.builder.structure.objective
+        self.stages = [] if problem.cost is None else problem.goals.stages
+        self.stage = next((i for i, s in enumerate(self.stages) if s.cost is problem.cost), 0)
+        self.objective = f"objective {self.stage + 1}" if len(self.stages) > 1 else "the objective"
+        self.goals = tuple(
+            f"minimise {total!r}" if stage.sign > 0 else f"maximise {-total!r}"
+            for stage, total in zip(self.stages, problem.goals.totals, strict=False)
+        )
+        self._parts: dict[str, dict[csp.IntVar, int]] = defaultdict(dict)  # numbers, by whole
+
+    def of_statement(self, said: csp.Statement) -> str:
+        x, relation, value = said.variable, said.relation, said.value
+        if not isinstance(x, Var) and not x._labels:
+            codes = {symbol: code for code, symbol in enumerate(SYMBOLS)}
+            return self.of_atom(Atom(self.view._var(x), codes[relation], int(value)))
+        if relation == "in" and len(value) == 1:
+            return str(csp.Statement(x, "==", value[0]))
+        if relation in MIRRORED and isinstance(value, bool) and value == (relation == ">="):
+            return str(csp.Statement(x, "==", value))
+        return str(said)
+
+    def of_atom(self, atom: Atom, depth: int = 0) -> str:
+        x, relation = atom.var, SYMBOLS[atom.relation]
+        subject = self.sources.get(x)
+        if x is self.cost and not isinstance(subject, Var):
+            stage = self.stages[self.stage]
+            relation = relation if stage.sign > 0 else MIRRORED.get(relation, relation)
+            return f"{self.objective} {relation} {stage.shown(atom.value)}"
+        if (x.base, x.top) == (0, 1) and (said := self._condition(x, atom.accepts(1), depth)):
+            return said
+        if subject is not None:
+            return str(csp.Statement(subject, relation, self.run.codes.decode(atom.value, subject)))
+        return f"{self._number(x, depth) or self._vaguely(x)} {relation} {atom.value}"
+
+    def of_cause(self, cause: csp.Cause) -> str:
+        is_numbered = cause.name == "the objective" and len(self.stages) > 1
+        return self.objective if is_numbered else str(cause)
+
+    def of_failure(self, cause: csp.Cause) -> str:
+        """The engine blames a cycle such as `x < y < x` on one link, which could hold alone."""
+        name = self.of_cause(cause)
+        return f"a cycle through “{name}”" if self.run.store.refused == CYCLE else name
+
+    def spells_out(self, cause: csp.Cause, choice: csp.Choice) -> bool:
+        """Whether a propagator only says what it means to choose a condition of the objective."""
+        if cause.constraint is not None or isinstance(choice.variable, Var):
+            return False
+        x, declared = self.view._var(choice.variable), self.run.problem.size
+        return (x.base, x.top) == (0, 1) and any(
+            unwrapped(slot.propagator) is cause.propagator
+            and all(y is x or y.index < declared for y in slot.scope)
+            for slot in self._slots[x]
+        )
+
+    @cached_property
+    def sources(self) -> dict[csp.IntVar, csp.Expression]:
+        builder = self.run.builder
+        formulas = {x: e for e, x in builder.lowered.items() if not _has_auxiliaries(e)}
+        return formulas | dict(zip(builder.declared, builder.variables, strict=True))
+
+    @cached_property
+    def _slots(self) -> dict[csp.IntVar, list[Slot]]:
+        slots = defaultdict(list)
+        for slot in self.run.store.slots:
+            for x in () if is_learned(slot.propagator) else slot.scope:
+                slots[x].append(slot)
+        return slots
+
+    @cached_property
+    def _meanings(self) -> dict[csp.IntVar, Atom | tuple[csp.IntVar, csp.IntVar]]:
+        """Booleans that stand for an atom, or for one task's coming before another."""
+        encoder = self.run.builder.encoder
+        meanings: dict[csp.IntVar, Atom | tuple[csp.IntVar, csp.IntVar]] = {}
+        for (index, relation, value), x in encoder.indicators.items():
+            meanings[x] = Atom(self.run.store.vars[index], relation, value)
+        for each in encoder.structure.orderings:
+            meanings[each.decision] = each.first, each.second
+        return meanings
+
+    def _condition(self, x: csp.IntVar, holds: bool, depth: int) -> str | None:
+        """What it means that a Boolean is true, or false."""
+        subject, meaning = self.sources.get(x), self._meanings.get(x)
+        if isinstance(subject, csp.Constraint):
+            return repr(subject) if holds else f"not ({subject!r})"
+        if subject is not None or depth == DEEPEST:
+            return None
+        if isinstance(meaning, Atom):
+            return self.of_atom(meaning if holds else ~meaning, depth + 1)
+        if meaning is not None:
+            first, second = (self._number(y, depth + 1) or self._vaguely(y) for y in meaning)
+            return f"{first} {'goes' if holds else 'does not go'} before {second}"
+        for slot in self._slots[x]:
+            half = slot.propagator
+            if isinstance(half, HalfReified) and half.condition.var is x:
+                form = half.inner._engine_inequality(slot.scope[0], True)
+                if form is not None and (total := self._sum(form.terms, 0, depth)):
+                    said = f"{total} {'==' if form.is_equation else '<='} {form.limit}"
+                    return said if half.condition.accepts(int(holds)) else f"not ({said})"
+        return None
+
+    def _number(self, x: csp.IntVar, depth: int) -> str | None:
+        """A formula with the variable's value."""
+        if (subject := self.sources.get(x)) is not None:
+            return repr(subject) if subject._binding > 1 else f"({subject!r})"
+        if x.base == x.top:
+            return str(x.base)
+        if depth == DEEPEST:
+            return None
+        if (x.base, x.top) == (0, 1) and (said := self._condition(x, True, depth)):
+            return f"({said})"
+        for slot in self._slots[x]:
+            rule = slot.propagator
+            if isinstance(rule, TrueCount) and rule.count is x:
+                return " + ".join(f"({self.of_atom(each, depth + 1)})" for each in rule.atoms)
+            form = None if isinstance(rule, HalfReified) else rule._engine_inequality(x, True)
+            if form is not None and form.is_equation:
+                weight = sum(w for w, y in form.terms if y is x)
+                rest = [(-w * weight, y) for w, y in form.terms if y is not x]
+                if abs(weight) == 1 and (total := self._sum(rest, form.limit * weight, depth)):
+                    return total
+        return None
+
+    def _sum(self, terms: list[tuple[int, csp.IntVar]], constant: int, depth: int) -> str | None:
+        pieces = []
+        for weight, x in terms:
+            if (name := self._number(x, depth + 1)) is None:
+                return None
+            is_whole = " " not in name or (name[0] == "(" and name.find(")") == len(name) - 1)
+            name = name if is_whole or weight == 1 else f"({name})"
+            pieces.append({1: name, -1: f"-{name}"}.get(weight, f"{weight}*{name}"))
+        return " + ".join([*pieces, *[str(constant)] * bool(constant)]).replace("+ -", "- ")
+
+    def _vaguely(self, x: csp.IntVar) -> str:
+        rules = (self.run.rule_of(slot.index) for slot in self._slots[x])
+        rule = next(filter(None, rules), None)
+        whole = self.objective if rule is None else f"“{rule.name or rule.constraint}”"
+        parts = self._parts[whole]
+        return f"(part {parts.setdefault(x, len(parts) + 1)} of {whole})"
+
+
+def _has_auxiliaries(formula: csp.Expression) -> bool:
+    return any(isinstance(part, Auxiliary) for part in inside_out([formula]))
