@@ -13,6 +13,7 @@ import tempfile
 from contextlib import chdir
 from importlib import import_module, metadata
 from pathlib import Path
+from zipfile import ZipFile
 
 import csp
 from problems import nqueens
@@ -80,6 +81,12 @@ def check_replay_page() -> None:
     assert "function picture" in Path("replay.html").read_text("utf-8")
 
 
+def check_playground() -> None:
+    output_of(SCRIPTS / "unchoose", "playground", "--to", "site")
+    with ZipFile("site/unchoose-playground/unchoose.zip") as package:
+        assert {"csp/engine/store.py", "csp/study/page/page.html"} <= set(package.namelist())
+
+
 def check_minizinc() -> None:
     output_of(SCRIPTS / "unchoose", "minizinc", "install", "--to", "solvers")
     solver = json.loads(Path("solvers/unchoose.msc").read_text("utf-8"))
@@ -97,5 +104,6 @@ if __name__ == "__main__":
     # Windows cannot delete a folder while a process that was started in it still runs.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
         check_replay_page()
+        check_playground()
         check_minizinc()
     print(f"The wheel in {INSTALLED} works.")

@@ -4,7 +4,7 @@ import warnings
 
 import typer
 
-from problems.cli import coloring, jobshop, minizinc, queens, sudoku
+from problems.cli import coloring, jobshop, minizinc, playground, queens, sudoku
 from problems.cli.streams import complain, prepare_streams
 
 FAILED, BAD_INPUT = 1, 2
@@ -20,6 +20,7 @@ app.command("sudoku")(sudoku.command)
 app.command("color")(coloring.command)
 app.command("jobshop")(jobshop.command)
 app.add_typer(minizinc.app, name="minizinc")
+app.command("playground")(playground.command)
 
 
 def run(arguments: list[str]) -> int:

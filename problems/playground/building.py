@@ -1,0 +1,71 @@
+"""Puts the site together, and writes it into a folder that may hold other things."""
+
+import hashlib
+import io
+import json
+import tomllib
+import zipfile
+from pathlib import Path
+
+from problems.playground import parts
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+INNER = "unchoose-playground"  # everything but index.html lies in this folder
+RECORD = f"{INNER}/written.txt"  # the hash of each file that was ever written here
+NOT_FOR_BROWSERS = {".so", ".pyd", ".pyc", ".c", ".h", ".pyi"}
+
+
+def examples() -> list[dict[str, str]]:
+    return list(tomllib.loads((HERE / "site/examples.toml").read_text("utf-8"))["example"])
+
+
+def site_files(local: Path | None = None) -> dict[str, bytes]:
+    """Each file by its path. Without a `local` folder, the page asks public addresses for more."""
+    inner = {} if local is None else parts.local_copies(local)
+    for pattern in ("*.js", "*.css"):
+        inner |= {file.name: file.read_bytes() for file in (HERE / "site").glob(pattern)}
+    inner["theme.css"] = (ROOT / "csp/study/page/theme.css").read_bytes()
+    inner["unchoose.zip"] = _package()
+    settings = parts.addresses(is_local=local is not None)
+    settings |= {"examples": examples(), "package": f"unchoose.zip?{_hash(inner['unchoose.zip'])}"}
+    settings["pyodideBytes"] = parts.PYODIDE_BYTES
+    inner["settings.json"] = json.dumps(settings, indent=1).encode()
+    files = {f"{INNER}/{name}": data for name, data in inner.items()}
+    return files | {"index.html": (HERE / "site/index.html").read_bytes()}
+
+
+def write_site(files: dict[str, bytes], folder: Path) -> None:
+    """Replaces only what an earlier call wrote and nobody has changed since, or writes nothing."""
+    record = folder / RECORD
+    ours = set(record.read_text("utf-8").split()) if record.exists() else set()
+    ours |= set(map(_hash, files.values()))
+    for name in files:
+        file = folder / name
+        if file.is_symlink() or (file.exists() and _hash(file.read_bytes()) not in ours):
+            raise ValueError(
+                f"{file} would be lost, since it is not as the playground wrote it: "
+                "move it away, or choose another folder"
+            )
+    for name, data in {RECORD: "\n".join(sorted(ours)).encode(), **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def _package() -> bytes:
+    """The source that is installed here. With no dates in it, equal source gives equal bytes."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for file in sorted(
+            each for name in ("csp", "problems") for each in (ROOT / name).rglob("*")
+        ):
+            path = file.relative_to(ROOT)
+            is_hidden = any(part.startswith((".", "__pycache__")) for part in path.parts)
+            if file.is_file() and file.suffix not in NOT_FOR_BROWSERS and not is_hidden:
+                entry = zipfile.ZipInfo(path.as_posix())
+                archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,56 @@
+// The editor, which is Ace.
+
+export async function openEditor(folder, element) {
+  await new Promise((onload, reject) => {
+    const src = `${folder}ace.js`;
+    const onerror = () => reject(new Error(`${src} could not be loaded`));
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
+  ace.config.set("basePath", folder);
+  const editor = ace.edit(element, {
+    fontSize: innerWidth < 600 ? 12 : 14,
+    showPrintMargin: false,
+    showFoldWidgets: false,
+    enableKeyboardAccessibility: true, // Escape, then Tab, leaves it
+    textInputAriaLabel: "Python code",
+  });
+  editor.renderer.setScrollMargin(6, 6);
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  dark.onchange = () => editor.setTheme(`ace/theme/github_${dark.matches ? "dark" : "light_default"}`);
+  dark.onchange();
+  let marker = null;
+
+  function unmark() {
+    editor.session.clearAnnotations();
+    editor.session.removeMarker(marker);
+  }
+  editor.on("change", unmark);
+
+  return {
+    unmark,
+    text: () => editor.getValue(),
+    /** With a history of its own, so that Undo never brings in another example. */
+    open(text) {
+      const session = ace.createEditSession(text, "ace/mode/python");
+      session.setOptions({ tabSize: 4, useSoftTabs: true, useWorker: false, wrap: true });
+      editor.setSession(session);
+    },
+    /** Undo takes this back. */
+    replace: (text) => editor.setValue(text, -1),
+    onChange: (listener) => editor.on("change", listener),
+    onRun(exec) {
+      editor.commands.addCommand({ name: "run", bindKey: { win: "Ctrl-Enter", mac: "Cmd-Enter|Ctrl-Enter" }, exec });
+    },
+    mark(line, text) {
+      unmark();
+      editor.session.setAnnotations([{ row: line - 1, column: 0, type: "error", text }]);
+      marker = editor.session.addMarker(new ace.Range(line - 1, 0, line - 1, Infinity), "faulty", "fullLine");
+      editor.scrollToLine(line - 1, true);
+    },
+    goTo(line) {
+      editor.gotoLine(line, Infinity);
+      element.scrollIntoView({ block: "nearest" });
+      editor.focus();
+    },
+  };
+}

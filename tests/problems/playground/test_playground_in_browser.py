@@ -1,0 +1,295 @@
+"""The whole playground in Chromium, from local copies. `pytest -m browser` runs it.
+
+UNCHOOSE_PARTS names a folder in which those are kept from one run to the next.
+"""
+
+import importlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from problems.cli.app import run as unchoose
+from problems.playground import building
+from tests.problems.playground.stand_ins import StandIns
+
+pytestmark = pytest.mark.browser
+
+ROOT = Path(__file__).parents[3]
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+PASTED = """def orders(rest, word):
+    if not rest:
+        print(*word)
+    for letter in rest:
+        word.append(letter)
+        orders(rest.replace(letter, ""), word)
+
+orders("ab", [])
+"""
+LIBRARY = """
+import sys
+from fractions import Fraction
+from pathlib import Path
+import csp
+from problems import coloring, jobshop, nqueens, sudoku
+
+print(nqueens.count(8), nqueens.count(6, workers=2), nqueens.count(5, toroidal=True))
+Path("grid.txt").write_bytes("# Rätsel für dich\\n1...\\n...2\\n....\\n....\\n".encode("cp1252"))
+print(sudoku.read("grid.txt")[0].rows[1], jobshop.solve([[(0, 2), (1, 3)], [(1, 1)]]).makespan)
+
+model = csp.Model()
+x = model.var(range(10), "x")
+model.add(Fraction(2, 3) * x <= 5)
+model.maximize(x / 2)
+print(model.solve().objective, model.count(checkpoint="count.db"))
+
+weights = [(37 * i * i + 11 * i) % 89 + 20 for i in range(18)]
+model = csp.Model()
+take = model.vars(18, range(2), "take")
+model.add(sum(w * x for w, x in zip(weights, take)) <= 500)
+model.maximize(sum((w + 10) * x for w, x in zip(weights, take)))
+best = {0: 0}
+for w in weights:
+    best |= {k + w: max(v + w + 10, best.get(k + w, 0)) for k, v in best.items() if k + w <= 500}
+print(model.solve().objective == max(best.values()), "csp.relaxation.highs" in sys.modules)
+print("numpy" in sys.modules)
+
+import numpy as np
+model = csp.Model()
+model.add(np.array([1, 2, 3]) @ model.array(3, range(3), "y") == 12)
+print(model.count())
+"""
+
+
+@pytest.fixture(scope="module")
+def copies(tmp_path_factory):
+    folder = os.environ.get("UNCHOOSE_PARTS") or str(tmp_path_factory.mktemp("parts"))
+    assert unchoose(["playground", "--fetch", folder]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def address(copies):
+    command = [sys.executable, "-m", "problems.cli", "playground", "--port=0", "--local", copies]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[4]
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("UNCHOOSE_BROWSER") or shutil.which("chromium")
+    only_loopback = [
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with importlib.import_module("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu", *only_loopback]
+        )
+
+
+@contextmanager
+def visit(browser, address, answer=None, **device):
+    """A new visitor's tab, which must raise no error. `answer` stands in for other hosts."""
+    with browser.new_context(**device) as context:
+        context.set_default_timeout(120_000)
+        trouble, far = [], re.compile(r"^https?://(?!127\.0\.0\.1:)")
+        context.on("weberror", lambda error: trouble.append(error.error.stack))
+        context.route(far, answer or (lambda route: (trouble.append(route), route.abort())))
+        tab = context.new_page()
+        tab.goto(address)
+        tab.wait_for_selector("#run:enabled")
+        yield tab
+        assert trouble == []
+
+
+@pytest.fixture(scope="module")
+def tab(browser, address):
+    with visit(browser, address, viewport={"width": 1280, "height": 800}) as tab:
+        yield tab
+
+
+def write(tab, source):
+    tab.click("#editor")
+    tab.keyboard.press("ControlOrMeta+a")
+    tab.keyboard.insert_text(source)
+
+
+def text(tab):
+    return tab.evaluate("ace.edit('editor').getValue()")
+
+
+def output(tab):
+    tab.wait_for_selector("#run:enabled")
+    return tab.text_content("#output")
+
+
+def run(tab, source=None):
+    if source is not None:
+        write(tab, source)
+    tab.click("#run")
+    return output(tab)
+
+
+def step_through_replay(tab):
+    replay = tab.frame_locator("#replay")
+    tab.click("#watch")
+    before = replay.locator("#position").inner_text()
+    replay.locator("#forward").click()
+    replay.locator("#position").filter(has_not_text=before).wait_for()
+
+
+def test_every_example_gives_its_output_audit_and_replay(tab):
+    expected = {
+        "N-Queens, by hand": ("Q . . . .\n. . Q . .", "passed"),
+        "A forgotten un-choose": ("abc", "failed"),
+        "Subsets, collected in a list": ("[1, 2, 3]", "passed"),
+        "Colouring a map": ("WA red", "passed"),
+        "SEND + MORE = MONEY": ("9567 + 1085 = 10652", "passed"),
+        "The best knapsack": ("Worth 25", "passed"),
+        "N-Queens, by several methods": ("92 ways", ""),
+        "Sudoku": ("8 1 2 7 5 3 6 4 9", ""),
+    }
+    assert {each["title"] for each in building.examples()} == {*expected, "An empty page"}
+    for title, (printed, verdict) in expected.items():
+        tab.select_option("#examples", title)
+        assert printed in run(tab), tab.text_content("#traceback")
+        assert verdict in tab.inner_text("#audit-title")
+        assert tab.locator("#error:visible, .stderr").count() == 0
+        step_through_replay(tab)
+
+
+def test_a_pasted_function_is_audited_at_one_click(tab):
+    tab.select_option("#examples", "An empty page")
+    assert run(tab, PASTED) == "a b\na b b a\n"
+    tab.click("#decorate")
+    assert output(tab) == "a b\n"
+    assert "failed" in tab.inner_text("#audit-title")
+    assert "word" in tab.inner_text("#audit-text")
+    assert "orders(" in tab.text_content("#log")
+    tab.frame_locator("#replay").get_by_text("word.append(letter)").wait_for()
+    with tab.expect_download() as saving:
+        tab.click("#save")
+    assert saving.value.path().read_text("utf-8") == tab.get_attribute("#replay", "srcdoc")
+
+
+def test_the_library_needs_no_threads_compiler_or_highs(tab):
+    printed = run(tab, LIBRARY)
+    assert not tab.is_visible("#error"), tab.text_content("#traceback")
+    assert printed == "92 4 10\n[0, 0, 0, 2] 5\n3.5 8\nTrue True\nFalse\n1\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "message"),
+    [
+        ("x = 1\nif x\n    pass", 2, "SyntaxError"),
+        ("def f():\n    raise ValueError('<b>no</b>')\n\nf()", 2, "ValueError: <b>no</b>"),
+        ("from csp import study\n@study.mirrored\ndef f(n): f(n + 1)\nf(0)", 3, "RecursionError"),
+        ("import csp\nm = csp.Model()\nm.var(range(3))\nm.count(workers=2)", 4, "workers="),
+    ],
+)
+def test_an_error_points_at_its_line(tab, source, line, message):
+    run(tab, source)
+    assert message in tab.inner_text("#error-text")
+    tab.wait_for_selector(".faulty")
+    assert tab.evaluate("ace.edit('editor').session.getAnnotations()[0].row") == line - 1
+    tab.get_by_role("button", name=f"Line {line}").click()
+    assert tab.evaluate("ace.edit('editor').getCursorPosition().row") == line - 1
+
+
+def test_a_recursion_that_overflows_the_browsers_stack_is_explained(tab):
+    run(tab, "import sys; sys.setrecursionlimit(10**6)\ndef f(n): sum(map(f, [n]))\nf(0)")
+    assert "base case" in tab.inner_text("#error-text")
+    assert tab.inner_text("#error-line") == "Line 2"
+
+
+def test_an_endless_loop_is_stopped_and_the_next_run_works(tab):
+    write(tab, "while True:\n    print('again and again')")
+    tab.keyboard.press("Control+Enter")
+    tab.locator("#output").get_by_text("too long to show").wait_for()
+    tab.click("#stop")
+    assert output(tab).startswith("again and again\n")
+    assert run(tab, r"print('<i>é\x1b[31m♛</i>', end='')") == "<i>é♛</i>"
+
+
+def test_on_a_phone_text_is_kept_and_a_link_runs_only_on_request(browser, address, tab):
+    shared = "print('é♛ ran')\nfrom problems import nqueens\nnqueens.replay(4)"
+    write(tab, shared)
+    tab.click("#share")
+    tab.wait_for_selector("#link")
+    link = tab.input_value("#link")
+    with visit(browser, address, **PHONE) as phone:
+        write(phone, "# my own work")
+        phone.reload()
+        phone.wait_for_selector("#run:enabled")
+        assert text(phone) == "# my own work"
+
+        phone.goto(link[:-9])
+        phone.get_by_text("cut short").wait_for()
+        phone.goto("about:blank")
+        phone.goto(link)
+        phone.get_by_text("Loading Python").wait_for()
+        assert phone.is_visible("#progress")
+        phone.get_by_text("Ready.").wait_for()
+        assert (text(phone), output(phone)) == (shared, "")
+        assert "came from a link" in phone.inner_text("#notice")
+        assert not phone.is_visible("#progress")
+
+        assert run(phone) == "é♛ ran\n"
+        step_through_replay(phone)
+        assert phone.evaluate("document.documentElement.scrollWidth") <= 360
+        phone.select_option("#examples", index=0)
+        assert text(phone) == "# my own work"
+        phone.click("#reset")
+        assert text(phone) == building.examples()[0]["code"]
+        phone.click("#editor")
+        phone.keyboard.press("ControlOrMeta+z")
+        assert text(phone) == "# my own work"
+        phone.keyboard.press("Escape")
+        phone.keyboard.press("Tab")
+        assert phone.evaluate("document.activeElement.tagName") != "TEXTAREA"
+
+
+class PlainHost(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def hosting(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(PlainHost, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def test_the_default_site_starts_from_public_hosts_and_tries_again(browser, copies, tmp_path):
+    assert unchoose(["playground", "--to", str(tmp_path / "course/play")]) == 0
+    hosts = StandIns(Path(copies))
+    hosts.down = "pyodide.asm.wasm"
+    with hosting(tmp_path) as host, visit(browser, host + "course/play/", hosts.answer) as tab:
+        tab.get_by_text("pyodide.asm.wasm could not be loaded").wait_for()
+        hosts.down = "/librt/"
+        run(tab)
+        assert "could not install librt==" in tab.inner_text("#notice")
+        hosts.down = "numpy"
+        assert run(tab).count("Q") == 50
+        step_through_replay(tab)
+        run(tab, "import csp\nprint(csp.Model().array((2, 3), range(2)).shape)")
+        assert "numpy is needed" in tab.inner_text("#error-text")
+        hosts.down = None
+        assert run(tab) == "(2, 3)\n"
+    assert hosts.unknown == []

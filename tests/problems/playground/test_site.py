@@ -1,0 +1,112 @@
+"""Writing and serving the playground's site."""
+
+import hashlib
+import http.client
+import io
+import json
+import sys
+import threading
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+from problems.cli.app import run as unchoose
+from problems.playground import building, parts
+from problems.playground.on_demand import WheelFinder
+from problems.playground.serving import loopback_server
+
+ROOT = Path(__file__).parents[3]
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_the_site_holds_the_source_and_pinned_addresses(tmp_path):
+    assert unchoose(["playground", "--to", str(tmp_path)]) == 0
+    with zipfile.ZipFile(tmp_path / building.INNER / "unchoose.zip") as package:
+        names = package.namelist()
+        assert package.read("csp/engine/store.py") == (ROOT / "csp/engine/store.py").read_bytes()
+    assert "csp/study/page/page.html" in names
+    assert [name for name in names if name.endswith((".so", ".pyd", ".pyc"))] == []
+    settings = json.loads((tmp_path / building.INNER / "settings.json").read_text())
+    assert f"/v{parts.PYODIDE}/" in settings["pyodide"]
+    assert f"@{parts.ACE}/" in settings["ace"]
+
+
+def test_the_pinned_wheels_are_versions_that_the_project_accepts():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needs = {
+        each.name.replace("-", "_"): each for each in map(Requirement, project["dependencies"])
+    }
+    for wheel in parts.WHEELS:
+        assert needs[wheel.module].specifier.contains(wheel.version, prereleases=True)
+
+
+def test_writing_again_replaces_only_its_own_unchanged_files(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    building.write_site({"a.js": b"1", "index.html": b"old"}, tmp_path)
+    building.write_site({"a.js": b"2", "index.html": b"new"}, tmp_path)
+    assert (tmp_path / "index.html").read_text() == "new"
+    (tmp_path / "index.html").write_text("edited")
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match=r"index\.html would be lost"):
+        building.write_site({"a.js": b"3", "index.html": b"newer"}, tmp_path)
+    assert contents(tmp_path) == before
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--to .", "index.html would be lost"),
+        ("--to index.html", "index.html"),
+        ("--to site --local nowhere", "--fetch nowhere"),
+        ("--to site --port 1", "--port is for serving"),
+        ("--to site --fetch parts", "--fetch goes alone"),
+    ],
+)
+def test_bad_input_is_named_and_writes_nothing(arguments, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(building, "_package", bytes)  # only to save time
+    (tmp_path / "index.html").write_text("a teacher's own")
+    assert unchoose(["playground", *arguments.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert contents(tmp_path) == {tmp_path / "index.html": b"a teacher's own"}
+
+
+def test_the_server_gives_only_the_site_and_only_on_loopback():
+    with loopback_server({"index.html": b"page", "a/b.wasm": b"code"}, 0) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+
+        def get(path):
+            connection = http.client.HTTPConnection(*server.server_address)
+            connection.request("GET", path)
+            with connection.getresponse() as answer:
+                return answer.status, answer.getheader("Content-Type"), answer.read()
+
+        assert server.server_address[0] == "127.0.0.1"
+        assert get("/")[2] == b"page"
+        assert get("/a/b.wasm?1") == (200, "application/wasm", b"code")
+        assert get("/README.md")[0] == 404
+        if sys.platform != "win32":  # which lets two servers share a port
+            with pytest.raises(ValueError, match="choose another with --port"):
+                loopback_server({}, server.server_port)
+        server.shutdown()
+
+
+def test_a_wheel_is_installed_only_if_it_is_the_pinned_one(tmp_path):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as wheel:
+        wheel.writestr("tiny.py", "")
+    wheels = {"tiny": ("at", hashlib.sha256(packed.getvalue()).hexdigest())}
+
+    def find(data):
+        return WheelFinder(wheels, lambda *_: data, str(tmp_path)).find_spec("tiny", None)
+
+    for data, message in ((b"", "could not be downloaded"), (b"<html>", "not the expected file")):
+        with pytest.raises(ImportError, match=message):
+            find(data)
+    assert find(packed.getvalue()).origin == str(tmp_path / "tiny.py")
