@@ -220,8 +220,8 @@ def write_units(sources: list[Path], units: dict[Path, str]) -> None:
 def kernel() -> Extension:
     return Extension(
         "problems.nqueens._kernel",
-        ["problems/nqueens/kernel.c"],
-        depends=[path.as_posix() for path in Path("problems/nqueens").glob("*.h")],
+        ["problems/nqueens/kernel/module.c"],
+        depends=[path.as_posix() for path in Path("problems/nqueens/kernel").glob("*.h")],
         extra_compile_args=[] if os.name == "nt" else ["-O3"],
         optional=True,  # it stands alone, so a compiler that rejects it still builds the engine
     )

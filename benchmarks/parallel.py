@@ -16,8 +16,8 @@ from benchmarks.scaling import peak_bytes
 from benchmarks.timing import race, timed
 from csp.parallel import driver
 from problems import nqueens
-from problems.nqueens.counting.kernel_job import OPEN_ROWS, CountingJob, best_kernel
-from problems.nqueens.counting.splitting import Unit
+from problems.nqueens.counting.colouring import coloured_rows, colouring, even_sets
+from problems.nqueens.counting.kernel_job import best_kernel
 
 # Assumed, not measured: seconds for a task's way to a worker and back, and in the driver.
 ROUND_TRIP, BOOKING = 0.005, 0.001
@@ -29,21 +29,18 @@ def with_new_checkpoint(count: partial[int]) -> int:
         return count(checkpoint=Path(folder, "count.db"))
 
 
-def sampled_seconds(unit: Unit, draw: random.Random) -> tuple[float, float]:
-    """A unit's time by one random descent (Knuth, 1975), and that of the piece at its end."""
-    pieces = 1
-    while unit.open_rows > OPEN_ROWS:
-        parts = unit.split()
-        unit, pieces = draw.choice(parts), pieces * len(parts)
+def sampled_seconds(n: int, even: int, draw: random.Random) -> tuple[float, float]:
+    """A unit's time, judged by one of its kernel calls, and how many calls it has."""
+    odd_sets, weights = colouring(n, even)
+    rows = coloured_rows(n, even, draw.choice(odd_sets)[0])
     start = time.process_time()
-    best_kernel()(unit.rows, stop=bytearray(1))
-    seconds = time.process_time() - start
-    return pieces * seconds, seconds
+    best_kernel()(rows, stop=bytearray(1), weights=weights)
+    return len(odd_sets) * (time.process_time() - start), len(odd_sets)
 
 
 def efficiency(unit_times: list[float], piece: float, cores: int) -> float:
     """Simulate the driver's policy. A task that runs out of time in a unit hands back the rest of
-    it in up to eight parts, none much smaller than a kernel call."""
+    it in two parts, neither much smaller than a kernel call."""
     waiting, now = list(unit_times), 0.0
     running: list[tuple[float, list[float]]] = []
     while waiting or running:
@@ -54,7 +51,7 @@ def efficiency(unit_times: list[float], piece: float, cores: int) -> float:
             while taken and spent < budget:
                 spent += taken.pop(0)
             if (rest := spent - budget) > piece:
-                parts = min(8, int(rest / piece))
+                parts = min(2, int(rest / piece))
                 spent, taken = budget, taken + [rest / parts] * parts
             now += BOOKING
             heapq.heappush(running, (now + ROUND_TRIP + spent, taken))
@@ -66,10 +63,10 @@ def efficiency(unit_times: list[float], piece: float, cores: int) -> float:
 
 def project(n: int) -> None:
     draw = random.Random(n)
-    units = [Unit(tuple(p.unit[0]), p.unit[1]) for p in CountingJob(((1 << n) - 1,) * n).split()]
-    samples = [sampled_seconds(unit, draw) for unit in draw.sample(units, 200)]
-    times = [draw.choice(samples)[0] for _ in units]
-    piece = fmean(each[1] for each in samples)
+    units = even_sets(n)
+    samples = [sampled_seconds(n, even, draw) for even in draw.choices(units, k=200)]
+    times = [samples[i % len(samples)][0] for i in range(len(units))]
+    piece = fmean(each[0] for each in samples) / fmean(each[1] for each in samples)
     shares = ", ".join(f"{efficiency(times, piece, c):.0%} on {c}" for c in (16, 256, 4096))
     print(f"n = {n}: {sum(times):,.0f} s in {sum(times) / piece:,.0f} kernel calls; {shares}")
 
@@ -88,7 +85,7 @@ def main() -> None:
     for n in (12, 14):
         found = sum(1 for _ in queens(n)[0].solutions(workers=2))
         print(f"{found:,} solutions streamed: the driver's peak is {peak_bytes() >> 20} MiB")
-    for n in range(20, 24):
+    for n in (22, 23, 24, 26, 28):
         project(n)
 
 

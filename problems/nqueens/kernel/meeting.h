@@ -4,25 +4,15 @@
  * walking the tree: it lists the placements of the upper rows and of the lower rows, grouped by
  * the columns they use, and counts the pairs that have complementary columns and no diagonal in
  * common. Nearly all the time goes to two loops over flat lists, which each path in
- * kernel_paths.h supplies. docs/counting.md has the longer story. */
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
-
-#include "kernel_paths.h"
+ * meeting_paths.h supplies. docs/counting.md has the longer story. */
+#include "meeting_paths.h"
 
 enum {
-    MAX_N = 32,           /* a row is a 32-bit mask */
     MEET_ROWS = 16,       /* the most open rows that `meet` takes */
     LEVEL_KEYS = 1 << 20, /* room for all placements of the first few rows of a half */
     LIST_KEYS = 1 << 13,  /* room for the placements of a whole half on one set of columns */
 };
 enum { UP, DOWN };
-
-typedef struct {
-    int n;
-    uint32_t open;           /* the rows without a queen */
-    uint32_t allowed[MAX_N]; /* for each open row, the columns that no queen attacks */
-} Board;
 
 /* An open row in terms of keys. Its columns are renumbered: 0 is the first free one. */
 typedef struct {
@@ -30,10 +20,6 @@ typedef struct {
     Key through;               /* the diagonals that go on both UP and DOWN from this row */
     Key attacks[MEET_ROWS][2]; /* by column: the square's diagonals that go on UP, and DOWN */
 } Row;
-
-typedef struct {
-    uint32_t start, length;
-} Span;
 
 /* The placements of the first rows of a half. Those of k rows lie in keys[k % 2]. */
 typedef struct {
@@ -48,24 +34,9 @@ typedef bool Meet(Job *job, const Row *rows, int size);
 struct Job {
     Meet *meet;
     const volatile char *stop;
-    uint64_t low, high; /* the count: 32! is below 2^128 */
+    Total total;
     Half upper, lower;
 };
-
-static void add(Job *job, uint64_t count) {
-    job->low += count;
-    job->high += job->low < count;
-}
-
-#define EACH_BIT(bit, mask) \
-    for (uint32_t rest_ = (mask), bit; rest_ && (bit = lowest_bit(rest_), 1); rest_ &= rest_ - 1)
-
-/* The next larger set with as many members (Gosper's hack). The empty set has none. */
-INLINE uint32_t next_set(uint32_t set) {
-    if (!set) return UINT32_MAX;
-    uint32_t carried = set + (set & (0 - set));
-    return carried | (set ^ carried) >> 2 >> lowest_bit(set);
-}
 
 /* Writes at `out` the placements on exactly `columns` that end in `row`, the half's row number
  * `depth` from 0. Returns the end of what it wrote, or NULL if that might pass `limit`. */
@@ -129,7 +100,7 @@ INLINE bool meet(Extend extend, Pairs pairs, Job *job, const Row *rows, int size
         count += as > bs ? pairs(a, as, b, bs) : pairs(b, bs, a, as);
         if (*job->stop) break;
     }
-    add(job, count);
+    add(&job->total, count);
     return true;
 }
 
@@ -191,7 +162,7 @@ static void search(Job *job, const Board *board) {
     EACH_BIT(r, board->open) columns |= board->allowed[r];
     if (*job->stop || popcount(columns) < size) return;
     if (!size) {
-        add(job, 1);
+        add(&job->total, 1);
         return;
     }
 
@@ -219,109 +190,16 @@ AVX512 static bool meet_avx512(Job *job, const Row *rows, int size) {
 }
 #endif
 
-/* The paths that this CPU can run, fastest first. */
-static struct {
-    const char *name;
-    Meet *meet;
-} paths[3];
-static int path_count;
-
-static void offer(const char *name, Meet *meet) {
-    paths[path_count].name = name;
-    paths[path_count++].meet = meet;
-}
-
-static void find_paths(void) {
-#ifdef X86_PATHS
-    if (has_avx512()) offer("avx512", meet_avx512);
-    if (has_avx2()) prepare_avx2(), offer("avx2", meet_avx2);
-#endif
-    offer("portable", meet_portable);
-}
-
-static Meet *read_path(const char *name) {
-    for (int i = 0; i < path_count; i++)
-        if (!name || !strcmp(name, paths[i].name)) return paths[i].meet;
-    PyErr_Format(PyExc_ValueError, "this CPU has no path called '%s'", name);
-    return NULL;
-}
-
-static bool read_board(PyObject *rows, Board *board) {
-    Py_ssize_t n = PyTuple_GET_SIZE(rows);
-    if (n > MAX_N) {
-        PyErr_Format(PyExc_ValueError, "a board has at most %d rows, not %zd", MAX_N, n);
-        return false;
-    }
-    board->n = n;
-    board->open = (1ull << n) - 1;
-    for (Py_ssize_t r = 0; r < n; r++) {
-        int overflow; /* then the mask is -1 */
-        long long mask = PyLong_AsLongLongAndOverflow(PyTuple_GET_ITEM(rows, r), &overflow);
-        if (mask == -1 && PyErr_Occurred()) return false;
-        if (mask < 0 || mask > board->open) {
-            PyErr_Format(PyExc_ValueError, "row %zd is not a mask of %zd columns", r, n);
-            return false;
-        }
-        board->allowed[r] = mask;
-    }
-    return true;
-}
-
-static PyObject *run(const Board *board, Meet *meet, const volatile char *stop) {
+/* False if there is no memory for it. */
+static bool count_by_meeting(const Board *board, Meet *meet, const volatile char *stop,
+                             Total *total) {
     Job *job = malloc(sizeof *job);
-    if (!job) return PyErr_NoMemory();
+    if (!job) return false;
     job->meet = meet;
     job->stop = stop;
-    job->low = job->high = 0;
-    Py_BEGIN_ALLOW_THREADS
+    job->total = (Total){0};
     search(job, board);
-    Py_END_ALLOW_THREADS
-    char hex[33];
-    snprintf(hex, sizeof hex, "%016" PRIx64 "%016" PRIx64, job->high, job->low);
+    *total = job->total;
     free(job);
-    if (*stop) return PyErr_Format(PyExc_InterruptedError, "the count was stopped");
-    return PyLong_FromString(hex, NULL, 16);
-}
-
-static PyObject *count(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs) {
-    static char *names[] = {"rows", "stop", "path", NULL};
-    PyObject *rows, *result = NULL;
-    const char *path = NULL;
-    Py_buffer stop = {.buf = "", .len = 1};
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O!|$w*z:count", names, &PyTuple_Type, &rows,
-                                     &stop, &path))
-        return NULL;
-    Board board;
-    Meet *meet;
-    if (stop.len != 1)
-        PyErr_SetString(PyExc_ValueError, "stop must be one byte long");
-    else if (read_board(rows, &board) && (meet = read_path(path)))
-        result = run(&board, meet, stop.buf);
-    PyBuffer_Release(&stop);
-    return result;
-}
-
-static PyObject *list_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
-    PyObject *names = PyTuple_New(path_count);
-    for (int i = 0; names && i < path_count; i++) {
-        PyObject *name = PyUnicode_FromString(paths[i].name);
-        if (name) PyTuple_SET_ITEM(names, i, name);
-        else Py_CLEAR(names);
-    }
-    return names;
-}
-
-static PyMethodDef methods[] = {
-    {"count", (PyCFunction)(void (*)(void))count, METH_VARARGS | METH_KEYWORDS,
-     "Count the solutions whose queens stand on allowed squares, given as a mask for each row."},
-    {"paths", list_paths, METH_NOARGS, "Name the paths that this CPU can run, fastest first."},
-    {0},
-};
-
-static struct PyModuleDef definition = {
-    PyModuleDef_HEAD_INIT, .m_name = "problems.nqueens._kernel", .m_methods = methods};
-
-PyMODINIT_FUNC PyInit__kernel(void) {
-    if (!path_count) find_paths();
-    return PyModule_Create(&definition);
+    return true;
 }

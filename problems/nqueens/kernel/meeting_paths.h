@@ -1,32 +1,6 @@
-/* The two inner loops of kernel.c, once for each instruction set. The portable ones say what
+/* The two inner loops of meeting.h, once for each instruction set. The portable ones say what
  * they all do. The others may read and write up to LANES keys past the end of a list. */
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
-
-#ifdef __GNUC__ /* Clang too */
-#define INLINE static inline __attribute__((always_inline))
-#define lowest_bit __builtin_ctz
-#define popcount __builtin_popcount
-#else /* MSVC, which gets only the portable path */
-#include <intrin.h>
-#define INLINE static __forceinline
-
-INLINE int lowest_bit(uint32_t mask) {
-    unsigned long bit;
-    _BitScanForward(&bit, mask);
-    return (int)bit;
-}
-
-/* MSVC's own __popcnt is an instruction that not every CPU has. */
-INLINE int popcount(uint32_t mask) {
-    int count = 0;
-    for (; mask; mask &= mask - 1) count++;
-    return count;
-}
-#endif
-
-enum { LANES = 16 };
+#include "common.h"
 
 /* The diagonals that a placement of some rows occupies, one bit each. */
 typedef uint32_t Key;
@@ -63,29 +37,7 @@ static inline uint32_t pairs_portable(Key *a, size_t a_length, Key *b, size_t b_
     return apart - (a_padded * b_padded - a_length * b_length);
 }
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#define X86_PATHS
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define AVX512 __attribute__((target("avx512f,avx2,bmi,bmi2,popcnt")))
-
-static bool has_avx2(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-           __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
-}
-
-static bool has_avx512(void) { return has_avx2() && __builtin_cpu_supports("avx512f"); }
-
-/* AVX2 cannot compress a vector: for each set of lanes, the shuffle that brings them first. */
-static _Alignas(32) uint32_t packing[256][8];
-
-static void prepare_avx2(void) {
-    for (int lanes = 0; lanes < 256; lanes++)
-        for (int lane = 0, next = 0; lane < 8; lane++)
-            if (lanes >> lane & 1) packing[lanes][next++] = lane;
-}
-
+#ifdef X86_PATHS
 AVX2 static inline __m256i apart_avx2(__m256i a, Key b) {
     return _mm256_cmpeq_epi32(a & _mm256_set1_epi32(b), _mm256_setzero_si256());
 }
