@@ -27,6 +27,7 @@ HOT = [
     "problems/nqueens/row_by_row.py",
     "problems/nqueens/boards/drawing.py",
     "problems/nqueens/finding/repair.py",
+    "problems/nqueens/sampling/guided_draws.py",
 ]
 # Cold code runs once per model, and builds twice as fast without that.
 COLD = [

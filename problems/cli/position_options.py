@@ -1,4 +1,4 @@
-"""The options with which `queens solve`, `count` and `find` say where the puzzle starts from."""
+"""The options with which the `queens` commands say where the puzzle starts from."""
 
 import re
 from typing import Annotated

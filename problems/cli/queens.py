@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from enum import StrEnum
 from itertools import islice
@@ -11,8 +12,14 @@ from typing import Annotated
 import typer
 
 from problems.cli import position_options
-from problems.cli.board_output import print_chequered, print_json, print_plain, print_svg
-from problems.cli.parsing import FileArgument, NumericCommand
+from problems.cli.board_output import (
+    MOST_PICTURED,
+    print_chequered,
+    print_json,
+    print_plain,
+    print_svg,
+)
+from problems.cli.parsing import FileArgument, Format, NumericCommand
 from problems.cli.progress_bar import progress_bar
 from problems.cli.spreading import SchedulerOption, cluster
 from problems.cli.streams import complain
@@ -32,6 +39,9 @@ class BoardFormat(StrEnum):
 
 
 FormatOption = Annotated[BoardFormat, typer.Option("--format", help="How to print a board.")]
+SeedOption = Annotated[
+    int | None, typer.Option(metavar="S", help="Make the same random choices for each S.")
+]
 Size = Annotated[int, typer.Argument(metavar="N", help="The number of queens, rows and columns.")]
 
 
@@ -62,21 +72,28 @@ def solve(
     if n > LARGEST_DRAWN:
         raise ValueError(f"n must be at most {LARGEST_DRAWN} for printing boards, not {n}")
     from problems import nqueens
-    from problems.nqueens.boards.drawing import row_texts
 
     found = nqueens.solutions(
         n, method=method, placed=placed, blocked=blocked, unique=unique, toroidal=toroidal
     )
     with closing(found):
         boards = found if limit is None else islice(found, min(limit, sys.maxsize))
-        if output is BoardFormat.JSON:
-            print_json(boards, row_texts(n))
-        elif output is BoardFormat.SVG:
-            print_svg(boards, blocked)
-        elif sys.stdout.isatty():
-            print_chequered(boards, n)
-        else:
-            print_plain(boards, row_texts(n))
+        _print_boards(boards, n, blocked, output)
+
+
+def _print_boards(
+    boards: Iterable[Sequence[int]], n: int, blocked: position_options.Squares, output: BoardFormat
+) -> None:
+    from problems.nqueens.boards.drawing import row_texts
+
+    if output is BoardFormat.JSON:
+        print_json(boards, row_texts(n))
+    elif output is BoardFormat.SVG:
+        print_svg(boards, blocked)
+    elif sys.stdout.isatty():
+        print_chequered(boards, n)
+    else:
+        print_plain(boards, row_texts(n))
 
 
 @app.command(cls=NumericCommand)
@@ -162,6 +179,71 @@ def find(
         print_chequered([columns], n, numbered=False)
     else:
         print_plain([columns], row_texts(n))
+
+
+@app.command(cls=NumericCommand)
+def sample(
+    n: position_options.Size = None,
+    k: Annotated[int, typer.Argument(metavar="K", help="How many boards to draw.")] = 1,
+    seed: SeedOption = None,
+    output: FormatOption = BoardFormat.TEXT,
+    source: position_options.From = None,
+    base: position_options.Base = None,
+    place: position_options.Place = None,
+    block: position_options.Block = None,
+) -> None:
+    """Print random boards, with every solution equally likely. They may repeat."""
+    if output is BoardFormat.SVG and k > MOST_PICTURED:
+        raise ValueError(f"a picture holds at most {MOST_PICTURED:,} boards, not {k:,}")
+    from problems import nqueens
+
+    n, placed, blocked = position_options.gather(n, source, base, place, block, False)
+    try:
+        boards = nqueens.sample(n, k, seed=seed, placed=placed, blocked=blocked)
+    except nqueens.NoBoard:
+        complain("note", "there is no such board")
+        boards = []
+    if output is BoardFormat.JSON:
+        print("[" + ",\n ".join(map(json.dumps, boards)) + "]", flush=True)
+    elif output is BoardFormat.TEXT and n > LARGEST_GRID:
+        for columns in boards:
+            print(" ".join(map(str, columns)), flush=True)
+    else:
+        _print_boards(boards, n, blocked, output)
+
+
+@app.command(cls=NumericCommand)
+def estimate(
+    n: position_options.Size = None,
+    seed: SeedOption = None,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Stop then.", show_default="10, without --draws"),
+    ] = None,
+    draws: Annotated[
+        int | None,
+        typer.Option(metavar="K", help="Stop after so many draws; with --seed, repeats a run."),
+    ] = None,
+    output: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
+    source: position_options.From = None,
+    base: position_options.Base = None,
+    place: position_options.Place = None,
+    block: position_options.Block = None,
+) -> None:
+    """Estimate the number of boards, with a 99% interval, where counting takes too long."""
+    from problems import nqueens
+
+    n, placed, blocked = position_options.gather(n, source, base, place, block, False)
+    result = nqueens.estimate(
+        n, seed=seed, time_limit=time_limit, draws=draws, placed=placed, blocked=blocked
+    )
+    if output is Format.JSON:
+        print(json.dumps(vars(result)), flush=True)
+    else:
+        repeat = f"\nto repeat this run: --seed {result.seed} --draws {result.draws}"
+        print(f"{result}{repeat if result.draws else ''}", flush=True)
+    if result.high and not result.count:
+        raise typer.Exit(OUT_OF_TIME)
 
 
 @app.command()

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from problems.nqueens.finding.finder import find
     from problems.nqueens.recording import record
     from problems.nqueens.replaying import replay
+    from problems.nqueens.sampling.estimator import Estimate, estimate
+    from problems.nqueens.sampling.sampler import NoBoard, sample
 else:
     _LATER = {
         "check": "boards.checking",
@@ -25,6 +27,10 @@ else:
         "find": "finding.finder",
         "record": "recording",
         "replay": "replaying",
+        "Estimate": "sampling.estimator",
+        "estimate": "sampling.estimator",
+        "NoBoard": "sampling.sampler",
+        "sample": "sampling.sampler",
     }
 
     def __getattr__(name: str) -> object:
@@ -40,8 +46,11 @@ else:
 
 __all__ = [
     "METHODS",
+    "Estimate",
+    "NoBoard",
     "check",
     "count",
+    "estimate",
     "find",
     "model",
     "obstacle",
@@ -49,6 +58,7 @@ __all__ = [
     "read",
     "record",
     "replay",
+    "sample",
     "solutions",
     "solve",
     "svg",

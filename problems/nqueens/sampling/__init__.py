@@ -1,0 +1,1 @@
+"""Random boards, and how many there are where counting takes too long."""
