@@ -40,25 +40,29 @@ def families() -> Iterator[tuple[str, list[Case]]]:
     generator = random.Random(1)
     yield "empty, n = 11 to 16", [(n, [], [], nqueens.count(n, workers=1)) for n in range(11, 17)]
     yield "empty, n = 20 and 27", [(n, [], [], count) for n, count in PUBLISHED.items()]
-    for n, queens, blocks in ((40, 22, 0), (16, 0, 0.6), (20, 0, 0.72), (26, 0, 0.79)):
+    for n, queens, blocks in ((32, 15, 0), (16, 0, 0.6), (20, 0, 0.72), (26, 0, 0.79)):
         cases = [crowded(n, queens, blocks, generator) for _ in range(20)]
         yield f"n = {n}, {queens} placed, {blocks:.0%} blocked", cases
 
 
 def coverage() -> None:
-    """Positions that are counted exactly are left out, since they cannot miss."""
+    """Positions that are counted exactly are left out, since they cannot miss. An interval is
+    narrow if its limits are within a factor of ten."""
     for name, cases in families():
         cases = [
             c for c in cases if nqueens.estimate(c[0], placed=c[1], blocked=c[2], draws=1).draws
         ]
         print(f"{name}: counts from {min(c[3] for c in cases)} to {max(c[3] for c in cases)}")
-        for draws, runs in ((10, 1000), (100, 1000), (1000, 300)):
-            held = 0
+        for draws, runs in ((10, 400), (100, 400), (1000, 200), (5000, 60)):
+            held = narrow = 0
             for seed in range(runs):
                 n, placed, blocked, count = cases[seed % len(cases)]
                 result = nqueens.estimate(n, seed=seed, draws=draws, placed=placed, blocked=blocked)
                 held += result.low <= count <= result.high
-            print(f"  {draws} draws: {held} of {runs} intervals hold the count", flush=True)
+                narrow += result.high < 10 * result.low
+            print(
+                f"  {draws} draws: {held} of {runs} hold the count, {narrow} are narrow", flush=True
+            )
 
 
 if __name__ == "__main__":

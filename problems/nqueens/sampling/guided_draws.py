@@ -49,8 +49,8 @@ class GuidedDraws:
         self.places: Final = vec[i64]([0] * size)  # the columns that those belong to
         self.free: i64 = 0  # squares, at the last balancing
         self.bits: Final = vec[i64]([0] * lines)  # at the end, each line's free squares
-        self.attacks: Final = vec[i64]([0] * 67)  # by bit % 67, which differs for each bit
-        self.left: i64 = size  # so many of the next two are still open
+        self.attacks: Final = vec[i64]([0] * 67)  # the lower bits that each attacks, by bit % 67
+        self.left: i64 = size  # so many of `rows` and of `columns` are still open
         self.rows: Final = vec[i64](range(size))
         self.columns: Final = vec[i64](range(size, 2 * size))
         for _round in range(FIRST_ROUNDS):
@@ -69,7 +69,7 @@ class GuidedDraws:
         for line in range(len(self.factors)):
             self.factors[line] = self.first_factors[line]
         weight, words = 1.0, 0
-        due = self.left
+        due = self.left  # when the next balancing is, in open rows
         while self.left:
             if self.left <= due:  # on a large board, a few queens change the guesses little
                 self.balance()
@@ -180,6 +180,7 @@ class GuidedDraws:
                 if self.chance(row, column) > 0.0:
                     square = self.square(row, column)
                     down, up = i64(self.falling[square]), i64(self.rising[square])
+                    # No two bits of a word leave the same remainder by 67.
                     self.attacks[bit % 67] = bits[column] | bits[down] | bits[up]
                     bits[row] |= bit
                     bits[column] |= bit

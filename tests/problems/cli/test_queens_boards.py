@@ -1,4 +1,4 @@
-"""`queens find` and `check`, and the options that say where a puzzle starts from."""
+"""`queens find`, `sample`, `estimate` and `check`, and the options that set up a puzzle."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from problems import nqueens
 from problems.cli import app
 
 
@@ -26,7 +27,13 @@ def queens(capsys, monkeypatch, tmp_path):
 @pytest.mark.parametrize("output", ["text", "json", "svg"])
 @pytest.mark.parametrize(
     ("command", "boards", "n"),
-    [("solve 6", 4, 6), ("solve 5 --unique", 2, 5), ("find 8", 1, 8), ("find 60 --seed 1", 1, 60)],
+    [
+        ("solve 6", 4, 6),
+        ("solve 5 --unique", 2, 5),
+        ("find 8", 1, 8),
+        ("find 60 --seed 1", 1, 60),
+        ("sample 8 3 --seed 1", 3, 8),
+    ],
 )
 def test_what_is_printed_can_be_checked(queens, command, boards, n, output):
     printed = queens(f"{command} --format {output}")[1]
@@ -98,3 +105,31 @@ def test_bad_input_names_the_cause(queens, arguments, text, cause):
     status, out, err = queens(arguments, text)
     assert (status, out) == (2, "")
     assert cause in err
+
+
+@pytest.mark.filterwarnings("ignore:counting in plain Python")
+def test_sample_prints_the_boards_of_the_library(queens):
+    status, out, _ = queens("sample 8 3 --seed 4 --place 0,2 --block 1,5 --format json")
+    boards = nqueens.sample(8, 3, seed=4, placed=[(0, 2)], blocked=[(1, 5)])
+    assert (status, json.loads(out)) == (0, [list(board) for board in boards])
+    assert queens("sample 3 --format json")[:2] == (0, "[]\n")
+    assert "there is no such board" in queens("sample 3")[2]
+    assert queens("sample 19")[0] == queens("sample 8 -1")[0] == 2
+
+
+def test_a_large_sample_is_lines_of_columns(queens):
+    board = " ".join(map(str, nqueens.find(60)))
+    assert queens("sample 60 2 --from FILE", board) == (0, f"{board}\n" * 2, "")
+
+
+def test_estimate_says_how_to_repeat_it(queens):
+    status, out, _ = queens("estimate 14 --time-limit 0.01")
+    assert queens(f"estimate 14 {out.rpartition(':')[2]}")[:2] == (status, out)
+    out = queens("estimate 14 --seed 1 --draws 5 --block 0,0 --format json")[1]
+    assert json.loads(out) == vars(nqueens.estimate(14, seed=1, draws=5, blocked=[(0, 0)]))
+    assert queens("estimate 8 --place 3,1 --place 4,3") == (0, "exactly 2\n", "")
+
+
+def test_an_estimate_that_found_no_board_is_status_3(queens):
+    assert queens("estimate 14 --draws 0")[0] == 3
+    assert queens("estimate 3") == (0, "exactly 0\n", "")
