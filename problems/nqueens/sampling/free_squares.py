@@ -31,4 +31,4 @@ class FreeSquares:
             for squares in (map(len, self.by_row), by_column.values())
         )
         whole, part = divmod(bits + 1e-9, 1)  # a little more, in case the floats were rounded down
-        return math.floor(Fraction(2**part) * 2 ** int(whole))
+        return math.floor(Fraction(math.exp2(part)) * (1 << int(whole)))
