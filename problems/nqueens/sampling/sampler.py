@@ -13,6 +13,7 @@ from problems.nqueens.sampling.seeds import settle_seed
 
 KERNEL_WIDTH = 32
 LARGEST_SAMPLED, LARGEST_IN_PYTHON = 18, 14  # empty boards
+MOST_DRAWN = 10_000_000  # so many different boards of 18 take about 3 GB
 
 
 class NoBoard(ValueError):
@@ -35,6 +36,11 @@ def sample(
     """
     position = Position(n, placed, blocked)
     k, generator = whole_number(k, "k"), random.Random(settle_seed(seed))
+    if k > MOST_DRAWN:
+        raise ValueError(
+            f"k must be at most {MOST_DRAWN:,}, since the boards are kept in memory, not {k:,}; "
+            "for more, sample again with another seed"
+        )
     if obstacle := position.obstacle():
         raise NoBoard(f"there is no board to draw: {obstacle}")
     ranking = _rank(position)
@@ -56,9 +62,11 @@ def _rank(position: Position) -> Ranking:
         free = FreeSquares(position)
         if free.most_boards() <= 1.001 * math.factorial(largest):  # the bound is rounded up
             return Ranking(position, free, None if in_python else kernel)
+    why = ""
+    if in_python:
+        why = f" above n = {KERNEL_WIDTH}" if position.n > KERNEL_WIDTH else " without the C kernel"
     raise ValueError(
         f"n = {position.n} with {open_rows} open rows is too large to sample: that takes an exact "
-        f"count, which is quick up to {LARGEST_SAMPLED} open rows, or {LARGEST_IN_PYTHON} above "
-        f"n = {KERNEL_WIDTH} or without the C kernel; find() with a seed gives a random board of "
-        "any size, though not uniformly"
+        f"count, which{why} is quick only up to {largest} open rows; find with a seed gives a "
+        "random board of any size, though not uniformly"
     )

@@ -105,8 +105,9 @@ def test_with_no_solution_sample_says_so_and_estimate_proves_it(n, options, caus
     ("function", "n", "options", "error", "message"),
     [
         ("sample", 19, {}, ValueError, "too large to sample.*find"),
-        ("sample", 10**9, {}, ValueError, "too large to sample"),
+        ("sample", 10**9, {}, ValueError, "above n = 32 is quick only up to 14 open rows"),
         ("sample", 8, {"k": -1}, ValueError, "k must be at least 0"),
+        ("sample", 8, {"k": 10**7 + 1}, ValueError, "k must be at most 10,000,000"),
         ("sample", 8, {"k": 1.0}, TypeError, "k must be an integer"),
         ("sample", 8, {"seed": "1"}, TypeError, "seed must be an integer"),
         ("estimate", 1001, {}, ValueError, "n must be at most"),
