@@ -22,11 +22,12 @@ class Colouring(NamedTuple):
 
 def even_sets(n: int) -> list[int]:
     """The sets of white even rows that, weighted, stand for all solutions."""
-    return [
-        even
-        for even in range(1 << (n + 1) // 2)
-        if _weight(n, even) and _has_room(n, max(white := 2 * even.bit_count() - n % 2, n - white))
-    ]
+    sets = []
+    for even in range(1 << (n + 1) // 2):
+        white = even.bit_count() + _white_odd_rows(n, even)
+        if _weight(n, even) and _has_room(n, max(white, n - white)):
+            sets.append(even)
+    return sets
 
 
 @lru_cache(maxsize=64)
@@ -36,6 +37,8 @@ def colouring(n: int, even: int) -> Colouring:
     Transposing swaps the white rows with the white columns, so the rows' shape is taken to be no
     greater than that of the columns. For even n, turning the board swaps the even rows with the odd
     ones, so their shape is taken to be the least of all four sets.
+
+    Checkpoints hold sums with these weights: other weights would need another fingerprint.
     """
     shapes = _shapes(n)
     by_shape = bytes(_times(shapes[even], shape) for shape in shapes)
@@ -44,8 +47,7 @@ def colouring(n: int, even: int) -> Colouring:
         weights = mirrored, bytes([MOST_WEIGHT]) * (1 << n // 2)
     else:
         weights = by_shape, by_shape
-    # Half of the columns are even, which fixes how many odd rows are white.
-    size, weight = even.bit_count() - n % 2, _weight(n, even)
+    size, weight = _white_odd_rows(n, even), _weight(n, even)
     odd_sets = [
         (odd, weight if n % 2 else weight * by_shape[odd])
         for odd in range(1 << n // 2)
@@ -63,6 +65,11 @@ def coloured_rows(n: int, even: int, odd: int) -> Rows:
     return tuple(rows)
 
 
+def _white_odd_rows(n: int, even: int) -> int:
+    """How many there are: the white even rows and the black odd ones must fill the even columns."""
+    return even.bit_count() - n % 2
+
+
 def _times(own: int, image: int) -> int:
     """How often to count a case, given its image: twice for the lesser, once if they are equal."""
     return (own <= image) + (own < image)
@@ -76,7 +83,7 @@ def _weight(n: int, even: int) -> int:
 
 @cache
 def _shapes(n: int) -> list[int]:
-    """For each set, a number that is the same for all its images in a mirror."""
+    """For each set, its shape: the least of its images in the mirrors, which they all share."""
     width = (n + 1) // 2
     swaps = [0] if n % 2 else [0, (1 << width) - 1]
     return [
@@ -89,6 +96,7 @@ def _reversed(mask: int, width: int) -> int:
     return int(f"{mask:0{width}b}"[::-1], 2)
 
 
+@cache
 def _has_room(n: int, queens: int) -> bool:
     """False if so many queens cannot stand on one colour.
 

@@ -90,7 +90,9 @@ INLINE Placement crossings(const Class *class, int k, int c, int slope) {
     return columns;
 }
 
-/* Lists the placements of a class that avoid the diagonals `attacked`. False if out of room. */
+/* Lists the placements of a class that avoid the diagonals `attacked`. False if out of room.
+ * Those of k rows on a set of columns come from those of k - 1 rows on that set less one column,
+ * where the new row's queen then stands. */
 INLINE bool list_class(Append append, Colours *job, const Class *class, uint64_t attacked) {
     if (class->size > CLASS_ROWS) return false;
     Listing *listing = &job->listings[class->parity];
@@ -190,7 +192,8 @@ INLINE int fill_tables(Lanes *tables, const Sheet *sheet, const Class *odd) {
     return count;
 }
 
-/* Takes over the pairs that these even groups have made. */
+/* Adds the pairs that these even groups have made to the first colour's counts. For the second
+ * colour, multiplies them by the counts of the first on the other columns. */
 INLINE void settle(Colours *job, const Group *evens, int lanes) {
     const Group *odds = job->listings[ODD].groups;
     const int odd_count = job->listings[ODD].group_count;

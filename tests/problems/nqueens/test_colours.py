@@ -117,6 +117,25 @@ def test_each_kernel_agrees_with_the_engine(kernel, small_boards_too):
         assert parallel.count(CountingJob(empty(n), kernel), threads=True) == len(nqueens.solve(n))
 
 
+@pytest.mark.parametrize("n", range(18, 31))
+def test_the_eight_images_of_a_board_weigh_eight(n):
+    """So the weights are right at sizes that no test can count. The construction's sets tie."""
+    counted = set(even_sets(n))
+
+    def weight(columns):
+        even, odd, evens, odds = white_sets(columns)
+        if even not in counted:
+            return 0
+        odd_sets, weights = colouring(n, even)
+        return dict(odd_sets).get(odd, 0) * min(weights[0][evens], weights[1][odds])
+
+    for board in (nqueens.find(n), nqueens.find(n, seed=n)):
+        images = [board, [board.index(column) for column in range(n)]]
+        images += [image[::-1] for image in images]
+        images += [[n - 1 - column for column in image] for image in images]
+        assert sum(map(weight, images)) == 8
+
+
 @pytest.mark.parametrize("n", [11, 12])
 def test_units_add_up_when_each_is_handed_back_after_one_call(n, small_boards_too):
     job = CountingJob(empty(n)).start()
