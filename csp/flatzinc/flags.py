@@ -8,7 +8,7 @@ Solves a FlatZinc model; - is standard input. MiniZinc runs this for `--solver u
   -a            print all solutions, or when optimising each better one
   -n COUNT      stop after COUNT solutions of a satisfaction problem
   -i            when optimising, print each better solution
-  -f            free search: ignore the search annotations
+  -f            free search: the search annotation is only one strategy among several
   -p COUNT      search with COUNT processes
   -r SEED       the seed for random choices
   -s            print statistics
