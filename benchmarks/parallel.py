@@ -85,7 +85,7 @@ def main() -> None:
     for n in (12, 14):
         found = sum(1 for _ in queens(n)[0].solutions(workers=2))
         print(f"{found:,} solutions streamed: the driver's peak is {peak_bytes() >> 20} MiB")
-    for n in (22, 23, 24, 26, 28):
+    for n in (22, 23, 24, 26):
         project(n)
 
 
