@@ -120,8 +120,14 @@ def tab(browser, address):
         yield tab
 
 
-def write(tab, source):
+def enter_editor(tab):
     tab.click("#editor")
+    # Ace takes the focus once more in a timer, which a key pressed within one frame can overtake.
+    tab.evaluate("new Promise((done) => setTimeout(done))")
+
+
+def write(tab, source):
+    enter_editor(tab)
     tab.keyboard.press("ControlOrMeta+a")
     tab.keyboard.insert_text(source)
 
@@ -145,9 +151,21 @@ def run(tab, source=None):
 def step_through_replay(tab):
     replay = tab.frame_locator("#replay")
     tab.click("#watch")
-    before = replay.locator("#position").inner_text()
+    # The frame shows its buttons before its script has made them work, and a position after.
+    before = replay.locator("#position:not(:empty)").inner_text()
     replay.locator("#forward").click()
     replay.locator("#position").filter(has_not_text=before).wait_for()
+
+
+@contextmanager
+def holding_back(tab, pattern):
+    """Keeps a download waiting, since one from loopback can end before a test has looked."""
+    held, is_open = [], False
+    tab.context.route(pattern, lambda route: route.continue_() if is_open else held.append(route))
+    yield
+    is_open = True
+    for route in held:
+        route.continue_()
 
 
 def test_every_example_gives_its_output_audit_and_replay(tab):
@@ -238,9 +256,10 @@ def test_on_a_phone_text_is_kept_and_a_link_runs_only_on_request(browser, addres
         phone.goto(link[:-9])
         phone.get_by_text("cut short").wait_for()
         phone.goto("about:blank")
-        phone.goto(link)
-        phone.get_by_text("Loading Python").wait_for()
-        assert phone.is_visible("#progress")
+        with holding_back(phone, "**/pyodide.asm.wasm"):
+            phone.goto(link)
+            phone.get_by_text("Loading Python").wait_for()
+            assert phone.is_visible("#progress")
         phone.get_by_text("Ready.").wait_for()
         assert (text(phone), output(phone)) == (shared, "")
         assert "came from a link" in phone.inner_text("#notice")
@@ -253,12 +272,12 @@ def test_on_a_phone_text_is_kept_and_a_link_runs_only_on_request(browser, addres
         assert text(phone) == "# my own work"
         phone.click("#reset")
         assert text(phone) == building.examples()[0]["code"]
-        phone.click("#editor")
+        enter_editor(phone)
         phone.keyboard.press("ControlOrMeta+z")
         assert text(phone) == "# my own work"
         phone.keyboard.press("Escape")
         phone.keyboard.press("Tab")
-        assert phone.evaluate("document.activeElement.tagName") != "TEXTAREA"
+        assert phone.evaluate("document.activeElement.id") == "output"
 
 
 class PlainHost(SimpleHTTPRequestHandler):
