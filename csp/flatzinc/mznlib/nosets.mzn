@@ -193,9 +193,9 @@ annotation set_search(array[int] of var set of $$E: x, ann: select, ann: choice,
       endif;
   } in
   seq_search([
-    let { array[int] of var bool: members = array1d(unchoose_members(s)) } in
+    let { array[int] of var bool: members = array1d(unchoose_members(x[k])) } in
     bool_search(if is_downward then reverse(members) else members endif, select, value, explore)
-  | s in x]);
+  | k in index_set(x)]);  % not `s in x`: where x is `[{}]`, 2.6.4 finds no type for `s`
 
 % From 2.8 on, MiniZinc flattens a grid of sets itself, so one definition for any shape would clash.
 % These go as far as `array6d` does.

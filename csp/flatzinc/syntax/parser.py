@@ -131,9 +131,10 @@ class Parser:
         name = scanner.name()
         if name in self.reader.names:
             raise self.source.error(name_position, f"{name} is already declared")
-        if kind == VAR | FLOAT:
+        # MiniZinc leaves an empty array its declared type, and it holds nothing to refuse.
+        if kind == VAR | FLOAT and size != 0:
             raise self.source.error(position, f"{name} is a float variable, but {NO_FLOATS}")
-        if kind == VAR | SET:
+        if kind == VAR | SET and size != 0:
             cause = "flatten the model with `minizinc --solver unchoose`, which makes it Booleans"
             raise self.source.error(position, f"{name} is a set variable: {cause}")
 

@@ -133,3 +133,17 @@ def test_a_set_search_takes_up_to_six_dimensions(any_minizinc):
     sizes = [f"card(array1d({a})[1])" for a in shapes]
     model += f"solve :: seq_search({literal(stages)}) satisfy; output [show({literal(sizes)})];"
     assert any_minizinc(model).stdout.startswith("[2, 2, 2, 2, 2, 2]\n")
+
+
+def test_a_set_search_takes_enums_constants_and_empty_arrays(any_minizinc):
+    stages = [
+        f"set_search({sets}, input_order, indomain_max)"
+        for sets in ("[{}]", "[]", "none", "[{1}, {}]", "[| {}, {} |]", "[s]")
+    ]
+    # Some models print an annotation, to see which library is in use.
+    model = f"""enum Colour = {{red, green, blue}}; var set of Colour: s; constraint card(s) = 1;
+        array[1..0] of var set of 1..2: none; array[1..0] of var 0.0..1.0: no_floats;
+        constraint show(set_search([{{}}], input_order, indomain_min, complete)) != "";
+        solve :: seq_search({literal(stages)}) satisfy; output [show(s), show(none)];"""
+    done = any_minizinc(model)
+    assert (done.stderr, done.stdout) == ("", "{blue}[]\n----------\n")
