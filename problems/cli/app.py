@@ -1,6 +1,7 @@
 """Gathers the command groups, and turns bad input and warnings into one line each."""
 
 import warnings
+from typing import Annotated
 
 import typer
 
@@ -21,6 +22,23 @@ app.command("color")(coloring.command)
 app.command("jobshop")(jobshop.command)
 app.add_typer(minizinc.app, name="minizinc")
 app.command("playground")(playground.command)
+
+
+def show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print("unchoose", version("unchoose"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def run(arguments: list[str]) -> int:

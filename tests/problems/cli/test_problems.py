@@ -4,7 +4,9 @@ import json
 import re
 import sys
 import time
+import tomllib
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +34,12 @@ def unchoose(tmp_path, capsys, monkeypatch):
         return status, *capsys.readouterr()
 
     return call
+
+
+def test_the_version_is_the_projects(capsys):
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
+    assert run(["--version"]) == 0
+    assert capsys.readouterr().out == f"unchoose {project['project']['version']}\n"
 
 
 def test_sudoku_as_json(unchoose):
