@@ -80,7 +80,7 @@ class Legs:
 class Rising(Global):
     """A level, which the field calls a dimension or a resource. It starts at the depot's low, and
     each leg adds its gain. At a stop it is lifted to the low, and must not pass the high; nor at
-    the depot, if it `returns`."""
+    the depot, if it `returns`. It is `scale` times the user's `quantity`."""
 
     def __init__(
         self,
@@ -90,10 +90,13 @@ class Rising(Global):
         lows: Expressions,
         highs: Expressions,
         returns: bool,
+        quantity: str,
+        scale: int,
     ) -> None:
         super().__init__((*routes.scope, *lows, *highs), name, routes)
         self._routes, self._places = routes, routes._places
         self._gains, self._lows, self._highs, self._returns = gains, lows, highs, returns
+        self._quantity, self._scale = quantity, scale
 
     def _levels(self, values: Sequence[Any]) -> dict[int, int] | None:
         """The least at each stop that is visited, or None if the constraint is broken."""
@@ -134,6 +137,9 @@ class Rising(Global):
                 continue
             is_given = self._lows[stop] is self._highs[stop]
             x = levels[stop] = lows[stop] if is_given else program.new_var(early[stop], late[stop])
+            if not is_given:
+                factor = {1: "", -1: "-"}.get(self._scale, f"{self._scale}*")
+                flat.captions[x] = f"{factor}{self._quantity}[{self._places[stop]!r}]"
             program.add_within(x, early[stop], late[stop], is_visited)
             legs.at_most(lows[stop], 0, x, is_visited)
             legs.at_most(x, 0, highs[stop], is_visited)
@@ -168,8 +174,6 @@ def _soonest(flat: Flattener, gains: Matrix, lows: list[int], depot: int) -> lis
 
 class TimeWindows(Rising):
     """What `time_windows` gives."""
-
-    _scale = 1  # its levels count in steps, of which so many make the user's unit of time
 
     @property
     def starts(self) -> Expression:

@@ -132,15 +132,17 @@ class Routes(Global):
         limits = _bounds(self._each(capacity, "capacity", 0, has_depot=False), "capacities")
         scale = _common_scale([loads, limits], "demands and capacities")
         gains = tuple(int(scale * load) for load in loads)
-        fits = self._load(gains, _scaled(limits, scale))
+        fits = self._load(gains, _scaled(limits, scale), scale)
         if min(gains) >= 0:
             return fits
-        return fits & self._load(tuple(-gain for gain in gains), (ZERO,) * len(gains))
+        return fits & self._load(tuple(-gain for gain in gains), (ZERO,) * len(gains), -scale)
 
-    def _load(self, gains: tuple[int, ...], limits: Expressions) -> Rising:
+    def _load(self, gains: tuple[int, ...], limits: Expressions, scale: int) -> Rising:
         floors = [Constant(sum(gain for gain in gains if gain < 0))] * len(gains)
         floors[self._depot] = ZERO
-        return Rising(self, "capacity", (gains,) * len(gains), tuple(floors), limits, False)
+        # A level need only reach the load, so it is a bound: from below, if the loads are negated.
+        legs, bound = (gains,) * len(gains), "max_load" if scale > 0 else "min_load"
+        return Rising(self, "capacity", legs, tuple(floors), limits, False, bound, scale)
 
     def time_windows(
         self, travel: Any, opens: Any, closes: Any, *, service: Any = 0
@@ -163,9 +165,9 @@ class Routes(Global):
         scale = _common_scale([*legs, firsts, lasts], "times")
         gains = tuple(tuple(int(scale * time) for time in row) for row in legs)
         ends, size = _scaled(firsts + lasts, scale), len(firsts)
-        windows = TimeWindows(self, "time_windows", gains, ends[:size], ends[size:], returns)
-        windows._scale = scale
-        return windows
+        return TimeWindows(
+            self, "time_windows", gains, ends[:size], ends[size:], returns, "time", scale
+        )
 
     def served_by(self, vehicles: Any) -> Constraint:
         """Two stops that are visited have equal `vehicles` exactly if they are on one route.

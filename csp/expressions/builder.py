@@ -63,6 +63,7 @@ class Builder:
         self.variables = variables
         self.random = Random(seed)
         self.lowered: dict[Expression, IntVar] = {}
+        self._captions: dict[IntVar, str] = {}
         self._literals: dict[Constraint, Atom] = {}
         lowering = Lowering(flattened.program, self.encoder)
         self.declared = lowering.declare(flattened.decisions)
@@ -199,6 +200,9 @@ class Builder:
         for expression, x in flattener.known.items():
             if (made := terms.existing(x)) is not None:
                 self.lowered.setdefault(expression, made)
+        for x, caption in flattener.captions.items():
+            if (made := terms.existing(x)) is not None:
+                self._captions[made] = caption
 
 
 class Addition(Flattener):

@@ -52,6 +52,7 @@ class Flattener:
         self.decisions: list[FlatVar] = []  # for a model, those of its variables
         self.known: dict[Expression, FlatVar] = {}
         self.wanted: dict[Expression, FlatVar] = {}  # those that the search will ask for
+        self.captions: dict[FlatVar, str] = {}  # for a replay: what an auxiliary variable means
         self.empty: list[int] = []  # the places of the variables that have no value
         self.has_own_propagators = False  # which might look at any variable
         self._depth = 0  # of expressions that are being flattened, one inside the other

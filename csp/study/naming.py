@@ -133,6 +133,8 @@ class Names:
             return repr(subject) if subject._binding > 1 else f"({subject!r})"
         if x.base == x.top:
             return str(x.base)
+        if (caption := self.run.builder._captions.get(x)) is not None:
+            return caption
         if depth == DEEPEST:
             return None
         if (x.base, x.top) == (0, 1) and (said := self._condition(x, True, depth)):

@@ -474,10 +474,27 @@ def test_a_failing_objective_says_what_is_asked_of_it():
     assert [left for _, left in clash] == ["y is 0", "the objective must be between 0 and 2"]
 
 
-def test_the_unnamed_parts_of_a_constraint_are_told_apart():
+def test_loads_and_times_along_routes_are_named_by_stop_and_in_the_users_units():
     model = csp.Model()
-    fleet = csp.routes(model.vars(4, range(4)))
-    model.add(fleet.capacity([0, 1, 2, 3], 9), name="load")
+    fleet = csp.routes(model.var_dict(["yard", "mill"], ["yard", "mill"], "next"), depot="yard")
+    model.add(fleet.capacity({"mill": 1.5}, 9))
+    model.add(fleet.time_windows([[0, 2], [2, 0]], [0, 0], [20, 9]))
+    trace = study.record(model, limit=1)
+    chosen = {step.text for step in trace.events if step.kind == "choose"}
+    assert chosen == {"2*max_load['mill'] == 3", "time['mill'] == 2"}
+
+
+def test_the_unnamed_parts_of_a_constraint_are_told_apart():
+    class Room(csp.Constraint):
+        def holds(self, values):
+            return True
+
+        def propagators(self, builder):
+            first, second = (builder.helper(builder.new_var(0, 9)) for _ in range(2))
+            yield first + second >= self.scope[0]
+
+    model = csp.Model()
+    model.add(Room([model.var(range(3, 5))]), name="load")
     model.solve(hooks=[trace := Trace()])
     chosen = [step.text for step in trace.events if step.kind == "choose"]
     parts = [text.split(" == ")[0] for text in chosen if "of “load”" in text]
