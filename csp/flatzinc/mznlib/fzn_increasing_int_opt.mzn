@@ -7,6 +7,8 @@ predicate fzn_increasing_int_opt(array[int] of var opt int: xs) =
       array[int] of var opt int: x = array1d(xs);
       array[0..length(x)] of var int: latest;  % an absent element repeats the one before it
     } in
-    latest[0] = lb_array(x) /\ unchoose_increasing(array1d(latest)) /\
+    latest[0] =
+      if lb_array(x) > -infinity then lb_array(x) else min([each default 0 | each in x]) endif /\
+    unchoose_increasing(array1d(latest)) /\
     forall(i in index_set(x))(latest[i] = if occurs(x[i]) then deopt(x[i]) else latest[i - 1] endif)
   endif;

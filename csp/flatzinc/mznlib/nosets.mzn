@@ -148,6 +148,15 @@ function var set of int: set_symdiff(var set of int: x, var set of int: y) :: pr
     set of int: values = unchoose_possible(s) union unchoose_possible(t);
   } in unchoose_set(values, [unchoose_has(s, i) != unchoose_has(t, i) | i in values]);
 
+predicate set_union(var set of int: s, var set of int: t, var set of int: r) =
+  set_eq(r, set_union(s, t));
+predicate set_intersect(var set of int: s, var set of int: t, var set of int: r) =
+  set_eq(r, set_intersect(s, t));
+predicate set_diff(var set of int: s, var set of int: t, var set of int: r) =
+  set_eq(r, set_diff(s, t));
+predicate set_symdiff(var set of int: s, var set of int: t, var set of int: r) =
+  set_eq(r, set_symdiff(s, t));
+
 function set of int: unchoose_possible(array[int] of var bool: members) =
   {i | i in index_set(members) where ub(members[i]) > 0};
 
@@ -165,20 +174,49 @@ function var set of int: unchoose_set(set of int: values, array[int] of var bool
 
 % Look-ups
 
-predicate array_set_element(var int: idx, array[int] of set of int: xs, var set of int: y) =
-  unchoose_look_up(idx, xs, y);
-predicate array_var_set_element(var int: idx, array[int] of var set of int: xs, var set of int: y) =
-  unchoose_look_up(idx, xs, y);
+% These spend time only on the sets that the index can reach. `subset` spares a new `y` the
+% Booleans for other values, if they are asked for in a later `let`.
 
-predicate unchoose_look_up(var int: idx, array[int] of var set of int: xs, var set of int: y) =
-  let {
-    constraint idx in index_set(xs);
-    array[int] of var bool: members = unchoose_members(y);
-    set of int: values =
-      index_set(members) union array_union([unchoose_possible(unchoose_members(s)) | s in xs]);
-  } in
-  forall(i in values)(
-    unchoose_has(members, i) = [unchoose_has(unchoose_members(s), i) | s in xs][idx]);
+predicate array_set_element(var int: idx, array[int] of set of int: xs, var set of int: y) =
+  let { set of int: places = dom(idx) intersect 1..length(xs) } in
+  if places = {} then false else
+    let {
+      array[int] of set of int: sets = array1d(xs);
+      set of int: span = min(places)..max(places);
+      set of int: values = array_union([sets[k] | k in places]);
+      set of int: shared = array_intersect([sets[k] | k in places]);
+      constraint idx in places;
+      constraint y subset values;
+    } in
+    let { array[int] of var bool: members = unchoose_members(y) } in
+    forall(i in index_set(members) diff values)(not members[i]) /\
+    forall(i in values)(
+      unchoose_has(members, i) =
+        if i in shared then true else array1d(span, [i in sets[k] | k in span])[idx] endif)
+  endif;
+
+predicate array_var_set_element(var int: idx, array[int] of var set of int: xs, var set of int: y) =
+  let { set of int: places = dom(idx) intersect 1..length(xs) } in
+  if places = {} then false else
+    let {
+      array[int] of var set of int: sets = array1d(xs);
+      set of int: span = min(places)..max(places);
+      set of int: values = array_union([unchoose_possible(unchoose_members(sets[k])) | k in places]);
+      array[int] of int: listed = [i | i in values];
+      array[int, int] of var bool: has = array2d(span, index_set(listed), [
+        each | k in span, each in unchoose_has_each(unchoose_members(sets[k]), values)]);
+      constraint idx in places;
+      constraint y subset values;
+    } in
+    let { array[int] of var bool: members = unchoose_members(y) } in
+    forall(i in index_set(members) diff values)(not members[i]) /\
+    forall(j in index_set(listed))(
+      unchoose_has(members, listed[j]) = array1d(span, [has[k, j] | k in span])[idx])
+  endif;
+
+function array[int] of var bool: unchoose_has_each(array[int] of var bool: members, set of int: values)
+  :: promise_total =
+  [if i in index_set(members) then members[i] else false endif | i in values];
 
 % Search
 

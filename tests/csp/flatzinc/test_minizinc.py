@@ -92,6 +92,19 @@ def test_a_long_precedence_chain_is_a_running_maximum(any_minizinc):
     assert any_minizinc(model, "-a").stdout.count(SEPARATOR) == 52  # the fifth Bell number
 
 
+def test_a_long_chain_of_consecutive_values_may_start_anywhere(any_minizinc):
+    model = """include "value_precede_chain.mzn"; array[0..149] of var 2..152: x;
+        constraint value_precede_chain([v | v in 3..152], x) /\\ forall(i in 0..146)(x[i] = 2);"""
+    assert any_minizinc(model, "-a").stdout.count(SEPARATOR) == 15  # the fourth Bell number
+
+
+def test_a_global_brings_the_others_that_minizincs_own_file_does(any_minizinc):
+    model = """include "subcircuit.mzn"; include "value_precede_chain.mzn";
+        array[1..3] of var 1..3: x; output [show(x)];
+        constraint subcircuit(x) /\\ alldifferent(x) /\\ seq_precede_chain(x);"""
+    assert answers(any_minizinc(model, "-a")) == ["[1, 2, 3]\n"]
+
+
 def test_the_counts_of_a_value_that_is_listed_twice_add_up(any_minizinc):
     model = """include "global_cardinality.mzn"; array[1..3] of var 0..1: x; var 0..3: n;
         constraint global_cardinality(x, [1, 1], [n, n]); output [show(x ++ [n])];"""
@@ -142,6 +155,14 @@ def test_the_library_names_its_parameters_as_minizinc_does(current_minizinc):
         pytest.skip(f"{flag} came with 2.10")
     done = current_minizinc('include "globals.mzn"; var 1..2: x;', "-c", flag)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.current_minizinc
+def test_optional_variables_without_bounds_can_increase(current_minizinc):
+    model = """include "increasing.mzn"; array[1..3] of var opt int: x; constraint increasing(x);
+        constraint forall(each in x)(absent(each) \\/ deopt(each) * deopt(each) = 1);"""
+    # With 0, 1, 2 and 3 of them present, each of which is -1 or 1.
+    assert current_minizinc(model, "-a").stdout.count(SEPARATOR) == 1 + 3 * 2 + 3 * 3 + 4
 
 
 def test_the_driver_passes_every_flag(minizinc):

@@ -147,3 +147,22 @@ def test_a_set_search_takes_enums_constants_and_empty_arrays(any_minizinc):
         solve :: seq_search({literal(stages)}) satisfy; output [show(s), show(none)];"""
     done = any_minizinc(model)
     assert (done.stderr, done.stdout) == ("", "{blue}[]\n----------\n")
+
+
+def test_a_look_up_costs_only_the_sets_that_its_index_reaches(any_minizinc):
+    model = """array[1..1000] of set of int: near = [{k, k + 1} | k in 1..1000];
+        var {500, 502}: i; var 501..503: j; constraint card(near[i] intersect near[j]) = 1;
+        output [show([i, j])];"""
+    expected = ["[500, 501]\n", "[502, 501]\n", "[502, 503]\n"]
+    assert sorted(answers(any_minizinc(model, "-a"))) == expected
+
+
+def test_the_builtins_can_be_called_by_name(any_minizinc):
+    model = r"""array[1..6] of var set of 1..3: r; var set of 1..3: s; var 0..3: i;
+        constraint card(s) = 2 /\ not (3 in s) /\ card(r[5]) = 1;
+        constraint set_union(s, {2, 3}, r[1]) /\ set_intersect(s, {2, 3}, r[2]);
+        constraint set_diff(s, {2, 3}, r[3]) /\ set_symdiff(s, {2, 3}, r[4]);
+        constraint array_set_element(i, array1d(0..2, [{3, 4}, {3}, {4}]), r[5]);
+        constraint array_var_set_element(i, array1d(0..1, [r[1], s]), r[6]);
+        output ["\(i)"] ++ [" \([v | v in fix(each)])" | each in r];"""
+    assert answers(any_minizinc(model, "-a")) == ["2 [1, 2, 3] [2] [1] [1, 3] [3] [1, 2]\n"]
