@@ -137,7 +137,8 @@ def _written(program: Program, xs: list[FlatVar], strength: str, exempt: int) ->
 
 
 FLATZINC: Predicates = {
-    "all_different": ("$int[] strength", lambda xs, how: all_different(xs, strength=how)),
+    # MiniZinc 2.10 hands Booleans over as they are.
+    "all_different": ("$int|bool[] strength", lambda xs, how: all_different(xs, strength=how)),
     "all_different_except": (
         "$int[] int strength",
         lambda xs, exempt, how: all_different(xs, strength=how, exempt=exempt),

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from csp.model.writing.identifiers import Identifiers
 
 OUTPUT = " :: output_var"
-TYPES = {"int": "int", "bool": "bool", "set": "set of int"}
+TYPES = {"int": "int", "int|bool": "int", "bool": "bool", "set": "set of int"}
 
 
 class Script:

@@ -105,6 +105,16 @@ def test_a_global_brings_the_others_that_minizincs_own_file_does(any_minizinc):
     assert answers(any_minizinc(model, "-a")) == ["[1, 2, 3]\n"]
 
 
+def test_booleans_can_differ_and_an_empty_array_is_in_order(any_minizinc):
+    model = """include "globals.mzn"; array[1..2] of var bool: x; array[1..4] of var bool: b;
+        array[1..0] of var 1..2: numbers; array[1..0] of var bool: flags;
+        constraint all_different(x) /\\ b = [increasing(x),
+            increasing(numbers), decreasing(numbers), increasing(flags)];
+        output [show([bool2int(each) | each in x ++ b])];"""
+    expected = ["[0, 1, 1, 1, 1, 1]\n", "[1, 0, 0, 1, 1, 1]\n"]
+    assert sorted(answers(any_minizinc(model, "-a"))) == expected
+
+
 def test_the_counts_of_a_value_that_is_listed_twice_add_up(any_minizinc):
     model = """include "global_cardinality.mzn"; array[1..3] of var 0..1: x; var 0..3: n;
         constraint global_cardinality(x, [1, 1], [n, n]); output [show(x ++ [n])];"""

@@ -137,7 +137,7 @@ def test_a_set_search_takes_up_to_six_dimensions(any_minizinc):
 
 def test_a_set_search_takes_enums_constants_and_empty_arrays(any_minizinc):
     stages = [
-        f"set_search({sets}, input_order, indomain_max)"
+        f"set_search({sets}, input_order, indomain_max, complete)"
         for sets in ("[{}]", "[]", "none", "[{1}, {}]", "[| {}, {} |]", "[s]")
     ]
     # Some models print an annotation, to see which library is in use.
