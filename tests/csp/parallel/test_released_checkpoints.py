@@ -1,4 +1,4 @@
-"""Counts that version 0.1.0 left half-way must resume to the exact total.
+"""Counts that released versions left half-way must resume to the exact total.
 
 Each file in checkpoints/ is an interrupted count of the function here that has its name. Do not
 edit the models or their classes: their fingerprints are in the files. Each function returns the
@@ -10,13 +10,16 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from decimal import Decimal
 from functools import partial
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import csp
+from csp.parallel import batches
 from problems import nqueens
 
 FIXTURES = Path(__file__).parent / "checkpoints"
@@ -147,6 +150,49 @@ def owner():
     return Planner().model.count, total
 
 
+class Rota:
+    def __init__(self):
+        self.limit = 8
+        self.model = m = csp.Model()
+        self.shifts = m.var_dict(["Ann", "Bo", ("Cy", 1)], range(6))
+        a, b, c = self.shifts.values()
+        self.spare = d = m.var(range(6))
+        m.add(a != b, csp.predicate(self.fits, [b, c, d]))
+        m.minimize(a + b, c - d)
+        m.prefer(a < b)
+        m.prefer(b < c, weight=2, name="in order")
+        m.prefer(c != d, priority=1)
+        m.prefer(a == 1, d == 2, weight=0.5, priority=2, name="wishes")
+        m.hint({a: 1, d: 2})
+
+    def fits(self, b, c, d):
+        return b + c + d <= self.limit
+
+
+def wishes():
+    """Like `owner`, with two objectives, each form of `prefer`, and a `var_dict` with no name."""
+    total = sum(a != b and b + c + d <= 8 for a, b, c, d in product(range(6), repeat=4))
+    return Rota().model.count, total
+
+
+def libraries():
+    """The predicate calls NumPy, and rounds a `Decimal` in the default context."""
+    prices = np.array([3, 1, 4, 2])
+
+    def is_even_bill(*amounts):
+        bill = Decimal(int(np.dot(prices, amounts))) / 4
+        return bill.quantize(Decimal(1)) % 2 == 0
+
+    m = csp.Model()
+    m.add(csp.predicate(is_even_bill, m.vars(4, range(6))))
+    bills = (3 * a + b + 4 * c + 2 * d for a, b, c, d in product(range(6), repeat=4))
+    return m.count, sum(round(bill / 4) % 2 == 0 for bill in bills)
+
+
+def colours():
+    return partial(nqueens.count, 18), 666_090_624
+
+
 def saved(path):
     """The count so far, and the pending units."""
     with closing(sqlite3.connect(path)) as db:
@@ -159,6 +205,19 @@ def copy_of(case, folder):
     return shutil.copy(FIXTURES / f"{case.__name__}-1.sqlite", folder)
 
 
+def record_counts(monkeypatch):
+    """A list that gets the count of each unit that is searched from now on."""
+    counted, run_units = [], batches.run_units
+
+    def recording(*task):
+        outcomes = run_units(*task)
+        counted.extend(outcome.solutions for outcome in outcomes)
+        return outcomes
+
+    monkeypatch.setattr(batches, "run_units", recording)
+    return counted
+
+
 CASES = [
     model,
     queens,
@@ -166,18 +225,33 @@ CASES = [
     formulas,
     pytest.param(labels, marks=same_bytecode),
     pytest.param(owner, marks=same_bytecode),
+    pytest.param(wishes, marks=same_bytecode),
+    pytest.param(libraries, marks=same_bytecode),
 ]
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_count_resumes_from_half_way(case, tmp_path):
+def test_a_count_resumes_from_half_way(case, tmp_path, monkeypatch):
     count, total = case()
     path = copy_of(case, tmp_path)
     so_far, units = saved(path)
     assert total / 5 < so_far < total * 4 / 5
     assert len(units) >= 3
+    counted = record_counts(monkeypatch)
     assert count(checkpoint=path) == total
+    assert sum(counted) == total - so_far
     assert saved(path) == (total, [])
+
+
+def test_a_count_by_colour_resumes_near_its_end(tmp_path, monkeypatch):
+    """Few units are left, so that the test is quick. Some are whole, and some were begun."""
+    count, total = colours()
+    path = copy_of(colours, tmp_path)
+    so_far, units = saved(path)
+    assert {unit["odd"] == [0, 512] for unit in units} == {True, False}
+    counted = record_counts(monkeypatch)
+    assert count(checkpoint=path) == total
+    assert 0 < sum(counted) == total - so_far
 
 
 @pytest.mark.parametrize(
