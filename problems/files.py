@@ -1,6 +1,6 @@
 """Turns a text file, saved in whatever way, into numbered lines. Every reader starts here."""
 
-import math
+import codecs
 import os
 import re
 import sys
@@ -25,17 +25,7 @@ __all__ = [
 
 MOST_BYTES = 16 << 20
 LONGEST_QUOTE = 30
-# The encodings that we read, ranked from the strictest. Latin-1 takes any bytes, and almost any
-# text passes for Chinese in UTF-16 without a byte order mark.
-ENCODINGS = {
-    "utf_8": 0,
-    "utf_16": 0,
-    "utf_32": 0,
-    "cp1252": 1,
-    "latin_1": 2,
-    "utf_16_le": 3,
-    "utf_16_be": 3,
-}
+EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 BINARY = re.compile("[\x00-\x08\x0e-\x1f]")
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 FENCE = re.compile(r"^```\w*", re.MULTILINE)
@@ -131,21 +121,20 @@ def _load(source: Source) -> bytes:
         data = sys.stdin.buffer.read(MOST_BYTES + 1) if sys.stdin else b""
     if len(data) > MOST_BYTES:
         raise FileError(f"the file is larger than the limit of {MOST_BYTES >> 20} MiB")
+    if data in EMPTY:
+        raise FileError("the file is empty")
     return data
 
 
 def _decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes  # here, since most commands read no file
+    from bs4 import UnicodeDammit  # here, since most commands read no file
 
-    # Its threshold and its `best()` expect prose, and misjudge a grid of dots or of chess pieces.
-    matches = from_bytes(
-        data, threshold=math.inf, cp_isolation=[*ENCODINGS], preemptive_behaviour=False
-    )
-    readings = [each for match in matches for each in (match, *match.submatch)]
-    # A reading with a null character is no text, though its bytes may be valid.
-    text = str(min(readings, key=lambda each: ("\0" in str(each), ENCODINGS[each.encoding])))
+    # A byte order mark decides first. Latin-1 takes any bytes, so the library never goes on to
+    # guess from a <meta> tag, or with whichever detector happens to be installed.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
     if control := BINARY.search(text):
         line = len(LINE_END.findall(text, 0, control.start())) + 1
-        raise FileError(f"this is not a text file, or is cut short: it holds {control[0]!r}", line)
+        kind = "binary, or UTF-16 or UTF-32 that has no byte order mark or is cut short"
+        raise FileError(f"it holds {control[0]!r}, so the file is {kind}; save it as UTF-8", line)
     return text

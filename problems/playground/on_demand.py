@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
+WHEEL_NAMES = {"bs4": "beautifulsoup4"}  # for modules that are not named as their wheel is
+
 
 class WheelFinder:
     """For the end of `sys.meta_path`. `wheels` gives each module's address and hash."""
@@ -23,9 +25,9 @@ class WheelFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name not in self.wheels:
+        if (project := WHEEL_NAMES.get(name, name)) not in self.wheels:
             return None
-        address, sha256 = self.wheels[name]
+        address, sha256 = self.wheels[project]
         data = self.download(name, address)
         if hashlib.sha256(data).hexdigest() != sha256:
             fault = "is not the expected file" if data else "could not be downloaded"

@@ -46,10 +46,16 @@ WHEELS = (
         "481caa481374e813c1b176ada14e97f1f67a4539ce9cfeb3f350d78d6370c2e8",
     ),
     Wheel(
-        "charset_normalizer",
-        "3.5.3",
-        _WASM,
-        "2e7fbd98443f28a5ed8004f0b058edcc4720a3d344adf007c0b7f1adbff2f59f",
+        "beautifulsoup4",
+        "4.15.0",
+        _PURE,
+        "d6f88de62e1d4e38ecb1077eb9724cd0eff29d2a08ca16a401e9b9e93f117cf9",
+    ),
+    Wheel(
+        "soupsieve",
+        "4.1.6",
+        _PURE,
+        "85558f511c7d71e6695637939f3ff5997d54100abeca44df0d02903fe9368808",
     ),
     Wheel(
         "cloudpickle",

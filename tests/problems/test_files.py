@@ -6,13 +6,14 @@ import pickle
 import subprocess
 import sys
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
 from problems import files
 
 TEXT = "café 1\n\nb 2"
-ENCODINGS = ["utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS = ["utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-32"]
 
 
 def numbered(text):
@@ -41,9 +42,21 @@ def test_a_comment_in_another_code_page_does_no_harm(tmp_path):
     assert files.read(tmp_path / "f", numbered)[1] == (2, "1 3 0 2")
 
 
+@pytest.mark.parametrize(
+    "tag", ['<?xml version="1.0" encoding="koi8-r"?>', '<meta charset="shift_jis"> &amp;']
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "latin-1"])
+def test_neither_a_tag_nor_an_installed_detector_has_a_say(tmp_path, monkeypatch, tag, encoding):
+    detector = SimpleNamespace(detect=lambda _: {"encoding": "cp1251"})
+    monkeypatch.setattr("bs4.dammit.chardet_module", detector)
+    text = f"{tag}\nGröße" + ("\x81" if encoding == "latin-1" else "")  # cp1252 lacks that byte
+    (tmp_path / "f").write_bytes(text.encode(encoding))
+    assert files.read(tmp_path / "f", str) == text
+
+
 def test_a_command_that_reads_no_file_loads_no_decoder():
     script = """import sys; from problems.cli.app import run
-run(["queens", "count", "4"]); sys.exit("charset_normalizer" in sys.modules)"""
+run(["queens", "count", "4"]); sys.exit("bs4" in sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
@@ -64,8 +77,12 @@ def test_a_dash_is_standard_input(monkeypatch):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + b"x" * 20, "line 2: this is not a text file"),
-        (bytes(100), "not a text file"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + b"x" * 20, "line 2: .*binary"),
+        (bytes(100), "binary"),
+        (TEXT.encode("utf-16-le"), "UTF-16 .*no byte order mark.*save it as UTF-8"),
+        ("北京 上海".encode("utf-16-be"), "UTF-16 .*no byte order mark"),
+        (b"", "empty"),
+        ("".encode("utf-8-sig"), "empty"),
         (TEXT.encode("utf-16")[:-1], "cut short"),
     ],
 )

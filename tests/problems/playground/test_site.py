@@ -42,6 +42,7 @@ def test_the_pinned_wheels_are_versions_that_the_project_accepts():
     needs = {
         each.name.replace("-", "_"): each for each in map(Requirement, project["dependencies"])
     }
+    needs["soupsieve"] = Requirement("soupsieve>=1.6.1")  # as Beautiful Soup asks
     for wheel in parts.WHEELS:
         assert needs[wheel.module].specifier.contains(wheel.version, prereleases=True)
 
