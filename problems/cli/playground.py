@@ -30,7 +30,7 @@ def command(
     ] = None,
 ) -> None:
     """Serve a page on which a student runs, audits and replays their own code."""
-    from problems.playground import building, parts, serving
+    from problems.playground import building, parts, serving, writing
 
     if fetch is not None and (to, local, port) != (None, None, None):
         raise ValueError("--fetch goes alone; afterwards, give its folder to --local")
@@ -44,7 +44,7 @@ def command(
             return
         files = building.site_files(local)
         if to is not None:
-            building.write_site(files, to)
+            writing.write_site(files, to)
             print(to / "index.html", flush=True)
             return
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Puts the site together, and writes it into a folder that may hold other things."""
+"""Puts the site together."""
 
 import hashlib
 import io
@@ -12,7 +12,6 @@ from problems.playground import parts
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 INNER = "unchoose-playground"  # everything but index.html lies in this folder
-RECORD = f"{INNER}/written.txt"  # the hash of each file that was ever written here
 NOT_FOR_BROWSERS = {".so", ".pyd", ".pyc", ".c", ".h", ".pyi"}
 
 
@@ -33,23 +32,6 @@ def site_files(local: Path | None = None) -> dict[str, bytes]:
     inner["settings.json"] = json.dumps(settings, indent=1).encode()
     files = {f"{INNER}/{name}": data for name, data in inner.items()}
     return files | {"index.html": (HERE / "site/index.html").read_bytes()}
-
-
-def write_site(files: dict[str, bytes], folder: Path) -> None:
-    """Replaces only what an earlier call wrote and nobody has changed since, or writes nothing."""
-    record = folder / RECORD
-    ours = set(record.read_text("utf-8").split()) if record.exists() else set()
-    ours |= set(map(_hash, files.values()))
-    for name in files:
-        file = folder / name
-        if file.is_symlink() or (file.exists() and _hash(file.read_bytes()) not in ours):
-            raise ValueError(
-                f"{file} would be lost, since it is not as the playground wrote it: "
-                "move it away, or choose another folder"
-            )
-    for name, data in {RECORD: "\n".join(sorted(ours)).encode(), **files}.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
 
 
 def _package() -> bytes:

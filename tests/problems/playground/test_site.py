@@ -17,8 +17,10 @@ from problems.cli.app import run as unchoose
 from problems.playground import building, parts
 from problems.playground.on_demand import WheelFinder
 from problems.playground.serving import loopback_server
+from problems.playground.writing import RECORD, write_site
 
 ROOT = Path(__file__).parents[3]
+SCRIPT = f"{building.INNER}/scripts/a.js"
 
 
 def contents(folder):
@@ -49,15 +51,54 @@ def test_the_pinned_wheels_are_versions_that_the_project_accepts():
 
 def test_writing_again_replaces_only_its_own_unchanged_files(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    building.write_site({"a.js": b"1", "index.html": b"old"}, tmp_path)
-    building.write_site({"a.js": b"2", "index.html": b"new"}, tmp_path)
+    write_site({SCRIPT: b"1", "index.html": b"old"}, tmp_path)
+    write_site({SCRIPT: b"2", "index.html": b"new"}, tmp_path)
     assert (tmp_path / "index.html").read_text() == "new"
     (tmp_path / "index.html").write_text("edited")
     before = contents(tmp_path)
     with pytest.raises(ValueError, match=r"index\.html would be lost"):
-        building.write_site({"a.js": b"3", "index.html": b"newer"}, tmp_path)
+        write_site({SCRIPT: b"3", "index.html": b"newer"}, tmp_path)
     assert contents(tmp_path) == before
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [b"my notes", b"", b"\xff\xfe", hashlib.sha256(b"my page").hexdigest().encode()],
+)
+def test_a_record_that_is_someone_elses_is_refused(record, tmp_path):
+    (tmp_path / building.INNER).mkdir()
+    (tmp_path / RECORD).write_bytes(record)
+    (tmp_path / "index.html").write_bytes(b"my page")
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match=r"written\.txt would be lost"):
+        write_site({SCRIPT: b"1", "index.html": b"new"}, tmp_path)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("place", [RECORD, SCRIPT, building.INNER, f"{building.INNER}/scripts"])
+@pytest.mark.parametrize("obstacle", ["link", "dangling link", "wrong kind"])
+def test_nothing_is_written_through_a_link_or_past_an_obstacle(place, obstacle, tmp_path):
+    site, elsewhere = tmp_path / "site", tmp_path / "elsewhere"
+    write_site({SCRIPT: b"1"}, site)
+    (site / place).rename(elsewhere)
+    if obstacle != "wrong kind":
+        (site / place).symlink_to(elsewhere if obstacle == "link" else tmp_path / "nothing")
+    elif elsewhere.is_dir():
+        (site / place).write_text("mine")
+    else:
+        (site / place).mkdir()
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match=f"{Path(place).name} would be lost"):
+        write_site({"index.html": b"new", SCRIPT: b"2"}, site)
+    assert contents(tmp_path) == before
+
+
+def test_a_backup_made_of_hard_links_keeps_its_content(tmp_path):
+    write_site({SCRIPT: b"1"}, tmp_path)
+    (tmp_path / "backup").hardlink_to(tmp_path / SCRIPT)
+    write_site({SCRIPT: b"2"}, tmp_path)
+    assert [(tmp_path / name).read_bytes() for name in ("backup", SCRIPT)] == [b"1", b"2"]
 
 
 @pytest.mark.parametrize(
