@@ -13,7 +13,7 @@ class Wrapper(Propagator):
     """Is posted in place of `inner`, and wakes on the same events."""
 
     def __init__(self, inner: Propagator) -> None:
-        super().__init__([])
+        # The base's constructor would only make a second slot, which compiled code never frees.
         self.inner: Final = inner
         self._engine_slot = inner._engine_slot
 
