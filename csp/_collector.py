@@ -9,8 +9,9 @@ from contextlib import contextmanager
 def collector_paused() -> Iterator[None]:
     """Building frees nothing, so collecting meanwhile only walks a large model over and over."""
     was_enabled = gc.isenabled()
-    gc.disable()
     try:
+        if was_enabled:  # if another thread has paused it, that one may just have resumed it
+            gc.disable()
         yield
     finally:
         if was_enabled:

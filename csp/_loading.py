@@ -1,4 +1,9 @@
-"""Decides between the compiled engine and its source, and says so when only the source is there."""
+"""Decides between the compiled engine and its source, and says so when only the source is there.
+
+Most modules are imported when they are first needed, often in the middle of a search. An exception
+from a signal's handler would leave a compiled one broken for good, be it ours or NumPy's. So
+signals wait while one of this project's modules is imported, with all that it imports in turn.
+"""
 
 import os
 import sys
@@ -12,13 +17,25 @@ from importlib.machinery import (
     ModuleSpec,
     SourceFileLoader,
 )
+from importlib.util import spec_from_file_location
 from types import ModuleType
 
 from csp._override import override
+from csp._signals import signals_held
 
 
-class SourceFirst:
-    """Imports this project's `.py` files even where an extension stands beside them."""
+class FromSource(SourceFileLoader):
+    @override
+    def exec_module(self, module: ModuleType) -> None:
+        with signals_held():
+            super().exec_module(module)
+
+
+class SourceFinder:
+    """Finds this project's `.py` files."""
+
+    def __init__(self, *, yields_to_extensions: bool) -> None:
+        self.yields_to_extensions = yields_to_extensions
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -26,11 +43,12 @@ class SourceFirst:
         if not name.startswith(("csp.", "problems.")):
             return None
         for folder in path or ():
-            source = os.path.join(folder, name.rpartition(".")[2] + ".py")
-            if os.path.isfile(source):
-                spec = ModuleSpec(name, SourceFileLoader(name, source), origin=source)
-                spec.has_location = True
-                return spec
+            stem = os.path.join(folder, name.rpartition(".")[2])
+            if self.yields_to_extensions and os.path.isfile(stem + EXTENSION_SUFFIXES[0]):
+                return None
+            for source in (stem + ".py", os.path.join(stem, "__init__.py")):
+                if os.path.isfile(source):
+                    return spec_from_file_location(name, source, loader=FromSource(name, source))
         return None
 
 
@@ -54,7 +72,8 @@ class FromLibrary(ExtensionFileLoader):
 
     @override
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        module: ModuleType = self.starter.start(self.capsules[_capsule_name(spec.name)])
+        with signals_held():
+            module: ModuleType = self.starter.start(self.capsules[_capsule_name(spec.name)])
         return module
 
 
@@ -66,10 +85,11 @@ def _load() -> bool:
     folder = os.path.dirname(__file__)
     library = os.path.join(folder, "_engine__mypyc" + EXTENSION_SUFFIXES[0])
     is_declined = os.environ.get("UNCHOOSE_INTERPRETED", "0") not in ("", "0")
-    if not is_declined and os.path.exists(library):
+    is_compiled = not is_declined and os.path.exists(library)
+    sys.meta_path.insert(0, SourceFinder(yields_to_extensions=is_compiled))
+    if is_compiled:
         sys.meta_path.insert(0, FromLibrary(library))
         return True
-    sys.meta_path.insert(0, SourceFirst())
     if not is_declined and sys.platform != "emscripten":  # in a browser no compiler would help
         warnings.warn(
             f"unchoose is running interpreted, which is slow: {folder} holds no compiled engine. "

@@ -5,6 +5,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Final
 
+from csp._signals import signals_held
+
 OPTIMAL: Final = 0
 INFEASIBLE: Final = 1
 CUT_OFF: Final = 2  # the bound has passed the cutoff, so it stopped
@@ -26,6 +28,7 @@ def is_installed() -> bool:
 class Simplex:
     """Minimises, and starts each run from the basis of the last."""
 
+    @signals_held()  # the first one imports HiGHS and NumPy
     def __init__(self, costs: list[float], lows: list[float], highs: list[float]) -> None:
         self.highs: Any = import_module("highspy").Highs()
         self.highs.setOptionValue("output_flag", False)
@@ -68,12 +71,23 @@ class Simplex:
         """The status, and the number of pivots."""
         self.highs.setOptionValue("simplex_iteration_limit", most_pivots)
         self.highs.setOptionValue("objective_bound", cutoff)
-        self.highs.run()
+        self._run_without_trace()
         status = STATUSES.get(self.highs.getModelStatus().name, FAILED)
         pivots = self.highs.getInfoValue("simplex_iteration_count")[1]
         if status == FAILED:
             self.highs.clearSolver()
         return status, max(pivots, 0)
+
+    def _run_without_trace(self) -> None:
+        """A thread's first run of HiGHS sets up a scheduler, and later runs fail if they ask for
+        another number of threads. So use the caller's scheduler as it is, or else leave none."""
+        callers_threads = self.highs.getThreadSchedulerNumThreads()
+        self.highs.setOptionValue("threads", callers_threads or 1)
+        try:
+            self.highs.run()
+        finally:
+            if not callers_threads:
+                self.highs.resetThreadScheduler(True)
 
     def solution(self) -> tuple[list[float], list[float]]:
         """A value for each column, and a dual value for each row."""

@@ -1,0 +1,45 @@
+"""Puts signals off during work that an exception would leave half done, such as an import."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from types import FrameType
+
+Handler = Callable[[int, FrameType | None], object]
+
+
+@contextmanager
+def signals_held() -> Iterator[None]:
+    """Run the handlers of the signals that came only once the block has ended.
+
+    Blocking signals would not do: another thread would take them, and Python would still call
+    their handlers on the main one.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield  # no handler runs here
+        return
+    handlers: dict[int, Handler] = {}
+    arrived: dict[int, FrameType | None] = {}
+    is_holding = True
+
+    def hold(number: int, frame: FrameType | None) -> None:
+        if is_holding:
+            arrived[number] = frame
+        else:  # it came while the handlers were being put back
+            handlers[number](number, frame)
+
+    try:
+        for number in signal.Signals:
+            if callable(handler := signal.getsignal(number)):
+                handlers[number] = handler
+                signal.signal(number, hold)
+        yield
+    finally:
+        is_holding = False
+        with ExitStack() as calls:  # it makes every call, even if one raises
+            for each, frame in reversed(arrived.items()):
+                calls.callback(handlers[each], each, frame)
+            for each, handler in handlers.items():
+                if signal.getsignal(each) is hold:
+                    signal.signal(each, handler)
