@@ -10,7 +10,8 @@ class Domain:
     """A set of integers that is tested value by value, and never listed.
 
     Define `bounds` and `__contains__`. Where members are far apart, also define `after` and
-    `before`, so that the gaps are jumped instead of scanned.
+    `before`, so that the gaps are jumped instead of scanned. No answer may change during a search.
+    `csp.testing.check_domain` tests all this.
     """
 
     def bounds(self) -> tuple[int, int]:
@@ -18,14 +19,19 @@ class Domain:
         raise NotImplementedError(f"{type(self).__name__} must define bounds()")
 
     def __contains__(self, value: int) -> bool:
+        """Whether a value within the bounds is a member."""
         raise NotImplementedError(f"{type(self).__name__} must define __contains__()")
 
     def after(self, value: int) -> int:
-        """The next larger value that could be a member."""
+        """The smallest value above `value` that could be a member.
+
+        `value` is any integer within the bounds, and usually no member. For the multiples of 100
+        the answer is therefore `value // 100 * 100 + 100`, and not `value + 100`.
+        """
         return value + 1
 
     def before(self, value: int) -> int:
-        """The next smaller value that could be a member."""
+        """The largest value below `value` that could be a member. `value` need not be one."""
         return value - 1
 
     def size_between(self, low: int, high: int) -> int:

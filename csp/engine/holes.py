@@ -133,27 +133,42 @@ class SparseHoles(Holes):
     def ceiling(self, value: i64, stop: i64) -> i64:
         while value < stop and not self.allows(value):
             self.clock.check()
-            following = int(value) + 1 if self.domain is None else index(self.domain.after(value))
-            if following <= int(value):
-                raise ModelError(f"{type(self.domain).__name__}.after({value}) must be larger")
-            value = min(following, int(stop))
+            value = value + 1 if self.domain is None else self.jump("after", value, stop)
         return value
 
     @override
     def floor(self, value: i64, stop: i64) -> i64:
         while value > stop and not self.allows(value):
             self.clock.check()
-            preceding = int(value) - 1 if self.domain is None else index(self.domain.before(value))
-            if preceding >= int(value):
-                raise ModelError(f"{type(self.domain).__name__}.before({value}) must be smaller")
-            value = max(preceding, int(stop))
+            value = value - 1 if self.domain is None else self.jump("before", value, stop)
         return value
+
+    def jump(self, method: str, value: int, stop: int) -> int:
+        """Where the domain's `after` or `before` leads from `value`, but no further than `stop`.
+
+        A wrong jump would lose solutions. The usual slip is a fixed stride, which is right only
+        from a member. It shows when the last value that was skipped leads somewhere else.
+        """
+        ask, step = getattr(self.domain, method), 1 if stop > value else -1
+        landing: int = index(ask(value))
+        reached = min(landing, stop) if step > 0 else max(landing, stop)
+        if (landing - value) * step <= 0:
+            fault = "is no step in that direction"
+        elif reached - step != value and ask(reached - step) != landing:
+            fault = f"disagrees with {method}({reached - step}) == {ask(reached - step)}"
+        else:
+            return reached
+        raise ModelError(
+            f"{type(self.domain).__name__}.{method}({value}) == {landing} {fault}; it must give "
+            "the nearest value that could be a member, also from a value that is no member"
+        )
 
     @override
     def count(self, low: i64, high: i64) -> i64:
         if self.domain is None:
             return high - low + 1
-        return index(self.domain.size_between(low, high))
+        # A size below 2 would make an open variable look fixed, so a poor estimate is corrected.
+        return min(max(index(self.domain.size_between(low, high)), 2), int(high - low + 1))
 
     @override
     def toggle(self, value: i64) -> None:

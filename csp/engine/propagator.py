@@ -57,6 +57,10 @@ class Propagator:
 
     It runs once at the start, and again after each `wake_on` event of a variable in its scope.
     Its own prunings wake it too, unless it is `idempotent`.
+
+    It reads only its constraint's variables, and removes only what that constraint alone rules out.
+    It changes domains only through the store, and keeps whatever depends on the choices in a `Cell`
+    or a `ReversibleSet` of its own. `csp.testing.check_constraint` tests all this.
     """
 
     def __init__(

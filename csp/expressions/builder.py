@@ -10,11 +10,13 @@ from typing import Any, TypeVar
 from librt.random import Random
 
 from csp._override import override
+from csp._spelling import check_method_names
 from csp.engine.atom import Atom
 from csp.engine.clock import Clock
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.propagator import Propagator
+from csp.engine.store import Store
 from csp.expressions.codes import Codes
 from csp.expressions.constraint import Constraint, Part
 from csp.expressions.expression import Expression
@@ -22,6 +24,7 @@ from csp.expressions.flattener import Deferred, Flattener, Role, requirements
 from csp.expressions.logic import And
 from csp.expressions.nesting import flatten
 from csp.expressions.operands import as_expression
+from csp.expressions.values import whole
 from csp.expressions.variables import MOST_TABULATED, Auxiliary, Var
 from csp.flat.flat_var import FlatVar
 from csp.lowering.encoder import Encoder
@@ -37,7 +40,7 @@ Made = TypeVar("Made")
 class Builder:
     """Gives a constraint or a brancher the engine's variables for the model's expressions.
 
-    Extensions use `var`, `vars`, `code`, `new_var`, `helper` and `literal`.
+    Extensions use `var`, `vars`, `code`, `label`, `new_var`, `helper` and `literal`.
     """
 
     def __init__(
@@ -91,6 +94,10 @@ class Builder:
     def code(self, value: Hashable) -> int:
         """The integer that stands for a value inside the engine. An integer stands for itself."""
         return self.codes.encode(value)
+
+    def label(self, code: int) -> Any:
+        """The value that one of the engine's integers stands for: the inverse of `code`."""
+        return self.codes.label(whole(code, "a code"))
 
     def new_var(self, low: int, high: int) -> IntVar:
         """An auxiliary variable over `low..high`. Solutions that differ only in such count once."""
@@ -154,7 +161,7 @@ class Builder:
         if not isinstance(part, Propagator | Atom | list):
             raise ModelError(f"expected a propagator, an atom or a constraint, not {part!r}")
         if isinstance(part, Propagator) and not type(part).__module__.startswith("csp."):
-            part = supervise(part, [] if readable is None else readable)
+            part = supervise(part, self.store, [] if readable is None else readable)
         self.encoder.post(part, condition)
 
     def checker(
@@ -177,18 +184,22 @@ class Builder:
         if role in ("check", "check the opposite"):
             self.post(self.checker(constraint, role == "check"), condition)
             return
+        first_auxiliary = len(self.store.vars)
         parts = constraint.propagators(self)
         if not isinstance(parts, Iterable):
             name = type(constraint).__name__
             raise ModelError(f"{name}.propagators() must yield its parts, or return a list of them")
-        readable: list[IntVar] = []
+        readable: list[IntVar] = []  # all that its propagators may read, for their default reason
         for part in parts:
             self.post(part, condition, readable)
-        has_own_parts = type(constraint).propagators is not Constraint.propagators
-        if role == "enforce" and has_own_parts and not constraint.trusted:
-            check = self.checker(constraint, filter_limit=0)
-            readable += check._engine_slot.scope
-            self.post(check, condition)
+        if type(constraint).propagators is Constraint.propagators:
+            return
+        named: list[Expression] = []
+        self.codes.reader(constraint._operands, named)
+        readable += map(self.var, named)
+        readable += (self.store.vars[k] for k in range(first_auxiliary, len(self.store.vars)))
+        if role == "enforce" and not constraint.trusted:
+            self.post(self.checker(constraint, filter_limit=0), condition)
 
     def _remember(self, flattener: Flattener, terms: Terms) -> None:
         """Note the engine's variables for expressions, so that hooks and branchers find them."""
@@ -266,11 +277,19 @@ class Addition(Flattener):
         return made
 
 
-def supervise(propagator: Propagator, readable: list[IntVar]) -> Propagator:
+def supervise(propagator: Propagator, store: Store, readable: list[IntVar]) -> Propagator:
     """Catch the slips that a compiled base class would let pass in silence."""
     kind = type(propagator)
     if not hasattr(propagator, "_engine_slot"):
         raise ModelError(f"{kind.__name__} must call super().__init__(scope)")
+    check_method_names(propagator, Propagator)
+    slot = propagator._engine_slot
+    is_foreign = any(x.index >= len(store.vars) or store.vars[x.index] is not x for x in slot.scope)
+    if slot.index >= 0 or is_foreign:
+        raise ModelError(
+            f"this {kind.__name__} or its variables have been used before; each call of "
+            "propagators() must make new propagators, over what its own builder gives"
+        )
     for option in ("priority", "wake_on", "idempotent"):
         if isinstance(getattr(kind, option, None), int):
             raise ModelError(f"{kind.__name__} must pass {option}= to super().__init__()")

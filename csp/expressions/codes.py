@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from csp._override import override
+from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.constraint import Constraint, Predicate
 from csp.expressions.expression import Constant, Expression, inside_out
@@ -49,6 +50,11 @@ class Codes:
             self._codes[value] = FIRST_LABEL + len(self.labels)
             self.labels.append(value)
         return self._codes[value]
+
+    def label(self, code: int) -> Hashable:
+        if code >= FIRST_LABEL + len(self.labels):
+            raise ModelError(f"{code} is not the code of any value")
+        return self.labels[code - FIRST_LABEL] if code >= FIRST_LABEL else code
 
     def decode(self, code: int, expression: Expression) -> Any:
         if code >= FIRST_LABEL:

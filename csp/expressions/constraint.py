@@ -27,6 +27,9 @@ class Constraint(Logical):
 
     `holds` is its meaning, and is enough to solve with. Define `propagators` to make it fast.
     Solutions are still checked against `holds`, unless the class sets `trusted = True`.
+
+    `holds` may be asked about any values of the scope, in any order and more than once, so its
+    answer must depend on those values alone. `propagators` is called for each search.
     """
 
     __slots__ = ("scope",)

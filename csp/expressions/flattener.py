@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
+from csp._spelling import check_method_names
 from csp.engine.domain import Domain, Listed
 from csp.engine.errors import ModelError
 from csp.engine.holes import DENSE_SPAN
@@ -91,6 +92,7 @@ class Flattener:
             if not isinstance(members, range) or len(members) <= DENSE_SPAN:
                 return self.listed(sorted(map(self.codes.encode, members)))
             members = Listed(members)
+        check_method_names(members, Domain)
         low, high = map(int, members.bounds())
         x = self.program.new_var(low, max(low, high))
         x.lazy, x.is_spared = members, True
@@ -212,6 +214,7 @@ class Flattener:
         formulas = [pair for pair in zip(named, xs, strict=True) if type(pair[0]) is not Var]
         self.program.add(Opaque(Deferred(constraint, role, formulas), xs), condition)
         if not isinstance(constraint, BuiltIn):
+            check_method_names(constraint, Constraint)
             self.has_own_propagators |= type(constraint).propagators is not Constraint.propagators
 
     def name_of(self, x: FlatVar | None, otherwise: object) -> object:

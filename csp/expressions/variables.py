@@ -29,7 +29,9 @@ _serials = itertools.count(int.from_bytes(os.urandom(7)) << 2)
 class Variable(Expression):
     """A variable made of other variables. Define `decode` to say which value they stand for.
 
-    To branch on it or project onto it is to do so with its parts.
+    To branch on it or project onto it is to do so with its parts: two assignments of those are two
+    solutions, even if they decode alike. `decode` must depend on its argument alone, and give
+    something hashable if the variable is to be compared.
     """
 
     __slots__ = ("name", "parts")

@@ -9,7 +9,7 @@ from csp._override import override
 from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.operands import expressions
 from csp.expressions.variables import leaves
-from csp.model.branching import Brancher
+from csp.model.branching import Brancher, strategy_of
 from csp.search.branching import selection
 from csp.search.branching import value_rules as values
 from csp.search.branching.adaptive import DomWdeg
@@ -100,7 +100,7 @@ class Sequential(Brancher):
 
     @override
     def strategy(self, builder: Builder, view: View) -> Strategy:
-        return InSequence([brancher.strategy(builder, view) for brancher in self.branchers])
+        return InSequence([strategy_of(brancher, builder, view) for brancher in self.branchers])
 
     @override
     def _expressions(self) -> list[Expression] | None:

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
+from types import FunctionType
 from typing import TYPE_CHECKING
 
 from csp._override import override
+from csp._spelling import check_method_names
 from csp.engine.atom import Atom, Relation
+from csp.engine.cells import Cell
 from csp.engine.errors import ModelError
+from csp.engine.intvar import IntVar
 from csp.engine.store import WORK_BETWEEN_CHECKS, Store
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import Constraint
@@ -23,7 +28,8 @@ if TYPE_CHECKING:
 class Brancher:
     """Decides what to try next. Whatever it leaves open, the default search completes.
 
-    Define `branch` to work in the model's terms, or `strategy` to work in the engine's.
+    Define `branch` to work in the model's terms, or `strategy` to work in the engine's. It changes
+    the order in which solutions are found, and never which ones there are.
     """
 
     # Whether solutions come in one order however much is pruned. Only then may the search decide
@@ -40,12 +46,61 @@ class Brancher:
         raise NotImplementedError(f"{type(self).__name__} must define branch()")
 
     def strategy(self, builder: Builder, view: View) -> Strategy:
-        """This brancher's part in one search."""
+        """This brancher's part in one search: a new `Strategy` each time."""
+        check_method_names(self, Brancher)
         return AskBrancher(self, builder, view)
 
     def _expressions(self) -> list[Expression] | None:
         """All that it looks at; None if that is not known."""
         return None
+
+
+def strategy_of(brancher: Brancher, builder: Builder, view: View) -> Strategy:
+    """A brancher's strategy, supervised if it is a user's Python code."""
+    strategy = brancher.strategy(builder, view)
+    if not isinstance(strategy, Strategy):
+        name = type(brancher).__name__
+        raise ModelError(f"{name}.strategy() must return a csp.Strategy, not {strategy!r}")
+    kind = type(strategy)
+    if kind.__module__.startswith("csp.") or not isinstance(kind.branch, FunctionType):
+        return strategy
+    check_method_names(strategy, Strategy)
+    return SupervisedStrategy(strategy)
+
+
+class SupervisedStrategy(Strategy):
+    """Runs a user's `Strategy`, and refuses answers that would repeat solutions or never end."""
+
+    def __init__(self, inner: Strategy) -> None:
+        self.inner = inner
+        self.idle = Cell(0)  # how many choices on the path changed nothing
+
+    @override
+    def branch(self, store: Store, node: Node) -> bool:
+        store.spend(WORK_BETWEEN_CHECKS // 4)
+        answer: object = self.inner.branch(store, node)
+        if answer is None:
+            raise self._fault("returned None; it must return True after offering, or else False")
+        if not node.offered:
+            return bool(answer)
+        if not answer:
+            raise self._fault("offered choices and returned False; it must then return True")
+        x = store.vars[node.var]
+        atoms = [Atom(x, node.relations[k], node.values[k]) for k in range(node.offered)]
+        if any(low <= high for (_, high), (low, _) in pairwise(_intervals(atoms))):
+            raise self._fault(f"offered {atoms}, which share a value")
+        if any(atom.is_true() for atom in atoms):
+            store.set(self.idle, self.idle.value + 1)
+            if self.idle.value > len(store.vars):
+                raise self._fault(f"keeps offering {atoms}, which is already decided")
+        return True
+
+    @override
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        self.inner.note_failure(store, x)
+
+    def _fault(self, problem: str) -> ModelError:
+        return ModelError(f"{type(self.inner).__name__}.branch() {problem}")
 
 
 class AskBrancher(Strategy):
@@ -101,6 +156,17 @@ def _is_partition(atoms: list[Atom]) -> bool:
     if not atoms or any(atom.var is not atoms[0].var or atom.is_true() for atom in atoms):
         return False
     x = atoms[0].var
+    uncovered = x.min
+    for low, high in _intervals(atoms):
+        if low != uncovered:
+            return False
+        uncovered = x.after(high)
+    return uncovered > x.max
+
+
+def _intervals(atoms: list[Atom]) -> list[tuple[int, int]]:
+    """What atoms on one variable leave of its domain, as sorted intervals that start at members."""
+    x = atoms[0].var
     pieces = []
     for atom in atoms:
         value = atom.value
@@ -110,10 +176,5 @@ def _is_partition(atoms: list[Atom]) -> bool:
             Relation.LE: [(x.min, value)],
             Relation.GE: [(value, x.max)],
         }[atom.relation]
-    uncovered = x.min
-    for low, high in sorted((x.after(low - 1), min(high, x.max)) for low, high in pieces):
-        if low <= high:
-            if low != uncovered:
-                return False
-            uncovered = x.after(high)
-    return uncovered > x.max
+    within = sorted((x.after(low - 1), min(high, x.max)) for low, high in pieces)
+    return [(low, high) for low, high in within if low <= high]

@@ -76,7 +76,10 @@ class Cause:
 
 
 class Hooks:
-    """Override what you want to be told of. Every choose gets one un-choose, last in first out."""
+    """Override what you want to be told of. Every choose gets one un-choose, last in first out.
+
+    Hooks only watch: what they return is ignored, and an exception ends the search.
+    """
 
     def on_start(self, view: View) -> None:
         """The search is about to begin. `view` shows its current state from now on."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from csp._spelling import check_method_names
 from csp.engine.clock import Clock, StopSignal
 from csp.expressions.values import whole
 from csp.model.branching import Brancher
@@ -40,6 +41,7 @@ class Options:
         for hook in self.hooks:
             if not isinstance(hook, Hooks):
                 raise TypeError(f"hooks must be instances of csp.Hooks, not {hook!r}")
+            check_method_names(hook, Hooks)
         self.seed = None if seed is None else whole(seed, "seed") % (1 << 62)
         self.clock = Clock(time_limit, stop)
         self.gap = None if gap is None else GapLimit(gap)

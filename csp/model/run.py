@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from csp._collector import collector_paused
 from csp.engine.errors import ModelError
+from csp.model.branching import strategy_of
 from csp.model.results import Solution, Statistics
 from csp.model.view import View
 from csp.search.branching.value_rules import random_member
@@ -83,7 +84,7 @@ class Run:
         """That of the user's brancher, if there is one."""
         brancher = self.options.brancher
         with depth_limited():
-            return None if brancher is None else brancher.strategy(self.builder, View(self))
+            return None if brancher is None else strategy_of(brancher, self.builder, View(self))
 
     def announce_start(self) -> None:
         for hook in self.options.hooks:

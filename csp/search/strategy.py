@@ -7,6 +7,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from csp._override import override
 from csp.engine.atom import opposite_value
+from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 
@@ -27,6 +28,8 @@ class Node:
         """Add a choice, to be tried after those already offered."""
         if self.offered == len(self.values):
             self._grow()
+        if self.offered and self.var != x.index:
+            raise ModelError("a strategy must offer all the choices of a node on one variable")
         self.var = x.index
         self.relations[self.offered] = relation
         self.values[self.offered] = value
@@ -50,9 +53,10 @@ class Strategy:
     """A brancher at work in one search, in the engine's own terms."""
 
     def branch(self, store: Store, node: Node) -> bool:
-        """Offer choices to `node`, or return False if there is nothing left to decide.
+        """Offer choices to `node` and return True, or return False if nothing is left to decide.
 
-        Returning True without an offer declares a dead end.
+        The choices are on one variable, and no two may share a value. They may leave out a value
+        only if it is in no solution, so returning True without an offer declares a dead end.
         """
         raise NotImplementedError(f"{type(self).__name__} must define branch()")
 

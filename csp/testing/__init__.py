@@ -1,4 +1,4 @@
-"""Tests a constraint's propagators against its meaning. It needs Hypothesis."""
+"""Tests users' own constraints and domains against their meaning. It needs Hypothesis."""
 
 from __future__ import annotations
 
@@ -18,16 +18,17 @@ except ModuleNotFoundError as error:
     ) from error
 
 from csp.engine.errors import ModelError
-from csp.expressions.constraint import Constraint
+from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.truths import as_constraint
 from csp.expressions.values import ValueSet, whole
 from csp.expressions.variables import Var
 from csp.testing.case import Case
+from csp.testing.domains import check_domain
 from csp.testing.report import report
 from csp.testing.walk import Fault, Trial
 
-__all__ = ["check_constraint"]
+__all__ = ["check_constraint", "check_domain"]
 
 USUAL_VALUES = range(-3, 5)
 MOST_OPERANDS = 5  # for `*xs`
@@ -53,6 +54,8 @@ def check_constraint(
     Each parameter then gets an operand, and `*xs` up to five: a variable (with holes, an offset,
     or used before) or a constant. Operands take some of `values`, by default -3 to 4; a dictionary
     gives values by parameter name. Examples that are refused with a `ModelError` are passed over.
+
+    A constraint that has no propagator to test is a `ModelError`.
     """
     if isinstance(constraint, Constraint):
         if values is not None:
@@ -64,13 +67,18 @@ def check_constraint(
         raise TypeError(f"expected a constraint or a function that builds one, not {constraint!r}")
     refusals: list[ModelError] = []
     tries = itertools.count()
+    has_propagators: set[bool] = set()  # for the examples so far
 
     def fault(example: tuple[list[Expression], str, int]) -> Fault | None:
         given, form, walk = example
         next(tries)
         try:
             built = constraint if isinstance(constraint, Constraint) else constraint(*given)
-            Trial(Case(as_constraint(built), form, walk)).explore()
+            trial = Trial(Case(as_constraint(built), form, walk))
+            if form != "negated":  # which has no use for a constraint's own propagators
+                is_built_in = isinstance(trial.case.constraint, BuiltIn)
+                has_propagators.add(is_built_in or trial.builder.has_propagators)
+            trial.explore()
         except ModelError as refusal:
             refusals.append(refusal)
         except Fault as found:
@@ -92,6 +100,11 @@ def check_constraint(
     except NoSuchExample:
         if len(refusals) > 0.9 * next(tries):
             raise ModelError(f"nearly every example was refused: {refusals[-1]}") from refusals[-1]
+        if has_propagators == {False}:
+            raise ModelError(
+                "no propagator was tested: the constraint has only its meaning, `holds`, which "
+                "cannot disagree with itself. Define propagators(self, builder) to yield some"
+            ) from None
         return
     found = fault(smallest)
     if found is None:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from csp._override import override
 from csp.engine.atom import Atom, Relation
+from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
 from csp.expressions.builder import Builder
-from csp.expressions.constraint import Constraint
+from csp.expressions.constraint import BuiltIn, Constraint, Part
 from csp.expressions.expression import Expression
 from csp.expressions.logic import Not, implies
 from csp.expressions.values import ValueSet
@@ -58,6 +59,16 @@ def _variables_of(root: Expression) -> Iterator[Var]:
 
 class BareBuilder(Builder):
     """Leaves out the last check of each solution against `holds`, which would hide faults."""
+
+    has_propagators = False  # whether anything was posted that does more than ask `holds`
+
+    @override
+    def post(
+        self, part: Part, condition: Atom | None = None, readable: list[IntVar] | None = None
+    ) -> None:
+        if isinstance(part, BuiltIn) or not isinstance(part, Checker | Constraint):
+            self.has_propagators = True
+        super().post(part, condition, readable)
 
     @override
     def checker(

@@ -9,7 +9,6 @@ from csp.engine.atom import SYMBOLS, Atom, Relation
 from csp.engine.clock import Clock
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
-from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
@@ -70,13 +69,10 @@ class ReasonCheck:
             return None
         given = " and ".join(dict.fromkeys(map(self.named, atoms))) or "an empty reason"
         owner = type(unwrapped(self.store.slots[self.reason.cause].propagator))
-        text = (
+        return (
             f"a reason of {owner.__name__} is too weak: {given} does not imply {subject}, "
             f"since {self.trial.spelled(codes)} holds"
         )
-        if owner.explain is Propagator.explain:
-            text += "\nThat is the default reason: does it read a variable outside its scope?"
-        return text
 
     def atoms_for(self, place: int, claim: Atom | None) -> list[Atom]:
         reason, changes = self.reason, self.store.trail.changes

@@ -133,17 +133,6 @@ class ForgetsToReturn(Explains):
         super().explain(reason)
 
 
-class Peeks(csp.Propagator):
-    """It reads y, which is not in its scope."""
-
-    def __init__(self, x, y):
-        super().__init__([x], priority=csp.Priority.IMMEDIATE)
-        self.x, self.y = x, y
-
-    def propagate(self, store):
-        return store.set_max(self.x, self.y.max - 1)
-
-
 def report(constraint, **options):
     with pytest.raises(AssertionError) as caught:
         check_constraint(constraint, **options)
@@ -187,17 +176,12 @@ def test_a_good_reason_passes():
         (BlamesOneSide, r"of BlamesOneSide is too weak: .* does not imply the failure, since x =="),
         (CannotExplain, r"explaining [xy] .* raised KeyError\('why'\)"),
         (ForgetsToReturn, r"ForgetsToReturn.explain\(\) returned None"),
-        (Peeks, r"of Peeks is too weak: .*\n.* outside its scope"),
     ],
 )
 def test_a_bad_reason_is_caught(kind, pattern):
     model = csp.Model()
     x, y = model.var(range(4), "x"), model.var(range(4), "y")
-    checked = less(kind)(x, y)
-    if kind is Peeks:  # alone it would sleep through changes of y, which is a fault of its own
-        checked.trusted = True  # or else its reason would take in the constraint's whole scope
-        checked &= csp.predicate(lambda a, b: a < b, [x, y])
-    assert re.search(pattern, report(checked))
+    assert re.search(pattern, report(less(kind)(x, y)))
 
 
 def test_the_counter_example_is_a_smallest_one():

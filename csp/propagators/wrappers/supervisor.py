@@ -19,7 +19,7 @@ class Supervisor(Wrapper):
     def __init__(self, inner: Propagator, readable: list[IntVar]) -> None:
         super().__init__(inner)
         self.scope: Final = inner._engine_slot.scope
-        self.readable: Final = readable  # its constraint's scope, which the default reason includes
+        self.readable: Final = readable  # its constraint's variables, for the default reason
 
     @override
     def propagate(self, store: Store) -> bool:
