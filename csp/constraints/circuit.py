@@ -10,6 +10,7 @@ from csp._override import override
 from csp.constraints.all_different import all_different
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, from_zero
 from csp.constraints.element import PlaceAmong
+from csp.constraints.keyed import in_place_order
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
@@ -70,7 +71,7 @@ def circuit(successors: Any, *, optional: bool = False) -> Constraint:
             "optional is True or False, for all the nodes at once; to require node i, add "
             "`successors[i] != i`"
         )
-    given = list(successors) if isinstance(successors, Iterator) else successors
+    given = list(successors) if isinstance(successors, Iterator) else in_place_order(successors)
     if _is_arcs(given):
         raise ModelError(
             "circuit takes one successor for each node, not arcs with Booleans. Write "
@@ -83,8 +84,7 @@ def circuit(successors: Any, *, optional: bool = False) -> Constraint:
 
 
 def _goes_by_label(successors: Any) -> bool:
-    """Numbers are labels too, if they are all that the successors can be. But a dictionary whose
-    keys are the positions is read in its order, like any other collection."""
+    """Numbers are labels too, if they are all that the successors can be."""
     xs = expressions(successors)
     if any(x._labels for x in xs):
         return True
@@ -92,7 +92,7 @@ def _goes_by_label(successors: Any) -> bool:
     if not (is_mapping or is_pandas(successors)):
         return False
     keys = set(successors if is_mapping else successors.index)
-    if len(keys) != len(xs) or (is_mapping and keys == set(range(len(xs)))):
+    if len(keys) != len(xs):
         return False
     domains: list[Any] = [x.domain.members for x in xs if isinstance(x, Var)]
     return bool(domains) and all(value in keys for each in domains for value in each)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.constraints.all_different import matching
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, from_zero
+from csp.constraints.keyed import in_place_order
 from csp.engine.errors import ModelError
 from csp.engine.propagator import Event
 from csp.expressions.constraint import Constraint
@@ -57,7 +58,7 @@ class Inverse(Global):
 
 def inverse(xs: Any, ys: Any) -> Constraint:
     """`xs[i] == j` exactly when `ys[j] == i`: two permutations of `0..len - 1` undo each other."""
-    first, second = numbers(xs), numbers(ys)
+    first, second = numbers(in_place_order(xs)), numbers(in_place_order(ys))
     if len(first) != len(second):
         raise ModelError(f"inverse needs lists of one length, not {len(first)} and {len(second)}")
     return Inverse(first, second)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from csp.constraints.bases import check_ordered
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
-from csp.expressions.nesting import by_label
+from csp.expressions.nesting import by_label, is_pandas
 from csp.expressions.values import abridged, as_integer, plain
 from csp.lowering.ranges import check_range
 
@@ -32,6 +32,14 @@ def as_table(given: Any, what: str) -> Mapping[Hashable, Any] | list[Any]:
         raise TypeError(f"{what} must be a list or a dictionary, not {given!r}")
     table = by_label(given)
     return table if isinstance(table, Mapping) else list(table)
+
+
+def in_place_order(given: Any) -> Any:
+    """A list for a dictionary or `Series` whose keys are 0, 1, ... in any order."""
+    table = by_label(given) if is_pandas(given) and given.index.is_unique else given
+    if isinstance(table, Mapping) and set(table) == set(range(len(table))):
+        return [table[place] for place in range(len(table))]
+    return given
 
 
 def positions(keys: Keys, size: int) -> Sequence[Any] | None:

@@ -25,7 +25,7 @@ from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
-from csp.expressions.nesting import is_pandas
+from csp.expressions.nesting import as_mapping, is_pandas
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.values import abridged, plain
 from csp.expressions.variables import Var
@@ -295,6 +295,11 @@ def _skippable(optional: Any, places: Keys, depot: int) -> tuple[int, ...]:
     items = list(table.values() if isinstance(table, Mapping) else table)
     if isinstance(table, Mapping) or (items and all(type(plain(x)) is bool for x in items)):
         flags = _for_each_node(table, places, depot, "optional")
+        if None in (flag for node, flag in enumerate(flags) if node != depot):
+            # Spare keys are harmless and so are missing ones, but one of each is a mismatch.
+            for key in as_mapping(table) if not isinstance(table, list) else ():
+                if key not in places:
+                    raise ModelError(f"optional has an entry for {key!r}, which is not a place")
         return tuple(node for node, flag in enumerate(flags) if flag and node != depot)
     return tuple(sorted({_node_of(stop, places, depot) for stop in items}))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache
 from itertools import islice
@@ -17,7 +17,7 @@ from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import BATCH
-from csp.expressions.nesting import rows_of
+from csp.expressions.nesting import aligned, rows_of
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, as_integer, plain
 from csp.flat.flat_var import FlatVar
@@ -134,6 +134,9 @@ def table(xs: Any, rows: Iterable[Iterable[Hashable]], *, forbidden: bool = Fals
     members = expressions(xs)
     listed: dict[Row, None] = {}
     for given in rows.tolist() if hasattr(rows, "tolist") else rows_of(rows, columns=xs):
+        if not isinstance(given, list | tuple):
+            given = aligned(given, xs)
+            given = given.values() if isinstance(given, Mapping) else given
         if not isinstance(given, Iterable) or len(row := tuple(given)) != len(members):
             raise ModelError(f"each row of this table needs {len(members)} values, not {given!r}")
         listed[row] = None

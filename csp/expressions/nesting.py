@@ -105,15 +105,12 @@ def as_mapping(things: Any) -> Any:
 
 
 def aligned(things: Any, leader: Any) -> Any:
-    """`things` in the order of the `leader`'s labels, if both have labels and one is from pandas.
+    """`things` in the order of the `leader`'s labels, if both have labels.
 
-    Otherwise they go by position. So they do where the labels cannot be meant to match: one side
-    is only numbered from 0, or has numbers where the other has names.
+    Labels that do not match are refused. Row numbers are labels only if they do match.
     """
     sides = (things, leader)
-    if not any(map(is_pandas, sides)) or not all(
-        is_pandas(side) or isinstance(side, Mapping) for side in sides
-    ):
+    if not all(is_pandas(side) or isinstance(side, Mapping) for side in sides):
         return things
     if all(map(is_pandas, sides)) and [list(a) for a in things.axes] == [
         list(a) for a in leader.axes
@@ -121,11 +118,18 @@ def aligned(things: Any, leader: Any) -> Any:
         return things  # even if a label repeats
     given, wanted = map(as_mapping, sides)
     if not (missing := [label for label in wanted if label not in given]):
-        return [given[label] for label in wanted]
-    numbered = [all(isinstance(plain(label), int) for label in side) for side in (given, wanted)]
-    if numbered[0] != numbered[1] or any(list(s) == list(range(len(s))) for s in (given, wanted)):
+        return [aligned(given[label], entry) for label, entry in wanted.items()]
+    if any(map(_has_only_row_numbers, sides)):
         return things
     raise ModelError(
-        f"pandas objects are matched by their labels, but among {abridged(list(given), show=repr)} "
-        f"there is no {abridged(missing, show=repr)}; pass a list to go by position"
+        "dictionaries and pandas objects are matched by their labels, but among "
+        f"{abridged(list(given), show=repr)} there is no {abridged(missing, show=repr)}; "
+        "pass a list to go by position"
+    )
+
+
+def _has_only_row_numbers(things: Any) -> bool:
+    """Whether it has the labels that pandas makes up when it is given none."""
+    return is_pandas(things) and all(
+        axis.name is None and list(axis) == list(range(len(axis))) for axis in things.axes
     )

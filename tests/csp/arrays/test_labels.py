@@ -58,14 +58,60 @@ def tasks(starts, duration=1):
 @pytest.mark.parametrize(
     ("keys", "sizes"),
     [
-        (["a", "b"], pd.Series([1, 2], index=[4, 9])),
+        (["a", "b"], pd.Series([1, 2])),
         ([1, 2], pd.Series([1, 2])),
-        (["a", "b"], {"b": 1, "a": 2}),
+        (["a", "b"], {"b": 2, "a": 1}),
     ],
 )
-def test_what_went_by_position_without_matching_labels_still_does(model, keys, sizes):
+def test_row_numbers_go_by_position_and_a_dictionary_by_key(model, keys, sizes):
     model.add(csp.bin_packing(model.var_dict(keys, range(2)), sizes, [1, 2]))
     assert listed(model) == [(0, 1)]
+
+
+def test_nested_dictionaries_go_by_key(model):
+    bins = {"crate": model.var_dict(["a", "b"], range(2))}
+    model.add(csp.bin_packing(bins, {"crate": {"b": 2, "a": 1}}, [1, 2]))
+    assert listed(model) == [(0, 1)]
+
+
+@pytest.mark.parametrize("pack", [dict, pd.Series])
+@pytest.mark.parametrize(
+    ("keys", "labels"),
+    [([101, 102], ["102", "101"]), (["a", "b"], [4, 9]), ([0, 1], ["a", "b"]), ([0, 1], [1, 2])],
+)
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda _, xs, data: csp.bin_packing(xs, data, [1, 5]),
+        lambda _, xs, data: csp.lex_less_equal(xs, data),
+        lambda _, xs, data: csp.table(xs, [data]),
+        lambda _, xs, data: csp.table(xs, pd.DataFrame([data])),
+        lambda _, xs, data: csp.cumulative(tasks(xs), data, 5),
+        lambda _, xs, data: csp.no_overlap_2d(tasks(xs), tasks(data)),
+        lambda _, xs, data: csp.no_overlap(tasks(xs), setup=dict.fromkeys(xs, data)),
+        lambda _, xs, data: csp.routes(xs, depot=7).capacity(data, 9),
+        lambda _, xs, data: csp.routes(xs, depot=7, optional=pd.Series(data) > 0),
+        lambda model, xs, data: model.hint(xs, data),
+    ],
+)
+def test_labels_that_do_not_match_never_go_by_position(model, use, keys, labels, pack):
+    xs = model.var_dict(keys, range(8))
+    with pytest.raises(csp.ModelError, match=r"label|no entry|not a place"):
+        use(model, xs, pack(dict(zip(labels, [5, 1], strict=True))))
+
+
+@pytest.mark.parametrize("pack", [dict, pd.Series])
+def test_a_row_of_a_table_goes_by_label(model, pack):
+    model.add(csp.table(model.var_dict([1, 2], range(4)), [pack({2: 0, 1: 3})]))
+    assert listed(model) == [(3, 0)]
+
+
+@pytest.mark.parametrize("pack", [dict, pd.Series])
+def test_keys_that_are_places_count_in_any_order(model, pack):
+    after, before = model.var_dict([1, 0, 2], range(3)), model.vars(3, range(3))
+    model.add(csp.circuit(pack(after)), csp.inverse(pack(after), before), after[0] == 1)
+    found = [each[after, before] for each in model.solutions()]
+    assert found == [({0: 1, 1: 2, 2: 0}, [2, 0, 1])]
 
 
 def test_a_series_is_a_dictionary_of_counts_or_transitions(model):
