@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from csp._override import override
+from csp.engine.clock import Clock
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.scaling import as_multiple
 from csp.expressions.sums import Sum
+
+BETWEEN_CHECKS = 500  # soft constraints, between two looks at the clock
 
 
 class SoftRule:
@@ -57,16 +61,22 @@ class Goals:
     objectives, and those of each negative one. Priority 0 counts towards the first objective."""
 
     def __init__(
-        self, objectives: Sequence[Expression] = (), sign: int = 1, soft: Sequence[SoftRule] = ()
+        self,
+        objectives: Sequence[Expression] = (),
+        sign: int = 1,
+        soft: Sequence[SoftRule] = (),
+        clock: Clock | None = None,
     ) -> None:
         self.soft = soft
-        costs: dict[tuple[int, int], list[Expression]] = {}
-        for rule in soft:
-            costs.setdefault((-rule.priority, 0), []).append(rule.weight * ~rule.constraint)
-        for place, objective in enumerate(objectives):
-            costs.setdefault((0, place), []).append(sign * objective)
-        ranks = sorted(costs)
-        self.totals = [sum(costs[rank][1:], costs[rank][0]) for rank in ranks]  # not yet scaled
+        penalties = (((-rule.priority, 0), rule.weight * ~rule.constraint) for rule in soft)
+        aims = (((0, place), sign * objective) for place, objective in enumerate(objectives))
+        totals: dict[tuple[int, int], Expression] = {}
+        for count, (rank, cost) in enumerate(chain(penalties, aims), 1):
+            totals[rank] = totals[rank] + cost if rank in totals else cost
+            if clock is not None and not count % BETWEEN_CHECKS:
+                clock.check()
+        ranks = sorted(totals)
+        self.totals = [totals[rank] for rank in ranks]  # not yet scaled
         self.stages = [
             _stage(total, 1 if rank[0] else sign)
             for rank, total in zip(ranks, self.totals, strict=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from csp._override import override
-from csp.engine.errors import ModelError
+from csp.engine.errors import LimitReached, ModelError
 from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.nesting import flatten, is_nested, is_pandas
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
@@ -27,9 +27,10 @@ from csp.model.options import Options
 from csp.model.problem import Rule
 from csp.model.results import Result, Solution
 from csp.model.snapshot import Snapshot
+from csp.search.config import SearchConfig
 
 if TYPE_CHECKING:
-    from csp.engine.clock import StopSignal
+    from csp.engine.clock import Clock, StopSignal
     from csp.model.solver import Solver
 
 
@@ -183,7 +184,10 @@ class Model(Declaring):
                 return SpreadSolving(problem, options, config)
             return Solving(problem, options, config)
 
-        model = self._snapshot(assumed(assume))
+        try:
+            model = self._snapshot(assumed(assume), options.clock)
+        except LimitReached:
+            return Solving(Snapshot((), ()), options, SearchConfig()).conclude()
         if model.goals.is_plain():
             return start(model, options).result(on_solution, on_bound)
         from csp.model.staged_solving import StagedSolving
@@ -263,7 +267,8 @@ class Model(Declaring):
         """
         from csp.model.conflicts import conflict
 
-        return conflict(self._snapshot(), Options(time_limit=time_limit))
+        options = Options(time_limit=time_limit)
+        return conflict(self._snapshot(clock=options.clock), options)
 
     def solver(self) -> Solver:
         """A `Solver`, which is built once and answers many questions under assumptions."""
@@ -290,9 +295,9 @@ class Model(Declaring):
     def _soft(self) -> list[SoftRule]:
         return [SoftRule(*each) for each in self._wishes]
 
-    def _snapshot(self, extra: Iterable[Rule] = ()) -> Snapshot:
+    def _snapshot(self, extra: Iterable[Rule] = (), clock: Clock | None = None) -> Snapshot:
         """Its `cost` is that of the first stage."""
-        goals = Goals(self._objectives(), self._sign, self._soft())
+        goals = Goals(self._objectives(), self._sign, self._soft(), clock)
         cost, sign = goals.stages[0][:2] if goals.stages else (None, 1)
         rules, hinted = [*self._rules, *extra], self._hints.items()
         return Snapshot(self._variables, rules, cost=cost, sign=sign, hinted=hinted, goals=goals)

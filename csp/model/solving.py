@@ -73,11 +73,14 @@ class Solving:
             if not clock.has_expired():
                 raise  # it came from a search inside the user's own code
         tell(None)
+        return self.conclude()
+
+    def conclude(self) -> Result:
         for hook in self.options.hooks:
             hook.on_end(self.status() in (Status.OPTIMAL, Status.UNSATISFIABLE))
         if self.options.log is not None:
             self.options.log.write(self.status().value, self.objective, self.bound)
-        stats = self.spent._replace(seconds=clock.elapsed())
+        stats = self.spent._replace(seconds=self.options.clock.elapsed())
         return Result(self.status(), self.best, self.objective, stats, bound=self.bound)
 
     def obey_stop(self) -> None:

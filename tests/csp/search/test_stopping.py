@@ -1,6 +1,7 @@
 """Time limits, Ctrl-C, and searches that are very long or very deep."""
 
 import sys
+import threading
 
 import pytest
 
@@ -96,3 +97,14 @@ def test_a_long_chain_is_built_solved_and_freed(rules, check):
         print({check})
     """)
     assert output == "True"
+
+
+def test_many_soft_constraints_are_not_all_added_up_after_a_stop(monkeypatch):
+    model, stop, negated = csp.Model(), threading.Event(), []
+    xs = model.vars(5000, range(3))
+    model.prefer([x == 1 for x in xs], weight=0.5)
+    kind = type(xs[0] == 1)
+    negate = kind.__invert__
+    monkeypatch.setattr(kind, "__invert__", lambda c: stop.set() or negated.append(c) or negate(c))
+    assert model.solve(stop=stop).status is csp.Status.UNKNOWN
+    assert 0 < len(negated) < 1000
