@@ -13,7 +13,7 @@ from csp.constraints.if_then_else import if_then_else
 from csp.expressions.expression import Expression
 from csp.expressions.logic import And, Or, Xor
 from csp.expressions.rationals import mixture
-from csp.expressions.sums import FractionalSum, Sum, Terms, as_sum
+from csp.expressions.sums import FractionalSum, Sum, Terms, as_sum, merged
 from csp.expressions.variables import Var
 
 
@@ -28,19 +28,18 @@ def times(left: Any, right: Any) -> Any:
 
 def total(cells: list[Any]) -> Expression:
     """`sum(cells)` in one pass, with each term once, so that sums of sums stay small."""
-    weights: dict[Expression, Any] = {}
+    terms: Terms = []
     constant: Any = 0
     kinds: set[type] = set()
     for cell in cells:
         if type(cell) is Var and not cell.domain.labels:
-            weights[cell] = weights.get(cell, 0) + 1
+            terms.append((1, cell))
             continue
         part = as_sum(cell)
         kinds.add(part.kind)
         constant += part.constant
-        for weight, term in part.terms:
-            weights[term] = weights[term] + weight if term in weights else weight
-    terms: Terms = [(weight, term) for term, weight in weights.items()]
+        terms += part.terms
+    terms = merged(terms)
     if kinds <= {int}:
         return Sum(terms, len(terms), constant)
     return FractionalSum(terms, len(terms), constant, mixture(kinds))

@@ -33,6 +33,7 @@ class Constraint(Logical):
     """
 
     __slots__ = ("scope",)
+    __hash__ = object.__hash__  # flattening hashes each one, and nobody writes `(x < y) in {True}`
     trusted = False
     _can_be_undefined = False
 

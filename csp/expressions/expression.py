@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from csp._override import override
 from csp.engine.errors import ModelError
+from csp.expressions.hashing import watched_hash
 from csp.expressions.values import NO_LABELS, abridged, as_integer
 
 if TYPE_CHECKING:
@@ -74,11 +75,12 @@ class Expression:
     """Anything that has a value in a solution: a variable, a formula or a constraint.
 
     Internal names start with an underscore, to keep clear of those of users' subclasses.
+    Hashing one runs Python code, so busy loops key their tables by `id`.
     """
 
     __slots__ = ()
     __pandas_priority__ = 5000  # so that `series <= x` comes here
-    __hash__ = object.__hash__
+    __hash__ = watched_hash
 
     _binding = 9  # operator precedence, for printing
     _can_be_undefined = True  # a constraint cannot: with an undefined operand, it is false
@@ -121,19 +123,19 @@ class Expression:
 
     def _evaluate(self, lookup: Lookup) -> Any:
         """Its value, given those of the variables. Raises `Undefined` if it has none."""
-        known: dict[Expression, Any] = {}
+        known: dict[int, Any] = {}
         for part in inside_out([self]):
             try:
-                values = [known[operand] for operand in part._operands]
+                values = [known[id(operand)] for operand in part._operands]
             except KeyError:
                 if not part._can_be_undefined:
-                    known[part] = False
+                    known[id(part)] = False
                 continue
             with suppress(Undefined):
-                known[part] = part._apply(values) if values else part._alone(lookup)
-        if self not in known:
+                known[id(part)] = part._apply(values) if values else part._alone(lookup)
+        if id(self) not in known:
             raise Undefined
-        return known[self]
+        return known[id(self)]
 
     def _alone(self, lookup: Lookup) -> Any:
         """The value of an expression without operands."""
@@ -352,14 +354,14 @@ def inside_out(
     roots: Iterable[Expression], is_done: Callable[[Expression], bool] = lambda part: False
 ) -> Iterator[Expression]:
     """Each part of the roots once, after its operands, without recursion."""
-    seen: set[Expression] = set()
+    seen: dict[int, Expression] = {}
     for root in roots:
-        path = [] if root in seen else [(root, iter(root._operands))]
-        seen.add(root)
+        path = [] if id(root) in seen else [(root, iter(root._operands))]
+        seen[id(root)] = root
         while path:
             for operand in path[-1][1]:
-                if operand not in seen and not is_done(operand):
-                    seen.add(operand)
+                if id(operand) not in seen and not is_done(operand):
+                    seen[id(operand)] = operand
                     path.append((operand, iter(operand._operands)))
                     break
             else:

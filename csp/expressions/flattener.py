@@ -226,16 +226,16 @@ def requirements(root: Expression) -> list[Constraint]:
     """What must hold for an expression, or for a constraint's scope, to be defined: inside out."""
     found: list[Constraint] = []
     pending = list(root._operands) if isinstance(root, Constraint) else [root]
-    seen: set[Expression] = set()
+    seen: set[int] = set()
     while pending:
         expression = pending.pop()
         # An inner constraint is never undefined: it is false instead.
         if (
             type(expression) not in LEAVES
             and expression._can_be_undefined
-            and expression not in seen
+            and id(expression) not in seen
         ):
-            seen.add(expression)
+            seen.add(id(expression))
             found += expression._requirements()
             pending.extend(expression._operands)
     return found[::-1]

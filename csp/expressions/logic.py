@@ -66,7 +66,7 @@ class Chain(BuiltIn):
 
     @classmethod
     def of(cls, things: Any) -> Self:
-        members = list(as_constraints(things))
+        members = as_constraints(things)
         return cls(members, len(members))
 
     @classmethod

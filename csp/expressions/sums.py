@@ -9,6 +9,7 @@ from csp._override import override
 from csp.expressions.expression import Constant, Expression, extended, operand_text
 from csp.expressions.operands import as_expression, has_fractions, not_an_integer
 from csp.expressions.values import abridged
+from csp.expressions.variables import Var
 from csp.flat.linear_sum import LinearSum
 
 if TYPE_CHECKING:
@@ -127,6 +128,8 @@ def as_sum(thing: Any) -> Sum:
         return thing
     if type(thing) is int:
         return Sum([], 0, thing)
+    if type(thing) is Var and not thing.domain.labels:
+        return Sum([(1, thing)], 1, 0)
     number = as_expression(thing)
     if number._labels:
         return _fractional(number)
@@ -157,16 +160,23 @@ def _combined(terms: Terms, count: int, constant: Any, first: type, second: type
     return FractionalSum(terms, count, constant, kind)
 
 
+def merged(terms: Terms) -> Terms:
+    """The same sum, with each term once."""
+    found: dict[int, tuple[Any, Expression]] = {}
+    for term in terms:
+        key = id(term[1])
+        found[key] = (found[key][0] + term[0], term[1]) if key in found else term
+    return list(found.values())
+
+
 def add(first: Any, second: Any) -> Sum:
     left, right = as_sum(first), as_sum(second)
     if right.count > max(left.count, SHORT):
         left, right = right, left
     if right.count > SHORT and 4 * right.count > left.count:
         # Adding sums to themselves over and over would otherwise double the list each time.
-        weights: dict[Expression, Any] = {}
-        for weight, term in left.terms + right.terms:
-            weights[term] = weights.get(term, 0) + weight
-        terms, count = [(w, term) for term, w in weights.items()], len(weights)
+        terms = merged(left.terms + right.terms)
+        count = len(terms)
     else:
         terms, count = extended(left.shared, left.count, right.terms), left.count + right.count
     return _combined(terms, count, left.constant + right.constant, left.kind, right.kind)
@@ -174,6 +184,8 @@ def add(first: Any, second: Any) -> Sum:
 
 def scale(thing: Any, factor: Any, kind: type = int) -> Sum:
     """`factor` is an `int`, or a `Fraction` that the user wrote as a number of type `kind`."""
+    if type(thing) is Var and kind is int and not thing.domain.labels:
+        return Sum([(factor, thing)], 1, 0)
     old = as_sum(thing)
     terms, constant = [(w * factor, term) for w, term in old.terms], old.constant * factor
     if old.kind is kind is int:

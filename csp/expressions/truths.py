@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from csp._override import override
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, Logical, operand_text
+from csp.expressions.hashing import refuse_suspects
 from csp.expressions.nesting import flatten
 
 if TYPE_CHECKING:
@@ -63,8 +64,10 @@ class IsTrue(Comparison):
         return operand_text(self.scope[0], 9)
 
 
-def as_constraints(things: Any) -> Iterator[Constraint]:
-    return map(as_constraint, flatten(things, labels=False))
+def as_constraints(things: Any) -> list[Constraint]:
+    constraints = list(map(as_constraint, flatten(things, labels=False)))
+    refuse_suspects(is_plain=False)
+    return constraints
 
 
 def as_constraint(thing: Any) -> Constraint:
@@ -76,6 +79,7 @@ def as_constraint(thing: Any) -> Constraint:
         if thing._is_boolean():
             return IsTrue(thing)
     elif type(thing).__name__ in ("bool", "bool_"):
+        refuse_suspects(is_plain=True)
         return Truth(bool(thing))
     raise TypeError(
         f"`{thing!r}` is not a constraint or a Boolean variable; compare it with something. If it "

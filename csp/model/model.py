@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from csp._override import override
 from csp.engine.errors import LimitReached, ModelError
 from csp.expressions.expression import Expression, compound_parts
+from csp.expressions.hashing import refuse_suspects
 from csp.expressions.nesting import flatten, is_nested, is_pandas
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
 from csp.expressions.sums import as_sum
@@ -282,6 +283,7 @@ class Model(Declaring):
                 f"an objective is one expression, not a {type(each).__name__}: add up its items, "
                 "or pass several objectives as separate arguments"
             )
+        refuse_suspects(is_plain=not all(isinstance(x, Expression) for x in objectives))
         first, *later = (
             as_sum(x) if has_fractions(as_expression(x)) else as_number(x) for x in objectives
         )

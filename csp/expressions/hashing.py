@@ -1,0 +1,265 @@
+"""Catches the constraints that Python evaluates too early, by hashing their variables.
+
+`x in {1, 2}` and `len(set(xs))` call no operator of ours, and give plain values that say nothing
+about a solution. Yet variables must stay hashable, to be the keys of dictionaries. So a hash looks
+at the instruction that asked for it:
+
+- A look-up among values, such as `x in {1, 2}`, is refused there and then.
+- A count, such as `len(set(xs))`, may be meant to count the variables themselves. It becomes a
+  `Suspect`, which is refused only by a call of ours that its result goes into.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextvars import ContextVar
+from types import CodeType, FrameType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from csp.expressions.values import is_numeric
+
+if TYPE_CHECKING:
+    from csp.expressions.bytecode import Listing
+
+MEMBERSHIP = (
+    "for `x in values` write `x.is_in(values)`, and for `x not in values` `~x.is_in(values)`; "
+    "for `(x, y) in rows`, `csp.table([x, y], rows)`"
+)
+LOOK_UP = "for `dictionary[x]` or `dictionary.get(x)`, write `csp.element(dictionary, x)`"
+COUNTING = (
+    "for `len(set(xs))` write `csp.count_distinct(xs)`, or use `csp.all_different(xs)`, "
+    "`csp.count(xs, value)` or `x.is_in(values)`. To count the variables themselves, write "
+    "`len(dict.fromkeys(xs))`"
+)
+PANDAS = {
+    "isin": "for `series.isin(values)`, write `csp.VarArray(series).is_in(values)`",
+    "map": "for `series.map(dictionary)`, write `series.map(lambda x: csp.element(dictionary, x))`",
+    "nunique": "for `series.nunique()`, write `csp.count_distinct(series)`",
+    "value_counts": "for `series.value_counts()`, write `csp.count(series, value)`",
+    **dict.fromkeys(
+        ["is_unique", "duplicated"], "for values that differ, write `csp.all_different(series)`"
+    ),
+}
+SET_MAKERS = {"set", "frozenset", "Counter", "unique", "drop_duplicates"}
+SET_TESTS = {"issubset", "issuperset", "isdisjoint"}
+MEASURES = {"len", "size", "shape", "compare", "subscript", "values", "most_common", *SET_TESTS}
+SUMMARIES = {"sum", "all", "any", "min", "max", "int", "bool", "list", "append", *MEASURES}
+MOST_FUNCTIONS, MOST_SUSPECTS = 500, 16  # that are remembered
+
+
+class Suspect(NamedTuple):
+    """A plain value that came from hashing variables, by the steps that it goes into."""
+
+    code: CodeType
+    source: int
+    at_once: Collection[int]  # in the same statement
+    later: Collection[int]  # by way of Python variables
+    advice: str
+
+
+class Function:
+    """What is known about one function. It holds the code, so that its `id` stays taken."""
+
+    def __init__(self, code: CodeType) -> None:
+        self.code = code
+        self.harmless: set[int] = set()  # the offsets of instructions that need no second look
+        self.listing: Listing | None = None
+
+
+_functions: dict[int, Function] = {}  # by `id`, since code is slow to hash
+_suspects: ContextVar[tuple[Suspect, ...]] = ContextVar("suspects", default=())
+
+
+def watched_hash(expression: Any) -> int:
+    """`Expression.__hash__`."""
+    frame = sys._getframe(1)
+    known = _functions.get(id(frame.f_code))
+    if (known is None or frame.f_lasti not in known.harmless) and _is_harmless(expression, frame):
+        _function(frame).harmless.add(frame.f_lasti)
+    return id(expression) >> 4
+
+
+def refuse_suspects(*, is_plain: bool) -> None:
+    """Refuse the user's running call if a suspect went into it.
+
+    Beside variables, a count from an earlier statement is taken for data, as in
+    `sum(chosen) < len(chosen)`. It is not if what arrived `is_plain`, with no variable in it.
+    """
+    if not (suspects := _suspects.get()):
+        return
+    frame = _outside(sys._getframe(), "csp")
+    for suspect in suspects:
+        if suspect.code is frame.f_code:
+            place = _listing(frame).place_of(frame)
+            if place in suspect.at_once or (is_plain and place in suspect.later):
+                _suspects.set(())
+                raise _too_early("the variables", suspect.advice)
+
+
+def _too_early(subject: str, advice: str) -> TypeError:
+    return TypeError(f"Python looked at {subject} too early, before there is a value: {advice}")
+
+
+def _is_harmless(expression: Any, frame: FrameType) -> bool:
+    """Refuse the hash, or note a suspect. True if this instruction never calls for either."""
+    if _package(frame) == "csp":
+        return True
+    if _package(frame) == "pandas":
+        _look_at_pandas(frame)
+        return False
+    if frame.f_code.co_name == "<setcomp>" or _package(frame) == "collections":
+        caller = _outside(frame.f_back or frame, "collections")
+        listing = _listing(caller)
+        if _package(frame) != "collections" or listing.name(listing.place_of(caller)) == "Counter":
+            _follow_set(caller)
+        return False
+    listing = _listing(frame)
+    name = listing.name(place := listing.place_of(frame))
+    if name in SET_MAKERS:
+        return not _follow_set(frame)
+    if name in SET_TESTS:
+        _note(frame, [], [place], COUNTING)
+        return False
+    return name not in ("in", "subscript", "get") or _is_by_identity(expression, frame, name)
+
+
+def _is_by_identity(expression: Any, frame: FrameType, name: str) -> bool:
+    """Whether a look-up is among variables. One among values is refused."""
+    listing = _listing(frame)
+    place = listing.place_of(frame)
+    try:
+        source = place - 1 if name == "in" else listing.operands(place)[0] - (name == "get")
+        keys = listing.value(source, frame)
+    except LookupError:
+        if name != "in" or listing.steps[place + 1].kind == "branch":
+            return True
+        _note(frame, [], [place], MEMBERSHIP)
+        return False
+    if not isinstance(keys, Collection) or _has_variables(keys) or _is_filled(listing, source):
+        return True
+    labels = expression._labels
+    if any(is_numeric(k) or isinstance(k, tuple) or labels is None or k in labels for k in keys):
+        raise _too_early(f"`{expression}`", MEMBERSHIP if name == "in" else LOOK_UP)
+    return False
+
+
+def _is_filled(listing: Listing, place: int) -> bool:
+    """Whether a collection gains keys further on, as in `if cell not in seen: seen.add(cell)`."""
+    steps = listing.steps
+    return any(
+        steps[each].kind == "put" or steps[each].argument in ("add", "setdefault")
+        for each in range(place, len(steps))
+        if steps[each].kind in ("put", "attribute")
+        and steps[listing.first(each)].argument == steps[listing.first(place)].argument
+    )
+
+
+def _look_at_pandas(frame: FrameType) -> None:
+    """pandas swallows an error in a hash, so even its look-ups can only be suspects."""
+    caller = _outside(frame, "pandas")
+    while frame.f_back is not caller and frame.f_back is not None:
+        frame = frame.f_back
+    method, arguments = frame.f_code.co_name, frame.f_code.co_varnames[: frame.f_code.co_argcount]
+    if method in SET_MAKERS:
+        _follow_set(caller)
+    elif method in PANDAS:
+        series, *others = (frame.f_locals.get(name) for name in arguments)
+        if hasattr(series, "iloc") and not any(map(_has_variables, others)):
+            call = [_listing(caller).place_of(caller)]
+            may_select = method == "duplicated"  # each variable once, by `s[~s.duplicated()]`
+            _note(caller, [] if may_select else call, call, PANDAS[method])
+
+
+def _has_variables(keys: Any) -> bool:
+    """Whether a collection has an expression among its members or keys, or in a tuple there."""
+    keys = keys.__self__ if isinstance(getattr(keys, "__self__", None), Mapping) else keys
+    if hasattr(keys, "iloc"):
+        keys = [*keys.index, *keys]
+    if not isinstance(keys, Collection) or isinstance(keys, str | range):
+        return hasattr(keys, "_flatten")
+    return any(map(_has_variables, keys))
+
+
+def _follow_set(frame: FrameType) -> bool:
+    """Note where the set that a frame is making is counted or compared. False if nowhere."""
+    listing = _listing(frame)
+    place = listing.place_of(frame)
+    if any(each.code is frame.f_code and each.source == place for each in _suspects.get()[-4:]):
+        return True
+    at_once = list(_measures(listing, place))
+    later = [each for load in _loads(listing, place) for each in _measures(listing, load)]
+    if at_once or later:
+        _note(frame, at_once, later, COUNTING)
+    return bool(at_once or later)
+
+
+def _measures(listing: Listing, place: int) -> Iterator[int]:
+    """The operation that takes a set, if it gives a number or a truth value."""
+    for each in listing.around(place)[1:]:
+        if listing.steps[each].kind in ("call", "attribute", "compare", "subscript", "in"):
+            if listing.name(each) in MEASURES:
+                yield each
+            return
+
+
+def _loads(listing: Listing, place: int) -> Iterator[int]:
+    """Where a value is read again, if its statement stores it or a summary of it."""
+    around = listing.around(place)
+    calls = [each for each in around[1:] if listing.steps[each].kind == "call"]
+    if not SUMMARIES.issuperset(map(listing.name, calls)):
+        return
+    if calls and listing.name(calls[-1]) == "append":
+        owner = listing.steps[listing.first(calls[-1])]
+        yield from listing.loads(owner.argument, calls[-1])
+    for each in around:
+        if each + 1 < len(listing.steps) and listing.steps[each + 1].kind == "store":
+            yield from listing.loads(listing.steps[each + 1].argument, each + 1)
+
+
+def _note(frame: FrameType, at_once: list[int], later: list[int], advice: str) -> None:
+    """Follow the values of some steps through a function, and on into its caller."""
+    listing = _listing(frame)
+    source, loads = listing.place_of(frame), {*at_once, *later}
+    pending = list(loads)
+    while pending:
+        found = set(_loads(listing, pending.pop())) - loads
+        loads |= found
+        pending += found
+    first, rest = ({p for each in xs for p in listing.around(each)} for xs in (at_once, loads))
+    others = [s for s in _suspects.get() if s.code is not frame.f_code or s.source != source]
+    _suspects.set((*others[-MOST_SUSPECTS:], Suspect(frame.f_code, source, first, rest, advice)))
+    is_inner = frame.f_code.co_name in ("<genexpr>", "<listcomp>", "<dictcomp>")
+    ends = [step.kind for each in rest for step in listing.steps[each + 1 : each + 2]]
+    if (is_inner or "return" in ends) and frame.f_back is not None:
+        caller = _outside(frame.f_back, "csp")
+        call = [_listing(caller).place_of(caller)]
+        _note(caller, call if at_once and is_inner else [], call, advice)
+
+
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def _outside(frame: FrameType, package: str) -> FrameType:
+    """The nearest frame, from this one outwards, that does not belong to a package."""
+    while _package(frame) == package and frame.f_back is not None:
+        frame = frame.f_back
+    return frame
+
+
+def _function(frame: FrameType) -> Function:
+    if (known := _functions.get(id(frame.f_code))) is None:
+        if len(_functions) > MOST_FUNCTIONS:
+            _functions.clear()
+        known = _functions[id(frame.f_code)] = Function(frame.f_code)
+    return known
+
+
+def _listing(frame: FrameType) -> Listing:
+    known = _function(frame)
+    if known.listing is None:
+        from csp.expressions.bytecode import Listing
+
+        known.listing = Listing(known.code)
+    return known.listing
