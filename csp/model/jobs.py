@@ -12,6 +12,7 @@ from csp._override import override
 from csp.model import enumerating
 from csp.model.results import Solution
 from csp.model.units import Explorer, Unit
+from csp.parallel.settings import described
 from csp.search.enumeration import assignment
 
 if TYPE_CHECKING:
@@ -44,19 +45,31 @@ def allow(clock: Clock, seconds: float | None) -> None:
 
 
 class ListingJob(ModelJob):
-    def __init__(
-        self, problem: Problem, options: Options, *, collects: bool, identity: str = ""
-    ) -> None:
+    def __init__(self, problem: Problem, options: Options, *, collects: bool) -> None:
         super().__init__(problem, options)
-        self.collects, self.identity = collects, identity
+        self.collects = collects
 
     @override
     def start(self) -> parallel.Worker:
         return Lister(self)
 
+
+class SavedCount(ListingJob):
+    def __init__(self, model: Snapshot, options: Options) -> None:
+        from csp.model.fingerprint.descriptions import fingerprint
+
+        super().__init__(model, options, collects=False)
+        self.libraries: set[str] = set()
+        # Now, before building runs users' code, which may change their objects.
+        self.digest = fingerprint(model, self.libraries)
+
     @override
     def fingerprint(self) -> str:
-        return f"model, units 1: {self.identity}"
+        return f"model, units 1: {self.digest}"
+
+    @override
+    def settings(self) -> dict[str, str]:
+        return described(self.libraries)
 
 
 class Lister(parallel.Worker):
@@ -90,12 +103,11 @@ class Lister(parallel.Worker):
 
 
 def count(model: Snapshot, options: Options, checkpoint: str | os.PathLike[str] | None) -> int:
-    identity = ""
-    if checkpoint is not None:  # before building runs users' code, which may change their objects
-        from csp.model.fingerprint.descriptions import fingerprint
-
-        identity = fingerprint(model)
-    job = ListingJob(model, options, collects=False, identity=identity)
+    job = (
+        ListingJob(model, options, collects=False)
+        if checkpoint is None
+        else SavedCount(model, options)
+    )
     if options.is_spread():
         job.start()  # a faulty model is reported before any worker starts or any file is made
     return parallel.count(job, checkpoint=checkpoint, **options.spreading())

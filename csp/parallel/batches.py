@@ -1,19 +1,33 @@
 """The one function that runs on workers."""
 
-import pickle
+import os
 import threading
 import time
 from typing import Any
+from weakref import WeakValueDictionary
 
 from csp.parallel.failures import Failure
 from csp.parallel.job import Job, Outcome
+from csp.parallel.parcel import unpickled
+from csp.parallel.settings import ThreadSettings
 
 _current = threading.local()  # the last job that this thread worked on
+# By process and token. A worker in the driver's own process, as Dask's can be, takes its job from
+# here: to unpickle it there would overwrite the methods of the user's classes with copies.
+driven: WeakValueDictionary[tuple[int, str], Job] = WeakValueDictionary()
 
 
-def run_task(*task: Any) -> list[Outcome] | Failure:
+def run_task(
+    token: str,
+    job: Job | bytes,
+    units: list[Any],
+    seconds: float,
+    news: Any,
+    settings: ThreadSettings,
+) -> list[Outcome] | Failure:
     try:
-        return run_units(*task)
+        with settings.applied():
+            return run_units(token, job, units, seconds, news)
     except BaseException as error:  # even SystemExit, which would end a worker that is not ours
         return Failure(error)
 
@@ -25,7 +39,8 @@ def run_units(
     if getattr(_current, "token", None) == token:
         worker = _current.worker
     else:
-        worker = (pickle.loads(job) if isinstance(job, bytes) else job).start()
+        job = driven.get((os.getpid(), token), job)
+        worker = (unpickled(job) if isinstance(job, bytes) else job).start()
     forget()  # after an exception the worker's state cannot be trusted
     end = time.monotonic() + seconds
     outcomes: list[Outcome] = []

@@ -25,6 +25,8 @@ SCHEMA = [
     "CREATE TABLE job (fingerprint TEXT, solutions TEXT, checksum INTEGER)",
     "CREATE TABLE pending (key INTEGER PRIMARY KEY AUTOINCREMENT, unit TEXT, share REAL)",
 ]
+# A file has this table only once a job with settings has worked on it.
+SETTINGS = "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT)"
 WORK_PER_SAVE = 300  # times as long as the last save took, so that saving is cheap on any disk
 LONGEST_UNSAVED = 10.0  # seconds
 LOCK_SECONDS = 30.0
@@ -48,7 +50,7 @@ class Checkpoint(Ledger):
     def __init__(self, path: str | os.PathLike[str], job: Job) -> None:
         super().__init__([])
         self._path = os.fsdecode(path)
-        self._fingerprint = job.fingerprint()
+        self._fingerprint, self._settings = job.fingerprint(), job.settings()
         # Every unfinished unit, waiting or with a worker, is in one of these two, by its key.
         self._saved: dict[int, Row] = {}
         self._unsaved: dict[int, PendingUnit] = {}
@@ -142,11 +144,28 @@ class Checkpoint(Ledger):
             with self._transaction("IMMEDIATE"):
                 if self._is_empty():  # another run may have created it meanwhile
                     self._create(pieces)
+                    self._record_settings()
         with self._transaction("DEFERRED"):
             self._load()
         if self.waiting and not is_new:
             with self._transaction("IMMEDIATE"):  # to learn before any work whether it can be saved
                 self._db.execute(f"PRAGMA user_version = {FORMAT}")
+                self._record_settings()
+
+    def _record_settings(self) -> None:
+        for setting in self._settings.items():
+            self._db.execute(SETTINGS)
+            self._db.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", setting)
+
+    def _check_settings(self) -> None:
+        if not self._db.execute("PRAGMA table_info(settings)").fetchall():
+            return
+        for name, then in self._db.execute("SELECT name, value FROM settings").fetchall():
+            if (now := self._settings.get(name, then)) != then:
+                raise self._error(
+                    f"was made when {name} was {then}, and now it is {now}; "
+                    "restore that, or delete the file to start again"
+                )
 
     def _is_empty(self) -> bool:
         return not self._db.execute("PRAGMA application_id").fetchone()[0]
@@ -180,6 +199,7 @@ class Checkpoint(Ledger):
                 "belongs to another problem, or to this one before its code or data changed; "
                 "choose another file, or delete this one to start again"
             )
+        self._check_settings()
         for entry in self.waiting:
             self._saved.pop(entry.key, None)
         self._saved = {key: row for key, row in self._saved.items() if row in shares}

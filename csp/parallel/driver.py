@@ -17,6 +17,7 @@ from csp.parallel.ledger import Ledger, PendingUnit
 from csp.parallel.opening import open_pool
 from csp.parallel.parcel import pickled
 from csp.parallel.pools import Pool, WorkerLost
+from csp.parallel.settings import ThreadSettings
 
 T = TypeVar("T")
 Progress = Callable[[int, int], object]
@@ -58,6 +59,8 @@ class Driver:
         self.job, self.ledger, self.pool, self.clock = job, ledger, pool, clock
         self.token = os.urandom(16).hex()
         self.parcel = job if pool.shares_memory else pickled(job)
+        self.settings = ThreadSettings() if pool.is_inline else ThreadSettings.current()
+        batches.driven[os.getpid(), self.token] = job
         self.out: dict[Future[Any], list[PendingUnit]] = {}
         self.finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self.losses = 0
@@ -87,9 +90,10 @@ class Driver:
         while waiting and len(self.out) < (1 if self.pool.is_inline else 2 * size):
             seconds = task_seconds(size, len(waiting) + len(self.out))
             taken = self.ledger.take(task_units(size, len(waiting)))
-            task = (self.token, self.parcel, [entry.unit for entry in taken], seconds)
+            units = [entry.unit for entry in taken]
+            task = (self.token, self.parcel, units, seconds, self.job.news(), self.settings)
             try:
-                future = _ask(self.pool.submit, batches.run_task, *task, self.job.news())
+                future = _ask(self.pool.submit, batches.run_task, *task)
             except Lost:
                 self.ledger.put_back(taken)
                 raise

@@ -48,6 +48,10 @@ class Job:
         """A text that differs for any job whose units or counts would mean something else."""
         raise NotImplementedError(f"{type(self).__name__} must define fingerprint()")
 
+    def settings(self) -> dict[str, str]:
+        """What else the counts depend on, by name. A checkpoint resumes only under the same."""
+        return {}
+
     def news(self) -> Any:
         """What workers should know by now, such as the best solution."""
 

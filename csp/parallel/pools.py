@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 from csp._override import override
@@ -61,6 +63,8 @@ class Borrowed(Pool):
 
     @override
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        if self.shares_memory:  # a thread would otherwise miss the caller's context variables
+            return self.executor.submit(partial(copy_context().run, task), *arguments)
         return self.executor.submit(task, *arguments)
 
 

@@ -55,8 +55,11 @@ class ModelDigests(Digests):
         return tuple(found)
 
 
-def fingerprint(problem: Snapshot) -> str:
-    """The same text for the same model in any process. Names, objective and hints play no part."""
+def fingerprint(problem: Snapshot, libraries: set[str] | None = None) -> str:
+    """The same text for the same model in any process. Names, objective and hints play no part.
+
+    The libraries that it knows only by their names are added to `libraries`.
+    """
     digests, over = ModelDigests(problem.has_unlisted_labels()), problem.over
     domains = tuple(x.domain.members for x in problem.variables)
     rules = Bag(rule.constraint for rule in problem.rules)
@@ -69,4 +72,6 @@ def fingerprint(problem: Snapshot) -> str:
             f"this model cannot have a checkpoint, since a change to it could go unnoticed: "
             f"{error}. Compute what it needs beforehand, as plain data"
         ) from None
+    if libraries is not None:
+        libraries |= digests.libraries
     return digests.whole.hexdigest()

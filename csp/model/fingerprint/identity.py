@@ -97,6 +97,7 @@ class Digests:
     def __init__(self, keeps_order: bool) -> None:
         self.whole = hashlib.sha256()
         self.attributes_read: set[str] = set()  # by any code that was met
+        self.libraries: set[str] = set()  # that were met, and count by name
         self._unordered = (frozenset,) if keeps_order else (frozenset, Bag)
         self._known: dict[int, tuple[str, object]] = {}  # holds the object, to keep its id taken
         self._numbered = 0
@@ -157,6 +158,7 @@ class Digests:
 
     def _object_parts(self, thing: Any) -> Sequence[object]:
         if (name := known_name(thing)) is not None:
+            self.libraries.add(name.partition(".")[0])
             return "library", name
         if isinstance(thing, types.FunctionType):
             return self._function_parts(thing)

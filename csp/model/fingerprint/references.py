@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import dis
-import functools
 import os
 import sys
 import types
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from csp.parallel.bytecode import uses_of
 
 # Libraries whose results follow from their arguments, apart from what OUTSIDE lists.
 KNOWN = frozenset(
@@ -32,12 +32,6 @@ class Unidentified(Exception):
     """Something may behave differently next time, and nothing would show it."""
 
 
-class Uses(NamedTuple):
-    paths: list[list[str]]  # a global's name, and the attributes that are taken from it at once
-    imports: list[tuple[str, Any, int]]  # the module, the names and the number of leading dots
-    attributes: set[str]
-
-
 def _is_standard(module: str) -> bool:
     """Whether it is of the standard library, and not a user's file of the same name."""
     top = module.partition(".")[0]
@@ -53,6 +47,14 @@ def is_known(module: object) -> bool:
     return top in ("csp", "numpy") or (_is_standard(top) and (top in KNOWN or top[1:] in KNOWN))
 
 
+def is_users_function(thing: object) -> bool:
+    return (
+        isinstance(thing, types.FunctionType)
+        and not is_known(module := thing.__globals__.get("__name__", ""))
+        and not _is_standard(module)
+    )
+
+
 def known_name(thing: Any) -> str | None:
     """The name of a library's module, class or function. Refuses those that look at the world."""
     if isinstance(thing, types.ModuleType):
@@ -66,6 +68,8 @@ def known_name(thing: Any) -> str | None:
         is_core_type = isinstance(thing, type) and not thing.__flags__ & HEAP_TYPE
         if found is not thing and not (is_core_type and module == "builtins"):
             return None
+        if is_known(module) and is_users_function(thing):  # a patch, under `functools.wraps`
+            return None
         name = f"csp.{path}" if module.partition(".")[0] == "csp" else f"{module}.{path}"
     else:
         return None
@@ -78,7 +82,7 @@ def known_name(thing: Any) -> str | None:
 
 def references(function: types.FunctionType, attributes: set[str]) -> Iterator[object]:
     """The globals, builtins and modules that it uses. Adds the `attributes` that it reads."""
-    uses = _uses(function.__code__)
+    uses = uses_of(function.__code__)
     attributes |= uses.attributes
     untyped: Any = function  # `__builtins__` is missing from some versions of its stubs
     scopes = (function.__globals__, untyped.__builtins__)
@@ -100,28 +104,3 @@ def references(function: types.FunctionType, attributes: set[str]) -> Iterator[o
             yield __import__(module, function.__globals__, None, names, level)
         except ImportError:
             yield None
-
-
-@functools.lru_cache(maxsize=256)
-def _uses(code: types.CodeType) -> Uses:
-    uses = Uses([], [], set())
-    path: list[str] = []
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for place, step in enumerate(steps):
-        if step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            path.append(step.argval)
-            uses.attributes.add(step.argval)
-            continue
-        path = []
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
-            path.append(step.argval)
-            uses.paths.append(path)
-        elif step.opname == "IMPORT_NAME":
-            uses.imports.append((step.argval, steps[place - 1].argval, steps[place - 2].argval))
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            inner = _uses(constant)
-            uses.paths.extend(inner.paths)
-            uses.imports.extend(inner.imports)
-            uses.attributes.update(inner.attributes)
-    return uses

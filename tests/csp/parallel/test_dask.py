@@ -12,7 +12,7 @@ import csp
 from csp import parallel
 from csp.parallel import cluster as cluster_module
 from problems import nqueens, sudoku
-from tests.support import faults
+from tests.support import changed_programs, faults
 from tests.support.faults import ANSWER, SIZE, VALUES, endless, sums, until
 
 faults.needs_dask()
@@ -149,3 +149,8 @@ def test_a_scheduler_killed_in_mid_run_is_one_line(tmp_path):
     assert (command.returncode, out) == (1, "")
     assert err.startswith("unchoose: error: the search lost its workers: ")
     assert err.count("\n") == 1
+
+
+@pytest.mark.parametrize("program", changed_programs.PROGRAMS)
+def test_workers_count_as_one_process_does(program, client, tmp_path):
+    changed_programs.check_count(program, tmp_path, client)
