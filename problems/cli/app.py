@@ -1,7 +1,7 @@
 """Gathers the command groups, and turns bad input and warnings into one line each."""
 
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,12 +9,13 @@ from problems.cli import coloring, jobshop, minizinc, playground, queens, sudoku
 from problems.cli.streams import complain, prepare_streams
 
 FAILED, BAD_INPUT = 1, 2
+HELP = ["-h", "--help"]
 
 app = typer.Typer(
     help="Solve constraint problems by choosing, exploring and un-choosing.",
     add_completion=False,
     no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": HELP},
 )
 app.add_typer(queens.app, name="queens")
 app.command("sudoku")(sudoku.command)
@@ -41,10 +42,20 @@ def options(
     pass
 
 
+def show_flags_bare(command: Any) -> None:
+    """Typer's help would write `--unique <bool>`, as if a flag took a value."""
+    for parameter in command.get_params(typer.Context(command, help_option_names=HELP)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        show_flags_bare(subcommand)
+
+
 def run(arguments: list[str]) -> int:
     prepare_streams()
     warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
     command = typer.main.get_command(app)
+    show_flags_bare(command)
     try:
         # Calling `app` would draw errors in a box, and report a closed pipe as a failure.
         with command.make_context("unchoose", arguments) as context:
