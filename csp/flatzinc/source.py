@@ -30,7 +30,7 @@ def read(path: str) -> Source:
         raise ModelError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MOST_BYTES:
         raise ModelError(f"{path} is larger than the limit of {MOST_BYTES // 10**6} MB")
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise ModelError(f"{path} is in UTF-16, but FlatZinc must be in UTF-8")
-    text = data.removeprefix(b"\xef\xbb\xbf").decode(errors="replace")
+    if b"\0" in data[:4]:
+        raise ModelError(f"{path} is binary or in UTF-16, but FlatZinc must be in UTF-8")
+    text = data.decode("utf-8-sig", errors="replace")
     return Source("standard input" if path == "-" else path, text)

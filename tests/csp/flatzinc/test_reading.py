@@ -155,8 +155,9 @@ def test_a_file_cut_off_anywhere_is_refused(solver):
 
 
 def test_a_file_that_is_too_large_or_in_utf_16_is_refused(solver, monkeypatch):
-    with pytest.raises(ModelError, match="must be in UTF-8"):
-        solver.output(RICH.encode("utf-16"))
+    for encoding in ("utf-16", "utf-16-le", "utf-16-be", "utf-32"):
+        with pytest.raises(ModelError, match="must be in UTF-8"):
+            solver.output(RICH.encode(encoding))
     monkeypatch.setattr(source, "MOST_BYTES", 100)
     with pytest.raises(ModelError, match="larger than the limit"):
         solver.output(RICH)
