@@ -11,6 +11,7 @@ from typing import TypeVar
 from typing_extensions import override
 
 __all__ = [
+    "NUMBERING",
     "FileError",
     "Source",
     "fields",
@@ -34,6 +35,9 @@ PLAINER = {  # what pasting, joining files and other keyboards leave behind
     **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
     ord("\N{HORIZONTAL ELLIPSIS}"): "...",
 }
+# These begin as a comment does, so a reader would drop the row in silence.
+FAILED_CELL = re.compile(r"#(?<![^\r\n,;\t\"]#)(N/A|NV|DIV/0!|NAME\?|[A-Z]+!)(?![^\r\n,;\t\"])")
+NUMBERING = re.compile(r"\W*n[or°º]\W*[0-9]+\W*", re.IGNORECASE)  # a title, such as "No.1"
 FIELD = re.compile(r'[^\s,;|"]+')
 INTEGER = re.compile(r"([+-]?[0-9]{1,18})(?:\.0{1,2})?")  # 3.0 is 3, but 3.000 may be 3000
 MOSTLY_NUMBERS = re.compile(
@@ -74,7 +78,11 @@ def read(source: Source, parse: Callable[[str], T]) -> T:
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line's number, as an editor shows it, and its text."""
-    return enumerate(LINE_END.split(FENCE.sub("", text.translate(PLAINER))), start=1)
+    text = FENCE.sub("", text.translate(PLAINER)) if "`" in text else text.translate(PLAINER)
+    if cell := FAILED_CELL.search(text):
+        cause = f"{cell[0]} is a spreadsheet's error; mend that cell, or delete its row"
+        raise FileError(cause, _line_of(cell))
+    return enumerate(LINE_END.split(text) if "\r" in text else text.split("\n"), start=1)
 
 
 def fields(line: str) -> list[str]:
@@ -134,7 +142,11 @@ def _decode(data: bytes) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
     if control := BINARY.search(text):
-        line = len(LINE_END.findall(text, 0, control.start())) + 1
         kind = "binary, or UTF-16 or UTF-32 that has no byte order mark or is cut short"
-        raise FileError(f"it holds {control[0]!r}, so the file is {kind}; save it as UTF-8", line)
+        cause = f"it holds {control[0]!r}, so the file is {kind}; save it as UTF-8"
+        raise FileError(cause, _line_of(control))
     return text
+
+
+def _line_of(match: re.Match[str]) -> int:
+    return len(LINE_END.findall(match.string, 0, match.start())) + 1

@@ -8,6 +8,7 @@ from problems.cli.best import printing_last, verdict
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
 from problems.cli.scoreboard import scoreboard
 from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
+from problems.deadline import Deadline
 
 if TYPE_CHECKING:
     from problems.coloring import Coloring, Graph
@@ -23,6 +24,7 @@ def command(
     """Colour a graph (DIMACS .col, or an edge list) with the fewest colours."""
     from problems import coloring
 
+    deadline = Deadline(time_limit)
     graph = coloring.read(file)
     with (
         cluster(scheduler) as executor,
@@ -37,7 +39,7 @@ def command(
         keep(
             coloring.solve(
                 graph,
-                time_limit=time_limit,
+                time_limit=deadline.left(),
                 workers=workers,
                 executor=executor,
                 on_solution=improve,

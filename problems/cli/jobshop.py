@@ -10,6 +10,7 @@ from problems.cli.gantt import Bar, gantt, mark
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
 from problems.cli.scoreboard import scoreboard
 from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
+from problems.deadline import Deadline
 
 if TYPE_CHECKING:
     from problems.jobshop import Schedule
@@ -28,6 +29,7 @@ def command(
     """Find the shortest schedule for a job shop (OR-Library, Taillard or flexible .fjs)."""
     from problems import jobshop
 
+    deadline = Deadline(time_limit)
     jobs = jobshop.read(file, instance=instance)
 
     def show(best: "Schedule") -> None:
@@ -47,7 +49,7 @@ def command(
         keep(
             jobshop.solve(
                 jobs,
-                time_limit=time_limit,
+                time_limit=deadline.left(),
                 workers=workers,
                 executor=executor,
                 on_solution=improve,

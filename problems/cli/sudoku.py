@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
 from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 from problems.cli.streams import complain
+from problems.deadline import Deadline
 
 if TYPE_CHECKING:
-    from problems.deadline import Deadline
     from problems.sudoku import Answer, Puzzle
 
 ALONE_SECONDS = 0.1  # most puzzles are solved sooner than they could be shared out
@@ -33,6 +33,7 @@ def command(
     """Solve Sudoku puzzles, and say whether each has no solution, one or several."""
     from problems import sudoku
 
+    deadline = Deadline(time_limit)
     puzzles = sudoku.read(file)
     with ExitStack() as stack:
         executor = stack.enter_context(cluster(scheduler))
@@ -40,10 +41,10 @@ def command(
             from csp import parallel
 
             executor = stack.enter_context(parallel.processes(workers))
-        print_answers(puzzles, time_limit, output, {"workers": workers, "executor": executor})
+        print_answers(puzzles, deadline, output, {"workers": workers, "executor": executor})
 
 
-def solve(puzzle: "Puzzle", deadline: "Deadline", spread: dict[str, Any]) -> "Answer":
+def solve(puzzle: "Puzzle", deadline: Deadline, spread: dict[str, Any]) -> "Answer":
     from problems import sudoku
 
     left = deadline.left()
@@ -57,12 +58,10 @@ def solve(puzzle: "Puzzle", deadline: "Deadline", spread: dict[str, Any]) -> "An
 
 
 def print_answers(
-    puzzles: list["Puzzle"], time_limit: float | None, output: Format, spread: dict[str, Any]
+    puzzles: list["Puzzle"], deadline: Deadline, output: Format, spread: dict[str, Any]
 ) -> None:
     from problems import sudoku
-    from problems.deadline import Deadline
 
-    deadline = Deadline(time_limit)
     unknown = sudoku.Answer(grid=None, unique=None)
     answers = [unknown] * len(puzzles)
     try:

@@ -1,13 +1,18 @@
 """Reads graphs in the DIMACS `.col` format, and hands any other text on as an edge list."""
 
+import re
+
 from problems import files
 from problems.coloring import edge_lists
+from problems.coloring.edge_rows import NUMBER
 from problems.coloring.graph import Graph
 from problems.coloring.limits import FORMS, MOST_EDGES, MOST_VERTICES, graph_of
 from problems.files import FileError, integer, quoted
 
 HEADER = "'p edge VERTICES EDGES'"
 DESCRIPTORS = ("n", "d", "v", "x")  # a vertex's weight, its place in space, a generator's settings
+# The start of a line 'p' or 'e'. A text without one needs no closer look.
+KEY_LINE = re.compile(r'[\r\n][ \t,;|"]*[pe][^\w\r\n]', re.IGNORECASE)
 
 
 def read(source: files.Source) -> Graph:
@@ -17,10 +22,17 @@ def read(source: files.Source) -> Graph:
 
 def parse(text: str) -> Graph:
     """Like `read`, for the text itself."""
+    if text.isascii() and not KEY_LINE.search("\n" + text):
+        return edge_lists.parse(text)
+    vertices: dict[str, int] = {}
     size = declared = header = 0
     edges: list[tuple[int, int, int]] = []
     titles = []
     for number, whole in files.lines(text):
+        words = whole.split()
+        if len(words) == 3 and words[0] == "e" and words[1] in vertices and words[2] in vertices:
+            edges.append((number, vertices[words[1]], vertices[words[2]]))  # nearly every line
+            continue
         line = whole.partition("#")[0]
         kind, *rest = files.fields(line.lower()) or ["c"]
         if kind == "p" and (header or sum(map(str.isdigit, rest)) > 1 or rest[:1] == ["edge"]):
@@ -31,6 +43,7 @@ def parse(text: str) -> Graph:
             size = integer(rest[1], "the number of vertices", 0, MOST_VERTICES, number)
             declared = integer(rest[2], "the number of edges", 0, MOST_EDGES, number)
             header = number
+            vertices = {str(vertex + 1): vertex for vertex in range(size)}
         elif kind == "c" or kind[0] == "%" or kind in DESCRIPTORS:
             continue
         elif not header:
@@ -38,7 +51,7 @@ def parse(text: str) -> Graph:
                 raise FileError(f"an edge comes before the line {HEADER}", number)
             titles.append((line, number))
         elif kind == "e":
-            if len(rest) not in (2, 3) or not all(map(edge_lists.NUMBER.fullmatch, rest[2:])):
+            if len(rest) not in (2, 3) or not all(map(NUMBER.fullmatch, rest[2:])):
                 cause = f"an edge has two vertices, and perhaps a weight: {quoted(line)}"
                 raise FileError(cause, number)
             a, b = (integer(field, "a vertex", 1, size, number) - 1 for field in rest[:2])

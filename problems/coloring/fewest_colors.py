@@ -25,15 +25,20 @@ class Coloring(Bounded, _ColoringFields):
 def model(graph: Graph) -> tuple[csp.Model, list[csp.Var]]:
     """The model, and its variable for each vertex."""
     clique = large_clique(graph)
-    return _model(graph, clique, greedy_colors(graph, clique))
+    never = Deadline(None)
+    return _model(graph, clique, greedy_colors(graph, clique, never), never)
 
 
 def _model(
-    graph: Graph, clique: Sequence[int], guess: Sequence[int]
+    graph: Graph, clique: Sequence[int], guess: Sequence[int], deadline: Deadline
 ) -> tuple[csp.Model, list[csp.Var]]:
+    """If the deadline passes meanwhile, the model is unfinished and must not be solved."""
     coloring = csp.Model()
     color = coloring.vars(graph.size, range(len(set(guess))), "color")
-    coloring.add(color[a] != color[b] for a, b in graph.edges)
+    for a, around in enumerate(graph.neighbors):
+        if deadline.has_passed():
+            return coloring, color
+        coloring.add(color[a] != color[b] for b in sorted(around) if a < b)
     # Colours can be swapped, so we may choose the clique's. That is a lower bound as well.
     coloring.add(color[vertex] == place for place, vertex in enumerate(clique))
     coloring.minimize(csp.maximum([-1, *color]) + 1)
@@ -69,14 +74,15 @@ def solve(
 
     clique = large_clique(graph)
     bound.offer(len(clique))
-    keep(guess := greedy_colors(graph, clique))
+    keep(guess := greedy_colors(graph, clique, deadline))
     if found[-1].colors > bound.value and not deadline.has_passed():
-        coloring, color = _model(graph, clique, guess)
-        coloring.solve(
-            time_limit=deadline.left(),
-            workers=workers,
-            executor=executor,
-            on_solution=lambda s: keep(s[color]),
-            on_bound=bound.offer,
-        )
+        coloring, color = _model(graph, clique, guess, deadline)
+        if not deadline.has_passed():
+            coloring.solve(
+                time_limit=deadline.left(),
+                workers=workers,
+                executor=executor,
+                on_solution=lambda s: keep(s[color]),
+                on_bound=bound.offer,
+            )
     return found[-1].with_bound(bound.value, optimal=found[-1].colors == bound.value)

@@ -1,12 +1,15 @@
 """Graphs, and greedy lower and upper bounds on the chromatic number."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from heapq import heapify, heappop, heappush
 from itertools import count
 
 from csp._override import override
+from problems.deadline import Deadline
 
 CLIQUE_EFFORT = 2_000_000  # set members looked at before the search settles for what it has
+SURE_EFFORT = 100_000  # neighbours that DSATUR visits however short the time is
 
 
 class Graph:
@@ -24,13 +27,17 @@ class Graph:
         self.names = range(size) if names is None else names
         if len(self.names) != size:
             raise ValueError(f"{size} vertices need as many names, not {len(self.names)}")
-        self.edges = sorted({(min(a, b), max(a, b)) for a, b in edges})
         self.neighbors: list[set[int]] = [set() for _ in range(size)]
-        for a, b in self.edges:
-            if not 0 <= a < b < size:
+        for a, b in edges:
+            if not (0 <= a < size and 0 <= b < size and a != b):
                 raise ValueError(f"an edge joins two vertices from 0 to {size - 1}, not {a}, {b}")
             self.neighbors[a].add(b)
             self.neighbors[b].add(a)
+
+    @cached_property
+    def edges(self) -> list[tuple[int, int]]:
+        """In order, each with its lower vertex first."""
+        return [(a, b) for a, around in enumerate(self.neighbors) for b in sorted(around) if a < b]
 
     @override
     def __repr__(self) -> str:
@@ -42,7 +49,7 @@ def large_clique(graph: Graph) -> list[int]:
     neighbors = graph.neighbors
     best: list[int] = []
     effort = 0
-    for first in sorted(range(graph.size), key=lambda v: -len(neighbors[v])):
+    for first in _by_degree(graph):
         if len(neighbors[first]) < len(best) or effort > CLIQUE_EFFORT:
             break
         clique, candidates = [first], neighbors[first]
@@ -57,8 +64,11 @@ def large_clique(graph: Graph) -> list[int]:
     return best
 
 
-def greedy_colors(graph: Graph, clique: Sequence[int]) -> list[int]:
-    """Brélaz's DSATUR: next is the vertex that sees most colours. `clique[i]` gets colour i."""
+def greedy_colors(graph: Graph, clique: Sequence[int], deadline: Deadline) -> list[int]:
+    """Brélaz's DSATUR: next is the vertex that sees most colours. `clique[i]` gets colour i.
+
+    Once the time is up, the other vertices go by their degree alone, which is much quicker.
+    """
     colors = [-1] * graph.size
     seen: list[set[int]] = [set() for _ in colors]
     waiting = [(0, -len(around), v) for v, around in enumerate(graph.neighbors)]
@@ -73,7 +83,17 @@ def greedy_colors(graph: Graph, clique: Sequence[int]) -> list[int]:
 
     for vertex in clique:
         paint(vertex)
-    while waiting:
+    effort = 0
+    while waiting and (effort < SURE_EFFORT or not deadline.has_passed()):
         if colors[vertex := heappop(waiting)[2]] < 0:
             paint(vertex)
+            effort += len(graph.neighbors[vertex])
+    for vertex in _by_degree(graph):
+        if colors[vertex] < 0:
+            taken = {colors[v] for v in graph.neighbors[vertex]}
+            colors[vertex] = next(c for c in count() if c not in taken)
     return colors
+
+
+def _by_degree(graph: Graph) -> list[int]:
+    return sorted(range(graph.size), key=lambda v: -len(graph.neighbors[v]))

@@ -182,3 +182,39 @@ def test_lists_that_may_not_be_what_they_seem():
         coloring.parse('"from" "to"\n"1" 3 4\n"2" 4 5')
     with pytest.raises(FileError, match="line 1: unexpected '1: 2 3'"):
         coloring.parse("1: 2 3\n2: 1 3\n3: 1 2")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("source,target\n#1,#2\n#2,#3\n#3,#1", "#1 #2 #3"),
+        ("# mine\n#1 #2\n#2 #3 #last\n#3 #1 # really", "#1 #2 #3"),
+        ("#a, b\nb, c\nc, #a", "#a b c"),
+        ("%1 %2\n%2 %3\n%3 %1", "%1 %2 %3"),
+        ('from,to\n"#a",b\nb,c\nc,"#a"', "#a b c"),
+        ("#source,target\n1,2 #first\n# 1,4\n2,3\n3,1", "1 2 3"),
+        ("{1, 2}\n2, 3\n{3, 1}", "1 2 3"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_vertices_that_look_like_comments(text, names):
+    graph = coloring.parse(text)
+    assert (list(map(str, graph.names)), len(graph.edges)) == (names.split(), 3)
+
+
+def test_an_edge_that_may_be_a_comment_is_not_lost():
+    with pytest.raises(FileError, match="line 2: #N/A is a spreadsheet's error"):
+        coloring.parse("source,target\n#N/A,2\n2,3\n3,1")
+    with pytest.raises(FileError, match="line 2: '#1,2' may be an edge or a comment"):
+        coloring.parse("source,target\n#1,2\n2,3\n3,1")
+    with pytest.warns(UserWarning, match="line 1: '#1 2' looks like an edge"):
+        coloring.parse("#1 2\n2 3\n3 1")
+    with pytest.warns(UserWarning, match="line 1: 'Alice 1' looks like data"):
+        coloring.parse("Alice,1\n1,2\n2,3")
+
+
+def test_a_large_graph_is_coloured_however_short_the_time(monkeypatch):
+    monkeypatch.setattr("problems.coloring.graph.SURE_EFFORT", 5)
+    rng = random.Random(3)
+    graph = coloring.Graph(30, [edge for edge in combinations(range(30), 2) if rng.random() < 0.5])
+    check(graph, coloring.solve(graph, time_limit=0))
