@@ -1,5 +1,6 @@
 """Each way to write one job shop down as rows of numbers."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,8 +12,16 @@ MOST_STEPS = 10_000
 LONGEST_STEP = 1_000_000_000
 FORMS = (
     "a shop is the OR-Library's text ('JOBS MACHINES', then each job's machines and durations), "
-    "Taillard's (a header, Times, Machines), (machine, duration) pairs, or a flexible shop (.fjs)"
+    "Taillard's (a header, Times, Machines), (machine, duration) pairs, JSON, or "
+    "a flexible shop (.fjs)"
 )
+ONLY_CHAINS = "a job shop here has only steps in a fixed order, each with machines and durations"
+FURTHER_RULE = re.compile(
+    r"set[-_ ]?up|change[-_ ]?over|\bs[ds]s?[dt]\b|preced|predecessor|successor|release"
+    r"|(?<![a-z])due|deadline|transport",
+    re.IGNORECASE,
+)
+OWN_MODEL = "for more, add to the model that `jobshop.model` returns in Python"
 
 
 class Numbers(NamedTuple):
@@ -29,8 +38,24 @@ def or_library(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
     return pairs(header, body)
 
 
+def uneven(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
+    """Likewise, but jobs differ in length. Each row may begin with its number of steps."""
+    count, machines = _sizes(header, lengths=(2,))
+    jobs = body[:count]
+    if all(len(row.fields) % 2 and row.fields[0] == str(len(row.fields) // 2) for row in jobs):
+        body = [row._replace(fields=row.fields[1:]) for row in jobs] + body[count:]
+    elif all(len(row.fields) == machines and "0" not in row.fields[::2] for row in jobs):
+        cause = "this looks like a table of times, and no table of machines follows"
+        raise FileError(f"{cause}; {FORMS}", (jobs or [header])[0].line)
+    for row in body[:count]:
+        if len(row.fields) % 2 or not row.fields:
+            cause = "a job has a machine and a duration for each step"
+            raise FileError(f"{cause}, but this one has {len(row.fields):,} numbers", row.line)
+    return pairs(header, body)
+
+
 def pairs(header: Numbers | None, body: list[Numbers]) -> list[list[Any]]:
-    """Likewise, but brackets show the steps, so jobs may differ in length and need no header."""
+    """Brackets show the steps, so the jobs need no header."""
     count, machines = _sizes(header, lengths=(2,)) if header else (len(body), MOST_STEPS)
     _check_count(body, count, header or body[0])
     _check_steps(sum(len(row.fields) for row in body) // 2, body[0].line)
@@ -67,12 +92,40 @@ def flexible(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
     count, machines = _sizes(header, lengths=(2, 3, 4))
     jobs = [list(_options(row)) for row in body[:count]]
     _check_count(body, count, header)
-    _check_steps(sum(map(len, jobs)), header.line)
+    return choices(jobs, [row.line for row in body], machines)
+
+
+def choices(jobs: list[list[list[str]]], lines: list[int], machines: int) -> list[list[Any]]:
+    """From each job's line, and from each step's machines and durations in turn."""
+    _check_steps(sum(map(len, jobs)), lines[0])
     base = _base([field for job in jobs for step in job for field in step[::2]], machines, usual=1)
     return [
-        [_steps(iter(step), row.line, machines, base) for step in job]
-        for row, job in zip(body, jobs, strict=True)
+        [_steps(iter(step), line, machines, base) for step in job]
+        for line, job in zip(lines, jobs, strict=True)
     ]
+
+
+def is_flexible_job(row: Numbers) -> bool:
+    try:
+        return bool(list(_options(row)))
+    except FileError:
+        return False
+
+
+def unsupported(name: str, line: int | None) -> FileError:
+    """For set-up times and the like: a schedule that left them out would be wrong."""
+    return FileError(f"{quoted(name)} cannot be used: {ONLY_CHAINS}; {OWN_MODEL}", line)
+
+
+def refuse_precedence_graph(rows: list[Numbers]) -> None:
+    """Birgin's layout: 'STEPS ARCS MACHINES', a row for each arc, and a row for each step."""
+    for place, header in enumerate(rows[:2]):
+        if len(header.fields) == 3 and all(re.fullmatch("[0-9]{1,9}", f) for f in header.fields):
+            steps, arcs, _ = map(int, header.fields)
+            body = rows[place + 1 :]
+            if arcs and len(body) == arcs + steps and all(len(r.fields) == 2 for r in body[:arcs]):
+                cause = f"{arcs:,} arcs follow, which make a graph of precedences"
+                raise FileError(f"{cause}, but {ONLY_CHAINS}; {OWN_MODEL}", header.line)
 
 
 def _options(row: Numbers) -> Iterator[list[str]]:
@@ -103,7 +156,8 @@ def _check_steps(steps: int, line: int) -> None:
 def _check_count(rows: list[Numbers], count: int, header: Numbers) -> None:
     if len(rows) > count:
         cause = f"more jobs than the {count:,} that line {header.line} declares"
-        raise FileError(cause, rows[count].line)
+        other = f"if these are set-up times or precedences, {ONLY_CHAINS}"
+        raise FileError(f"{cause}; {other}", rows[count].line)
     if len(rows) < count:
         raise FileError(f"{count:,} jobs are declared, but {len(rows):,} follow", header.line)
 

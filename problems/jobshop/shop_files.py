@@ -9,7 +9,7 @@ from typing import Any
 
 from problems import files
 from problems.files import FileError, quoted
-from problems.jobshop import layouts
+from problems.jobshop import json_shops, layouts
 from problems.jobshop.layouts import FORMS, Numbers
 
 Lines = list[tuple[int, str]]
@@ -19,8 +19,11 @@ TAILLARD = re.compile(r'[\s"]*(nb|number) of jobs', re.IGNORECASE)
 NUMERIC = re.compile(r"[+-]?\d[\d.]*")
 PAIR = re.compile(r"[(\[]\s*([-\d.]+)[\s,;]+([-\d.]+)\s*[)\]]")
 LIKE_A_PAIR = re.compile(r"[(\[]\s*(?=[^)\]]{0,20}\d)\w+\s*,\s*\w+\s*[)\]]")
+PYTHON_PAIR = re.compile(r"[\[,]\s*\(\d+, ?\d+\)")
+COMMENT = re.compile(r"#(?![0-9]+:? *[(\[]+ *[0-9]).*")  # but "#2: (0, 3)" numbers a job
 LIST = re.compile(r"\[\s*(?:[(\[]|$)")
-LABEL = re.compile(r"^[^(\[]*[:=]|^\s*j(ob)?\s*\d+(?=\s*[(\[])", re.IGNORECASE)  # as in "jobs ="
+# As in "jobs =" and "Job 2".
+LABEL = re.compile(r"^[^(\[]*[:=]|^\s*(j(ob)?\s*#?|#)\d+(?=\s*[(\[])", re.IGNORECASE)
 HEADING = re.compile(
     r"(?P<times>(processing )?times|durations)|(?P<machines>machines|machine (order|sequence)s?)"
 )
@@ -33,12 +36,20 @@ def read(source: files.Source, *, instance: str | None = None) -> list[list[Any]
     `instance` names one of several shops in the file.
     """
     is_fjs = os.fspath(source).lower().endswith(".fjs")
-    return files.read(source, lambda text: _shop(_chosen(text, instance), is_fjs))
+    return files.read(source, lambda text: _parse(text, instance, is_fjs))
 
 
 def parse(text: str, *, instance: str | None = None) -> list[list[Any]]:
     """Like `read`, for the text itself."""
-    return _shop(_chosen(text, instance), is_fjs=False)
+    return _parse(text, instance, is_fjs=False)
+
+
+def _parse(text: str, instance: str | None, is_fjs: bool) -> list[list[Any]]:
+    lines = _chosen(text, instance)
+    is_json = json_shops.START.match("".join(line for _, line in lines))
+    if is_json and not any(PYTHON_PAIR.search(line) for _, line in lines):
+        return json_shops.parse(text)
+    return _shop(lines, is_fjs)
 
 
 def _chosen(text: str, wanted: str | None) -> Lines:
@@ -52,7 +63,7 @@ def _chosen(text: str, wanted: str | None) -> Lines:
             rows = 0
         if name:
             parts[-1] = name[1], parts[-1][1]
-        line = line.partition("#")[0]
+        line = COMMENT.sub("", line)
         parts[-1][1].append((number, line))
         rows += len(fields := files.fields(line)) > 1 and _are_numbers(fields)
         rows += len(PAIR.findall(line))
@@ -106,9 +117,15 @@ def _jobs_of_pairs(text: str, line: int) -> Iterator[Numbers]:
 
 def _rows(lines: Lines) -> Iterator[Numbers]:
     heading, has_begun = "", False
+    further: FileError | None = None
     for number, line in _unwrapped(lines):
         fields, bare = files.fields(line), _bare(line)
-        if re.match(r"\W*[(\[]", bare) and PAIR.search(bare):
+        has_pairs = re.match(r"\W*[(\[]", bare) and PAIR.search(bare)
+        if (has_begun or has_pairs) and layouts.FURTHER_RULE.search(line):
+            further = layouts.unsupported(line, number)
+        if further and (has_pairs or NUMERIC.match(bare.lstrip("[( "))):
+            raise further  # only now, since with no data after it that line was a remark
+        if has_pairs:
             yield from _jobs_of_pairs(bare, number)
             has_begun = True
         elif (fields and _are_numbers(fields)) or (
@@ -133,6 +150,7 @@ def _shop(lines: Lines, is_fjs: bool) -> list[list[Any]]:
         return layouts.pairs(None, rows)
     for row in rows[:plain]:
         files.warn(row.line, "these pairs look like data, but are skipped as a title")
+    layouts.refuse_precedence_graph(rows[plain:])
     header, *body = rows[plain:]
     if body and all(row.heading == "pairs" for row in body):
         return layouts.pairs(header, body)
@@ -140,14 +158,30 @@ def _shop(lines: Lines, is_fjs: bool) -> list[list[Any]]:
         return layouts.taillard(header, body)
     if len(header.fields) == 3:
         return layouts.flexible(header, body)
-    # These three have the same first line, so the rest must tell them apart.
+    return _by_fit(header, body, is_fjs)
+
+
+def _by_fit(header: Numbers, body: list[Numbers], is_fjs: bool) -> list[list[Any]]:
+    """These layouts have the same first line, so the rest must tell them apart."""
     fitting = {}
-    for layout in (layouts.or_library, layouts.flexible, layouts.taillard):
+    for layout in (layouts.or_library, layouts.flexible, layouts.taillard, layouts.uneven):
         with suppress(FileError):
             fitting[layout] = layout(header, body)
     if is_fjs and (layouts.flexible in fitting or not fitting):
         return layouts.flexible(header, body)
+    if not fitting:  # the likeliest layout names the fault
+        seems_flexible = body and all(map(layouts.is_flexible_job, body[:2]))
+        return (layouts.flexible if seems_flexible else layouts.uneven)(header, body)
+    layout, jobs = next(iter(fitting.items()))
     if layouts.flexible in fitting and len(fitting) > 1:
-        doubt = "read as a shop with no choice of machines; if it is flexible, add a third number"
+        if layout is layouts.flexible:
+            doubt = "read as a flexible shop; if it is none, write each step as (machine, duration)"
+        else:
+            doubt = "read as a shop with no choice of machines; if flexible, add a third number"
         files.warn(header.line, doubt)
-    return next(iter(fitting.values())) if fitting else layouts.or_library(header, body)
+    if layout is layouts.uneven:
+        full = [len(job) == float(header.fields[1]) for job in jobs]
+        if full.count(False) == 1:
+            doubt = f"only this job does not have {header.fields[1]} steps; is its line cut short?"
+            files.warn(body[full.index(False)].line, doubt)
+    return jobs

@@ -184,10 +184,10 @@ def test_no_job_is_lost_in_silence(text):
         (TAILLARD[:-4], "line 2: 2 jobs are declared, but 1"),
         ("0 3 1 2", "line 1: expected 'JOBS MACHINES'"),
         ("1000000000 2", "line 1: the number of jobs"),
-        ("1000 1000", "line 1: 1,000,000 steps"),
+        ("1 10000\n" + "0 1 " * 10_001, "10,001 steps"),
         ("2 1\n0 3", "line 1: 2 jobs are declared, but"),
         ("1 1\n0 3\n0 4", "line 3: more jobs"),
-        ("1 2\n0 3 1", "line 2: a job has 4 numbers"),
+        ("1 2\n0 3 1", "line 2: .*this one has 3 numbers"),
         ("1 2\n0 3 2 3", "line 2: a machine .* 0 to 1, not '2'"),
         ("1 1\n0 -3", "line 2: a duration"),
         ("1 1\n0 2.5", "line 2: a duration"),
@@ -235,3 +235,64 @@ def test_pairs_with_letters_are_not_skipped_in_silence():
 def test_instances_of_pairs_are_not_run_together():
     text = "instance a\n(0,7) (1,7)\ninstance b\n(0,3) (1,2)\n(1,4) (0,1)"
     assert jobshop.parse(text, instance="b") == TWO
+
+
+@pytest.mark.parametrize("counts", [("", "", ""), ("3 ", "1 ", "4 ")])
+@pytest.mark.filterwarnings("error")
+def test_jobs_that_differ_in_length(counts):
+    jobs = jobshop.parse("3 3\n{}0 3 1 2 2 2\n{}1 4\n{}2 3 0 2 2 1 0 1".format(*counts))
+    assert jobs == [[(0, 3), (1, 2), (2, 2)], [(1, 4)], [(2, 3), (0, 2), (2, 1), (0, 1)]]
+    assert jobshop.solve(jobs).makespan == 8
+
+
+def test_one_short_job_may_be_cut_short():
+    with pytest.warns(UserWarning, match="line 3: only this job .*cut short"):
+        assert jobshop.parse("2 2\n0 3 1 2\n1 4") == [TWO[0], [(1, 4)]]
+
+
+NAMED = [[{"machine": m, "duration": d} for m, d in job] for job in TWO]
+
+
+@pytest.mark.parametrize(
+    "shop",
+    [
+        NAMED,
+        {"name": "shop #1 (2, 2)", "machines": 2, "jobs": NAMED},
+        {"jobs": [{"id": j, "operations": job} for j, job in enumerate(NAMED)]},
+        {"duration_matrix": [[3, 2], [4, 1]], "machines_matrix": [[0, 1], [1, 0]], "metadata": {}},
+        {"Machines": [[1, 2], [2, 1]], "Processing times": [[3, 2], [4, 1]]},
+    ],
+)
+@pytest.mark.parametrize("indent", [None, 1])
+def test_shops_as_json(shop, indent):
+    assert jobshop.parse(json.dumps(shop, indent=indent)) == TWO
+
+
+def test_a_flexible_shop_as_json():
+    assert jobshop.parse(json.dumps({"jobs": [[NAMED[0], [1, 4]]]})) == [[TWO[0], [(1, 4)]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (json.dumps({"jobs": TWO, "setup_times": [[0, 1], [1, 0]]}), "'setup_times' cannot be"),
+        (json.dumps({"jobs": TWO, "after": [[0, 1]]}), "'after' cannot be used"),
+        ('[[{"machine": 0, "duration": 1, "release": 4}]]', "'release' cannot be used"),
+        ('[[{"machine": 0, "length": 1}]]', "key 'length' is unknown; .*duration"),
+        ('{"jobs": [[[0, 3]],\n[[1, 4', "line 2: this JSON is broken"),
+        ("2 2\n0 3 1 2\n1 4 0 1\nSetup times\n0 1\n1 0", "line 4: 'Setup times' cannot be used"),
+        (f"jobs = {TWO}\nprecedences = [(0, 1)]", "line 2: 'precedences .* cannot be used"),
+        ("2 2\n0 3 1 2\n1 4 0 1\n\n0 1\n1 0", "line 5: .*set-up times"),
+        ("2 2\n2 1 1 3 1 2 2\n1 2 1 4 2 5\n\n0 1 1\n1 0 1", "line 5: .*set-up times"),
+        ("3 2 2\n0 2\n1 2\n1 0 3\n1 1 4\n2 0 1 1 2", "line 1: .*graph of precedences"),
+        ("2 4\n3 2 1 2\n1 1 2 3", "line 2: .*no table of machines"),
+    ],
+)
+def test_a_shop_that_cannot_be_read_gets_the_true_cause(text, cause):
+    with pytest.raises(FileError, match=cause):
+        jobshop.parse(text)
+
+
+@pytest.mark.parametrize("label", ["#{}:", "#{}", "Job #{}:", "job #{}"])
+def test_a_numbered_job_is_no_comment(label):
+    assert jobshop.parse(f"{label} (0,3) (1,2)\n{label} (1,4) (0,1) #2".format(1, 2)) == TWO
