@@ -264,6 +264,8 @@ def check(
     for number, board in enumerate(boards, start=1):
         verdict = nqueens.check(board, toroidal=toroidal)
         print(f"board {number}: {verdict}" if len(boards) > 1 else verdict, flush=True)
+        if board.blocked and verdict.missing == board.n:
+            complain("warning", "x, X and # are blocked squares here; write Q for a queen")
         all_valid &= bool(verdict)
     if not all_valid:
         raise typer.Exit(INVALID)

@@ -1,6 +1,7 @@
 """Reads Sudoku puzzles, each on a line or drawn as a grid."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -31,7 +32,18 @@ def read(source: files.Source) -> list[Puzzle]:
 
 def parse(text: str) -> list[Puzzle]:
     """Like `read`, for the text itself."""
-    found = trimmed(_without_count(list(rows(text))))
+    found = _without_count(list(rows(text)))
+    last = "".join(found[-1].cells) if len(found) > 1 else ""
+    if (
+        last.isdecimal() and len(last) < 10 and len(last) != len(found[-2].cells)
+    ):  # perhaps the number of puzzles
+        with suppress(FileError):
+            if len(puzzles := _puzzles(trimmed(found[:-1]))) == int(last):
+                return puzzles
+    return _puzzles(trimmed(found))
+
+
+def _puzzles(found: list[CellRow]) -> list[Puzzle]:
     if not found:
         raise FileError(f"there is no puzzle; {FORMS}")
     for row in found:

@@ -18,7 +18,7 @@ LONGEST_LINE = 10_000
 
 BAR = re.compile("[|\u2500-\u257f]")
 RULE = re.compile(r"[-=+|*:,;\"\s\u2013\u2014\u2500-\u257f]*|[\s.'+]*--[-\s.'+|:]*")
-COMMENT = re.compile(r"#.*|^\s*(//|%).*")
+COMMENT = re.compile(r"#(?![0-9]{1,6}[\s,;:\"]+[0-9._]{16}).*|^\s*(//|%).*")  # "#2" may be a name
 PUNCTUATION = re.compile(r"[][()']")
 SEPARATOR = re.compile("[,;\t]")
 CELL = re.compile(r"[0-9]{1,2}(\.0)?|\.\.|__|--|.")
@@ -67,7 +67,8 @@ def rows(text: str) -> Iterator[CellRow]:
 
 def _cells(line: str) -> list[str]:
     fields = files.fields(BAR.sub(" ", line))
-    puzzle, *others = [field for field in fields if len(field) >= 81] or [""]
+    parts = (part for field in fields for part in field.split(":"))
+    puzzle, *others = [part for part in parts if len(part) >= 81] or [""]
     blanks = "._0-*?" if len(puzzle) >= 24 * 24 else "._0-*?xX"
     if len(puzzle) in SQUARES and set(blanks).isdisjoint("".join(others)):
         return list(puzzle)  # beside it may stand a name, a rating or its solution
@@ -82,6 +83,8 @@ def _cells(line: str) -> list[str]:
 
 def _is_title(line: str, cells: list[str]) -> bool:
     """Words, unless they could be cells. A row with a slip in it must not pass for a title."""
+    if files.NUMBERING.fullmatch(line):
+        return True
     if all(map(COLUMN_NAME.fullmatch, names := files.fields(line))) and len(names) >= SIZES[0]:
         return True
     if not WORD.search(line) or MANY_CELLS.search(line):

@@ -194,3 +194,20 @@ def test_what_stands_beside_puzzles_on_a_line():
     assert len(sudoku.parse(json.dumps({"puzzle": line, "solved": "1" * 81}))) == 1
     with pytest.raises(FileError, match="162 cells"):  # not one puzzle, with the other dropped
         sudoku.parse(f"{line} {line}")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{line}:1:{solution}\n{line}:0",
+        "#1 {line}\n#2,{line} #3",
+        "No.1\n{grid}\nNo. 2:\n{grid}",
+        "{line}\n{line}\n2",
+        "{grid}\n\n{grid}\n\n2\n",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_puzzles_that_are_numbered_or_counted(form):
+    grid = written(patterned(9), ".123456789")
+    text = form.format(grid=grid, line=grid.replace("\n", ""), solution="1" * 81)
+    assert [each.rows for each in sudoku.parse(text)] == [patterned(9)] * 2

@@ -43,7 +43,9 @@ def check(board: Iterable[object], *, toroidal: bool = False) -> Verdict:
     It is each row's 0-based column (None for no queen), rows of `Q` and `.`, a square of 0 and 1,
     a text that `parse` reads, or one of the boards that it returns. NumPy arrays work.
     """
-    n, placed, _ = layout_of(board)
+    n, placed, blocked = layout_of(board)
+    if not placed and len(blocked) == n > 1:  # many draw their queens as X, which elsewhere blocks
+        placed = blocked
     return Verdict(n, attacking_pair(placed, n, toroidal), max(0, n - len(placed)))
 
 

@@ -24,8 +24,9 @@ PIECE = re.compile(r'class="(queen|blocked)" transform="translate\(([0-9]{1,9}) 
 def from_grid(rows: list[tuple[int, str]]) -> Layout:
     """From numbered lines that have a character for each square."""
     board = Layout(len(rows), [], [])
+    meanings = _meanings("".join(text for _, text in rows), len(rows))
     for row, (line, text) in enumerate(rows):
-        marks = text.translate(MARKS)
+        marks = text.translate(meanings)
         if odd := re.search("[^Q.x]", marks):
             raise FileError(
                 f"{odd[0]!r} is not a queen (Q), empty (.) or blocked (x); {FORMS}", line
@@ -36,6 +37,17 @@ def from_grid(rows: list[tuple[int, str]]) -> Layout:
         for mark in re.finditer("[Qx]", marks):
             (board.placed if mark[0] == "Q" else board.blocked).append((row, mark.start()))
     return board
+
+
+def _meanings(squares: str, n: int) -> dict[int, str]:
+    """Of just two symbols that are not both ours, the one that occurs n times is the queen."""
+    symbols = sorted(set(squares), key=squares.count) if len(set(squares)) == 2 else []
+    if not symbols or not squares.count(symbols[0]) == n < squares.count(symbols[1]):
+        return MARKS
+    queen, empty = (symbol.translate(MARKS) for symbol in symbols)
+    if empty == "Q" or (queen != empty and {queen, empty} <= set("Q.x")):
+        return MARKS
+    return {ord(symbols[0]): "Q", ord(symbols[1]): "."}
 
 
 def from_columns(entries: list[tuple[int, str]], base: int | None) -> Layout:

@@ -14,8 +14,14 @@ from problems.nqueens.boards.layout import Layout
 SMALLEST_STACKED = 4  # narrower rows that run on are far likelier one broken board than several
 MOST_IN_TITLE = 2  # numbers, as in "Board 1 of 2"
 QUOTES = str.maketrans(dict.fromkeys("\u2018\u2019\u201c\u201d", '"') | {"│": "|"})
-COMMENT = re.compile(r"(?:^\s*(?:#+\s*(?=.*[^\s#xXqQ.,;|·_♛♕-])|//|%)|\s(?:#\s*[^\W\d]{3}|//)).*")
-LABEL = re.compile(r"^\s*(?:[^\W\d][\w #]*[:=]|[0-9]+[:)](?=\s))\s*")
+# A # may also be a blocked square, or number a board, as in "#2: 1 3 0 2".
+COMMENT = re.compile(
+    r"""(?: ^\s*(?: (?!\#[0-9]+[:)]\s | [#01]{4,}\s*$) \#+\s*(?=.*[^\s#xXqQ.,;|·_♛♕-]) | // | % )
+    | \s(?: \#\s*[^\W\d]{3} | // ) ).*
+    """,
+    re.VERBOSE,
+)
+LABEL = re.compile(r"^\s*(?:[^\W\d][\w #.]*[:=]|#?[0-9]+[:)](?=\s))\s*")
 RULE = re.compile(r"[\s|:]*(?:[-=]*[+=─][-+=\s─-╿]*|[─-╿]+|\|[ :]*---[-|: ]*)\s*")
 TITLE = re.compile(r"""[\s"*=-]*(?:[0-9][0-9,]*[ -]+)?(?:[^\W\d_]{1,2}[ -])?([^\W\d_]{3,})""")
 LIKE_A_BOARD = re.compile(
@@ -28,6 +34,7 @@ LIKE_A_BOARD = re.compile(
     re.VERBOSE,
 )
 NUMBER = re.compile(r"[+-]?[0-9]")
+COLUMN = re.compile(r"-?[0-9]{1,3}|[._?-]|null|None")
 GAP = re.compile(r"(?:^|[,;])\s*[,;]")
 MARK = re.compile("[Qq♛♕Xx#]")
 INNERMOST = re.compile(r"[\[(]([^\[\]()]*)[\])]")
@@ -69,14 +76,41 @@ def parse(
     elif "".join(text.split(maxsplit=4)) == "[[]]":
         boards = [Layout(0, [], [])]
     else:
-        blocks = (list(block) for full, block in groupby(_spaced(text), _is_full) if full)
-        boards = [b for block in _joined(blocks) for b in _boards(block, size, base, partial)]
+        boards = _counted(_spaced(text), size, base, partial)
     if not boards:
         raise FileError(f"there is no board; {notations.FORMS}")
     for number, board in enumerate(boards, start=1):
         if size not in (None, board.n):
             raise FileError(f"board {number:,} has size {board.n:,}, not {size:,}")
     return boards
+
+
+def _counted(lines: list[Line], n: int | None, base: int | None, partial: bool) -> list[Layout]:
+    """The boards on these lines, of which the last may say how many solutions there are."""
+
+    def boards_on(lines: list[Line]) -> list[Layout]:
+        blocks = (list(block) for full, block in groupby(lines, _is_full) if full)
+        return [b for block in _joined(blocks) for b in _boards(block, n, base, partial)]
+
+    full = [line for line in lines if line.fields]
+    if len(full) < 2 or not _could_count(full[-1], full[:-1]):
+        return boards_on(lines)
+    line, count = full[-1].number, int(full[-1].fields[0])
+    boards = boards_on([each for each in lines if each is not full[-1]])
+    if count != len(boards):
+        files.warn(line, f"{count} is skipped as a count, though the file lists {len(boards):,}")
+    return boards
+
+
+def _could_count(last: Line, earlier: list[Line]) -> bool:
+    """A lone number, unless it belongs to a list with a column to a line, or is a board or row."""
+    if len(last.fields) > 1 or not re.fullmatch("0|[1-9][0-9]{0,17}", last.fields[0]):
+        return False
+    is_column = any(len(line.fields) == 1 and COLUMN.fullmatch(line.fields[0]) for line in earlier)
+    digits = last.fields[0]
+    is_board = len(digits) == len(set(digits)) >= int(max(digits))  # as 2413 is
+    is_row = len(digits) == len("".join(earlier[-1].fields))
+    return not is_column and not (len(digits) >= SMALLEST_STACKED and (is_board or is_row))
 
 
 def _is_full(line: Line) -> bool:
@@ -125,6 +159,8 @@ def _depth(text: str) -> int:
 
 def _is_title(text: str) -> bool:
     """Whether it starts with a word, and holds nothing that could be a board with a slip in it."""
+    if files.NUMBERING.fullmatch(text):
+        return True
     title = TITLE.match(text)
     if title is None or len(set(title[1].lower()) - set("qx")) < 2:
         return False
@@ -235,6 +271,7 @@ def _boards(block: list[Line], n: int | None, base: int | None, partial: bool) -
             return [notations.from_pairs(pairs, n, base, partial)]
     is_matrix = len(block) > 1 and widths != {1} and all(f in ("0", "1") for _, f in entries)
     is_matrix |= all(len(f) >= SMALLEST_STACKED and not f.strip("01") for _, f in entries)
+    is_matrix |= _is_drawn(block)
     has_marks = any(MARK.search(field) for _, field in entries)
     if is_matrix or has_marks or all(_kind(line) == "grid" for line in block):
         return _grids(block if is_matrix else _without_labels(block))
@@ -243,6 +280,14 @@ def _boards(block: list[Line], n: int | None, base: int | None, partial: bool) -
     elif widths == {1}:
         return [notations.from_columns(entries, base)]
     return [notations.from_columns([(line.number, f) for f in line.fields], base) for line in block]
+
+
+def _is_drawn(block: list[Line]) -> bool:
+    """Whether these are whole squares of just two symbols, which may include a digit."""
+    rows = ["".join(line.fields) for line in block]
+    n = len(rows[0])
+    is_square = n >= SMALLEST_STACKED and len(rows) % n == 0 and all(len(r) == n for r in rows)
+    return is_square and len(set("".join(rows))) == 2
 
 
 def _rank(field: str) -> int:

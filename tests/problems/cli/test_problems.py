@@ -169,3 +169,11 @@ def test_bad_input_is_one_line(unchoose, arguments, text, cause):
     status, out, err = unchoose(f"{arguments} --format json", text)
     assert (status, out) == (2, "")
     assert re.fullmatch(f"unchoose: error: .*{cause}.*\n", err)
+
+
+@pytest.mark.parametrize("command", ["", "queens solve", "queens watch", "playground"])
+def test_help_shows_no_value_after_a_flag(capsys, command):
+    assert run([*command.split(), "--help"]) == 0
+    out = capsys.readouterr().out
+    assert "--help" in out
+    assert "bool" not in out

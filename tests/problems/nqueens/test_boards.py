@@ -204,3 +204,29 @@ def test_what_numpy_leaves_in_a_list():
 def test_a_matrix_beside_a_list_of_columns():
     matrix, columns = f"b = {MATRIX.tolist()};", "q = [2, 4, 1, 3];"
     assert parsed(f"{matrix}\n{columns}\n{matrix}") == [FOUR] * 3
+
+
+@pytest.mark.parametrize(
+    "symbols", ["X-", "x.", "#_", "X0", "*.", "OX", "QO", "@-", "0.", "o-", "1o"]
+)
+@pytest.mark.parametrize("between", ["", " "])
+def test_a_board_drawn_with_any_two_symbols(symbols, between):
+    def drawn(rows):
+        return [between.join(row.translate(str.maketrans("Q.", symbols))) for row in rows]
+
+    assert nqueens.check(drawn(ROWS))
+    assert nqueens.check("\n".join(drawn(ROWS)))
+    clash = drawn(["Q...", "...Q", "Q...", "..Q."])
+    assert nqueens.check("\n".join(clash)).pair == ((0, 0), (2, 0))
+
+
+@pytest.mark.parametrize("board", [GRID, "2 4 1 3", "2413", "0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0"])
+@pytest.mark.parametrize("form", ["No.1\n{0}\nNo. 2\n{0}", "{0}\n{0}\n2", "{0}\n\n{0}\n\n2\n"])
+@pytest.mark.filterwarnings("error")
+def test_boards_that_are_numbered_or_counted(board, form):
+    assert parsed(form.format(board)) == [FOUR, FOUR]
+
+
+def test_a_count_that_differs_and_labels_that_look_like_comments():
+    with pytest.warns(UserWarning, match="line 3: 92 is skipped as a count"):
+        assert parsed("#1: 2 4 1 3\nNo.2: 2 4 1 3\n92") == [FOUR, FOUR]
