@@ -12,7 +12,6 @@ from csp._override import override
 from csp.model import enumerating
 from csp.model.results import Solution
 from csp.model.units import Explorer, Unit
-from csp.parallel.settings import described
 from csp.search.enumeration import assignment
 
 if TYPE_CHECKING:
@@ -59,9 +58,9 @@ class SavedCount(ListingJob):
         from csp.model.fingerprint.descriptions import fingerprint
 
         super().__init__(model, options, collects=False)
-        self.libraries: set[str] = set()
+        self.used_settings: dict[str, str] = {}
         # Now, before building runs users' code, which may change their objects.
-        self.digest = fingerprint(model, self.libraries)
+        self.digest = fingerprint(model, self.used_settings)
 
     @override
     def fingerprint(self) -> str:
@@ -69,7 +68,7 @@ class SavedCount(ListingJob):
 
     @override
     def settings(self) -> dict[str, str]:
-        return described(self.libraries)
+        return self.used_settings
 
 
 class Lister(parallel.Worker):

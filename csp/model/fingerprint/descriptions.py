@@ -10,26 +10,37 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
+from csp.expressions.constraint import Constraint, Predicate
 from csp.expressions.values import Bag
 from csp.expressions.variables import Variable
 from csp.model.fingerprint.identity import Digests
 from csp.model.fingerprint.references import Unidentified
+from csp.model.fingerprint.samples import sampled
 from csp.parallel import CheckpointError
+from csp.parallel.settings import described
 
 if TYPE_CHECKING:
     from csp.model.snapshot import Snapshot
+
+ANSWERS = "the digest of your constraints' answers (do they need a set's order? use `sorted`)"
 
 
 class ModelDigests(Digests):
     def __init__(self, keeps_order: bool) -> None:
         super().__init__(keeps_order)
         self.variables: list[Variable] = []
+        self.users_constraints: list[Constraint] = []
+        self.has_unordered_set = False
         self.noted: set[tuple[int, str]] = set()
 
     @override
     def value_parts(self, thing: Any) -> Sequence[object] | None:
         if isinstance(thing, Variable):
             self.variables.append(thing)
+        elif isinstance(thing, Constraint) and _runs_users_code(thing):
+            self.users_constraints.append(thing)
+        elif type(thing) is frozenset and len(thing) > 1:
+            self.has_unordered_set |= not all(type(member) is int for member in thing)
         kind = type(thing)  # a user's subclass may differ in any way, so it is described in full
         if kind.__module__.startswith("csp.") and hasattr(kind, "_fingerprint"):
             parts: Sequence[object] = thing._fingerprint()
@@ -54,11 +65,21 @@ class ModelDigests(Digests):
                     found.append((x, key, getattr(x, key, None)))
         return tuple(found)
 
+    def settings(self) -> dict[str, str]:
+        found = described(self.libraries)
+        if self.has_unordered_set and self.users_constraints:
+            found[ANSWERS] = sampled(self.users_constraints)
+        return found
 
-def fingerprint(problem: Snapshot, libraries: set[str] | None = None) -> str:
+
+def _runs_users_code(constraint: Constraint) -> bool:
+    return isinstance(constraint, Predicate) or not type(constraint).__module__.startswith("csp.")
+
+
+def fingerprint(problem: Snapshot, settings: dict[str, str] | None = None) -> str:
     """The same text for the same model in any process. Names, objective and hints play no part.
 
-    The libraries that it knows only by their names are added to `libraries`.
+    What else the count depends on is put into `settings`, which not every stored file has.
     """
     digests, over = ModelDigests(problem.has_unlisted_labels()), problem.over
     domains = tuple(x.domain.members for x in problem.variables)
@@ -72,6 +93,6 @@ def fingerprint(problem: Snapshot, libraries: set[str] | None = None) -> str:
             f"this model cannot have a checkpoint, since a change to it could go unnoticed: "
             f"{error}. Compute what it needs beforehand, as plain data"
         ) from None
-    if libraries is not None:
-        libraries |= digests.libraries
+    if settings is not None:
+        settings |= digests.settings()
     return digests.whole.hexdigest()

@@ -26,6 +26,7 @@ from csp.model.fingerprint.references import (
     Unidentified,
     is_known,
     known_name,
+    patches,
     references,
 )
 
@@ -159,7 +160,7 @@ class Digests:
     def _object_parts(self, thing: Any) -> Sequence[object]:
         if (name := known_name(thing)) is not None:
             self.libraries.add(name.partition(".")[0])
-            return "library", name
+            return "library", name, *patches(thing)
         if isinstance(thing, types.FunctionType):
             return self._function_parts(thing)
         if isinstance(thing, types.ModuleType):

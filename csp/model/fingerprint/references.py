@@ -47,12 +47,15 @@ def is_known(module: object) -> bool:
     return top in ("csp", "numpy") or (_is_standard(top) and (top in KNOWN or top[1:] in KNOWN))
 
 
-def is_users_function(thing: object) -> bool:
-    return (
-        isinstance(thing, types.FunctionType)
-        and not is_known(module := thing.__globals__.get("__name__", ""))
-        and not _is_standard(module)
-    )
+def _is_users_function(thing: object) -> bool:
+    module = thing.__globals__.get("__name__") if isinstance(thing, types.FunctionType) else None
+    return module in sys.modules and not is_known(module) and not _is_standard(str(module))
+
+
+def patches(thing: object) -> list[tuple[str, object]]:
+    """The methods that the user has put into a library's class."""
+    members = vars(thing) if isinstance(thing, type) else {}
+    return [(name, members[name]) for name in sorted(members) if _is_users_function(members[name])]
 
 
 def known_name(thing: Any) -> str | None:
@@ -68,7 +71,7 @@ def known_name(thing: Any) -> str | None:
         is_core_type = isinstance(thing, type) and not thing.__flags__ & HEAP_TYPE
         if found is not thing and not (is_core_type and module == "builtins"):
             return None
-        if is_known(module) and is_users_function(thing):  # a patch, under `functools.wraps`
+        if is_known(module) and _is_users_function(thing):  # a patch, under `functools.wraps`
             return None
         name = f"csp.{path}" if module.partition(".")[0] == "csp" else f"{module}.{path}"
     else:

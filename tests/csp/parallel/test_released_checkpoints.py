@@ -10,7 +10,7 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -241,6 +241,15 @@ def test_a_count_resumes_from_half_way(case, tmp_path, monkeypatch):
     assert count(checkpoint=path) == total
     assert sum(counted) == total - so_far
     assert saved(path) == (total, [])
+
+
+@same_bytecode
+def test_a_file_without_settings_gets_those_under_which_it_resumes(tmp_path):
+    count, total = libraries()
+    path = copy_of(libraries, tmp_path)
+    assert count(checkpoint=path) == total
+    with localcontext(prec=5), pytest.raises(csp.CheckpointError, match="prec was 28"):
+        count(checkpoint=path)
 
 
 def test_a_count_by_colour_resumes_near_its_end(tmp_path, monkeypatch):

@@ -221,3 +221,29 @@ def test_a_checkpoint_notices_a_patch_that_has_the_librarys_name(tmp_path, monke
     monkeypatch.setattr(math, "isqrt", wraps(math.isqrt)(lambda v: v))
     with pytest.raises(csp.CheckpointError, match="isqrt"):
         resume()
+
+
+def test_a_checkpoint_notices_a_patched_class_of_a_library(tmp_path, monkeypatch):
+    def resume():
+        return count(lambda v: Fraction(v) < 2, checkpoint=tmp_path / "count")
+
+    assert resume() == 2
+    monkeypatch.setattr(Fraction, "__lt__", lambda a, b: True)
+    with pytest.raises(csp.CheckpointError, match="another problem"):
+        resume()
+
+
+def test_a_checkpoint_notices_the_order_of_a_set_only_where_it_matters(tmp_path):
+    def resume(test, name, order):
+        numbers = set(order)  # 0.0 and 8.0 want the same slot, so the first to come is listed first
+        return count(lambda v: test(v, numbers), checkpoint=tmp_path / name)
+
+    for order in ([0.0, 8.0], [8.0, 0.0]):
+        assert resume(lambda v, numbers: any(v == n for n in numbers), "any", order) == 2
+
+    def is_below_first(v, numbers):
+        return v < next(iter(numbers))
+
+    assert resume(is_below_first, "first", [8.0, 0.0]) == 8
+    with pytest.raises(csp.CheckpointError, match="set's order"):
+        resume(is_below_first, "first", [0.0, 8.0])
