@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import functools
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
@@ -21,6 +22,7 @@ from csp.parallel.bytecode import uses_of
 from csp.parallel.expectations import Survey
 
 CACHED = type(functools.cache(len))
+LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
 
 
 class Recipe:
@@ -35,8 +37,7 @@ class Recipe:
 
 
 class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
-    """Tells the `survey` what it sends. Of each of the user's modules, it sends what `select`
-    gives."""
+    """Tells `survey` what it sends. `select` gives the members to send of a user's module."""
 
     def __init__(self, survey: Survey, select: Callable[[ModuleType], replicas.Members]) -> None:
         self.output = BytesIO()
@@ -63,10 +64,12 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
             return _same, (shell,), self.select(thing), None, None, replicas.fill_module
         if issubclass(kind, PurePath) and kind.__module__.startswith("pathlib"):
             return kind, (str(thing),)  # in one piece, for the survey
-        if kind is CACHED and self._has_no_name(thing):
+        if kind is CACHED and self._is_users(thing):
             return replicas.new_cache, (thing.__wrapped__, thing.cache_parameters()), vars(thing)
         if kind is functools.cached_property:  # it holds a lock in Python 3.11
             return kind, (thing.func,), {"attrname": thing.attrname}
+        if kind in LOCKS and self._is_in_a_module(thing):  # as an import would, make a new one
+            return LOCKS[kind], ()
         if kind is WeakKeyDictionary:  # as `functools.singledispatch` has
             return kind, (), None, None, iter(list(thing.items()))
         recipe = super().reducer_override(thing)
@@ -82,11 +85,15 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
         state = (fill, contents)
         return make, arguments, state, None, None, replicas.fill_class
 
-    def _has_no_name(self, cached: Any) -> bool:
-        """Whether a worker cannot find this cached function in a library."""
+    def _is_users(self, cached: Any) -> bool:
+        """Whether a cached function is other than one that a worker can find in a library."""
         module = sys.modules.get(cached.__module__)
         is_in_library = getattr(module, getattr(cached, "__name__", ""), None) is cached
         return not is_in_library or self.survey.is_own(cached.__module__)
+
+    def _is_in_a_module(self, thing: object) -> bool:
+        modules = (sys.modules[name] for name in self.survey.own)
+        return any(member is thing for module in modules for member in vars(module).values())
 
     def _once(self, thing: object, *parts: Any) -> Recipe:
         """The same recipe each time, so that what is shared here is shared on the worker."""

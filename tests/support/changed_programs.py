@@ -1,8 +1,11 @@
 """Programs that change something after an import, and must count on workers as they do alone."""
 
+import decimal
 import importlib
 import sys
 from contextlib import contextmanager
+
+import numpy as np
 
 FILES = {
     "ward/__init__.py": "from ward import limits, rules",
@@ -10,7 +13,7 @@ FILES = {
     "loose/limits.py": "MOST = 3",  # in a namespace package
     "ward/late.py": "from ward.rules import LIMIT",  # first imported inside a predicate
     "ward/rules.py": """
-import enum, functools, os, sys, csp
+import enum, functools, os, sys, threading, csp
 from ward import limits
 LIMIT = 3
 class Nurse: pass
@@ -36,6 +39,9 @@ def calls_helper(v): return is_small(v)
 def through_module(v): return v < limits.MOST
 def below(extra, v): return v < LIMIT + extra
 def main(): print(sys.argv, os.getcwd())  # no predicate calls it
+LOCK = threading.Lock()
+def locked(v):
+    with LOCK: return v < LIMIT
 def refuse(v): raise Refusal
 def set_limit(v):
     global LIMIT
@@ -58,6 +64,8 @@ class Small(csp.Domain):
     def __contains__(self, v): return 0 <= v < LIMIT
 class Below(csp.Constraint):
     def holds(self, values): return values[0] < LIMIT
+class Insistent(csp.Brancher):
+    def branch(self, view): assert LIMIT == 7
 class Shifted(csp.Variable):
     def decode(self, values): return values[0] - LIMIT
 """,
@@ -80,6 +88,7 @@ PROGRAMS = {
     "use(rules.Rule().cached_test)": 7,
     "use(rules.decorated)": 7,
     "use(rules.dispatched)": 7,
+    "use(rules.locked)": 7,
     "use(functools.partial(rules.below, 1))": 8,
     "rule = rules.Rule()\nuse(lambda v: v < rule.most)": 7,
     "rules.Base.limit = 6\nuse(rules.Rule().test)": 6,
@@ -94,6 +103,7 @@ PROGRAMS = {
     "sys.path.pop(0)\nward.limits.MOST = 6\nuse(rules.imports)": 6,
     "use(lambda v: v < getattr(rules, 'limit'.upper()))": 7,
     "def f(v):\n  from ward.late import LIMIT\n  return v < LIMIT\nuse(f)": 7,
+    "m.var(range(7))\nbrancher = rules.Insistent()": 7,
     "m.var(rules.Small())": 7,
     "m.add(rules.Below([m.var(range(10))]))": 7,
     "m.add(rules.Shifted([m.var(range(10))]) < 0)": 7,
@@ -113,10 +123,6 @@ PROGRAMS = {
 @contextmanager
 def running(program, folder):
     """The names that `program` leaves. What it changes in this process is undone afterwards."""
-    import decimal
-
-    import numpy as np
-
     for name, text in FILES.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
@@ -137,4 +143,5 @@ def running(program, folder):
 def check_count(program, folder, executor):
     with running(program, folder) as names:
         model = names["m"]
-        assert model.count(executor=executor) == PROGRAMS[program] == model.count()
+        assert model.count(executor=executor, brancher=names.get("brancher")) == PROGRAMS[program]
+        assert model.count() == PROGRAMS[program]

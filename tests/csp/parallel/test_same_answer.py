@@ -9,7 +9,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
 from functools import wraps
 from pathlib import Path
@@ -79,7 +79,7 @@ def test_a_pool_remembers_nothing_of_an_earlier_search(processes, tmp_path):
 
 
 def test_an_exception_of_a_module_arrives_as_itself(processes, tmp_path):
-    with running("use(rules.refuse)", tmp_path) as names, pytest.raises(names["rules"].Refusal):
+    with running("", tmp_path) as names, pytest.raises(names["rules"].Refusal):
         parallel.count(Calling(names["rules"].refuse), executor=processes)
 
 
@@ -97,6 +97,19 @@ class Calling(parallel.Job, parallel.Worker):
 
     def work(self, unit, seconds, news):
         return parallel.Outcome(self.function(unit))
+
+
+def test_a_worker_in_the_drivers_process_leaves_its_classes_alone(tmp_path):
+    class Inline(Executor):
+        def submit(self, task, *arguments):
+            future = Future()
+            future.set_result(task(*arguments))
+            return future
+
+    with running("m.add(rules.Below([m.var(range(10))]))", tmp_path) as names:
+        assert names["m"].count(executor=Inline()) == 7
+        names["rules"].LIMIT = 5
+        assert names["m"].count() == 5
 
 
 def test_threads_see_the_callers_context_variables(threads):
