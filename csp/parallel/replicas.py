@@ -67,7 +67,7 @@ def fill_function(function: FunctionType, state: tuple[Fill, Any, Imports]) -> N
     function.__globals__["__builtins__"] = ours  # cloudpickle has put Python's in their place
 
 
-def new_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+def new_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
 
 

@@ -21,7 +21,9 @@ class ThreadSettings(NamedTuple):
     @classmethod
     def current(cls) -> ThreadSettings:
         decimal, numpy = sys.modules.get("decimal"), sys.modules.get("numpy")
-        return cls(decimal and decimal.getcontext().copy(), numpy and numpy.geterr())
+        return cls(
+            decimal.getcontext().copy() if decimal else None, numpy.geterr() if numpy else None
+        )
 
     @contextmanager
     def applied(self) -> Iterator[None]:
