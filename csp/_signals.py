@@ -1,9 +1,8 @@
 """Puts signals off during work that an exception would leave half done, such as an import."""
 
 import signal
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from types import FrameType
 
 Handler = Callable[[int, FrameType | None], object]
@@ -16,9 +15,6 @@ def signals_held() -> Iterator[None]:
     Blocking signals would not do: another thread would take them, and Python would still call
     their handlers on the main one.
     """
-    if threading.current_thread() is not threading.main_thread():
-        yield  # no handler runs here
-        return
     handlers: dict[int, Handler] = {}
     arrived: dict[int, FrameType | None] = {}
     is_holding = True
@@ -33,7 +29,8 @@ def signals_held() -> Iterator[None]:
         for number in signal.Signals:
             if callable(handler := signal.getsignal(number)):
                 handlers[number] = handler
-                signal.signal(number, hold)
+                with suppress(ValueError):  # only the main thread sets handlers, and runs them
+                    signal.signal(number, hold)
         yield
     finally:
         is_holding = False
