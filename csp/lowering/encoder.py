@@ -76,6 +76,7 @@ class Encoder:
     def post(self, part: Part, condition: Atom | None = None) -> None:
         """Have a part hold: always, or whenever `condition` is true."""
         if isinstance(part, Propagator):
+            self.store.spend(5)  # one item of a program may make any number of propagators
             is_plain = condition is None or condition.is_true()
             self.store.post(part if is_plain or condition is None else HalfReified(condition, part))
             self.origins = append(self.origins, i32(self.origin))

@@ -66,7 +66,7 @@ class Form:
             group = groups.get(1, [])
             is_all = len(groups) == 1 and not self.weights and not self.constant
             if is_all and len(group) >= MANY_ATOMS and not any(a.var is less for a in group):
-                self.encoder.post(TrueCount(group, less))
+                self.encoder.post(TrueCount(self.encoder.store, group, less))
                 return
             self.add_term(-1, less)
         for weight, group in groups.items():
@@ -75,7 +75,7 @@ class Form:
                     self.add_atom(weight, atom)
             else:
                 count = self.encoder.store.new_var(0, len(group))
-                self.encoder.post(TrueCount(group, count))
+                self.encoder.post(TrueCount(self.encoder.store, group, count))
                 self.add_term(weight, count)
 
     def negated(self) -> "Form":

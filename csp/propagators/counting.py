@@ -27,14 +27,19 @@ class TrueCount(Propagator):
     in `may_hold` or `may_fail`.
     """
 
-    def __init__(self, atoms: list[Atom], count: IntVar) -> None:
+    def __init__(self, store: Store, atoms: list[Atom], count: IntVar) -> None:
         super().__init__([count], wake_on=Event.BOUNDS, priority=Priority.FAST, idempotent=True)
         self.count: Final = count
-        self.atoms: Final = vec[Literal]([literal(a.var, a.relation, a.value) for a in atoms])
+        literals: list[Literal] = []
+        for each in atoms:
+            store.spend(10)
+            literals.append(literal(each.var, each.relation, each.value))
+        self.atoms: Final = vec[Literal](literals)
         self.denials: Final = vec[Literal]([atom.opposite() for atom in self.atoms])
         self.may_hold: Final = all_set(len(atoms))
         self.may_fail: Final = all_set(len(atoms))
         for place in range(len(self.atoms)):
+            store.spend(5)
             chunk, bit = place // WORD, place % WORD
             self.subscribe(self.atoms[place].var, 0)
             self.atoms[place].report_to(self._engine_slot, self.may_hold[chunk], bit)

@@ -65,10 +65,12 @@ class LinearModel:
         """A variable that stands in one equation alone is only its slack, so the equation becomes
         a range. This also carries the cost from the objective down to the terms that make it up."""
         for row in self.rows + self.links:
+            self.store.spend(len(row.weights))
             for column in row.columns:
                 column.uses += 1
         equations: dict[LpColumn, list[LpRow]] = {}
         for row in self.rows:
+            self.store.spend(2 * len(row.weights))
             for place in range(len(row.weights)):
                 column = row.columns[place]
                 is_unit = row.weights[place] == 1 or row.weights[place] == -1
@@ -77,6 +79,7 @@ class LinearModel:
         ranges: dict[LpRow, LpRow | None] = {}
         pending = list(equations) + list(self.cost.terms)
         while pending:
+            self.store.spend(10)
             column = pending.pop()
             rows = [row for row in equations.get(column, []) if row not in ranges]
             if column.uses == 1 and rows:

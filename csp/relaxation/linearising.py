@@ -85,6 +85,7 @@ class Lineariser:
     def total(self, terms: list[tuple[int, IntVar]], constant: int = 0) -> Total:
         total = Total(constant)
         for weight, x in terms:
+            self.model.store.spend(5)
             total.add(weight, self.columns.var(x))
         return total
 
@@ -97,6 +98,7 @@ class Lineariser:
         elif isinstance(each, TrueCount):
             total = self.total([(-1, each.count)])
             for atom in each.atoms:
+                self.model.store.spend(10)
                 total.add(1, self.columns.atom(atom))
             self.model.zero(total)
         elif isinstance(each, ConstantElement):

@@ -61,6 +61,7 @@ class Activities(Strategy):
         """Keep scores for all the variables that the store has by now. Those in `earliest`, such
         as the starts of tasks, are exempt from phase saving, so that they are still tried early."""
         for index in range(len(self.entries), len(store.vars)):
+            store.spend(5)
             self.entries = append(self.entries, VarActivity(store.vars[index]))
         self.objective = objective
         for x in earliest:
