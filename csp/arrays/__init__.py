@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from csp.arrays.refusals import refuse_library, refuse_plain_diff
 from csp.expressions.expression import ARRAYS
 
 
@@ -18,4 +19,4 @@ def _ufunc(ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
     return run_ufunc(ufunc, method, *inputs, **options)
 
 
-ARRAYS.update(broadcast=_broadcast, ufunc=_ufunc)
+ARRAYS.update(broadcast=_broadcast, ufunc=_ufunc, asked=refuse_library, diff=refuse_plain_diff)

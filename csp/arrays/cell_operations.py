@@ -8,12 +8,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from csp.arrays.booleans import CountedBoolean, MaskedBoolean, are_bool
 from csp.constraints.extrema import maximum, minimum
 from csp.constraints.if_then_else import if_then_else
 from csp.expressions.expression import Expression
 from csp.expressions.logic import And, Or, Xor
+from csp.expressions.operands import as_number
 from csp.expressions.rationals import mixture
 from csp.expressions.sums import FractionalSum, Sum, Terms, as_sum, merged
+from csp.expressions.truths import as_constraint
 from csp.expressions.variables import Var
 
 
@@ -23,7 +26,14 @@ def times(left: Any, right: Any) -> Any:
         return Sum([(left, right)], 1, 0)
     if type(right) is int and type(left) is Var and not left.domain.labels:
         return Sum([(right, left)], 1, 0)
-    return left * right
+    product = left * right
+    if bool in (type(left), type(right)) and are_bool([left, right]):
+        return (
+            MaskedBoolean(product.terms, product.count, product.constant)
+            if isinstance(product, Sum)
+            else bool(product)
+        )
+    return product
 
 
 def total(cells: list[Any]) -> Expression:
@@ -67,6 +77,25 @@ def is_nonzero(cell: Any) -> Any:
     return bool(cell)
 
 
+def differs(left: Any, right: Any) -> Any:
+    """Of two Booleans."""
+    return is_nonzero(left) ^ is_nonzero(right)
+
+
+def as_int(cell: Any) -> Expression:
+    """`astype(int)`."""
+    if not are_bool([cell]):
+        return as_number(cell)
+    number = as_sum(cell)
+    return CountedBoolean(number.terms, number.count, number.constant)
+
+
+def as_bool(cell: Any) -> Any:
+    """`astype(bool)`."""
+    truth = is_nonzero(cell)
+    return truth if are_bool([truth]) else as_constraint(truth)
+
+
 def either(condition: Any, then: Any, otherwise: Any) -> Any:
     """`np.where`."""
     if isinstance(condition, Expression):
@@ -76,7 +105,7 @@ def either(condition: Any, then: Any, otherwise: Any) -> Any:
 
 def _as_boolean(cell: Any) -> Any:
     if isinstance(cell, Expression):
-        return cell
+        return cell != 0 if not cell._is_boolean() and are_bool([cell]) else cell
     if cell not in (0, 1):
         raise TypeError(f"`&`, `|`, `^` and `~` take constraints and Booleans, not {cell!r}")
     return bool(cell)
@@ -137,5 +166,5 @@ ON_ROWS: dict[str, Callable[[list[Any]], Expression]] = {
 # What each operand goes through first.
 PREPARATIONS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(["invert", *(f"bitwise_{name}" for name in LOGIC)], _as_boolean),
-    **dict.fromkeys(["logical_not", *(f"logical_{name}" for name in LOGIC)], is_nonzero),
+    **dict.fromkeys(["logical_not", *(f"logical_{name}" for name in LOGIC)], as_bool),
 }

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from csp._override import override
 from csp.arrays import cell_operations as operations
+from csp.arrays.array_functions import FILLING, REPLACED, keep_boolean
+from csp.arrays.booleans import are_bool, is_bit
 from csp.arrays.grids import (
     Grid,
     along,
@@ -23,12 +25,13 @@ from csp.arrays.grids import (
     narrowed,
     packed,
 )
+from csp.arrays.refusals import NEEDS_VALUES, SPELLINGS, advice
 from csp.constraints.arg_extrema import arg_max, arg_min
 from csp.constraints.element import element
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.nesting import is_nested, is_pandas
-from csp.expressions.operands import as_expression, as_number
+from csp.expressions.operands import as_expression
 from csp.expressions.sums import as_sum
 
 
@@ -60,9 +63,11 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
         """For `(x == 1).astype(int)`, though a constraint counts as 0 or 1 without it."""
         kind, grid = np.dtype(dtype).kind, as_grid(self)
         if kind == "b":
-            return by_cell(operations.is_nonzero, grid).view(VarArray)
-        if kind in "if":
-            return by_cell(as_number if kind == "i" else as_sum, grid).view(VarArray)
+            return by_cell(operations.as_bool, grid).view(VarArray)
+        if kind in "iuf":
+            return by_cell(as_sum if kind == "f" else operations.as_int, grid).view(VarArray)
+        if kind != "O":
+            raise TypeError(f"astype({np.dtype(dtype).name}) {NEEDS_VALUES}; convert `solution[x]`")
         return super().astype(dtype, *args, **options)
 
     @override
@@ -82,7 +87,7 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
         try:
             return super().__getitem__(key)
         except (IndexError, TypeError):
-            indexes = key if isinstance(key, tuple) else (key,)
+            indexes = _indexes(key)
             if any(isinstance(index, VarArray) for index in indexes):
                 raise TypeError(
                     "an array of constraints or variables cannot select cells, as it has no values "
@@ -91,6 +96,18 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
             if not any(isinstance(index, Expression) for index in indexes):
                 raise
         return _looked_up(as_grid(self), indexes)
+
+    @override
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if any(isinstance(each, VarArray | Expression) for each in _indexes(key)):
+            raise TypeError(
+                "constraints and variables cannot choose the cells to change, as they have no "
+                "values yet; write `x = np.where(mask, value, x)`"
+            )
+        cells = np.asarray(self)
+        if is_bit(value) and are_bool(as_grid(cells[key]).flat):
+            value = bool(value)
+        cells[key] = as_printed(value)
 
     @override
     def __bool__(self) -> NoReturn:
@@ -106,30 +123,38 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
 
     @override
     def __array_function__(self, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        if func is np.where and len(args) == 3:
-            return _finished(by_cell(operations.either, *map(as_grid, args)))
-        if func is np.count_nonzero:
-            return _count_nonzero(*args, **kwargs)
-        if func is np.isin and len(args) == 2 and not kwargs:
-            return VarArray(args[0]).is_in(as_grid(args[1]).ravel().tolist())
+        if func is np.outer and len(args) == 2 and not kwargs:
+            return VarArray(args[0]).reshape(-1, 1) * as_grid(args[1]).ravel()
         if func is np.dot and not kwargs and [np.ndim(x) in (1, 2) for x in args] == [True, True]:
             return run_ufunc(np.matmul, "__call__", *args)
+        is_boolean = func in FILLING and self is next(iter(args), None) and self._holds_bools()
+        if is_boolean:  # or `np.triu` would come back for `np.where`, which makes numbers
+            args = (np.asarray(self), *args[1:])
         try:
+            if func in REPLACED:
+                return _finished(REPLACED[func](*args, **kwargs))
             result = super().__array_function__(func, types, tuple(map(as_printed, args)), kwargs)
-        except TypeError as error:
-            if "no truth value" not in str(error):
+        except (TypeError, AttributeError) as error:
+            name = func.__name__
+            if name not in SPELLINGS and "no truth value" not in str(error):
                 raise
+            instead = advice(name, "state what you mean as constraints")
             raise TypeError(
-                f"np.{func.__name__} needs values, and variables have none yet; apply it to "
-                "`solution[x]`, or state what you mean as constraints"
-            ) from None
+                f"np.{name} {NEEDS_VALUES}; apply it to `solution[x]`, or {instead}"
+            ) from error
+        if is_boolean:
+            keep_boolean(self if result is None else result)
         # Many functions give a plain array, whatever they were given.
         if type(result) in (list, tuple):
             return type(result)(map(_finished, result))
         return _finished(result)
 
     def _evaluated(self, value_of: Callable[[Any], Any]) -> NDArray[Any]:
-        return narrowed(by_cell(value_of, as_grid(self)))
+        values = narrowed(by_cell(value_of, as_grid(self)))
+        return values.astype(bool) if values.dtype == np.int64 and self._holds_bools() else values
+
+    def _holds_bools(self) -> bool:
+        return self.size > 0 and are_bool(self.flat)
 
     if TYPE_CHECKING:  # NumPy's own annotations promise Booleans
 
@@ -161,8 +186,12 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
 
 def broadcast(function: Callable[..., Any], *operands: Any) -> Any:
     """A function of expressions, applied cell by cell. A lone pandas object keeps its labels."""
-    arrays = list(filter(is_nested, operands))
     result = by_cell(function, *(as_grid(x) if is_nested(x) else packed([x], ()) for x in operands))
+    return _with_labels(result, operands)
+
+
+def _with_labels(result: Grid, operands: tuple[Any, ...]) -> Any:
+    arrays = list(filter(is_nested, operands))
     if len(arrays) == 1 and is_pandas(labelled := arrays[0]):
         return labelled._constructor(result, *labelled.axes)
     return _finished(result)
@@ -177,9 +206,10 @@ def run_ufunc(
         results = getattr(ufunc, method)(*map(as_grid, inputs), **options)
         return tuple(map(_finished, results)) if ufunc.nout > 1 else _stored(results, out[0])
     if name not in operations.ON_CELLS and name != "matmul":
-        raise TypeError(
-            f"np.{name} cannot be applied to variables; csp.predicate takes any function"
-        )
+        instead = advice(name, "csp.predicate takes any function")
+        raise TypeError(f"np.{name} cannot be applied to variables; {instead}")
+    if name == "multiply" and any(isinstance(each, np.matrix) for each in inputs):
+        raise TypeError("`*` of an np.matrix is `@`; write that, or pass `np.asarray(matrix)`")
     _check_options(name, method, options)
     takes_indexes = method in ("at", "reduceat")
     grids: list[Any] = [
@@ -190,9 +220,14 @@ def run_ufunc(
         result = matrix_product(operations.inner_product, *grids)
     elif method == "__call__":
         result = by_cell(operations.ON_CELLS[name], *grids)
+        if out[0] is None:
+            return _with_labels(result, inputs)
     elif method == "reduce" and name in operations.ON_ROWS:
         result = _reduced(name, *grids, **options)
     else:
+        if method in ("accumulate", "reduceat") and name in ("add", "multiply"):
+            # The total of a single Boolean is a number too.
+            grids[0] = by_cell(lambda x: operations.as_int(x) if are_bool([x]) else x, grids[0])
         if method == "at":
             grids[0] = _writable(inputs[0])
         result = getattr(np.frompyfunc(operations.ON_CELLS[name], 2, 1), method)(*grids, **options)
@@ -247,9 +282,8 @@ def _reduced(
     )
 
 
-def _count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-    truths = by_cell(operations.is_nonzero, as_grid(a))
-    return _finished(along(operations.total, truths, axis=axis, keepdims=keepdims))
+def _indexes(key: Any) -> tuple[Any, ...]:
+    return key if isinstance(key, tuple) else (key,)
 
 
 def _looked_up(grid: Grid, indexes: tuple[Any, ...]) -> Any:

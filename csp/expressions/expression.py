@@ -10,9 +10,8 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from csp._override import override
-from csp.engine.errors import ModelError
 from csp.expressions.hashing import watched_hash
-from csp.expressions.values import NO_LABELS, abridged, as_integer
+from csp.expressions.values import NO_LABELS, abridged, as_integer, check_not_widened
 
 if TYPE_CHECKING:
     from csp.expressions.constraint import Constraint
@@ -62,6 +61,8 @@ def broadcasting(method: Operator) -> Operator:
     @wraps(method)
     def operator(self: Expression, other: Any) -> Any:
         if not getattr(other, "ndim", 0) or isinstance(other, Expression):
+            if type(other) is float and method.__name__ not in COMPARING:
+                check_not_widened(other)
             return method(self, other)
         is_plain = type(other).__name__ == "ndarray" and method.__name__ in COMPARING
         if is_plain and any(isinstance(cell, Expression) for cell in other.flat):
@@ -154,13 +155,7 @@ class Expression:
         return CONDITIONS["in"](self, values)
 
     def __bool__(self) -> bool:
-        # pandas would catch a TypeError, and go on with a plain False in place of the constraint.
-        if sys._getframe(1).f_globals.get("__name__", "").startswith("pandas.core.ops"):
-            raise ModelError(
-                "pandas cannot compare variables as a whole Series or DataFrame. Write "
-                "`csp.VarArray(series) == 1`; or `csp.VarArray(left - right) <= 0`, to match two "
-                "by their labels; or compare them one by one: `[x == 1 for x in series]`"
-            )
+        ARRAYS["asked"](sys._getframe(1))
         raise TypeError(
             f"`{self}` has no truth value until the model is solved. Write `a & b` for `a and b`, "
             "`a | b` for `a or b`, `~a` for `not a`, `(1 <= x) & (x <= 3)` for `1 <= x <= 3`, "
@@ -190,6 +185,8 @@ class Expression:
 
     @broadcasting
     def __sub__(self, other: Any) -> Expression:
+        if (caller := sys._getframe(2)).f_code.co_name == "diff":  # past `broadcasting`
+            ARRAYS["diff"](caller, self, other)
         return ARITHMETIC["+"](self, ARITHMETIC["scale"](other, -1))
 
     @broadcasting
@@ -246,6 +243,7 @@ class Expression:
         return ARITHMETIC["abs"](self, 0)
 
     def __index__(self) -> int:
+        ARRAYS["asked"](sys._getframe(1))
         raise TypeError(f"`{self}` has no value yet; for `array[x]`, write `csp.element(array, x)`")
 
     def __invert__(self) -> Constraint:

@@ -171,6 +171,13 @@ def _look_at_pandas(frame: FrameType) -> None:
             _note(caller, [] if may_select else call, call, PANDAS[method])
 
 
+def suspect_pandas_call(frame: FrameType, advice: str) -> None:
+    """Have the result of the user's running call refused, as pandas will swallow an error."""
+    caller = _outside(frame, "pandas")
+    call = [_listing(caller).place_of(caller)]
+    _note(caller, call, call, advice)
+
+
 def _has_variables(keys: Any) -> bool:
     """Whether a collection has an expression among its members or keys, or in a tuple there."""
     keys = keys.__self__ if isinstance(getattr(keys, "__self__", None), Mapping) else keys

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 from csp._override import override
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import ARRAYS, extended, operand_text
-from csp.expressions.nesting import is_nested, is_var_array
+from csp.expressions.nesting import is_nested, is_pandas, is_var_array
 from csp.expressions.truths import as_constraint, as_constraints
 from csp.expressions.values import abridged
 
@@ -197,9 +197,14 @@ def implies(premise: object, conclusion: Any) -> Constraint: ...
 def implies(premise: Any, conclusion: Any) -> Any:
     """If the premise holds, so does the conclusion. A list stands for all of its members.
 
-    A `VarArray` of premises gives an array of implications, cell by cell.
+    An array of premises gives an array of implications, cell by cell.
     """
-    if is_var_array(premise) or (is_var_array(conclusion) and getattr(premise, "ndim", False)):
+    if is_pandas(premise) and not is_var_array(conclusion):
+        raise TypeError(
+            "for implications cell by cell, write `csp.implies(csp.VarArray(premises), ...)`; for "
+            "one with all the premises, `csp.implies(csp.all_of(premises), ...)`"
+        )
+    if is_var_array(premise) or getattr(premise, "ndim", False):
         return ARRAYS["broadcast"](implies, premise, conclusion)
     first, second = (And.of(x) if is_nested(x) else as_constraint(x) for x in (premise, conclusion))
     return Implies(first, second)

@@ -1,6 +1,7 @@
 """The values that a variable may take: integers, or any hashable labels."""
 
 import operator
+import struct
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
@@ -25,6 +26,23 @@ class Widened(float):
     @override
     def __str__(self) -> str:
         return self.printed
+
+
+def check_not_widened(number: float) -> None:
+    """Refuse a float32 that NumPy or pandas has already turned into a float with false digits."""
+    if number.is_integer() or not abs(number) < 2**24 or _as_float32(number) != number:
+        return
+    short = float(f"{number:.6g}")  # the digits that a float32 always keeps
+    if short != number and _as_float32(short) == number:
+        raise ModelError(
+            f"{number} is the float32 {short}, with digits that widening has added. Convert the "
+            "data with `.astype(str).astype(float)`, or wrap the variables in `csp.VarArray`; if "
+            "you mean every digit, pass a `Fraction`"
+        )
+
+
+def _as_float32(number: float) -> Any:
+    return struct.unpack("f", struct.pack("f", number))[0]
 
 
 def as_integer(value: Any) -> int | None:
