@@ -11,6 +11,7 @@ from typing import Any
 from csp.arrays.booleans import CountedBoolean, MaskedBoolean, are_bool
 from csp.constraints.extrema import maximum, minimum
 from csp.constraints.if_then_else import if_then_else
+from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.logic import And, Or, Xor
 from csp.expressions.operands import as_number
@@ -104,8 +105,10 @@ def either(condition: Any, then: Any, otherwise: Any) -> Any:
 
 
 def _as_boolean(cell: Any) -> Any:
+    if isinstance(cell, Var | Constraint):
+        return cell
     if isinstance(cell, Expression):
-        return cell != 0 if not cell._is_boolean() and are_bool([cell]) else cell
+        return is_nonzero(cell) if are_bool([cell]) else cell
     if cell not in (0, 1):
         raise TypeError(f"`&`, `|`, `^` and `~` take constraints and Booleans, not {cell!r}")
     return bool(cell)
