@@ -10,7 +10,7 @@ from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
 from csp.engine.atom import Atom, Relation
 from csp.engine.propagator import Event, Propagator
-from csp.expressions.comparison import check_comparable
+from csp.expressions.comparison import check_comparable, check_one_spelling
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.operands import as_expression, expressions
@@ -121,6 +121,7 @@ def all_different(xs: Any, *, strength: str = "auto", exempt: Any = UNSET) -> Co
     if strength not in STRENGTHS:
         raise ValueError(f"strength must be one of {', '.join(STRENGTHS)}, not {strength!r}")
     members = expressions(xs)
+    check_one_spelling(members, "all_different")
     if exempt is UNSET:
         return AllDifferent(members, strength, None)
     value = as_expression(exempt)

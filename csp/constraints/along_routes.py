@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations, permutations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Global
@@ -36,7 +36,23 @@ class Reading(Variable):
 
     @override
     def _flatten(self, flat: Flattener) -> FlatVar:
-        raise ModelError(f"{self} is for reading a solution, and cannot be compared or added up")
+        raise self._only_for_reading()
+
+    def __getitem__(self, key: Any) -> NoReturn:
+        raise self._only_for_reading()
+
+    __iter__ = None  # or Python would iterate by asking for each index
+
+    def _only_for_reading(self) -> ModelError:
+        advice = (
+            "make variables `at` for the times, and pass them as `time_windows(travel, at, at)`"
+            if isinstance(self.source, TimeWindows)
+            else "use the successors, `visits` or `served_by`"
+        )
+        return ModelError(
+            f"{self} is for reading a solution as a whole, with `solution[...]`, and cannot be "
+            f"indexed, compared or added up. In a constraint or an objective, {advice}"
+        )
 
     def _fingerprint(self) -> Sequence[object]:
         return "reading", self.source, tuple(self.source._places)

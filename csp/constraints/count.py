@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.constraints.bases import Aggregate, Forms, Predicates
 from csp.engine.atom import Relation
-from csp.expressions.comparison import check_comparable
+from csp.expressions.comparison import check_comparable, check_one_spelling
 from csp.expressions.expression import Expression
 from csp.expressions.operands import as_expression, expressions
 from csp.expressions.values import abridged
@@ -79,6 +79,7 @@ def count(xs: Any, value: Any) -> Expression:
     """How many of `xs` equal `value`, which may be an expression too."""
     members, wanted = expressions(xs), as_expression(value)
     check_comparable(members, wanted)
+    check_one_spelling((*members, wanted), "count")
     return Count((*members, wanted))
 
 

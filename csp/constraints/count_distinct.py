@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate, Forms, Predicates
+from csp.expressions.comparison import check_one_spelling
 from csp.expressions.expression import Expression
 from csp.expressions.operands import expressions
 from csp.propagators.counting import DistinctCount
@@ -38,7 +39,9 @@ class CountDistinct(Aggregate):
 
 def count_distinct(xs: Any) -> Expression:
     """How many different values `xs` take."""
-    return CountDistinct(expressions(xs))
+    members = expressions(xs)
+    check_one_spelling(members, "count_distinct")
+    return CountDistinct(members)
 
 
 FLATZINC: Predicates = {"nvalue": ("$int $int[]", lambda total, xs: total == count_distinct(xs))}

@@ -13,6 +13,7 @@ from csp.engine.errors import ModelError
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression, Undefined
+from csp.expressions.limits import limited
 from csp.expressions.nesting import by_label, is_nested
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.scaling import Scaled, numerator
@@ -221,4 +222,4 @@ def _by_path(array: Any, depth: int) -> Iterator[tuple[Path, Any]]:
 def _entries(array: Any) -> list[Any]:
     if isinstance(array, set | frozenset) or not isinstance(array, Iterable):
         raise TypeError(f"element takes a list or a dictionary, and then an index, not {array!r}")
-    return list(array.values() if isinstance(array, Mapping) else array)
+    return list(limited(array.values() if isinstance(array, Mapping) else array, "entries"))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Expressions, Global, Predicates
+from csp.constraints.bases import Expressions, Global, Predicates, check_ordered
 from csp.engine.atom import Relation
 from csp.expressions.constraint import Constraint
 from csp.expressions.operands import numbers
@@ -52,6 +52,7 @@ class Increasing(Global):
 
 def increasing(xs: Any, *, strict: bool = False) -> Constraint:
     """Each of `xs` is at least the one before, or with `strict=True` larger."""
+    check_ordered(xs, "increasing")
     return Increasing(numbers(xs), bool(strict))
 
 

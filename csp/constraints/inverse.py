@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.all_different import matching
-from csp.constraints.bases import Expressions, Forms, Global, Predicates, from_zero
+from csp.constraints.bases import Expressions, Forms, Global, Predicates, check_ordered, from_zero
 from csp.constraints.keyed import in_place_order
 from csp.engine.errors import ModelError
 from csp.engine.propagator import Event
@@ -58,6 +58,8 @@ class Inverse(Global):
 
 def inverse(xs: Any, ys: Any) -> Constraint:
     """`xs[i] == j` exactly when `ys[j] == i`: two permutations of `0..len - 1` undo each other."""
+    for side in (xs, ys):
+        check_ordered(side, "inverse")
     first, second = numbers(in_place_order(xs)), numbers(in_place_order(ys))
     if len(first) != len(second):
         raise ModelError(f"inverse needs lists of one length, not {len(first)} and {len(second)}")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.bases import Expressions, Forms, Global, Predicates
+from csp.constraints.bases import Expressions, Forms, Global, Predicates, check_ordered
 from csp.expressions.constraint import Constraint
 from csp.expressions.nesting import aligned
 from csp.expressions.operands import numbers
@@ -51,12 +51,18 @@ class LexLess(Global):
 
 def lex_less(xs: Any, ys: Any) -> Constraint:
     """`xs < ys`, as Python compares lists."""
-    return LexLess(numbers(xs), numbers(aligned(ys, xs)), True)
+    return _ordered(xs, ys, True)
 
 
 def lex_less_equal(xs: Any, ys: Any) -> Constraint:
     """`xs <= ys`, as Python compares lists."""
-    return LexLess(numbers(xs), numbers(aligned(ys, xs)), False)
+    return _ordered(xs, ys, False)
+
+
+def _ordered(xs: Any, ys: Any, strict: bool) -> Constraint:
+    for side in (xs, ys):
+        check_ordered(side, "a lexicographic comparison")
+    return LexLess(numbers(xs), numbers(aligned(ys, xs)), strict)
 
 
 FLATZINC: Predicates = {"lex_less": ("$int[] $int[] bool", LexLess)}

@@ -7,11 +7,12 @@ from itertools import compress, repeat
 from typing import TYPE_CHECKING, Any, cast
 
 from csp._override import override
-from csp.constraints.bases import Expressions, Forms, Global, Predicates, in_rows
+from csp.constraints.bases import Expressions, Forms, Global, Predicates, check_ordered, in_rows
 from csp.constraints.table import Row, check_values, codes_of
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.constraint import Constraint
+from csp.expressions.limits import limited
 from csp.expressions.nesting import as_mapping
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, is_data_frame
@@ -80,11 +81,14 @@ def regular(
     `transitions` is `{state: {value: next_state}}`, `{(state, value): next_state}`, or a list of
     `(state, value, next_state)`. A step that is not listed is forbidden.
     """
+    check_ordered(xs, "regular")
+    if isinstance(transitions, str) or not isinstance(transitions, Iterable):
+        raise TypeError(f"regular takes its transitions before the start, not {transitions!r}")
     members, steps = expressions(xs), list(dict.fromkeys(_steps(transitions)))
     if isinstance(accepting, str) or not isinstance(accepting, Iterable):
         raise TypeError(f"accepting must be a collection of states, not {accepting!r}")
     check_values(members, (step[1] for step in steps))
-    final = set(accepting)
+    final = set(limited(accepting, "accepting states"))
     if steps and start not in {step[0] for step in steps} | final:
         raise ModelError(f"the start state {start!r} has no transition")
     return Regular(members, steps, start, final)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, cast
 
 from csp._override import override
-from csp.constraints.bases import Forms, Global, Predicates, in_rows
+from csp.constraints.bases import Forms, Global, Predicates, check_ordered, in_rows
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
@@ -17,6 +17,7 @@ from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import BATCH
+from csp.expressions.limits import limited
 from csp.expressions.nesting import aligned, rows_of
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, as_integer, plain
@@ -131,13 +132,16 @@ def table(xs: Any, rows: Iterable[Iterable[Hashable]], *, forbidden: bool = Fals
 
     `csp.ANY` in a row matches every value.
     """
+    check_ordered(xs, "table")
     members = expressions(xs)
     listed: dict[Row, None] = {}
-    for given in rows.tolist() if hasattr(rows, "tolist") else rows_of(rows, columns=xs):
+    rows = rows.tolist() if hasattr(rows, "tolist") else rows_of(rows, columns=xs)
+    for given in limited(rows, "rows in a table"):
         if not isinstance(given, list | tuple):
             given = aligned(given, xs)
             given = given.values() if isinstance(given, Mapping) else given
-        if not isinstance(given, Iterable) or len(row := tuple(given)) != len(members):
+        row = tuple(islice(given, len(members) + 1)) if isinstance(given, Iterable) else None
+        if row is None or len(row) != len(members):
             raise ModelError(f"each row of this table needs {len(members)} values, not {given!r}")
         listed[row] = None
     values = dict.fromkeys(value for row in listed for value in row)

@@ -14,6 +14,7 @@ from csp.engine.errors import ModelError
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.limits import limited
 from csp.expressions.operands import expressions
 from csp.expressions.values import plain
 from csp.flat.items import Linear
@@ -73,7 +74,7 @@ def value_precede(xs: Any, values: Iterable[Hashable]) -> Constraint:
     check_ordered(values, "value_precede")
     if not isinstance(values, Iterable):
         raise TypeError(f"value_precede takes a list of values, in order, not {values!r}")
-    members, chain = expressions(xs), list(map(plain, values))
+    members, chain = expressions(xs), list(map(plain, limited(values, "values")))
     for value in chain:
         if isinstance(value, Expression) or not isinstance(value, Hashable):
             raise ModelError(f"value_precede orders constants, not {value}")

@@ -1,4 +1,4 @@
-"""Reads a running function's instructions, to tell what it does with a value.
+"""Reads a function's instructions, to tell what it does with a value, or what it returns.
 
 Source text is missing at a prompt, but each instruction knows the span of text that it came from.
 An operation's span contains those of its operands, which gives back the shape of a statement.
@@ -11,6 +11,7 @@ import re
 from bisect import bisect_right
 from collections import ChainMap
 from collections.abc import Iterator
+from itertools import pairwise
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ KINDS = {
     "branch": "POP_JUMP",
     "return": "RETURN_VALUE",
 }
+LAZY_FLAGS = {"GENERATOR", "COROUTINE", "ASYNC_GENERATOR"}
 KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in KINDS.items()))
 
 
@@ -131,3 +133,22 @@ def _steps(instruction: dis.Instruction) -> Iterator[Step]:
     else:
         match = KIND.match(name + instruction.argrepr)
         yield Step((match and match.lastgroup) or "other", argument, start, end)
+
+
+def is_generator(code: CodeType) -> bool:
+    names = dis.COMPILER_FLAG_NAMES.items()
+    return any(code.co_flags & flag for flag, name in names if name in LAZY_FLAGS)
+
+
+def is_never_true(code: CodeType) -> bool:
+    """Whether a function may return None, and can otherwise only return False."""
+    steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    results = []
+    for before, step in pairwise(steps):
+        if step.opname == "RETURN_CONST":
+            results.append(step.argval)
+        elif step.opname == "RETURN_VALUE":
+            if before.opname != "LOAD_CONST" or step.is_jump_target:
+                return False
+            results.append(before.argval)
+    return None in results and not any(results)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 from csp._override import override
@@ -29,13 +30,17 @@ class Codes:
         self.labels: list[Hashable] = []
         self._codes: dict[Hashable, int] = {}
 
+    @cached_property
+    def soft_holds_code(self) -> bool:
+        """Whether a soft rule holds a user's code, which may not pickle or load."""
+        parts = inside_out(rule.constraint for rule in self.soft or ())
+        return any(isinstance(x, Predicate) or type(x).__module__[:4] != "csp." for x in parts)
+
     @override
     def __getstate__(self) -> dict[str, Any]:
-        """Without the soft rules if they hold a user's code, which may not pickle or load."""
-        constraints = [rule.constraint for rule in self.soft or ()]
-        parts = list(inside_out(constraints))
-        if any(isinstance(x, Predicate) or type(x).__module__[:4] != "csp." for x in parts):
+        if self.soft is None or self.soft_holds_code:
             return {**vars(self), "soft": None}
+        parts = list(inside_out(rule.constraint for rule in self.soft))
         return {"_parts": parts, **vars(self)}  # operands first, so that pickle does not recurse
 
     def __setstate__(self, state: dict[str, Any]) -> None:

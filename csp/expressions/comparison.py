@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.engine.atom import Relation
+from csp.engine.errors import ModelError
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, operand_text
 from csp.expressions.operands import as_expression, as_number, has_fractions
 from csp.expressions.scaling import as_multiple
 from csp.expressions.sums import Sum, add, as_sum, scale
-from csp.expressions.values import NO_LABELS, check_label
+from csp.expressions.values import NO_LABELS, check_label, is_numeric
 from csp.expressions.variables import Var
 from csp.flat.linear_sum import LinearSum
 from csp.lowering.ranges import check_range
@@ -101,6 +102,8 @@ def _is_fractional(symbol: str, left: Expression, right: Expression) -> bool:
         return has_fractions(left) or has_fractions(right)
     if left._is_fractional or right._is_fractional:
         return True
+    if not isinstance(right, Constant) and _spelled_twice([left, right]):
+        return True
     if not (isinstance(right, Constant) and has_fractions(right)) or left._labels is None:
         return False
     if not left._labels:
@@ -111,6 +114,37 @@ def _is_fractional(symbol: str, left: Expression, right: Expression) -> bool:
 
     # A variable has to list it, in whichever type; a look-up may well have no such entry.
     return not isinstance(left, Var) or exact(right.value) in map(exact, left._labels)
+
+
+def _spelled_twice(xs: Sequence[Expression]) -> tuple[Any, ...]:
+    """Two of their labels that are one number to us and not to Python, such as `0.1` and
+    `Decimal("0.1")`, or the other way round. Empty if there are none."""
+    domains = {x._labels for x in xs if x._labels}
+    if len(domains) < 2 or len(frozenset().union(*map(_number_types, domains))) < 2:
+        return ()
+    from csp.expressions.rationals import exact
+
+    by_value: dict[Any, Any] = {}
+    by_label: dict[Any, Any] = {}
+    for label in (each for labels in domains for each in labels):
+        if is_numeric(label) and label == label and abs(label) != math.inf:
+            if (twin := by_value.setdefault(exact(label), label)) != label:
+                return twin, label
+            if exact(twin := by_label.setdefault(label, label)) != exact(label):
+                return twin, label
+    return ()
+
+
+def _number_types(labels: Iterable[Any]) -> set[type]:
+    return {kind for kind in set(map(type, labels)) if is_numeric(kind)}
+
+
+def check_one_spelling(xs: Sequence[Expression], name: str) -> None:
+    """For a constraint that compares labels as they are listed, and not as numbers."""
+    if twins := _spelled_twice(xs):
+        raise ModelError(
+            f"{name} cannot compare {twins[0]!r} with {twins[1]!r}; list the fractions in one type"
+        )
 
 
 def _add_difference(terms: LinearSum, symbol: str, difference: Sum, flat: Flattener) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from types import CodeType, FunctionType, GeneratorType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from csp._override import override
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from csp.flat.flat_var import FlatVar
 
 
+TAKES_STAR_ARGUMENTS = 4  # `inspect.CO_VARARGS`, but that module is slow to import
 Part: TypeAlias = "Propagator | Constraint | Atom | list[Atom]"
 
 
@@ -39,6 +42,7 @@ class Constraint(Logical):
 
     def __init__(self, scope: Any) -> None:
         self.scope = expressions(scope)
+        _check_returns(self.holds)
 
     def holds(self, values: Sequence[Any]) -> bool:
         """Whether it is satisfied when the scope takes these values, in order."""
@@ -112,10 +116,12 @@ class BuiltIn(Constraint):
 class Predicate(Constraint):
     __slots__ = ("function",)
 
-    def __init__(self, function: Callable[..., object], scope: Any) -> None:
+    def __init__(self, function: Callable[..., Any], scope: Any) -> None:
         if not callable(function):
             raise TypeError(f"predicate takes a function and then variables, not {function!r}")
         super().__init__(scope)
+        _check_returns(function)
+        _check_parameters(function, len(self.scope))
         self.function = function
 
     @override
@@ -125,10 +131,51 @@ class Predicate(Constraint):
 
     @override
     def holds(self, values: Sequence[Any]) -> bool:
-        return bool(self.function(*values))
+        answer = self.function(*values)
+        if answer is True or answer is False:
+            return answer
+        are_truths = type(answer) in (tuple, list) and set(map(type, answer)) == {bool}
+        if are_truths or isinstance(answer, GeneratorType):
+            raise ModelError(
+                f"{self} gave several truth values, which Python always takes for true; "
+                "return `all(...)` or `any(...)` of them"
+            )
+        return bool(answer)
 
     def _fingerprint(self) -> Sequence[object]:
         return "predicate", self.function, *self.scope
+
+
+def _check_parameters(function: object, count: int) -> None:
+    if not isinstance(function, FunctionType) or function.__code__.co_flags & TAKES_STAR_ARGUMENTS:
+        return
+    most = function.__code__.co_argcount
+    if not most - len(function.__defaults__ or ()) <= count <= most:
+        raise TypeError(
+            f"{function.__name__} takes {most} positional arguments, but gets one for each of the "
+            f"{count} in its scope; for all the values in one tuple, write `*values`"
+        )
+
+
+def _check_returns(function: Any) -> None:
+    """Refuse a function that could never accept, or never reject, for want of a `return`."""
+    function = function.func if isinstance(function, partial) else function
+    code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
+    if code is not None:
+        _check_code(code)
+
+
+@lru_cache(maxsize=256)
+def _check_code(code: CodeType) -> None:
+    from csp.expressions.bytecode import is_generator, is_never_true
+
+    if is_generator(code):
+        raise ModelError(f"{code.co_name} must return True or False, and not yield or be async")
+    if is_never_true(code):
+        raise ModelError(
+            f"{code.co_name} can only return None or False, so nothing would satisfy it; it must "
+            "`return True` for the values that it accepts"
+        )
 
 
 def predicate(function: Callable[..., object], scope: Any) -> Constraint:

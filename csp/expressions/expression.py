@@ -244,7 +244,10 @@ class Expression:
 
     def __index__(self) -> int:
         ARRAYS["asked"](sys._getframe(1))
-        raise TypeError(f"`{self}` has no value yet; for `array[x]`, write `csp.element(array, x)`")
+        raise TypeError(
+            f"`{self}` has no value yet; for `array[x]`, write `csp.element(array, x)`. After "
+            "solving, its value is `result.solution[x]`"
+        )
 
     def __invert__(self) -> Constraint:
         return CONDITIONS["~"](self)

@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -32,6 +33,7 @@ COUNTING = (
     "`csp.count(xs, value)` or `x.is_in(values)`. To count the variables themselves, write "
     "`len(dict.fromkeys(xs))`"
 )
+COMPARING = "for `xs == 1`, write `[x == 1 for x in xs]`, or make them with `model.array`"
 PANDAS = {
     "isin": "for `series.isin(values)`, write `csp.VarArray(series).is_in(values)`",
     "map": "for `series.map(dictionary)`, write `series.map(lambda x: csp.element(dictionary, x))`",
@@ -64,6 +66,7 @@ class Function:
     def __init__(self, code: CodeType) -> None:
         self.code = code
         self.harmless: set[int] = set()  # the offsets of instructions that need no second look
+        self.compared: set[int] = set()  # likewise, of calls that were given a plain truth value
         self.listing: Listing | None = None
 
 
@@ -86,6 +89,8 @@ def refuse_suspects(*, is_plain: bool) -> None:
     Beside variables, a count from an earlier statement is taken for data, as in
     `sum(chosen) < len(chosen)`. It is not if what arrived `is_plain`, with no variable in it.
     """
+    if is_plain:
+        _refuse_compared_lists(_outside(sys._getframe(), "csp"))
     if not (suspects := _suspects.get()):
         return
     frame = _outside(sys._getframe(), "csp")
@@ -95,6 +100,21 @@ def refuse_suspects(*, is_plain: bool) -> None:
             if place in suspect.at_once or (is_plain and place in suspect.later):
                 _suspects.set(())
                 raise _too_early("the variables", suspect.advice)
+
+
+def _refuse_compared_lists(frame: FrameType) -> None:
+    """`xs == 1` is False for a list, which does not even ask its variables. One look will do."""
+    if frame.f_lasti in (known := _function(frame)).compared:
+        return
+    listing = _listing(frame)
+    for argument in listing.operands(listing.place_of(frame)):
+        if listing.name(argument) == "compare" and len(sides := listing.operands(argument)) == 2:
+            with suppress(LookupError):
+                many, one = (listing.value(each, frame) for each in sides)
+                is_value = is_numeric(one) or isinstance(one, str)
+                if is_value and isinstance(many, list | tuple) and _has_variables(many):
+                    raise _too_early("a list of variables", COMPARING)
+    known.compared.add(frame.f_lasti)
 
 
 def _too_early(subject: str, advice: str) -> TypeError:

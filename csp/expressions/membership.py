@@ -12,6 +12,7 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import BuiltIn, Constraint, predicate
 from csp.expressions.expression import Constant, Expression, operand_text
+from csp.expressions.limits import limited
 from csp.expressions.logic import all_of, any_of
 from csp.expressions.nesting import flatten
 from csp.expressions.operands import as_expression
@@ -117,7 +118,8 @@ def is_in(x: Expression, values: Any) -> Constraint:
             return all_of([span, x % values.step == values.start % values.step])
     if not isinstance(values, Iterable):
         raise TypeError(f"is_in takes a collection of values, not {values!r}")
-    members = list(map(as_expression, flatten(values) if is_data_frame(values) else values))
+    listed = list(flatten(values) if is_data_frame(values) else limited(values, "values for is_in"))
+    members = list(map(as_expression, listed))
     if x._is_fractional or not all(isinstance(member, Constant) for member in members):
         return any_of(x == member for member in members)
     for member in members:

@@ -7,15 +7,18 @@ from typing import Any
 
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
+from csp.expressions.limits import MOST_DEPTH, MOST_SHAPED_DEPTH, limited, too_deep
 from csp.expressions.values import abridged, is_data_frame, plain
 
 
-def is_nested(thing: Any) -> bool:
+def is_nested(thing: Any, depth: int = 0) -> bool:
     """Whether `thing` is a collection of operands. A tuple of constants is one label."""
     if isinstance(thing, Expression | int | str | bytes):
         return False
     if isinstance(thing, tuple | frozenset):
-        return any(isinstance(item, Expression) or is_nested(item) for item in thing)
+        if depth > MOST_SHAPED_DEPTH:
+            raise too_deep()
+        return any(isinstance(item, Expression) or is_nested(item, depth + 1) for item in thing)
     if isinstance(thing, Hashable) and not isinstance(thing, range | Iterator):
         return type(thing).__name__ == "dict_values"
     return isinstance(plain(thing), Iterable)
@@ -26,18 +29,29 @@ def flatten(things: Any, *, labels: bool = True) -> Iterator[Any]:
 
     Where there may be `labels`, an inner tuple of constants is one item.
     """
-    if type(things) not in (tuple, list):
-        if isinstance(things, Expression | str | bytes) or not isinstance(plain(things), Iterable):
-            yield things
-            return
-        things = things.values() if isinstance(things, Mapping) else rows_of(things)
-    for thing in things:
-        if isinstance(thing, Expression):
-            yield thing
-        elif is_nested(thing) or (not labels and isinstance(thing, tuple)):
-            yield from flatten(thing, labels=labels)
+    path = [_items(things)]
+    while path:
+        for thing in path[-1]:
+            if isinstance(thing, Expression):
+                yield thing
+            elif is_nested(thing) or (not labels and isinstance(thing, tuple)):
+                if len(path) > MOST_DEPTH:
+                    raise too_deep()
+                path.append(_items(thing))
+                break
+            else:
+                yield thing
         else:
-            yield thing
+            path.pop()
+
+
+def _items(things: Any) -> Iterator[Any]:
+    if type(things) in (tuple, list):
+        return iter(things)
+    if isinstance(things, Expression | str | bytes) or not isinstance(plain(things), Iterable):
+        return iter([things])
+    things = things.values() if isinstance(things, Mapping) else rows_of(things)
+    return iter(limited(things, "items in one collection"))
 
 
 def is_pandas(thing: Any) -> bool:

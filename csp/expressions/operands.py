@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Hashable, Iterator
 from typing import Any
 
@@ -17,7 +18,7 @@ def as_expression(thing: Any) -> Expression:
     if type(thing) is not int:
         thing = plain(thing)
         if not isinstance(thing, Hashable) or isinstance(thing, Iterator) or is_nested(thing):
-            raise TypeError(f"expected one expression or hashable value, not {thing!r}")
+            raise TypeError(f"expected one expression or hashable value, not {reprlib.repr(thing)}")
     return Constant(thing)
 
 

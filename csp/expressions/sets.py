@@ -8,6 +8,7 @@ from typing import Any
 from csp._override import override
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.limits import limited
 from csp.expressions.logic import Not, all_of, any_of
 from csp.expressions.membership import Membership
 from csp.expressions.operands import as_expression
@@ -64,7 +65,8 @@ class SetVar(Variable):
         if isinstance(other, SetVar):
             theirs = other.members
         elif isinstance(other, Iterable) and not isinstance(other, str):
-            theirs = dict.fromkeys(sorted(map(plain, other), key=repr), Truth(True))
+            listed = list(limited(other, "members of a set"))
+            theirs = dict.fromkeys(sorted(map(plain, listed), key=repr), Truth(True))
             if any(isinstance(value, Expression) for value in theirs):
                 raise TypeError(f"a constant set holds no expressions; write `{self}.contains(x)`")
         else:

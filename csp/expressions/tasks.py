@@ -32,6 +32,8 @@ class Task(Variable):
     def __init__(
         self, start: Any, duration: Any, name: str | None = None, *, present: Any = True
     ) -> None:
+        if not isinstance(name, str | None):
+            raise TypeError(f"a task takes a start, a duration and a name, and no end: {name!r}")
         self.start = as_number(start)
         self.duration = as_number(duration)
         if isinstance(self.duration, Constant) and self.duration.value < 0:

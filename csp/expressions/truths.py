@@ -81,6 +81,13 @@ def as_constraint(thing: Any) -> Constraint:
     elif type(thing).__name__ in ("bool", "bool_"):
         refuse_suspects(is_plain=True)
         return Truth(bool(thing))
+    elif isinstance(thing, str):
+        raise TypeError(f"the text {thing!r} is not a constraint; to name one, pass it as `name=`")
+    elif callable(thing):
+        raise TypeError(
+            f"{thing!r} is not a constraint yet; for a function of some variables, write "
+            "`csp.predicate(function, [x, y])`"
+        )
     raise TypeError(
         f"`{thing!r}` is not a constraint or a Boolean variable; compare it with something. If it "
         "stands beside `&`, `|` or `^`, put each comparison in parentheses: "

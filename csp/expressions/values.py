@@ -8,6 +8,7 @@ from typing import Any
 from csp._override import override
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
+from csp.expressions.limits import check_exponent, limited
 from csp.lowering.ranges import check_range
 
 NO_LABELS: frozenset[Hashable] = frozenset()
@@ -51,6 +52,7 @@ def as_integer(value: Any) -> int | None:
         return value
     if not hasattr(value, "__int__") or getattr(value, "ndim", False):
         return None
+    check_exponent(value)
     try:
         whole = int(value)
     except (TypeError, ValueError, OverflowError):
@@ -132,11 +134,13 @@ class ValueSet:
     def _listed(self, given: Iterable[Hashable]) -> tuple[Hashable, ...]:
         if not isinstance(given, Iterable) or is_data_frame(given):
             raise TypeError(
-                f"a domain is a range, an iterable of values or a Domain, not {given!r}"
+                f"a domain is a range, an iterable of values or a Domain, not {given!r}; for "
+                "bounds, write `range(low, high + 1)`"
             )
         if isinstance(given, set | frozenset):
             given = sorted(given, key=repr)  # a set's own order differs from run to run
-        values = [plain(value) for value in given]
+        listed = list(limited(given, "values in a domain that is not a range or a Domain"))
+        values = list(map(plain, listed))
         try:
             members = tuple(dict.fromkeys(values))
         except TypeError as error:

@@ -95,18 +95,32 @@ class Variable(Expression):
 class Var(Variable, Logical):
     """A variable with a domain of its own, as `Model.var` returns it."""
 
-    __slots__ = ("domain", "index", "serial")
+    __slots__ = ("domain", "index", "key", "serial")
 
     def __init__(self, domain: ValueSet, name: str | None, index: int) -> None:
         self.parts = ()
         self.name = name
         self.domain = domain
         self.index = index
+        # Its key in a `var_dict`, as text. Unlike `name`, no stored checkpoint depends on it.
+        self.key: str | None = None
         self.serial = next(_serials)
 
     @override
     def __repr__(self) -> str:
-        return self.name or f"v{self.index}"
+        if self.name or self.key is None:
+            return self.name or f"v{self.index}"
+        return self.key if self.key.isidentifier() else f"v[{self.key}]"
+
+    if not TYPE_CHECKING:
+        __iter__ = None  # or Python would iterate by asking for x[0], x[1], ...
+
+        def __getitem__(self, index: Any) -> Any:
+            raise TypeError(
+                f"`{self}` is one variable, and has no value to index. For a part of its value, "
+                f"write `csp.element({{value: value[{index!r}] for value in values}}, {self})`, or "
+                "use csp.predicate"
+            )
 
     @property
     @override

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+import reprlib
+from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import csp.arrays  # noqa: F401 (it lets the operators take arrays)
@@ -11,9 +12,11 @@ from csp._collector import collector_paused
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
+from csp.expressions.limits import MOST_ITEMS, limited, too_many
 from csp.expressions.nesting import flatten, is_pandas
 from csp.expressions.values import ValueSet, is_data_frame, plain, whole
 from csp.expressions.variables import Var
+from csp.model.names import key_text
 
 if TYPE_CHECKING:
     from csp.arrays.var_array import VarArray
@@ -76,11 +79,17 @@ class Declaring:
     ) -> dict[Key, Var]:
         """A dictionary with a variable for each key, all over the same values.
 
-        A pandas `Series` gives its labels, or its values if it has only row numbers.
+        Without a `name`, each prints as its key. A pandas `Series` gives its labels, or its values
+        if it has only row numbers.
         """
         listed, domain = _keys(keys), ValueSet(values)
         _check_name(name)
-        return {key: self._new(domain, name and f"{name}[{_key_text(key)}]") for key in listed}
+        made = {}
+        for key in listed:
+            text = key_text(key)
+            made[key] = self._new(domain, name and f"{name}[{text}]")
+            made[key].key = text
+        return made
 
     def set_var(self, universe: Iterable[Hashable], name: str | None = None) -> SetVar:
         """A variable whose value is any subset of `universe`."""
@@ -89,7 +98,8 @@ class Declaring:
         members = ValueSet(universe).members
         if isinstance(members, Domain):
             raise TypeError("the universe of a set must be listed, so it cannot be a Domain")
-        return SetVar({v: self.bool_var(name and f"{name}[{v!r}]") for v in members}, name)
+        listed = limited(members, "members in the universe of a set")
+        return SetVar({v: self.bool_var(name and f"{name}[{v!r}]") for v in listed}, name)
 
     def task(
         self, starts: Values, duration: Any, name: str | None = None, *, optional: bool = False
@@ -136,8 +146,21 @@ def _check_name(name: object) -> None:
 
 
 def _sizes(shape: Any) -> tuple[int, ...]:
+    parts = shape if isinstance(shape, tuple | list) else [shape]
+    if any(isinstance(part, range | str | set | frozenset | KeysView | Mapping) for part in parts):
+        raise TypeError(
+            f"a shape is a number or a tuple of numbers, not {reprlib.repr(shape)}; for a variable "
+            "for each key, write `model.var_dict(keys, values)`"
+        )
     if not (sizes := tuple(whole(size, "a shape's size", least=0) for size in flatten(shape))):
         raise ValueError("a shape needs at least one size")
+    if math.prod(size or 1 for size in sizes) > MOST_ITEMS:
+        raise too_many(f"variables in the shape {reprlib.repr(shape)}")
+    if isinstance(shape, list) and len(sizes) > 2 and sizes == tuple(range(len(sizes))):
+        raise TypeError(
+            f"the shape {reprlib.repr(shape)} looks like keys; for a variable for each, write "
+            "`model.var_dict(keys, values)`"
+        )
     return sizes
 
 
@@ -151,7 +174,7 @@ def _keys(given: Any) -> list[Any]:
     if isinstance(given, set | frozenset):
         given = sorted(given, key=repr)  # a set's own order differs from run to run
     keys: dict[Hashable, None] = {}
-    for key in map(plain, given):
+    for key in map(plain, list(limited(given, "keys"))):
         if isinstance(key, Expression) or not isinstance(key, Hashable):
             raise TypeError(f"a key is a hashable constant, such as a tuple, not {key!r}")
         if key in keys:
@@ -162,7 +185,3 @@ def _keys(given: Any) -> list[Any]:
 
 def _has_row_numbers(series: Any) -> bool:
     return series.index.name is None and series.index.dtype.kind == "i"
-
-
-def _key_text(key: Hashable) -> str:
-    return ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from csp.expressions.limits import check_exponent
+
 
 def gap_between(objective: Any, bound: Any) -> float | None:
     """Of several objectives, that of the first which is not proved."""
@@ -23,6 +25,7 @@ class GapLimit:
 
         if isinstance(gap, bool) or not hasattr(gap, "__float__"):
             raise TypeError(f"gap must be a number, such as 0.01 for 1%, not {gap!r}")
+        check_exponent(gap)
         try:
             self.most = Fraction(str(gap))  # as it was typed: the float 0.3 is below 3/10
         except ValueError:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from csp.engine.errors import ModelError
-from csp.expressions.expression import Expression
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.limits import limited
 from csp.expressions.nesting import as_mapping, is_nested, is_pandas, rows_of
-from csp.expressions.values import plain
+from csp.expressions.truths import IsTrue, Truth
+from csp.expressions.values import as_integer, check_label, plain
+from csp.expressions.variables import Var
 
 
 def paired(variables: Any, values: Any) -> Iterator[tuple[Any, Any]]:
@@ -17,8 +21,10 @@ def paired(variables: Any, values: Any) -> Iterator[tuple[Any, Any]]:
     They go by label where both have labels, and then some variables may be left out.
     """
     if isinstance(variables, Expression) or not is_nested(variables):
-        if is_nested(values):
-            raise ModelError(f"the hint for {variables} must be one value, not {values!r}")
+        if is_nested(values) and not hasattr(variables, "members"):  # as a set variable has
+            raise ModelError(
+                f"the hint for {variables} must be one value, not {reprlib.repr(values)}"
+            )
         yield variables, plain(values)
         return
     if _has_labels(variables) and _has_labels(values):
@@ -32,6 +38,43 @@ def paired(variables: Any, values: Any) -> Iterator[tuple[Any, Any]]:
         pairs = list(zip(xs, guesses, strict=True))
     for pair in pairs:
         yield from paired(*pair)
+
+
+def of_parts(x: Any, value: Any) -> Iterator[tuple[Var, Any]]:
+    """A hint for a variable, a task or a set, as hints for plain variables."""
+    if isinstance(x, Var):
+        yield x, value
+        return
+    for part, guess in _guesses(x, value):
+        part = part.scope[0] if isinstance(part, IsTrue) else part
+        if not isinstance(part, Constant | Truth):
+            yield from of_parts(part, guess)
+
+
+def _guesses(x: Any, value: Any) -> list[tuple[Expression, Any]]:
+    from csp.expressions.sets import SetVar
+    from csp.expressions.tasks import Task
+
+    if isinstance(x, SetVar):
+        if not isinstance(value, Iterable) or isinstance(value, str):
+            raise ModelError(f"the hint for {x} must be a set, not {value!r}")
+        for member in (chosen := set(limited(value, "members of a set"))):
+            check_label(member, x.members, x)
+        return [(is_in, member in chosen) for member, is_in in x.members.items()]
+    if not isinstance(x, Task):
+        raise ModelError(
+            f"only a variable, a task or a set can have a hint, not {x!r}; hint its variables"
+        )
+    if value is None:
+        return [(x.present, False)]
+    if as_integer(value) is not None:
+        guesses = [(x.start, value)]
+    elif isinstance(value, tuple) and len(value) == 3:
+        guesses = [(x.start, value[0]), (x.duration, value[1])]
+    else:
+        raise ModelError(f"the hint for {x} must be a start, an Interval or None, not {value!r}")
+    # A part that is a formula follows from variables that have hints of their own.
+    return [pair for pair in (*guesses, (x.present, True)) if isinstance(pair[0], Var | IsTrue)]
 
 
 def _by_label(variables: Any, values: Any) -> list[tuple[Any, Any]]:
@@ -49,4 +92,6 @@ def _has_labels(things: Any) -> bool:
 def _items(things: Any) -> list[Any]:
     if isinstance(things, set | frozenset):
         raise TypeError("a hint depends on the order, which a set does not have; pass a list")
-    return list(things.values() if isinstance(things, Mapping) else rows_of(things))
+    return list(
+        limited(things.values() if isinstance(things, Mapping) else rows_of(things), "hints")
+    )

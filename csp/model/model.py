@@ -3,31 +3,35 @@
 from __future__ import annotations
 
 import os
+import reprlib
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from csp._override import override
-from csp.engine.errors import LimitReached, ModelError
+from csp.engine.errors import LimitReached
 from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.hashing import refuse_suspects
+from csp.expressions.limits import depth_limited
 from csp.expressions.nesting import flatten, is_nested, is_pandas
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
 from csp.expressions.sums import as_sum
 from csp.expressions.truths import Constraints, as_constraints
-from csp.expressions.values import as_integer, check_label, is_numeric, plain, whole
+from csp.expressions.values import as_integer, check_label, plain, whole
 from csp.expressions.variables import Var, leaves
 from csp.model import enumerating, policy
 from csp.model.assuming import assumed
 from csp.model.branching import Brancher
 from csp.model.declaring import Declaring
 from csp.model.goals import Goals, SoftRule
-from csp.model.hinting import paired
+from csp.model.hinting import of_parts, paired
 from csp.model.hooks import Hooks
 from csp.model.list_copy import ListCopy
+from csp.model.names import refuse_names
 from csp.model.options import Options
 from csp.model.problem import Rule
 from csp.model.results import Result, Solution
 from csp.model.snapshot import Snapshot
+from csp.model.weighing import weighted
 from csp.search.config import SearchConfig
 
 if TYPE_CHECKING:
@@ -71,6 +75,18 @@ class Model(Declaring):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: value for name, value in state.items() if name != "_parts"})
 
+    if not TYPE_CHECKING:  # or mypy would accept any attribute
+
+        def __getattr__(self, name: str) -> Any:
+            from csp.model.dialects import advice_for
+
+            if advice := advice_for(name):
+                raise AttributeError(f"a model has no attribute {name!r}{advice}")
+            return object.__getattribute__(self, name)  # which raises Python's own error
+
+        def __iadd__(self, constraints: Any) -> Any:
+            raise TypeError("for `model += constraints`, write `model.add(constraints)`")
+
     @override
     def __repr__(self) -> str:
         return f"<Model: {len(self._variables)} variables, {len(self._rules)} constraints>"
@@ -104,15 +120,13 @@ class Model(Declaring):
         """Soft constraints. Each that is broken makes the objective worse by `weight`.
 
         Those of another `priority` than 0 have a total of their own. A higher one is settled first.
+        `weight` may also be a collection of the same shape as the constraints.
         """
-        if not (hasattr(weight, "denominator") or is_numeric(weight)):
-            raise TypeError(f"weight must be an integer or a fraction, not {weight!r}")
-        if (penalty := as_sum(weight)).constant < 0:
-            raise ValueError(f"weight must be at least 0, not {weight}")
-        weight = weight if penalty._is_fractional else penalty.constant
         details = (name, whole(priority, "priority"))
         extra = () if details == (None, 0) else details
-        self._wishes += [(weight, soft, *extra) for soft in as_constraints(constraints)]
+        given = constraints[0] if len(constraints) == 1 else constraints
+        with depth_limited():
+            self._wishes += [(*pair, *extra) for pair in weighted(given, weight)]
 
     def hint(self, values: Any, guesses: Any = ...) -> None:
         """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing.
@@ -120,22 +134,23 @@ class Model(Declaring):
         `hint(xs, guesses)` takes a collection of variables, and values of the same shape.
         """
         if guesses is not ...:
-            values = dict(paired(values, guesses))
-        elif is_pandas(values):
-            values = dict(values.items())
+            with depth_limited():
+                pairs = list(paired(values, guesses))
         elif isinstance(values, Solution):
-            values = {x: values[x] for x in self._variables[: len(values.values)]}
-        if not isinstance(values, Mapping):
+            pairs = [(x, values[x]) for x in self._variables[: len(values.values)]]
+        elif isinstance(values, Mapping) or is_pandas(values):
+            pairs = list(values.items())
+        else:
             raise TypeError(
-                f"hint takes a dictionary or a solution, or variables and values, not {values!r}"
+                "hint takes a dictionary or a solution, or variables and values, "
+                f"not {reprlib.repr(values)}"
             )
-        for x, value in values.items():
-            if not isinstance(x, Var):
-                raise ModelError(f"only a plain variable can have a hint, not {x}; hint its parts")
+        hints = [hint for x, value in pairs for hint in of_parts(x, value)]
+        for x, value in hints:
             x.place_in(self._variables)
             if as_integer(value) is None:
                 check_label(plain(value), x._labels, x)
-        self._hints.update(values)
+        self._hints.update(hints)
 
     def solve(
         self,
@@ -302,6 +317,7 @@ class Model(Declaring):
         goals = Goals(self._objectives(), self._sign, self._soft(), clock)
         cost, sign = goals.stages[0][:2] if goals.stages else (None, 1)
         rules, hinted = [*self._rules, *extra], self._hints.items()
+        refuse_names((each[1] for each in (*rules, *self._wishes)), self._variables)
         return Snapshot(self._variables, rules, cost=cost, sign=sign, hinted=hinted, goals=goals)
 
     def _listed(self, over: Any) -> Snapshot:
@@ -310,5 +326,6 @@ class Model(Declaring):
             if any(isinstance(x, str) for x in given):
                 raise TypeError("over= takes variables, not their names")
             over = list(leaves(expressions(given)))
+        refuse_names((rule.constraint for rule in self._rules), self._variables)
         goals = Goals(soft=self._soft())
         return Snapshot(self._variables, self._rules, lists=True, over=over, goals=goals)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, overload
 
@@ -10,8 +10,10 @@ from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.expression import Expression, Undefined
+from csp.expressions.limits import depth_limited
 from csp.expressions.nesting import is_nested, is_var_array
 from csp.expressions.sums import FractionalSum
+from csp.expressions.truths import Truth
 from csp.expressions.values import abridged, is_data_frame
 from csp.expressions.variables import Var
 from csp.model.gaps import gap_between
@@ -47,10 +49,22 @@ class Statistics(NamedTuple):
     learned: int = 0  # nogoods
 
 
+class Broken(Truth):
+    """Stands for a broken soft constraint in a pickle, which may not hold a user's code."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(False)
+        self.text = text
+
+    @override
+    def _text(self) -> str:
+        return self.text
+
+
 class Solution:
     """`solution[x]` is the value of a variable or expression, or of each one in a collection."""
 
-    __slots__ = ("_assignment", "_codes", "bound", "objective", "seconds")
+    __slots__ = ("_assignment", "_broken", "_codes", "bound", "objective", "seconds")
 
     def __init__(self, codes: Codes, assignment: tuple[int, ...], objective: Any) -> None:
         self.objective = objective  # None unless the search was optimising
@@ -58,6 +72,24 @@ class Solution:
         self.seconds: float | None = None  # from the call of `solve` until then
         self._codes = codes
         self._assignment = assignment
+        self._broken: Sequence[SoftRule] = ()  # only where pickling has dropped the soft rules
+
+    @override
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        state = {name: getattr(self, name) for name in self.__slots__}
+        if self._codes.soft_holds_code:
+            state["_broken"] = [
+                SoftRule(rule.weight, Broken(str(rule.constraint)), rule.name, rule.priority)
+                for rule in self.broken
+            ]
+        return None, state
+
+    def keys(self) -> list[Var]:
+        """All the model's variables. So `dict(solution)` gives their values."""
+        return list(self._codes.variables)
+
+    def items(self) -> list[tuple[Var, Any]]:
+        return list(zip(self._codes.variables, self.values, strict=True))
 
     @property
     def gap(self) -> float | None:
@@ -76,10 +108,7 @@ class Solution:
     def broken(self) -> list[SoftRule]:
         """The soft constraints that it breaks, in the order in which they were given."""
         if self._codes.soft is None:
-            raise ModelError(
-                "a pickled solution does not keep soft constraints if one holds Python code, such "
-                "as a predicate; read `.broken` before pickling it"
-            )
+            return list(self._broken)
         return [rule for rule in self._codes.soft if not self[rule.constraint]]
 
     @overload
@@ -117,7 +146,8 @@ class Solution:
             return value
         if isinstance(key, str):
             raise TypeError(f"a solution is indexed by variables, not by names such as {key!r}")
-        return self._each(key)
+        with depth_limited():
+            return self._each(key)
 
     def _each(self, key: Any) -> Any:
         if isinstance(key, Expression):
@@ -148,8 +178,7 @@ class Solution:
 
     @override
     def __repr__(self) -> str:
-        pairs = zip(self._codes.variables, self.values, strict=True)
-        return f"Solution({abridged([f'{x}={value!r}' for x, value in pairs], limit=40)})"
+        return f"Solution({abridged([f'{x}={value!r}' for x, value in self.items()], limit=40)})"
 
 
 class _ResultFields(NamedTuple):
@@ -196,6 +225,13 @@ class Result(_ResultFields):
         return type(self)(*super()._replace(**changes), bound=bound)
 
     __replace__ = _replace
+
+    if not TYPE_CHECKING:  # mypy knows the type of each field only for a tuple's own method
+
+        def __getitem__(self, key: Any) -> Any:
+            if isinstance(key, Expression | str) or is_nested(key):
+                raise TypeError("the values are in a result's solution: write `result.solution[x]`")
+            return tuple.__getitem__(self, key)
 
     def __bool__(self) -> bool:
         return self.solution is not None

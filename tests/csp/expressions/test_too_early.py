@@ -84,6 +84,7 @@ REFUSED = {
     ],
     "all_different": ["add(s.is_unique)", "add(~s.duplicated())", "add(not s.duplicated().any())"],
     "csp.count": ["add(s.value_counts().max() <= 1)"],
+    "for x in xs": ["add(xs != 1)", "grid = [xs]\nadd(x > 1, grid[0] == 1)"],
     "no truth value": ["add(len(np.unique(xs)) == 3)"],
 }
 EMPTY = "add(sum([]) <= 1)"

@@ -1,0 +1,65 @@
+"""Refuses a constraint on the names of variables, as python-constraint would take it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
+
+from csp.engine.errors import ModelError
+from csp.expressions.comparison import Comparison
+from csp.expressions.constraint import Constraint, Predicate
+from csp.expressions.expression import Constant
+from csp.expressions.logic import Chain, Implies, Not
+from csp.expressions.membership import Membership
+from csp.expressions.values import as_integer
+from csp.expressions.variables import Var
+
+
+def key_text(key: Hashable) -> str:
+    return ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def refuse_names(constraints: Iterable[Constraint], variables: Sequence[Var]) -> None:
+    """A scope of nothing but constants may also be a row of a puzzle's givens. So it is taken to
+    be if they are labels in a domain, or numbers where like constraints do have variables."""
+    on_constants, on_variables = [], set()
+    for each in _global_parts(constraints):
+        if all(isinstance(x, Constant) for x in each.scope):
+            on_constants.append(each)
+        else:
+            on_variables.add(_kind(each))
+    if not on_constants:
+        return
+    names = {text for x in variables for text in (x.name, x.key)}
+    labels = set().union(*{x.domain.labels for x in variables})
+    for each in on_constants:
+        given = [x.value for x in each.scope if isinstance(x, Constant)]
+        are_numbers = all(as_integer(value) is not None for value in given)
+        if labels.issuperset(given) or (are_numbers and _kind(each) in on_variables):
+            continue
+        letters = given[0] if len(given) == 1 and isinstance(given[0], str) else ""
+        if names.issuperset(map(key_text, given)) or (letters and names.issuperset(letters)):
+            raise ModelError(
+                f"{each} has keys or names of variables in its scope, and those are only "
+                "constants. Pass the variables themselves, as in `[variables[key] for key in keys]`"
+            )
+
+
+def _kind(constraint: Constraint) -> object:
+    if isinstance(constraint, Predicate):  # a lambda in a loop is a new function each time
+        return id(getattr(constraint.function, "__code__", constraint.function))
+    return type(constraint)
+
+
+def _global_parts(constraints: Iterable[Constraint]) -> Iterator[Constraint]:
+    """The predicates and global constraints, also from inside logic."""
+    pending: list[Any] = list(constraints)
+    seen = set()
+    while pending:
+        each = pending.pop()
+        if not isinstance(each, (Comparison, Membership)) and each not in seen:
+            seen.add(each)
+            if isinstance(each, (Not, Chain, Implies)):
+                pending += each.scope
+            else:
+                yield each
