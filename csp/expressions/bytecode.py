@@ -117,7 +117,9 @@ class Listing:
             return self.value(place - 1, frame)
         if kind == "subscript" and self.steps[place - 1].kind in ("constant", "load"):
             owner, key = self.value(place - 2, frame), self.value(place - 1, frame)
-            if isinstance(owner, dict | list | tuple) and isinstance(key, int | str):
+            if isinstance(owner, dict) and isinstance(key, int | str):
+                return owner[key]
+            if isinstance(owner, list | tuple) and isinstance(key, int):
                 return owner[key]
         raise LookupError
 

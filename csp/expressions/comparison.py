@@ -127,7 +127,7 @@ def _spelled_twice(xs: Sequence[Expression]) -> tuple[Any, ...]:
     by_value: dict[Any, Any] = {}
     by_label: dict[Any, Any] = {}
     for label in (each for labels in domains for each in labels):
-        if is_numeric(label) and label == label and abs(label) != math.inf:
+        if is_numeric(label) and label == label and label not in (math.inf, -math.inf):
             if (twin := by_value.setdefault(exact(label), label)) != label:
                 return twin, label
             if exact(twin := by_label.setdefault(label, label)) != exact(label):

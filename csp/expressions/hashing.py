@@ -12,9 +12,10 @@ at the instruction that asked for it:
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
+from itertools import chain
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -54,9 +55,9 @@ class Suspect(NamedTuple):
     """A plain value that came from hashing variables, by the steps that it goes into."""
 
     code: CodeType
-    source: int
     at_once: Collection[int]  # in the same statement
     later: Collection[int]  # by way of Python variables
+    is_returned: bool
     advice: str
 
 
@@ -67,6 +68,8 @@ class Function:
         self.code = code
         self.harmless: set[int] = set()  # the offsets of instructions that need no second look
         self.compared: set[int] = set()  # likewise, of calls that were given a plain truth value
+        self.measures: dict[int, tuple[list[int], list[int]]] = {}  # by the step that makes a set
+        self.suspects: dict[tuple[int, bool], Suspect] = {}
         self.listing: Listing | None = None
 
 
@@ -128,11 +131,10 @@ def _is_harmless(expression: Any, frame: FrameType) -> bool:
     if _package(frame) == "pandas":
         _look_at_pandas(frame)
         return False
-    if frame.f_code.co_name == "<setcomp>" or _package(frame) == "collections":
-        caller = _outside(frame.f_back or frame, "collections")
-        listing = _listing(caller)
-        if _package(frame) != "collections" or listing.name(listing.place_of(caller)) == "Counter":
-            _follow_set(caller)
+    if frame.f_code.co_name == "<setcomp>":
+        return not _follow_set(frame.f_back or frame)
+    if frame.f_code.co_qualname == "Counter.update":
+        _follow_set(_outside(frame, "collections"))
         return False
     listing = _listing(frame)
     name = listing.name(place := listing.place_of(frame))
@@ -161,7 +163,7 @@ def _is_by_identity(expression: Any, frame: FrameType, name: str) -> bool:
     labels = expression._labels
     if any(is_numeric(k) or isinstance(k, tuple) or labels is None or k in labels for k in keys):
         raise _too_early(f"`{expression}`", MEMBERSHIP if name == "in" else LOOK_UP)
-    return False
+    return len(keys) > 0
 
 
 def _is_filled(listing: Listing, place: int) -> bool:
@@ -183,9 +185,10 @@ def _look_at_pandas(frame: FrameType) -> None:
     method, arguments = frame.f_code.co_name, frame.f_code.co_varnames[: frame.f_code.co_argcount]
     if method in SET_MAKERS:
         _follow_set(caller)
-    elif method in PANDAS:
+    elif method in PANDAS and not _is_suspected(caller):
         series, *others = (frame.f_locals.get(name) for name in arguments)
-        if hasattr(series, "iloc") and not any(map(_has_variables, others)):
+        others = [getattr(each, "__self__", each) for each in others]  # as for `dictionary.get`
+        if hasattr(series, "iloc") and not any(callable(x) or _has_variables(x) for x in others):
             call = [_listing(caller).place_of(caller)]
             may_select = method == "duplicated"  # each variable once, by `s[~s.duplicated()]`
             _note(caller, [] if may_select else call, call, PANDAS[method])
@@ -198,27 +201,28 @@ def suspect_pandas_call(frame: FrameType, advice: str) -> None:
     _note(caller, call, call, advice)
 
 
+def _is_suspected(frame: FrameType) -> bool:
+    suspect = _function(frame).suspects.get((frame.f_lasti, True))
+    return any(each is suspect for each in _suspects.get())
+
+
 def _has_variables(keys: Any) -> bool:
     """Whether a collection has an expression among its members or keys, or in a tuple there."""
-    keys = keys.__self__ if isinstance(getattr(keys, "__self__", None), Mapping) else keys
-    if hasattr(keys, "iloc"):
-        keys = [*keys.index, *keys]
-    if not isinstance(keys, Collection) or isinstance(keys, str | range):
+    if not isinstance(keys, Collection) or isinstance(keys, str | bytes | range):
         return hasattr(keys, "_flatten")
-    return any(map(_has_variables, keys))
+    labels = getattr(keys, "index", ()) if hasattr(keys, "iloc") else ()
+    return any(map(_has_variables, chain(labels, keys)))
 
 
 def _follow_set(frame: FrameType) -> bool:
     """Note where the set that a frame is making is counted or compared. False if nowhere."""
-    listing = _listing(frame)
-    place = listing.place_of(frame)
-    if any(each.code is frame.f_code and each.source == place for each in _suspects.get()[-4:]):
-        return True
-    at_once = list(_measures(listing, place))
-    later = [each for load in _loads(listing, place) for each in _measures(listing, load)]
-    if at_once or later:
-        _note(frame, at_once, later, COUNTING)
-    return bool(at_once or later)
+    known, listing = _function(frame), _listing(frame)
+    if (place := listing.place_of(frame)) not in known.measures:
+        later = [each for load in _loads(listing, place) for each in _measures(listing, load)]
+        known.measures[place] = list(_measures(listing, place)), later
+    if is_measured := any(known.measures[place]):
+        _note(frame, *known.measures[place], COUNTING)
+    return is_measured
 
 
 def _measures(listing: Listing, place: int) -> Iterator[int]:
@@ -245,23 +249,33 @@ def _loads(listing: Listing, place: int) -> Iterator[int]:
 
 
 def _note(frame: FrameType, at_once: list[int], later: list[int], advice: str) -> None:
-    """Follow the values of some steps through a function, and on into its caller."""
-    listing = _listing(frame)
-    source, loads = listing.place_of(frame), {*at_once, *later}
-    pending = list(loads)
-    while pending:
-        found = set(_loads(listing, pending.pop())) - loads
-        loads |= found
-        pending += found
-    first, rest = ({p for each in xs for p in listing.around(each)} for xs in (at_once, loads))
-    others = [s for s in _suspects.get() if s.code is not frame.f_code or s.source != source]
-    _suspects.set((*others[-MOST_SUSPECTS:], Suspect(frame.f_code, source, first, rest, advice)))
+    """Make a suspect of what a frame's running step gives, and of its call if that is returned."""
+    known, listing = _function(frame), _listing(frame)
+    if (key := (frame.f_lasti, bool(at_once))) not in known.suspects:
+        known.suspects[key] = _followed(known.code, listing, at_once, later, advice)
+    suspect = known.suspects[key]
+    if not any(each is suspect for each in _suspects.get()):
+        _suspects.set((*_suspects.get()[-MOST_SUSPECTS:], suspect))
     is_inner = frame.f_code.co_name in ("<genexpr>", "<listcomp>", "<dictcomp>")
-    ends = [step.kind for each in rest for step in listing.steps[each + 1 : each + 2]]
-    if (is_inner or "return" in ends) and frame.f_back is not None:
+    if (is_inner or suspect.is_returned) and frame.f_back is not None:
         caller = _outside(frame.f_back, "csp")
         call = [_listing(caller).place_of(caller)]
         _note(caller, call if at_once and is_inner else [], call, advice)
+
+
+def _followed(
+    code: CodeType, listing: Listing, at_once: list[int], later: list[int], advice: str
+) -> Suspect:
+    """Follow the values of some steps through a function."""
+    sources = {*at_once, *later}
+    pending = list(sources)
+    while pending:
+        found = set(_loads(listing, pending.pop())) - sources
+        sources |= found
+        pending += found
+    first, rest = ({p for each in xs for p in listing.around(each)} for xs in (at_once, sources))
+    ends = [step.kind for each in rest for step in listing.steps[each + 1 : each + 2]]
+    return Suspect(code, first, rest, "return" in ends, advice)
 
 
 def _package(frame: FrameType) -> str:

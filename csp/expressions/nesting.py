@@ -50,8 +50,8 @@ def _items(things: Any) -> Iterator[Any]:
         return iter(things)
     if isinstance(things, Expression | str | bytes) or not isinstance(plain(things), Iterable):
         return iter([things])
-    things = things.values() if isinstance(things, Mapping) else rows_of(things)
-    return iter(limited(things, "items in one collection"))
+    rows: Iterable[Any] = things.values() if isinstance(things, Mapping) else rows_of(things)
+    return iter(limited(rows, "items in one collection"))
 
 
 def is_pandas(thing: Any) -> bool:

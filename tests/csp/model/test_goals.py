@@ -148,8 +148,7 @@ def test_a_solution_lists_the_soft_constraints_that_it_breaks():
     assert names == {0: ["high"], 1: ["low", "high"], 2: ["low"]}
     stored = pickle.loads(pickle.dumps(solution))
     assert stored[x] == 2
-    with pytest.raises(csp.ModelError, match="pickled"):
-        assert stored.broken
+    assert repr(stored.broken) == repr(solution.broken)
 
 
 def test_assumptions_hold_for_one_call():

@@ -196,7 +196,7 @@ def test_every_built_in_is_described_and_pinned(monkeypatch):
         kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.")]
     bases = {"Expression", "Constraint", "Variable", "BuiltIn", "Global", "Aggregate", "Chain"}
     bases.add("Logical")
-    in_no_model = {"Auxiliary", "BinLoads", "FlatTerm", "NumberedRegular"}
+    in_no_model = {"Auxiliary", "BinLoads", "Broken", "FlatTerm", "NumberedRegular"}
     assert {kind.__name__ for kind in kinds if kind not in used} - in_no_model == bases
     assert len(set(PINNED.values())) == len(PINNED)
 
