@@ -1,7 +1,6 @@
 """Input that is too large to hold is refused before it is listed."""
 
 from collections.abc import Iterable, Iterator, Sized
-from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -43,13 +42,15 @@ def _refuse_more(rest: Iterator[Item], what: str) -> Iterator[Item]:
     yield from ()
 
 
-@contextmanager
-def depth_limited() -> Iterator[None]:
-    """For code that follows the shape of a collection by recursion."""
-    try:
-        yield
-    except RecursionError:
-        raise too_deep() from None
+class DepthLimit:
+    """A context for code that follows the shape of a collection by recursion."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if kind is RecursionError:
+            raise too_deep() from None
 
 
 def check_exponent(number: Any) -> None:

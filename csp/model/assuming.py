@@ -4,7 +4,7 @@ from collections.abc import ItemsView, Iterator, Mapping
 from typing import Any
 
 from csp.expressions.expression import Expression
-from csp.expressions.limits import depth_limited
+from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import is_nested, is_pandas, rows_of
 from csp.expressions.truths import as_constraints
 from csp.model.problem import Rule
@@ -12,7 +12,7 @@ from csp.model.problem import Rule
 
 def assumed(picks: Any) -> list[Rule]:
     """Constraints, nested at will, or a dictionary of values as `hint` takes it."""
-    with depth_limited():
+    with DepthLimit():
         constraints = as_constraints(_stated([] if picks is None else picks))
     return [Rule(None, each) for each in constraints]
 

@@ -15,7 +15,7 @@ from csp.expressions.logic import Not
 from csp.expressions.values import as_integer
 from csp.expressions.variables import Var
 from csp.model.options import Options
-from csp.model.run import depth_limited
+from csp.model.run import DepthLimit
 from csp.search.config import SearchConfig
 from csp.search.inquiry import Inquiry
 from csp.search.optimising.phases import set_first_phases
@@ -51,7 +51,7 @@ class KeptStore:
         self.overdue_since: float | None = None
         options = Options()
         options.clock.on_check = limit.check
-        with depth_limited(), collector_paused():
+        with DepthLimit(), collector_paused():
             self.builder = problem.build(options)
         options.clock.on_check = self.stop_if_overdue
         self.store = self.builder.store
@@ -100,7 +100,7 @@ class KeptStore:
         self.inquiry.to_root()
         if newer:
             self.builder.declare(newer)
-        with depth_limited():
+        with DepthLimit():
             for rule in rules:
                 self.builder.require(rule.constraint)
         self.needed += self.size() - before
@@ -109,7 +109,7 @@ class KeptStore:
         if not isinstance(expression, Var) and expression not in self.builder.lowered:
             self.inquiry.to_root()
             before = self.size()
-            with depth_limited():
+            with DepthLimit():
                 self.builder.var(expression)
             self.sizes[expression] = self.size() - before
         return self.builder.var(expression)
@@ -153,7 +153,7 @@ class KeptStore:
             self.inquiry.to_root()
             before, atom = self.size(), self.builder.encoder.new_literal()
             try:
-                with depth_limited():
+                with DepthLimit():
                     self.builder.require(constraint, atom)
             except BaseException:
                 self.builder.post(~atom)

@@ -11,7 +11,7 @@ from csp._override import override
 from csp.engine.errors import LimitReached
 from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.hashing import refuse_suspects
-from csp.expressions.limits import depth_limited
+from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import flatten, is_nested, is_pandas
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
 from csp.expressions.sums import as_sum
@@ -125,7 +125,7 @@ class Model(Declaring):
         details = (name, whole(priority, "priority"))
         extra = () if details == (None, 0) else details
         given = constraints[0] if len(constraints) == 1 else constraints
-        with depth_limited():
+        with DepthLimit():
             self._wishes += [(*pair, *extra) for pair in weighted(given, weight)]
 
     def hint(self, values: Any, guesses: Any = ...) -> None:
@@ -134,7 +134,7 @@ class Model(Declaring):
         `hint(xs, guesses)` takes a collection of variables, and values of the same shape.
         """
         if guesses is not ...:
-            with depth_limited():
+            with DepthLimit():
                 pairs = list(paired(values, guesses))
         elif isinstance(values, Solution):
             pairs = [(x, values[x]) for x in self._variables[: len(values.values)]]

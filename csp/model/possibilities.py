@@ -11,7 +11,7 @@ from csp.engine.atom import Atom, Relation
 from csp.expressions.codes import FIRST_LABEL
 from csp.expressions.expression import Expression
 from csp.expressions.flattener import requirements
-from csp.expressions.limits import depth_limited
+from csp.expressions.limits import DepthLimit
 from csp.expressions.logic import any_of
 from csp.expressions.membership import Membership
 from csp.expressions.nesting import is_nested, is_pandas
@@ -41,7 +41,7 @@ def in_shape(
         blanks.append((as_expression(x), []))
         return blanks[-1][1]
 
-    with depth_limited():
+    with DepthLimit():
         answer = reshaped(things, blank)
     scaled: dict[Expression, Multiple] = {
         x: as_multiple(x) for x, _ in blanks if isinstance(x, FractionalSum)

@@ -10,7 +10,7 @@ from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.expression import Expression, Undefined
-from csp.expressions.limits import depth_limited
+from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import is_nested, is_var_array
 from csp.expressions.sums import FractionalSum
 from csp.expressions.truths import Truth
@@ -146,7 +146,7 @@ class Solution:
             return value
         if isinstance(key, str):
             raise TypeError(f"a solution is indexed by variables, not by names such as {key!r}")
-        with depth_limited():
+        with DepthLimit():
             return self._each(key)
 
     def _each(self, key: Any) -> Any:

@@ -29,7 +29,7 @@ class Run:
     def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
         self.problem, self.options, self.config = problem, options, config
         checks = options.clock.checks - problem.reading_checks
-        with depth_limited(), collector_paused():
+        with DepthLimit(), collector_paused():
             self.builder = builder = problem.build(options)
         self.build_work = CHECK_WORK * (options.clock.checks - checks)
         self.store, self.codes = builder.store, builder.codes
@@ -83,7 +83,7 @@ class Run:
     def chosen_strategy(self) -> Strategy | None:
         """That of the user's brancher, if there is one."""
         brancher = self.options.brancher
-        with depth_limited():
+        with DepthLimit():
             return None if brancher is None else strategy_of(brancher, self.builder, View(self))
 
     def announce_start(self) -> None:
@@ -101,7 +101,7 @@ class Run:
 
 
 @contextmanager
-def depth_limited() -> Iterator[None]:
+def DepthLimit() -> Iterator[None]:
     try:
         yield
     except RecursionError:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from csp.engine.errors import ModelError
@@ -13,13 +13,12 @@ from csp.expressions.truths import as_constraints
 from csp.expressions.values import is_numeric
 
 
-def weighted(constraints: Any, weights: Any) -> Iterator[tuple[Any, Constraint]]:
+def weighted(constraints: Any, weights: Any) -> list[tuple[Any, Constraint]]:
     """One weight serves for a whole collection. Several go by label if both sides have labels,
     by NumPy's broadcasting beside an array, and else row by row."""
-    if not (is_nested(weights) or isinstance(weights, tuple)):
+    if isinstance(weights, int) or not (is_nested(weights) or isinstance(weights, tuple)):
         weight = _checked(weights)
-        yield from ((weight, each) for each in as_constraints(constraints))
-        return
+        return [(weight, each) for each in as_constraints([constraints])]
     if not is_nested(constraints):
         raise ModelError(f"{constraints} is one constraint, so it takes one weight")
     if isinstance(weights, set | frozenset) or isinstance(constraints, set | frozenset):
@@ -29,12 +28,13 @@ def weighted(constraints: Any, weights: Any) -> Iterator[tuple[Any, Constraint]]
     elif is_pandas(constraints) and is_pandas(weights):
         constraints, weights = flatten(constraints), flatten(aligned(weights, constraints))
     shares = list(_rows(aligned(weights, constraints)))
-    count = 0
+    count, pairs = 0, []
     for count, row in enumerate(_rows(constraints), 1):
         if count <= len(shares):
-            yield from weighted(row, shares[count - 1])
+            pairs += weighted(row, shares[count - 1])
     if count != len(shares):
         raise ModelError(f"prefer has {count} constraints or rows, but {len(shares)} weights")
+    return pairs
 
 
 def _rows(things: Any) -> Any:
@@ -56,6 +56,8 @@ def _broadcast(weights: Any, shape: tuple[int, ...]) -> Any:
 
 
 def _checked(weight: Any) -> Any:
+    if type(weight) is int and weight >= 0:
+        return weight
     if not (hasattr(weight, "denominator") or is_numeric(weight)):
         raise TypeError(f"weight must be an integer or a fraction, not {weight!r}")
     if (penalty := as_sum(weight)).constant < 0:
