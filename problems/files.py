@@ -28,11 +28,13 @@ MOST_BYTES = 16 << 20
 LONGEST_QUOTE = 30
 EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 BINARY = re.compile("[\x00-\x08\x0e-\x1f]")
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # left in what a terminal showed
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 FENCE = re.compile(r"^```\w*", re.MULTILINE)
 PLAINER = {  # what pasting, joining files and other keyboards leave behind
     **dict.fromkeys([0xFEFF, 0x2060, *range(0x200B, 0x2010)], ""),
     **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
+    ord("\N{NO-BREAK SPACE}"): " ",
     ord("\N{HORIZONTAL ELLIPSIS}"): "...",
 }
 # These begin as a comment does, so a reader would drop the row in silence.
@@ -140,7 +142,7 @@ def _decode(data: bytes) -> str:
     # A byte order mark decides first. Latin-1 takes any bytes, so the library never goes on to
     # guess from a <meta> tag, or with whichever detector happens to be installed.
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-    text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
+    text = COLOUR_CODE.sub("", text).rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
     if control := BINARY.search(text):
         kind = "binary, or UTF-16 or UTF-32 that has no byte order mark or is cut short"
         cause = f"it holds {control[0]!r}, so the file is {kind}; save it as UTF-8"

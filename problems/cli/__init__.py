@@ -1,5 +1,6 @@
 """The `unchoose` command. It parses, calls the library and prints; it solves nothing itself."""
 
+import gc
 import os
 import sys
 
@@ -14,6 +15,8 @@ PIPE_CLOSED = 141  # and for SIGPIPE
 
 def main() -> int:
     """Run the command in `sys.argv`, and return its exit status."""
+    # A large file becomes millions of objects, which the collector would scan again and again.
+    gc.set_threshold(100_000)
     try:
         from problems.cli.app import run  # here, so that Ctrl-C during start-up is caught too
 

@@ -26,7 +26,7 @@ def command(
         str | None, typer.Option(metavar="NAME", help="Which of the file's shops to solve.")
     ] = None,
 ) -> None:
-    """Find the shortest schedule for a job shop (OR-Library, Taillard or flexible .fjs)."""
+    """Find the shortest schedule for a job shop (OR-Library, Taillard, JSON or flexible .fjs)."""
     from problems import jobshop
 
     deadline = Deadline(time_limit)

@@ -11,6 +11,7 @@ from problems.files import FileError, integer, quoted
 
 HEADER = "'p edge VERTICES EDGES'"
 DESCRIPTORS = ("n", "d", "v", "x")  # a vertex's weight, its place in space, a generator's settings
+PLAIN_EDGE = re.compile(r"e\s+([1-9][0-9]{0,5})\s+([1-9][0-9]{0,5})(?:\s+[0-9]+)?\s*")
 # The start of a line 'p' or 'e'. A text without one needs no closer look.
 KEY_LINE = re.compile(r'[\r\n][ \t,;|"]*[pe][^\w\r\n]', re.IGNORECASE)
 
@@ -24,15 +25,17 @@ def parse(text: str) -> Graph:
     """Like `read`, for the text itself."""
     if text.isascii() and not KEY_LINE.search("\n" + text):
         return edge_lists.parse(text)
-    vertices: dict[str, int] = {}
     size = declared = header = 0
-    edges: list[tuple[int, int, int]] = []
+    lines: list[int] = []  # of the edges
+    ends: list[int] = []
     titles = []
     for number, whole in files.lines(text):
-        words = whole.split()
-        if len(words) == 3 and words[0] == "e" and words[1] in vertices and words[2] in vertices:
-            edges.append((number, vertices[words[1]], vertices[words[2]]))  # nearly every line
-            continue
+        if edge := PLAIN_EDGE.fullmatch(whole):  # nearly every line
+            a, b = int(edge[1]), int(edge[2])
+            if a <= size and b <= size:
+                lines.append(number)
+                ends += a - 1, b - 1
+                continue
         line = whole.partition("#")[0]
         kind, *rest = files.fields(line.lower()) or ["c"]
         if kind == "p" and (header or sum(map(str.isdigit, rest)) > 1 or rest[:1] == ["edge"]):
@@ -43,7 +46,6 @@ def parse(text: str) -> Graph:
             size = integer(rest[1], "the number of vertices", 0, MOST_VERTICES, number)
             declared = integer(rest[2], "the number of edges", 0, MOST_EDGES, number)
             header = number
-            vertices = {str(vertex + 1): vertex for vertex in range(size)}
         elif kind == "c" or kind[0] == "%" or kind in DESCRIPTORS:
             continue
         elif not header:
@@ -54,17 +56,17 @@ def parse(text: str) -> Graph:
             if len(rest) not in (2, 3) or not all(map(NUMBER.fullmatch, rest[2:])):
                 cause = f"an edge has two vertices, and perhaps a weight: {quoted(line)}"
                 raise FileError(cause, number)
-            a, b = (integer(field, "a vertex", 1, size, number) - 1 for field in rest[:2])
-            edges.append((number, a, b))
+            lines.append(number)
+            ends += (integer(field, "a vertex", 1, size, number) - 1 for field in rest[:2])
         elif kind[0] != "c":
             raise FileError(f"expected 'e VERTEX VERTEX', not {quoted(line)}", number)
     if not header:
         return edge_lists.parse(text)
     for title in titles:
         files.skip_title(*title)
-    graph = graph_of(range(1, size + 1), edges)
-    if len(edges) < declared:
-        cause = f"{declared:,} edges are declared, but {len(edges):,} follow"
+    graph = graph_of(range(1, size + 1), lines, ends)
+    if len(lines) < declared:
+        cause = f"{declared:,} edges are declared, but {len(lines):,} follow"
         if declared != 2 * len(graph.edges):
             raise FileError(cause, header)
         files.warn(header, f"{cause}: the file is cut short, unless it counts both directions")

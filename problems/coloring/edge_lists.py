@@ -1,8 +1,10 @@
 """Reads a graph that is written as one edge to a line, plainly or as CSV."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from problems import files
 from problems.coloring import edge_rows
@@ -22,6 +24,14 @@ LIKE_AN_EDGE = re.compile(r"^(?:[0-9]\S* \S+|\S{1,3} [0-9]\S*)(?: [-0-9.]+)?$")
 COUNT = re.compile("[0-9]{1,18}")
 ANYTHING = re.compile("")
 MOST_TITLES = 1000  # rows above a header
+
+
+class Edges(NamedTuple):
+    """There are far fewer names than edges, so whatever can be checked on the names is."""
+
+    lines: list[int]
+    names: list[str]  # in the order in which they appear
+    ends: list[int]  # two for each edge, as places in `names`
 
 
 def parse(text: str) -> Graph:
@@ -48,36 +58,36 @@ def parse(text: str) -> Graph:
             raise FileError(f"this looks like an adjacency matrix; {FORMS}", rows[0][0])
     if not rows:
         raise FileError(f"there is no graph; {FORMS}")
-    ends = _names(rows)
-    if header is not None:
-        # Among many numbers, the one line with something else is likelier a slip than a name.
-        words = {end for end in ends if not NUMBER.fullmatch(end)}
-        wordy = list(islice((row for _, row in rows if not words.isdisjoint(row)), 2))
-        return _numbered(rows, ends, None) if len(wordy) <= (len(rows) > 2) else _named(rows, ends)
-    if (size := _declared_size(rows)) is not None:
-        ends = _names(rows := rows[1:])
-    _check_widths(rows)
+    return _with_header(rows) if header is not None else _without_header(rows)
+
+
+def _with_header(rows: list[Row]) -> Graph:
+    edges = _edges(rows)
+    # Among many numbers, the one line with something else is likelier a slip than a name.
+    words = {name for name in edges.names if not NUMBER.fullmatch(name)}
+    wordy = list(islice((row for _, row in rows if not words.isdisjoint(row)), 2)) if words else []
+    if len(wordy) <= (len(rows) > 2):
+        return _numbered(edges, None)
+    return graph_of(edges.names, edges.lines, edges.ends)
+
+
+def _without_header(rows: list[Row]) -> Graph:
+    size = _declared_size(rows)
+    _check_widths(rows := rows if size is None else rows[1:])
+    edges = _edges(rows)
     if all(map(NUMBER.fullmatch, rows[0][1][:2])):
-        return _numbered(rows, ends, size)
-    if len(ends) == 2 * len(rows):  # any two words would pass for an edge
+        return _numbered(edges, size)
+    if len(edges.names) == len(edges.ends):  # any two words would pass for an edge
         raise FileError(f"there is no graph; {FORMS}")
-    top = set(rows[0][1][:2])
-    if len(top) == 2 and all(top.isdisjoint(row[:2]) for _, row in islice(rows, 1, None)):
+    if edges.ends[1] == 1 and edges.ends.count(0) == edges.ends.count(1) == 1:
         files.warn(rows[0][0], "read as an edge; if it is a header, write source,target")
-    return _named(rows, ends)
+    return graph_of(edges.names, edges.lines, edges.ends)
 
 
-def _names(rows: list[Row]) -> dict[str, int]:
-    """The vertices in the order in which they appear, each with its first line.
-
-    They are far fewer than the rows, so whatever can be checked on them is.
-    """
-    names: dict[str, int] = {}
-    for line, row in rows:
-        for end in row[:2]:
-            if end not in names:
-                names[end] = line
-    return names
+def _edges(rows: list[Row]) -> Edges:
+    place: defaultdict[str, int] = defaultdict(lambda: len(place))
+    ends = [place[name] for _, row in rows for name in row[:2]]
+    return Edges([line for line, _ in rows], list(place), ends)
 
 
 def _header(rows: list[Row]) -> int | None:
@@ -136,20 +146,17 @@ def _check_widths(rows: list[Row]) -> None:
             raise FileError(f"unexpected {quoted(' '.join(row))}; {FORMS}", line)
 
 
-def _numbered(rows: list[Row], ends: dict[str, int], size: int | None) -> Graph:
-    numbers = {end: integer(end, "a vertex", 0, 10**18, line) for end, line in ends.items()}
-    least, most = min(numbers.values()), max(numbers.values())
-    if max(most, size or 0) >= MOST_VERTICES:  # identifiers, rather than a count
-        place = {number: vertex for vertex, number in enumerate(dict.fromkeys(numbers.values()))}
-        return _graph(rows, list(map(str, place)), {end: place[numbers[end]] for end in ends})
-    base = min(least, 1)
-    names = range(base, max(most + 1, base + (size or 0)))
-    return _graph(rows, names, {end: number - base for end, number in numbers.items()})
-
-
-def _named(rows: list[Row], ends: dict[str, int]) -> Graph:
-    return _graph(rows, list(ends), {end: vertex for vertex, end in enumerate(ends)})
-
-
-def _graph(rows: list[Row], names: Sequence[int | str], vertex: dict[str, int]) -> Graph:
-    return graph_of(names, [(line, vertex[row[0]], vertex[row[1]]) for line, row in rows])
+def _numbered(edges: Edges, size: int | None) -> Graph:
+    numbers, first = [], 0
+    for place, name in enumerate(edges.names):
+        first = edges.ends.index(place, first)
+        numbers.append(integer(name, "a vertex", 0, 10**18, edges.lines[first // 2]))
+    names: Sequence[int | str]
+    if max(*numbers, size or 0) >= MOST_VERTICES:  # identifiers, rather than a count
+        distinct = {number: vertex for vertex, number in enumerate(dict.fromkeys(numbers))}
+        names, vertices = list(map(str, distinct)), [distinct[number] for number in numbers]
+    else:
+        base = min(*numbers, 1)
+        names = range(base, max(max(numbers) + 1, base + (size or 0)))
+        vertices = [number - base for number in numbers]
+    return graph_of(names, edges.lines, [vertices[end] for end in edges.ends])

@@ -3,7 +3,6 @@
 import csv
 import re
 from itertools import islice
-from sys import intern
 
 from problems import files
 from problems.files import FileError, quoted
@@ -27,8 +26,8 @@ def rows(text: str) -> list[Row]:
     found: list[Row] = []
     marked: list[Row] = []  # the lines that hold a word such as #1, read as if it were a name
     for number, line in enumerate(lines, start=1):
-        if plain.fullmatch(line):  # nearly every line; `intern` keeps one copy of each name
-            found.append((number, tuple(map(intern, line.split(delimiter)))))
+        if plain.fullmatch(line):  # nearly every line
+            found.append((number, tuple(line.split(delimiter))))
             continue
         line = REMARK.sub("", line)
         if row := _fields(MARKED.sub("", line), delimiter, number):
@@ -59,9 +58,11 @@ def _fields(line: str, delimiter: str, number: int) -> tuple[str, ...]:
         line = " ".join(line.split())  # numbers, lined up with both
     mark = delimiter if delimiter in line else " "
     try:
-        row = next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
+        row = next(csv.reader([line + "\n"], delimiter=mark, skipinitialspace=True), [])
     except csv.Error as error:
         raise FileError(str(error), number) from None
+    if row and row[-1].endswith("\n"):
+        raise FileError("a quotation mark is not closed; a field cannot span lines", number)
     row = [field.strip() for field in row]
     while row and not row[-1]:
         row.pop()

@@ -24,8 +24,8 @@ class Coloring(Bounded, _ColoringFields):
 
 def model(graph: Graph) -> tuple[csp.Model, list[csp.Var]]:
     """The model, and its variable for each vertex."""
-    clique = large_clique(graph)
     never = Deadline(None)
+    clique = large_clique(graph, never)
     return _model(graph, clique, greedy_colors(graph, clique, never), never)
 
 
@@ -72,7 +72,7 @@ def solve(
             if on_solution is not None:
                 on_solution(found[-1])
 
-    clique = large_clique(graph)
+    clique = large_clique(graph, deadline)
     bound.offer(len(clique))
     keep(guess := greedy_colors(graph, clique, deadline))
     if found[-1].colors > bound.value and not deadline.has_passed():

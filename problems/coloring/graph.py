@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from heapq import heapify, heappop, heappush
-from itertools import count
+from itertools import count, pairwise
 
 from csp._override import override
 from problems.deadline import Deadline
 
 CLIQUE_EFFORT = 2_000_000  # set members looked at before the search settles for what it has
-SURE_EFFORT = 100_000  # neighbours that DSATUR visits however short the time is
+SURE_EFFORT = 100_000  # and those that each greedy search looks at however short the time is
 
 
 class Graph:
@@ -27,12 +27,7 @@ class Graph:
         self.names = range(size) if names is None else names
         if len(self.names) != size:
             raise ValueError(f"{size} vertices need as many names, not {len(self.names)}")
-        self.neighbors: list[set[int]] = [set() for _ in range(size)]
-        for a, b in edges:
-            if not (0 <= a < size and 0 <= b < size and a != b):
-                raise ValueError(f"an edge joins two vertices from 0 to {size - 1}, not {a}, {b}")
-            self.neighbors[a].add(b)
-            self.neighbors[b].add(a)
+        self.neighbors = _neighbors(size, edges)
 
     @cached_property
     def edges(self) -> list[tuple[int, int]]:
@@ -44,13 +39,31 @@ class Graph:
         return f"<Graph: {self.size} vertices, {len(self.edges)} edges>"
 
 
-def large_clique(graph: Graph) -> list[int]:
+def _neighbors(size: int, edges: Iterable[Sequence[int]]) -> list[set[int]]:
+    """Sorting the edges first is several times quicker than adding each to two distant sets."""
+    import numpy as np
+
+    pairs = edges if isinstance(edges, np.ndarray) else np.array([(a, b) for a, b in edges])
+    a, b = pairs.T if len(pairs) else np.zeros((2, 0), int)
+    is_wrong = (a == b) | (a < 0) | (b < 0) | (a >= size) | (b >= size)
+    if is_wrong.any() or a.dtype.kind not in "iu":
+        first, second = pairs[is_wrong.argmax()]
+        raise ValueError(f"an edge joins two vertices from 0 to {size - 1}, not {first}, {second}")
+    a, b = a.astype(np.int64), b.astype(np.int64)
+    arcs = np.sort(np.concatenate([a * size + b, b * size + a]))
+    starts, heads = np.searchsorted(arcs, size * np.arange(size + 1)), arcs % size
+    return [set(heads[start:end].tolist()) for start, end in pairwise(starts.tolist())]
+
+
+def large_clique(graph: Graph, deadline: Deadline) -> list[int]:
     """A clique, grown greedily from each vertex of high degree in turn."""
     neighbors = graph.neighbors
     best: list[int] = []
     effort = 0
     for first in _by_degree(graph):
         if len(neighbors[first]) < len(best) or effort > CLIQUE_EFFORT:
+            break
+        if effort > SURE_EFFORT and deadline.has_passed():
             break
         clique, candidates = [first], neighbors[first]
         while len(clique) + len(candidates) > len(best) and candidates:

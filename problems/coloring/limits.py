@@ -14,13 +14,20 @@ FORMS = (
 )
 
 
-def graph_of(names: Sequence[int | str], edges: list[tuple[int, int, int]]) -> Graph:
-    """From each edge's line and two ends. No colouring could satisfy a loop, so it is left out."""
+def graph_of(names: Sequence[int | str], lines: list[int], ends: list[int]) -> Graph:
+    """From each edge's line, and from its two ends in turn.
+
+    No colouring could satisfy a loop, so it is left out.
+    """
+    import numpy as np
+
     if len(names) > MOST_VERTICES:
         raise FileError(f"more than the limit of {MOST_VERTICES:,} vertices")
-    if len(edges) > 2 * MOST_EDGES:  # a file may list both directions
-        raise FileError(f"more than the limit of {MOST_EDGES:,} edges", edges[2 * MOST_EDGES][0])
-    if loops := [line for line, a, b in edges if a == b]:
-        others = f" ({len(loops):,} in all)" if len(loops) > 1 else ""
-        files.warn(loops[0], f"an edge from a vertex to itself is ignored{others}")
-    return Graph(len(names), ((a, b) for _, a, b in edges if a != b), names=names)
+    if len(lines) > 2 * MOST_EDGES:  # a file may list both directions
+        raise FileError(f"more than the limit of {MOST_EDGES:,} edges", lines[2 * MOST_EDGES])
+    edges = np.array(ends, int).reshape(-1, 2)
+    is_loop = edges[:, 0] == edges[:, 1]
+    if loops := int(is_loop.sum()):
+        others = f" ({loops:,} in all)" if loops > 1 else ""
+        files.warn(lines[is_loop.argmax()], f"an edge from a vertex to itself is ignored{others}")
+    return Graph(len(names), edges[~is_loop], names=names)

@@ -8,7 +8,12 @@ from problems import files
 from problems.files import FileError, quoted
 from problems.jobshop import layouts
 
-START = re.compile(r"[\s\[]*\{\s*\"")
+# The first line of the JSON, which may be assigned to a name, as in "shop = {".
+START = re.compile(r'^(?:[\w ]+=)?[ \t]*(?=[\[{][\s\[{]*(?<=\{)\s*")', re.MULTILINE)
+# Comments and trailing commas, which people add when they edit JSON by hand.
+BEYOND_JSON = re.compile(
+    r'(?:^|[ \t])(?:#|//)[^"\n]*$|,(?=\s*(?:(?:#|//).*\s*)?[\]}])', re.MULTILINE
+)
 JOBS = re.compile(r"jobs(data)?")
 STEPS = re.compile(r"steps|operations|ops|tasks")
 OPTIONS = re.compile(r"options|alternatives|modes")
@@ -19,8 +24,12 @@ FORM = 'a shop in JSON is {"jobs": [[{"machine": 0, "duration": 3}, ...], ...]}'
 
 
 def parse(text: str) -> list[list[Any]]:
+    """The text is one in which `START` finds the shop. What stands above that is a title."""
+    title, source = START.split(text, maxsplit=1)
+    for number, line in files.lines(title):
+        files.skip_title(line.partition("#")[0], number)
     try:
-        shop = json.loads("\n".join(line for _, line in files.lines(text)))
+        shop = json.loads("\n" * title.count("\n") + BEYOND_JSON.sub("", source))
     except json.JSONDecodeError as error:
         raise FileError(f"this JSON is broken: {error.msg}", error.lineno) from None
     except (RecursionError, ValueError):
@@ -47,7 +56,7 @@ def _jobs(shop: Any) -> list[Any]:
         machines = _key(parts, MACHINE)  # their names, which the steps repeat
         return _listed(*_values({k: v for k, v in parts.items() if k != machines}, JOBS))
     if len(parts) == 1 and not _key(parts, MACHINE) and not _key(parts, DURATION):
-        return _listed(*parts.values())
+        return _jobs(*parts.values())
     return [_zipped(*job) for job in _zipped(*_values(parts, MACHINE, DURATION))]
 
 

@@ -21,7 +21,7 @@ FURTHER_RULE = re.compile(
     r"|(?<![a-z])due|deadline|transport",
     re.IGNORECASE,
 )
-OWN_MODEL = "for more, add to the model that `jobshop.model` returns in Python"
+OWN_MODEL = "for more, write a model with csp.Task in Python"
 
 
 class Numbers(NamedTuple):

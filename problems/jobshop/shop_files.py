@@ -24,6 +24,7 @@ COMMENT = re.compile(r"#(?![0-9]+:? *[(\[]+ *[0-9]).*")  # but "#2: (0, 3)" numb
 LIST = re.compile(r"\[\s*(?:[(\[]|$)")
 # As in "jobs =" and "Job 2".
 LABEL = re.compile(r"^[^(\[]*[:=]|^\s*(j(ob)?\s*#?|#)\d+(?=\s*[(\[])", re.IGNORECASE)
+STEP_TABLE = re.compile(r"\W*job(_?id)?\W+(\w+\W+)?machine(_?id)?\W+\w+\W*$", re.IGNORECASE)
 HEADING = re.compile(
     r"(?P<times>(processing )?times|durations)|(?P<machines>machines|machine (order|sequence)s?)"
 )
@@ -46,8 +47,8 @@ def parse(text: str, *, instance: str | None = None) -> list[list[Any]]:
 
 def _parse(text: str, instance: str | None, is_fjs: bool) -> list[list[Any]]:
     lines = _chosen(text, instance)
-    is_json = json_shops.START.match("".join(line for _, line in lines))
-    if is_json and not any(PYTHON_PAIR.search(line) for _, line in lines):
+    text = "\n".join(line for _, line in files.lines(text))
+    if json_shops.START.search(text) and not PYTHON_PAIR.search(text):
         return json_shops.parse(text)
     return _shop(lines, is_fjs)
 
@@ -116,7 +117,7 @@ def _jobs_of_pairs(text: str, line: int) -> Iterator[Numbers]:
 
 
 def _rows(lines: Lines) -> Iterator[Numbers]:
-    heading, has_begun = "", False
+    heading, has_begun, has_all_jobs = "", False, False
     further: FileError | None = None
     for number, line in _unwrapped(lines):
         fields, bare = files.fields(line), _bare(line)
@@ -126,7 +127,11 @@ def _rows(lines: Lines) -> Iterator[Numbers]:
         if further and (has_pairs or NUMERIC.match(bare.lstrip("[( "))):
             raise further  # only now, since with no data after it that line was a remark
         if has_pairs:
-            yield from _jobs_of_pairs(bare, number)
+            if has_all_jobs and bare != line.strip():  # a second list, under another name
+                raise layouts.unsupported(line, number)
+            jobs = list(_jobs_of_pairs(bare, number))
+            yield from jobs
+            has_all_jobs = len(jobs) > 1
             has_begun = True
         elif (fields and _are_numbers(fields)) or (
             has_begun and any(map(NUMERIC.fullmatch, fields))
@@ -150,6 +155,9 @@ def _shop(lines: Lines, is_fjs: bool) -> list[list[Any]]:
         return layouts.pairs(None, rows)
     for row in rows[:plain]:
         files.warn(row.line, "these pairs look like data, but are skipped as a title")
+    titles = (line for number, line in lines if number < rows[plain].line)
+    if len({len(row.fields) for row in rows}) == 1 and any(map(STEP_TABLE.match, titles)):
+        raise FileError(f"a table with a row for each step cannot be read; {FORMS}", rows[0].line)
     layouts.refuse_precedence_graph(rows[plain:])
     header, *body = rows[plain:]
     if body and all(row.heading == "pairs" for row in body):

@@ -218,3 +218,9 @@ def test_a_large_graph_is_coloured_however_short_the_time(monkeypatch):
     rng = random.Random(3)
     graph = coloring.Graph(30, [edge for edge in combinations(range(30), 2) if rng.random() < 0.5])
     check(graph, coloring.solve(graph, time_limit=0))
+
+
+def test_what_spreadsheets_leave_in_a_name():
+    assert coloring.parse("from,to\na,New York\nNew\xa0York,b").names == ["a", "New York", "b"]
+    with pytest.raises(FileError, match="line 2: a quotation mark is not closed"):
+        coloring.parse('from,to,km\na,"New\nYork",3')

@@ -124,3 +124,8 @@ def test_unicode_is_read_as_itself_however_unlike_prose(tmp_path, encoding):
         text = "\n".join([between.join([empty, queen, empty, empty])] * 4)
         (tmp_path / "f").write_bytes(text.encode(encoding))
         assert files.read(tmp_path / "f", str) == text
+
+
+def test_a_terminals_colours_are_dropped(tmp_path):
+    (tmp_path / "f").write_text("\x1b[1;31m1\x1b[0m 3 0 2")
+    assert files.read(tmp_path / "f", str) == "1 3 0 2"

@@ -285,6 +285,8 @@ def test_a_flexible_shop_as_json():
         ("2 2\n0 3 1 2\n1 4 0 1\n\n0 1\n1 0", "line 5: .*set-up times"),
         ("2 2\n2 1 1 3 1 2 2\n1 2 1 4 2 5\n\n0 1 1\n1 0 1", "line 5: .*set-up times"),
         ("3 2 2\n0 2\n1 2\n1 0 3\n1 1 4\n2 0 1 1 2", "line 1: .*graph of precedences"),
+        (f"jobs = {TWO}\narcs = [(0, 1)]", "line 2: 'arcs .* cannot be used"),
+        ("job,machine,duration\n0,0,3\n0,1,2", "line 2: a table with a row for each step"),
         ("2 4\n3 2 1 2\n1 1 2 3", "line 2: .*no table of machines"),
     ],
 )
@@ -296,3 +298,8 @@ def test_a_shop_that_cannot_be_read_gets_the_true_cause(text, cause):
 @pytest.mark.parametrize("label", ["#{}:", "#{}", "Job #{}:", "job #{}"])
 def test_a_numbered_job_is_no_comment(label):
     assert jobshop.parse(f"{label} (0,3) (1,2)\n{label} (1,4) (0,1) #2".format(1, 2)) == TWO
+
+
+def test_json_as_people_edit_it():
+    text = f'// mine\nshop = {{\n"jobs": {json.dumps(NAMED)},  # both\n}}'
+    assert jobshop.parse(text) == TWO

@@ -1,6 +1,8 @@
 """Each way to write one board down: a grid, columns, pairs, chess squares, FEN and our SVG."""
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 
 from problems.files import FileError, fields, integer, quoted
 from problems.nqueens.boards.layout import Layout
@@ -37,6 +39,20 @@ def from_grid(rows: list[tuple[int, str]]) -> Layout:
         for mark in re.finditer("[Qx]", marks):
             (board.placed if mark[0] == "Q" else board.blocked).append((row, mark.start()))
     return board
+
+
+def redrawn(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Grids of two other symbols in ours, before a row passes for a title, a comment or a rule."""
+    for symbols, group in groupby(lines, lambda line: {*line[1]} - {" "}):
+        if len(symbols) != 2:
+            yield from group
+            continue
+        run = list(group)
+        rows = [text.replace(" ", "") for _, text in run]
+        n, meanings = len(rows[0]), MARKS
+        if n > 3 and len(rows) % n == 0 and all(len(row) == n for row in rows):
+            meanings = _meanings("".join(rows), len(rows))
+        yield from run if meanings is MARKS else ((k, row.translate(meanings)) for k, row in run)
 
 
 def _meanings(squares: str, n: int) -> dict[int, str]:

@@ -127,7 +127,7 @@ def _spaced(text: str) -> list[Line]:
 
 def _lines(text: str) -> Iterator[Line]:
     """The lines without titles, comments and frames. A list in brackets counts as one line."""
-    numbered = files.lines(printouts.plain(text.translate(QUOTES)))
+    numbered = notations.redrawn(files.lines(printouts.plain(text.translate(QUOTES))))
     for number, line in numbered:
         if line.isdigit():  # saves time on a million lines
             yield Line(number, [line])

@@ -7,10 +7,12 @@ import time
 import tomllib
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import csp
+from problems import coloring
 from problems.cli.app import run
 
 PUZZLES = "1.....2..3.....4\n11..............\n1...............\n"
@@ -177,3 +179,10 @@ def test_help_shows_no_value_after_a_flag(capsys, command):
     out = capsys.readouterr().out
     assert "--help" in out
     assert "bool" not in out
+
+
+def test_the_time_limit_includes_reading(unchoose, monkeypatch):
+    now, read = [0.0], coloring.read
+    monkeypatch.setattr("problems.deadline.time", SimpleNamespace(monotonic=lambda: now[-1]))
+    monkeypatch.setattr(coloring, "read", lambda file: now.append(100.0) or read(file))
+    assert "not proved" in unchoose("color --time-limit 99", PENTAGON)[1]

@@ -207,7 +207,7 @@ def test_a_matrix_beside_a_list_of_columns():
 
 
 @pytest.mark.parametrize(
-    "symbols", ["X-", "x.", "#_", "X0", "*.", "OX", "QO", "@-", "0.", "o-", "1o"]
+    "symbols", ["X-", "x.", "#_", "X0", "*.", "OX", "QO", "0.", "1o", "1.", "+-", "TF", "#o"]
 )
 @pytest.mark.parametrize("between", ["", " "])
 def test_a_board_drawn_with_any_two_symbols(symbols, between):
