@@ -169,12 +169,12 @@ def element(array: Any, index: Any) -> Expression:
 
 def _labelled(array: Any, index: Any) -> Any:
     found = by_label(array)
-    if found is not array and isinstance(found, Mapping) and isinstance(index, Expression):
+    if isinstance(found, Mapping) and found and isinstance(index, Expression):
         has_numbers = any(as_integer(label) is not None for label in found)
         if index._labels == NO_LABELS and not has_numbers:
             raise ModelError(
                 f"a {type(array).__name__} is looked up by its labels, but {index} is a number; "
-                "pass its `.to_numpy()` to go by position"
+                "pass a list of its values to go by position"
             )
     return found
 

@@ -40,6 +40,7 @@ PANDAS = {
     "map": "for `series.map(dictionary)`, write `series.map(lambda x: csp.element(dictionary, x))`",
     "nunique": "for `series.nunique()`, write `csp.count_distinct(series)`",
     "value_counts": "for `series.value_counts()`, write `csp.count(series, value)`",
+    "mode": "for `series.mode()`, compare `csp.count(series, value)` for each value",
     **dict.fromkeys(
         ["is_unique", "duplicated"], "for values that differ, write `csp.all_different(series)`"
     ),
@@ -188,7 +189,8 @@ def _look_at_pandas(frame: FrameType) -> None:
     elif method in PANDAS and not _is_suspected(caller):
         series, *others = (frame.f_locals.get(name) for name in arguments)
         others = [getattr(each, "__self__", each) for each in others]  # as for `dictionary.get`
-        if hasattr(series, "iloc") and not any(callable(x) or _has_variables(x) for x in others):
+        is_data = hasattr(series, "iloc") or hasattr(series, "ngroups")  # and not an `Index`
+        if is_data and not any(callable(x) or _has_variables(x) for x in others):
             call = [_listing(caller).place_of(caller)]
             may_select = method == "duplicated"  # each variable once, by `s[~s.duplicated()]`
             _note(caller, [] if may_select else call, call, PANDAS[method])

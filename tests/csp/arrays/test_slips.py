@@ -62,6 +62,7 @@ def test_booleans_stay_so_when_changed_in_place(names, change):
     assert solution[np.diff(names["b"])].tolist() == [True, True]
 
 
+@pytest.mark.filterwarnings("ignore:Unable to sort modes")
 @pytest.mark.parametrize(
     ("slip", "spelling"),
     [
@@ -96,6 +97,9 @@ def test_booleans_stay_so_when_changed_in_place(names, change):
         ("model.add(s.equals(s + 1))", "(x == y).all()"),
         ("s.equals(flags)", "(x == y).all()"),
         ("model.add(s.is_monotonic_increasing)", "csp.increasing(x)"),
+        ("model.add(s.groupby([0, 0, 1]).nunique() == 1)", "csp.count_distinct(series)"),
+        ("model.add(len(s.mode()) == 1)", "csp.count(series, value)"),
+        ("csp.element({'0': 5, '1': 7}, x[0])", "looked up by its labels"),
         ("s.sort_values()", "csp.increasing(x)"),
         ("csp.implies(flags, flags)", "csp.implies(csp.VarArray(premises), ...)"),
         ("csp.element(s.set_axis(list('ppq')), x[0])", "repeats a label"),
