@@ -27,8 +27,9 @@ def site_files(local: Path | None = None) -> dict[str, bytes]:
     inner["theme.css"] = (ROOT / "csp/study/page/theme.css").read_bytes()
     inner["unchoose.zip"] = _package()
     settings = parts.addresses(is_local=local is not None)
-    settings |= {"examples": examples(), "package": f"unchoose.zip?{_hash(inner['unchoose.zip'])}"}
-    settings["pyodideBytes"] = parts.PYODIDE_BYTES
+    settings["examples"] = examples()
+    settings["worker"] = _part("worker.js", inner)
+    settings["wheels"]["unchoose"] = _part("unchoose.zip", inner)
     inner["settings.json"] = json.dumps(settings, indent=1).encode()
     files = {f"{INNER}/{name}": data for name, data in inner.items()}
     return files | {"index.html": (HERE / "site/index.html").read_bytes()}
@@ -49,5 +50,7 @@ def _package() -> bytes:
     return packed.getvalue()
 
 
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def _part(name: str, files: dict[str, bytes]) -> dict[str, str]:
+    """The hash is in the address too, so that no cache gives the file of an older site."""
+    sha256 = hashlib.sha256(files[name]).hexdigest()
+    return {"address": f"{name}?{sha256}", "sha256": sha256}

@@ -1,14 +1,24 @@
 // The editor, which is Ace.
 
-export async function openEditor(folder, element) {
-  await new Promise((onload, reject) => {
-    const src = `${folder}ace.js`;
-    const onerror = () => reject(new Error(`${src} could not be loaded`));
+import { download } from "./downloads.js";
+
+function runScript(content) {
+  const src = URL.createObjectURL(new Blob([content], { type: "text/javascript" }));
+  return new Promise((onload, reject) => {
+    const onerror = () => reject(new Error("the browser did not run the editor's script"));
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
   });
-  ace.config.set("basePath", folder);
+}
+
+/** `parts` are Ace itself, and then the modules that it needs. */
+export async function openEditor(parts, element) {
+  for (const content of await Promise.all(parts.map((part) => download(part)))) await runScript(content);
+  // Some of Ace's shortcuts would download further modules, whose hashes nobody checks.
+  ace.config.set("packaged", false);
+  ace.config.setLoader(() => {});
   const editor = ace.edit(element, {
     fontSize: innerWidth < 600 ? 12 : 14,
+    readOnly: true, // until there is a program to keep the text in
     showPrintMargin: false,
     showFoldWidgets: false,
     enableKeyboardAccessibility: true, // Escape, then Tab, leaves it
@@ -34,9 +44,13 @@ export async function openEditor(folder, element) {
       const session = ace.createEditSession(text, "ace/mode/python");
       session.setOptions({ tabSize: 4, useSoftTabs: true, useWorker: false, wrap: true });
       editor.setSession(session);
+      editor.setReadOnly(false);
     },
-    /** Undo takes this back. */
-    replace: (text) => editor.setValue(text, -1),
+    /** Undo takes this back, and the editor has the focus, so that Ctrl+Z reaches it. */
+    replace(text) {
+      editor.setValue(text, -1);
+      editor.focus();
+    },
     onChange: (listener) => editor.on("change", listener),
     onRun(exec) {
       editor.commands.addCommand({ name: "run", bindKey: { win: "Ctrl-Enter", mac: "Cmd-Enter|Ctrl-Enter" }, exec });

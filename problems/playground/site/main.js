@@ -1,14 +1,16 @@
 // Joins the editor, the drafts, the worker and the results.
 
-import { keep, recall } from "./drafts.js";
+import * as drafts from "./drafts.js";
 import { openEditor } from "./editor.js";
 import { linkedText, linkTo } from "./links.js";
+import { launch } from "./python.js";
 import { $, clear, flush, print, show } from "./results.js";
+import { hasUnsaved } from "./storage.js";
 
 const FROM_LINK = "This code came from a link. Read it first: it runs only when you press Run.";
-let settings, editor, worker;
-let programs = []; // the examples and the links, each with its title and its first text
-let current = null;
+let settings, editor, python;
+let current = null; // the program in the editor
+let hasRunLink = false; // in the Python that is running now
 let isReady = false;
 let job = null; // the run that is under way, or waits for Python
 
@@ -21,11 +23,10 @@ function setJob(value) {
   $("stop").disabled = job === null;
 }
 
-function startPython(readyText = "Ready. Press Run, or Ctrl+Enter.") {
-  worker?.terminate();
-  isReady = false;
+function startPython(readyText = "Ready. Press Run, or Ctrl+Enter.", wanted = null) {
+  python?.end();
+  isReady = hasRunLink = false;
   $("progress").hidden = false;
-  const own = (worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" }));
   const handlers = {
     loading({ share }) {
       if (share === null) $("progress").removeAttribute("value");
@@ -38,8 +39,8 @@ function startPython(readyText = "Ready. Press Run, or Ctrl+Enter.") {
       else say(readyText);
     },
     broken({ text }) {
-      own.terminate();
-      worker = null;
+      python.end();
+      python = null;
       isReady = false;
       $("progress").hidden = true;
       setJob(null);
@@ -56,13 +57,17 @@ function startPython(readyText = "Ready. Press Run, or Ctrl+Enter.") {
       finish({ error: { text: why, line }, audit: { text: "The run did not reach its end." } });
       startPython();
     },
+    needs({ name }) {
+      // An import cannot wait for a download, so the program starts again in a Python that has it.
+      clear();
+      startPython(readyText, name);
+      say(`Loading ${name}…`);
+    },
     busy: ({ text }) => say(text),
     output: ({ stream, text }) => print(stream, text),
     done: finish,
   };
-  own.onmessage = ({ data }) => own === worker && handlers[data.kind]?.(data);
-  own.onerror = (event) => own === worker && handlers.broken({ text: event.message ?? "its worker could not be loaded" });
-  own.postMessage({ settings });
+  python = launch(settings, handlers, wanted);
 }
 
 function run() {
@@ -72,13 +77,14 @@ function run() {
   editor.unmark();
   setJob({ source: editor.text(), began: null });
   if (isReady) send();
-  else if (!worker) startPython();
+  else if (!python) startPython();
 }
 
 function send() {
   job.began = performance.now();
   say("Running…");
-  worker.postMessage({ source: job.source });
+  hasRunLink ||= current.isLinked;
+  python.run(job.source);
 }
 
 function finish(report) {
@@ -100,44 +106,64 @@ function stop() {
   say("Stopped.");
 }
 
-function choose(title) {
-  if (job) stop();
-  else if (isReady) say("Ready. Press Run, or Ctrl+Enter.");
-  current = programs.find((each) => each.title === title) ?? programs[0];
-  keep("current", current.title);
-  $("examples").value = current.title;
-  editor.open(recall(`draft ${current.title}`) ?? current.code);
-  $("reset").disabled = editor.text() === current.code;
-  $("link").hidden = true;
-  notify(current.isLinked ? FROM_LINK : "");
-  clear();
-}
-
-function save() {
-  const isChanged = editor.text() !== current.code;
-  $("reset").disabled = !isChanged;
-  $("link").hidden = $("decorate").hidden = true;
-  if (!keep(`draft ${current.title}`, isChanged ? editor.text() : null)) {
-    notify("This browser does not let the page keep your text. Use Copy link to save it.");
-  }
-}
-
-/** A link gets a place of its own in the list, so that it replaces nothing the student wrote. */
-async function listPrograms() {
-  const links = recall("links") ?? [];
-  let isDamaged = false;
-  const text = await linkedText().catch(() => ((isDamaged = true), null));
-  if (text !== null && !links.includes(text)) keep("links", (links.push(text), links));
-  const titleOf = (index) => `From a link (${index + 1})`;
-  const linked = links.map((code, index) => ({ group: "Links", title: titleOf(index), code, isLinked: true }));
-  programs = [...settings.examples, ...linked];
+/** Shows the list as it is now, since other tabs add to it too. */
+function listPrograms() {
+  const programs = drafts.programs(settings.examples);
+  if (!programs.some((each) => each.title === current.title)) programs.push(current);
   const groups = new Map();
   for (const { group: label, title } of programs) {
     if (!groups.has(label)) groups.set(label, Object.assign(document.createElement("optgroup"), { label }));
     groups.get(label).append(new Option(title, title));
   }
   $("examples").replaceChildren(...groups.values());
-  choose(text === null ? recall("current") : titleOf(links.indexOf(text)));
+  $("examples").value = current.title;
+  $("unsaved").hidden = !hasUnsaved();
+}
+
+function choose(title) {
+  if (job) stop();
+  else if (hasRunLink) startPython(); // or what the link's code left in Python could see this text
+  else if (isReady) say("Ready. Press Run, or Ctrl+Enter.");
+  const programs = drafts.programs(settings.examples);
+  current = programs.find((each) => each.title === title) ?? programs[0];
+  editor.open(drafts.open(current));
+  $("reset").disabled = editor.text() === current.code;
+  $("link").hidden = true;
+  notify(current.isLinked ? FROM_LINK : "");
+  listPrograms();
+  clear();
+}
+
+function save() {
+  $("reset").disabled = editor.text() === current.code;
+  const place = drafts.save(current, editor.text());
+  $("unsaved").hidden = !hasUnsaved();
+  if (place === current) return;
+  notify(`Another tab changed “${current.title}”. Both texts are kept, and this one is now “${place.title}”.`);
+  current = place;
+  listPrograms();
+}
+
+/** Another tab may have written over the text that this one shows. */
+function followOtherTabs() {
+  if (editor.text() !== current.code) save();
+  listPrograms();
+}
+
+function reset() {
+  const text = editor.text();
+  editor.replace(current.code); // first, since that makes room for the copy in a full storage
+  const copy = drafts.setAside(current, text);
+  if (copy) notify(`Your text is kept in the list, as “${copy.title}”. Ctrl+Z also brings it back.`);
+  listPrograms();
+}
+
+/** A link gets a place of its own in the list, so that it replaces nothing the student wrote. */
+async function followLink() {
+  let isDamaged = false;
+  const text = await linkedText().catch(() => ((isDamaged = true), null));
+  if (text !== null) choose(drafts.addLink(text).title);
+  else if (current === null) choose(drafts.lastOpened());
   if (isDamaged) notify("This link is damaged or was cut short, so its code cannot be shown.");
 }
 
@@ -153,22 +179,26 @@ async function share() {
 
 try {
   clear();
-  const here = (address) => new URL(address, import.meta.url).href;
-  settings = await (await fetch(here("settings.json"), { cache: "no-cache" })).json();
-  editor = await openEditor(here(settings.ace), $("editor"));
-  await listPrograms();
+  settings = await (await fetch(new URL("settings.json", import.meta.url), { cache: "no-cache" })).json();
+  editor = await openEditor(settings.ace, $("editor"));
+  await followLink();
   say("Loading Python…");
   startPython();
   editor.onChange(save);
+  editor.onChange(() => ($("link").hidden = $("decorate").hidden = true));
   editor.onRun(run);
   $("run").onclick = run;
   $("stop").onclick = stop;
   $("share").onclick = share;
-  $("reset").onclick = () => editor.replace(current.code);
+  $("reset").onclick = reset;
   $("examples").onchange = () => choose($("examples").value);
   $("decorate").onclick = () => (editor.replace($("decorate").value), run());
   for (const id of ["error-line", "audit-line"]) $(id).onclick = () => editor.goTo(Number($(id).value));
-  onhashchange = () => location.hash.startsWith("#code=") && listPrograms();
+  onhashchange = () => location.hash.startsWith("#code=") && followLink();
+  onstorage = onpageshow = followOtherTabs;
+  onbeforeunload = (event) => {
+    if (hasUnsaved()) event.preventDefault(); // the browser then asks before it leaves the page
+  };
   $("run").disabled = $("share").disabled = false;
 } catch (error) {
   $("progress").hidden = true;

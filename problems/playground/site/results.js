@@ -1,5 +1,7 @@
 // Shows what a run brought. All of it goes in as text, but for the replay, which is sandboxed.
 
+import { confinedReplay } from "./sandbox.js";
+
 export const $ = (id) => document.getElementById(id);
 const VERDICTS = { passed: ["Audit passed ✓", "explore"], failed: ["Audit failed ✗", "fail"] };
 let waiting = []; // output that is not yet on the page
@@ -51,11 +53,12 @@ export function show({ error, audit, offer, log, replay, note }) {
   $("calls").hidden = !log;
   $("log").textContent = log ?? "";
   $("replay-note").textContent = note ?? "";
+  const page = replay ? confinedReplay(replay) : "";
   // A new frame each time, or the Back button would walk through old replays.
-  const frame = Object.assign($("replay").cloneNode(), { hidden: !replay, srcdoc: replay ?? "" });
+  const frame = Object.assign($("replay").cloneNode(), { hidden: !replay, srcdoc: page });
   $("replay").replaceWith(frame);
   $("watch").hidden = $("save").hidden = !replay;
   URL.revokeObjectURL($("save").href);
   // Not as HTML, so that opening it in a tab cannot take it out of its sandbox.
-  if (replay) $("save").href = URL.createObjectURL(new Blob([replay], { type: "application/octet-stream" }));
+  if (replay) $("save").href = URL.createObjectURL(new Blob([page], { type: "application/octet-stream" }));
 }

@@ -1,64 +1,48 @@
 // Python, in a worker of its own, so that the page stays alive and can end an endless loop.
+// The worker runs in the sandbox, with no network: the page hands it every file, checked.
 
 const MOST_CHARACTERS = 100_000; // of output in one run
-const absolute = (address) => new URL(address, import.meta.url).href;
-const tell = (kind, details) => postMessage({ kind, ...details });
+const tell = (kind, details, ports) => page.postMessage({ kind, ...details }, ports);
+let page = null; // the port that leads to it
 let printed = 0;
 let run = null;
 
 const START = `
-import json, sys, sysconfig
+import json, sys
 from problems.playground.on_demand import WheelFinder
 
-def start(wheels, download):
+def start(left_out, ask_for):
     sys.stdout.reconfigure(line_buffering=True)  # or Stop would lose the last lines
-    fetch = lambda name, address: download(name, address).to_bytes()
-    sys.meta_path.append(WheelFinder(json.loads(wheels), fetch, sysconfig.get_path("purelib")))
+    sys.meta_path.append(WheelFinder(list(left_out), ask_for))
     from problems.playground.running import run_program
     return lambda source, on_studying: json.dumps(run_program(source, on_studying))
 start
 `;
 
-/** Pyodide reports no progress and hangs on a missing file, so its downloads go through here. */
-function watchDownloads(total) {
-  const plainFetch = fetch;
-  let loaded = 0;
-  self.fetch = async (address, options) => {
-    const fail = () => tell("broken", { text: `${address} could not be loaded` });
-    const response = await plainFetch(address, options).catch(() => Response.error());
-    if (!response.ok) {
-      fail();
-      return response;
-    }
-    const counter = new TransformStream({
-      transform(chunk, next) {
-        loaded += chunk.length;
-        tell("loading", { share: Math.min(loaded / total, 1) });
-        next.enqueue(chunk);
-      },
-    });
-    response.body.pipeTo(counter.writable).catch(fail);
-    // Not every web host knows this type, and the browser insists on it.
-    const headers = String(address).endsWith(".wasm") ? { "Content-Type": "application/wasm" } : {};
-    return new Response(counter.readable, { headers });
-  };
-  return () => (self.fetch = plainFetch);
-}
+// micropip.install would trust the index's hash, so micropip is asked only where a wheel lies.
+const LOOK_UP = `
+from types import SimpleNamespace
+from micropip.package_index import DEFAULT_INDEX_URLS, query_package
 
-/** It blocks, as an `import` must. A failure gives no bytes, and Python says what is missing. */
-function download(name, address) {
-  if (run) tell("busy", { text: `Loading ${name}…` });
-  const request = new XMLHttpRequest();
-  request.open("GET", absolute(address), false);
-  request.responseType = "arraybuffer";
-  try {
-    request.send();
-  } catch {
-    return new Uint8Array();
-  } finally {
-    if (run) tell("busy", { text: "Running…" });
-  }
-  return new Uint8Array(request.status === 200 ? request.response : 0);
+async def look_up(name, file, get_listing):
+    async def fetch(address, options):
+        text, kind = await get_listing(address, options["headers"]["accept"])
+        return text, {"content-type": kind}
+    network = SimpleNamespace(fetch_string_and_headers=fetch)
+    project = await query_package(name.replace("_", "-"), DEFAULT_INDEX_URLS, compat_layer=network)
+    for wheels in project.releases.values():
+        for wheel in wheels:
+            if wheel.filename == file:
+                return wheel.url
+    raise LookupError(f"the package index does not list {file}")
+look_up
+`;
+
+/** If the errand fails, the page says why and ends this worker. */
+function ask(errand, details) {
+  const { port1, port2 } = new MessageChannel();
+  tell("errand", { errand, ...details }, [port2]);
+  return new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
 }
 
 function writer(stream) {
@@ -78,51 +62,47 @@ function writer(stream) {
   };
 }
 
-/** The address and hash of some of the wheels that Pyodide's distribution holds. */
-function distributed(python, modules) {
-  return Object.fromEntries(modules.map((module) => {
-    const { file_name, sha256 } = python.lockfile.packages[module.replaceAll("_", "-")];
-    return [module, [python.lockfileBaseUrl + file_name, sha256]];
-  }));
+async function loadPython(files) {
+  const indexURL = "parts:/";
+  const typed = (name, type) => new Blob([files[name]], { type });
+  const load = (name) => import(URL.createObjectURL(typed(name, "text/javascript")));
+  const plainFetch = fetch;
+  // A browser insists on this type for WebAssembly, and Pyodide ignores the type of the other files.
+  self.fetch = async (address) => new Response(typed(String(address).slice(indexURL.length), "application/wasm"));
+  const [{ loadPyodide }, asm] = await Promise.all(["pyodide.mjs", "pyodide.asm.mjs"].map(load));
+  const python = await loadPyodide({ indexURL, createPyodideModule: asm.default });
+  self.fetch = plainFetch;
+  return python;
 }
 
-async function install(python, requirements) {
-  try {
-    await python.pyimport("micropip").install.callKwargs(python.toPy(requirements), { deps: false });
-  } catch (error) {
-    console.error(error); // micropip's own words would send a student to check their spelling
-    throw new Error(`micropip could not install ${requirements.join(" and ")}`);
+async function start({ files, wheels, leftOut, toLookUp }) {
+  const python = await loadPython(files);
+  const extractDir = python.runPython("import sysconfig; sysconfig.get_path('purelib')");
+  const install = async (wheel) => python.unpackArchive(await wheel.arrayBuffer(), "zip", { extractDir });
+  for (const wheel of Object.values(wheels)) await install(wheel);
+  for (const [name, { file }] of toLookUp) {
+    const getListing = (address, accept) => ask("listing", { address, accept });
+    const address = await python.runPython(LOOK_UP)(name, file, getListing);
+    await install(await ask("wheel", { name, address }));
   }
-}
-
-async function start(settings) {
-  const indexURL = absolute(settings.pyodide);
-  const stopWatching = watchDownloads(settings.pyodideBytes);
-  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(
-    ["pyodide", "pyodide.asm"].map((name) => import(indexURL + name + settings.pyodideSuffix)),
-  );
-  const [python, source] = await Promise.all([
-    loadPyodide({ indexURL, createPyodideModule, packages: settings.fromMicropip ? ["micropip"] : [] }),
-    fetch(absolute(settings.package)).then((response) => response.arrayBuffer()),
-  ]);
-  stopWatching();
-  tell("loading", { share: null });
-  if (settings.fromMicropip) await install(python, settings.fromMicropip);
-  python.unpackArchive(source, "zip", { extractDir: python.runPython("import sysconfig; sysconfig.get_path('purelib')") });
   python.setStdout(writer("stdout"));
   python.setStderr(writer("stderr"));
-  const wheels = settings.wheels ?? distributed(python, settings.fromPyodide);
-  run = python.runPython(START)(JSON.stringify(wheels), download);
+  run = python.runPython(START)(leftOut, (name) => tell("needs", { name }));
   tell("ready");
 }
 
-onmessage = async ({ data }) => {
+async function receive({ data }) {
   try {
-    if (data.settings) return await start(data.settings);
+    if (data.files) return await start(data);
     printed = 0;
     const onStudying = () => tell("busy", { text: "Auditing, and recording the replay…" });
     tell("done", JSON.parse(run(data.source, onStudying)));
   } catch (error) {
     tell(run ? "crashed" : "broken", { text: String(error.message ?? error).trim().split("\n").at(-1) });
   }
+}
+
+onmessage = ({ ports }) => {
+  page = ports[0];
+  page.onmessage = receive;
 };

@@ -12,51 +12,62 @@ FILES = "https://files.invalid/"  # where the stand-in for micropip's index says
 
 
 class StandIns:
-    """For Playwright's `route`. An address that holds `down` fails, and so does an unknown one."""
+    """For Playwright's `route`. An address that holds `down` fails, and so does an unknown one.
+
+    A file whose address holds `altered` gets one more byte, and the index vouches for that.
+    """
 
     def __init__(self, folder):
-        self.down, self.unknown = None, []
-        public, local = parts.addresses(is_local=False), parts.addresses(is_local=True)
+        self.down, self.altered, self.unknown = None, None, []
         copies = parts.local_copies(folder)
-        self.files = {}
-        for place, data in copies.items():
-            if place.startswith(local["ace"]):
-                self.files[place.replace(local["ace"], public["ace"])] = data
-            elif place.startswith(local["pyodide"]):
-                name = re.sub(r"\.js$", ".mjs", place.removeprefix(local["pyodide"]))
-                self.files[public["pyodide"] + name] = data
+        self.files = {
+            archive.address(member, is_local=False): copies[archive.address(member, is_local=True)]
+            for archive in parts.ARCHIVES
+            for member in archive.members
+        }
 
         # Pyodide's own builds of its wheels are not in its npm package, so PyPI's stand in.
-        lock = json.loads(copies[local["pyodide"] + "pyodide-lock.json"])
+        public = parts.addresses(is_local=False)
+        self.lock = public["pyodide"]["pyodide-lock.json"]["address"]
+        lock = json.loads(self.files[self.lock])
         wheels = {"micropip": _micropip(lock["packages"]["micropip"], folder)}
-        self.index = {}
+        self.listed = {}
         for wheel in parts.WHEELS:
             name = wheel.module.replace("_", "-")
-            if wheel.module in public["fromPyodide"]:
+            if wheel.module in public["distribution"]["wheels"]:
                 wheels[name] = folder / wheel.file
-                continue
-            self.files[FILES + wheel.file] = copies[f"wheels/{wheel.file}"]
-            hashes = {"sha256": wheel.sha256}
-            entry = {"filename": wheel.file, "url": FILES + wheel.file, "hashes": hashes}
-            self.index[f"/simple/{name}/"] = {"name": name, "files": [entry]}
+            else:
+                self.files[FILES + wheel.file] = copies[f"wheels/{wheel.file}"]
+                self.listed[f"/simple/{name}/"] = wheel.file
         for name, file in wheels.items():
             entry, data = lock["packages"][name], file.read_bytes()
             entry["sha256"] = hashlib.sha256(data).hexdigest()
-            self.files[public["pyodide"] + entry["file_name"]] = data
-        self.files[public["pyodide"] + "pyodide-lock.json"] = json.dumps(lock).encode()
+            self.files[public["distribution"]["address"] + entry["file_name"]] = data
+        self.files[self.lock] = json.dumps(lock).encode()
+
+    def pin_lock(self, monkeypatch):
+        """Has a site that is built from now on expect the lock file with the stand-ins' hashes."""
+        sha256 = hashlib.sha256(self.files[self.lock]).hexdigest()
+        monkeypatch.setitem(parts.PYODIDE_ARCHIVE.members, "pyodide-lock.json", sha256)
+
+    def content(self, address):
+        is_altered = self.altered and self.altered in address
+        return self.files[address] + (b"\n" if is_altered else b"")
 
     def answer(self, route):
         address, headers = route.request.url, {"Access-Control-Allow-Origin": "*"}
-        listing = self.index.get(re.sub(r"^https://[^/]+", "", address))
+        file = self.listed.get(re.sub(r"^https://[^/]+", "", address))
         if self.down and self.down in address:
             route.abort()
-        elif listing:
+        elif file:
+            hashes = {"sha256": hashlib.sha256(self.content(FILES + file)).hexdigest()}
+            entry = {"filename": file, "url": FILES + file, "hashes": hashes}
+            listing = {"name": address.split("/")[-2], "files": [entry]}
             kind = "application/vnd.pypi.simple.v1+json"
             route.fulfill(body=json.dumps(listing), content_type=kind, headers=headers)
         elif address in self.files:
-            # Not every host knows the type of WebAssembly.
-            kind = "text/javascript" if address.endswith("js") else "application/octet-stream"
-            route.fulfill(body=self.files[address], content_type=kind, headers=headers)
+            kind = "application/octet-stream"  # not every host knows the type of each file
+            route.fulfill(body=self.content(address), content_type=kind, headers=headers)
         else:
             self.unknown.append(address)
             route.abort()

@@ -1,29 +1,14 @@
-"""The whole playground in Chromium, from local copies. `pytest -m browser` runs it.
+"""The whole playground in Chromium, from local copies. `pytest -m browser` runs it."""
 
-UNCHOOSE_PARTS names a folder in which those are kept from one run to the next.
-"""
-
-import importlib
-import os
-import re
-import shutil
-import subprocess
-import sys
-import threading
 from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
-from problems.cli.app import run as unchoose
 from problems.playground import building
-from tests.problems.playground.stand_ins import StandIns
+from tests.problems.playground.driving import output, run, step_through_replay, text, visit, write
 
 pytestmark = pytest.mark.browser
 
-ROOT = Path(__file__).parents[3]
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 PASTED = """def orders(rest, word):
     if not rest:
@@ -70,91 +55,9 @@ print(model.count())
 
 
 @pytest.fixture(scope="module")
-def copies(tmp_path_factory):
-    folder = os.environ.get("UNCHOOSE_PARTS") or str(tmp_path_factory.mktemp("parts"))
-    assert unchoose(["playground", "--fetch", folder]) == 0
-    return folder
-
-
-@pytest.fixture(scope="module")
-def address(copies):
-    command = [sys.executable, "-m", "problems.cli", "playground", "--port=0", "--local", copies]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[4]
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("UNCHOOSE_BROWSER") or shutil.which("chromium")
-    only_loopback = [
-        "--no-proxy-server",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    with importlib.import_module("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=["--disable-gpu", *only_loopback]
-        )
-
-
-@contextmanager
-def visit(browser, address, answer=None, **device):
-    """A new visitor's tab, which must raise no error. `answer` stands in for other hosts."""
-    with browser.new_context(**device) as context:
-        context.set_default_timeout(120_000)
-        trouble, far = [], re.compile(r"^https?://(?!127\.0\.0\.1:)")
-        context.on("weberror", lambda error: trouble.append(error.error.stack))
-        context.route(far, answer or (lambda route: (trouble.append(route), route.abort())))
-        tab = context.new_page()
-        tab.goto(address)
-        tab.wait_for_selector("#run:enabled")
-        yield tab
-        assert trouble == []
-
-
-@pytest.fixture(scope="module")
 def tab(browser, address):
     with visit(browser, address, viewport={"width": 1280, "height": 800}) as tab:
         yield tab
-
-
-def enter_editor(tab):
-    tab.click("#editor")
-    # Ace takes the focus once more in a timer, which a key pressed within one frame can overtake.
-    tab.evaluate("new Promise((done) => setTimeout(done))")
-
-
-def write(tab, source):
-    enter_editor(tab)
-    tab.keyboard.press("ControlOrMeta+a")
-    tab.keyboard.insert_text(source)
-
-
-def text(tab):
-    return tab.evaluate("ace.edit('editor').getValue()")
-
-
-def output(tab):
-    tab.wait_for_selector("#run:enabled")
-    return tab.text_content("#output")
-
-
-def run(tab, source=None):
-    if source is not None:
-        write(tab, source)
-    tab.click("#run")
-    return output(tab)
-
-
-def step_through_replay(tab):
-    replay = tab.frame_locator("#replay")
-    tab.click("#watch")
-    # The frame shows its buttons before its script has made them work, and a position after.
-    before = replay.locator("#position:not(:empty)").inner_text()
-    replay.locator("#forward").click()
-    replay.locator("#position").filter(has_not_text=before).wait_for()
 
 
 @contextmanager
@@ -272,43 +175,8 @@ def test_on_a_phone_text_is_kept_and_a_link_runs_only_on_request(browser, addres
         assert text(phone) == "# my own work"
         phone.click("#reset")
         assert text(phone) == building.examples()[0]["code"]
-        enter_editor(phone)
         phone.keyboard.press("ControlOrMeta+z")
         assert text(phone) == "# my own work"
         phone.keyboard.press("Escape")
         phone.keyboard.press("Tab")
         assert phone.evaluate("document.activeElement.id") == "output"
-
-
-class PlainHost(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@contextmanager
-def hosting(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(PlainHost, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/"
-        finally:
-            server.shutdown()
-
-
-def test_the_default_site_starts_from_public_hosts_and_tries_again(browser, copies, tmp_path):
-    assert unchoose(["playground", "--to", str(tmp_path / "course/play")]) == 0
-    hosts = StandIns(Path(copies))
-    hosts.down = "pyodide.asm.wasm"
-    with hosting(tmp_path) as host, visit(browser, host + "course/play/", hosts.answer) as tab:
-        tab.get_by_text("pyodide.asm.wasm could not be loaded").wait_for()
-        hosts.down = "/librt/"
-        run(tab)
-        assert "could not install librt==" in tab.inner_text("#notice")
-        hosts.down = "numpy"
-        assert run(tab).count("Q") == 50
-        step_through_replay(tab)
-        run(tab, "import csp\nprint(csp.Model().array((2, 3), range(2)).shape)")
-        assert "numpy is needed" in tab.inner_text("#error-text")
-        hosts.down = None
-        assert run(tab) == "(2, 3)\n"
-    assert hosts.unknown == []

@@ -2,7 +2,6 @@
 
 import hashlib
 import http.client
-import io
 import json
 import sys
 import threading
@@ -15,7 +14,6 @@ from packaging.requirements import Requirement
 
 from problems.cli.app import run as unchoose
 from problems.playground import building, parts
-from problems.playground.on_demand import WheelFinder
 from problems.playground.serving import loopback_server
 from problems.playground.writing import RECORD, write_site
 
@@ -35,8 +33,10 @@ def test_the_site_holds_the_source_and_pinned_addresses(tmp_path):
     assert "csp/study/page/page.html" in names
     assert [name for name in names if name.endswith((".so", ".pyd", ".pyc"))] == []
     settings = json.loads((tmp_path / building.INNER / "settings.json").read_text())
-    assert f"/v{parts.PYODIDE}/" in settings["pyodide"]
-    assert f"@{parts.ACE}/" in settings["ace"]
+    for part in settings["pyodide"].values():
+        assert f"/pyodide@{parts.PYODIDE}/" in part["address"]
+    for part in settings["ace"]:
+        assert f"/ace-builds@{parts.ACE}/" in part["address"]
 
 
 def test_the_pinned_wheels_are_versions_that_the_project_accepts():
@@ -140,15 +140,13 @@ def test_the_server_gives_only_the_site_and_only_on_loopback():
         server.shutdown()
 
 
-def test_a_wheel_is_installed_only_if_it_is_the_pinned_one(tmp_path):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as wheel:
-        wheel.writestr("tiny.py", "")
-    wheels = {"tiny": ("at", hashlib.sha256(packed.getvalue()).hexdigest())}
-
-    def find(data):
-        return WheelFinder(wheels, lambda *_: data, str(tmp_path)).find_spec("tiny", None)
-
-    for data, message in ((b"", "could not be downloaded"), (b"<html>", "not the expected file")):
-        with pytest.raises(ImportError, match=message):
-            find(data)
-    assert find(packed.getvalue()).origin == str(tmp_path / "tiny.py")
+@pytest.mark.parametrize("wrong", [*parts.ARCHIVES, parts.WHEELS[0]], ids=lambda each: each.file)
+@pytest.mark.parametrize("option", ["--fetch", "--local"])
+def test_a_part_that_is_not_the_pinned_one_is_refused(wrong, option, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(parts, "WHEELS", [wrong] if wrong in parts.WHEELS else [])
+    monkeypatch.setattr(parts, "ARCHIVES", [wrong] if wrong in parts.ARCHIVES else [])
+    (tmp_path / wrong.file).write_bytes(b"something else")
+    to = ["--to", str(tmp_path / "site")] if option == "--local" else []
+    assert unchoose(["playground", option, str(tmp_path), *to]) == 2
+    assert f"{wrong.file} is refused, since its SHA-256" in capsys.readouterr().err
+    assert contents(tmp_path) == {tmp_path / wrong.file: b"something else"}
