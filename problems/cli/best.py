@@ -1,4 +1,4 @@
-"""Lets a command print its best answer even after Ctrl-C or the loss of its workers."""
+"""Lets a command print its best answer even after Ctrl-C, SIGTERM or the loss of its workers."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
