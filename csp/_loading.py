@@ -3,6 +3,7 @@
 Most modules are imported when they are first needed, often in the middle of a search. An exception
 from a signal's handler would leave a compiled one broken for good, be it ours or NumPy's. So
 signals wait while one of this project's modules is imported, with all that it imports in turn.
+Another library is therefore imported at the top of one of our modules, or under `signals_held`.
 """
 
 import os

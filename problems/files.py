@@ -137,12 +137,10 @@ def _load(source: Source) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    from bs4 import UnicodeDammit  # here, since most commands read no file
+    from problems.decoding import decoded  # here, since most commands read no file
 
-    # A byte order mark decides first. Latin-1 takes any bytes, so the library never goes on to
-    # guess from a <meta> tag, or with whichever detector happens to be installed.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-    text = COLOUR_CODE.sub("", text).rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
+    text = COLOUR_CODE.sub("", decoded(data))
+    text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
     if control := BINARY.search(text):
         kind = "binary, or UTF-16 or UTF-32 that has no byte order mark or is cut short"
         cause = f"it holds {control[0]!r}, so the file is {kind}; save it as UTF-8"

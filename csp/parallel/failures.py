@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from csp._override import override
+from csp._signals import signals_held
 
 
 class Failure:
@@ -16,7 +17,8 @@ class Failure:
     @override
     def __reduce__(self) -> tuple[Any, ...]:
         """The most faithful form that survives pickling, down to the bare text."""
-        error, dumps = self.error, import_module("cloudpickle").dumps
+        with signals_held():
+            error, dumps = self.error, import_module("cloudpickle").dumps
         trace = "".join(traceback.format_exception(error)).rstrip()
         for form in (error, _Bare(error, error.args, vars(error)), _Bare(error, (str(error),), {})):
             with suppress(Exception):

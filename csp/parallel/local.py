@@ -17,6 +17,8 @@ from importlib import import_module
 from multiprocessing import connection, resource_tracker
 from typing import Any
 
+import loky
+
 from csp._override import override
 from csp.parallel.pools import Pool
 
@@ -41,7 +43,6 @@ class Processes(Pool):
     @override
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         if self.executor is None:
-            loky = import_module("loky")
             self.executor = loky.ProcessPoolExecutor(
                 self.workers, initializer=_follow, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
             )

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from importlib import import_module
 from typing import Any
 
+from csp._signals import signals_held
 from csp.parallel.pools import Borrowed, Pool, Threads
 
 CONNECT_SECONDS = 5
@@ -40,7 +41,8 @@ def connect(address: str) -> Any:
     if not address:  # Dask would start a cluster of its own
         raise ValueError("the scheduler's address is empty")
     try:
-        distributed = import_module("distributed")
+        with signals_held():
+            distributed = import_module("distributed")
     except ImportError:
         raise ValueError("a scheduler needs Dask: install unchoose with its `dask` extra") from None
     try:

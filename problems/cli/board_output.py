@@ -32,8 +32,7 @@ def print_plain(boards: Boards, lines: list[str]) -> None:
 
 def print_chequered(boards: Boards, n: int, *, numbered: bool = True) -> None:
     """Boards as wide and as colourful as the terminal allows."""
-    from rich.console import Console
-    from rich.text import Text
+    from problems.cli.terminal import Console, Text
 
     console = Console(highlight=False)
     coloured = console.color_system is not None and not console.no_color

@@ -43,7 +43,7 @@ def mark(job: int) -> str:
 
 def _painter() -> Callable[[int, int], str]:
     if sys.stdout.isatty():
-        from rich.console import Console
+        from problems.cli.terminal import Console
 
         console = Console(highlight=False)
 

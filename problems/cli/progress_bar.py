@@ -15,7 +15,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    from rich import progress
+    from problems.cli.terminal import progress
 
     with live_line(
         label,
@@ -32,10 +32,11 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
 @contextmanager
 def live_line(*columns: Any) -> Iterator[Callable[..., None]]:
     """Yield the `update` of a Rich task with those columns. The line is erased on the way out."""
-    from rich.console import Console
-    from rich.progress import Progress
+    from problems.cli.terminal import Console, progress
 
-    line = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    line = progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    )
     task = line.add_task("", total=1)
     delay = threading.Timer(QUIET_SECONDS, line.start)
     delay.daemon = True

@@ -33,7 +33,7 @@ def scoreboard(label: str) -> Iterator[Scoreboard]:
     if not sys.stderr.isatty():
         yield Scoreboard(label, lambda text: None)
         return
-    from rich.progress import TimeElapsedColumn
+    from problems.cli.terminal import progress
 
-    with live_line("{task.description}", TimeElapsedColumn(), "elapsed") as update:
+    with live_line("{task.description}", progress.TimeElapsedColumn(), "elapsed") as update:
         yield Scoreboard(label, lambda text: update(description=text))

@@ -36,3 +36,24 @@ csp.Model.solve, json.dumps = after_sigterm(csp.Model.solve), after_sigterm(json
     status, out, err = command(in_search_and_in_printing, f"{name} --format json", text, tmp_path)
     assert (status, err) == (143, "")
     assert json.loads(out)["optimal"] is False
+
+
+def test_ctrl_c_waits_while_a_library_is_imported(tmp_path):
+    """A package that is interrupted stays half imported, since its submodules are kept."""
+    watch = """
+import atexit, csp, signal, sys
+import problems.cli.app
+is_held = {}
+def on_import(event, details):
+    if event == "import":
+        library = details[0].partition(".")[0]
+        is_held.setdefault(library, signal.getsignal(signal.SIGINT) != signal.default_int_handler)
+sys.addaudithook(on_import)
+sys.stdout.isatty = sys.stderr.isatty = lambda: True
+atexit.register(lambda: print([is_held.get(name) for name in ("bs4", "loky", "rich")]))
+from csp import parallel
+with parallel.processes(1) as pool:
+    pool.submit(int).result()
+"""
+    status, out, _ = command(watch, "jobshop", SHOP, tmp_path)
+    assert (status, out.splitlines()[-1]) == (0, "[True, True, True]")
