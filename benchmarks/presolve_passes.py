@@ -14,10 +14,10 @@ from benchmarks.timing import timed
 from csp.flatzinc.flags import Flags
 from csp.flatzinc.source import Source
 from csp.flatzinc.translation import Translation
-from csp.model import policy
-from csp.model.options import Options
-from csp.model.solving import Solving
 from csp.presolve import pipeline
+from csp.solve import policy
+from csp.solve.optimise import Solving
+from csp.solve.options import Options
 
 SEEDS = range(5)
 LIMIT = 5  # seconds

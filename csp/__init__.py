@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from csp._loading import COMPILED  # first: it decides which modules are loaded
+from csp.build.builder import Builder
+from csp.build.objectives import SoftRule
+from csp.build.problem import Rule
 from csp.engine.atom import Atom, Relation
 from csp.engine.cells import Cell, ReversibleSet
 from csp.engine.domain import Domain
@@ -12,19 +15,16 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.expressions.builder import Builder
 from csp.expressions.constraint import Constraint, predicate
 from csp.expressions.expression import Expression
 from csp.expressions.logic import all_of, any_of, implies
 from csp.expressions.variables import Var, Variable
-from csp.model.branching import Brancher
-from csp.model.goals import SoftRule
-from csp.model.hooks import Cause, Choice, Hooks, Pruning, Statement
+from csp.hooks.brancher import Brancher
+from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
+from csp.hooks.view import View
 from csp.model.model import Model
-from csp.model.problem import Rule
-from csp.model.results import Result, Solution, Statistics, Status
-from csp.model.view import View
 from csp.search.strategy import Node, Strategy
+from csp.solve.results import Result, Solution, Statistics, Status
 
 if TYPE_CHECKING:
     from csp.arrays.var_array import VarArray
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from csp.constraints.value_precede import value_precede
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Interval, Task
-    from csp.model.branchers import (
+    from csp.hooks.builtin_branchers import (
         dom_wdeg,
         in_order,
         in_sequence,
@@ -70,10 +70,10 @@ else:
         "VarArray": "csp.arrays.var_array",
         "Solver": "csp.model.solver",
         **dict.fromkeys(
-            ["dom_wdeg", "in_order", "in_sequence", "random_order"], "csp.model.branchers"
+            ["dom_wdeg", "in_order", "in_sequence", "random_order"], "csp.hooks.builtin_branchers"
         ),
         **dict.fromkeys(
-            ["largest_bound", "smallest_bound", "smallest_domain"], "csp.model.branchers"
+            ["largest_bound", "smallest_bound", "smallest_domain"], "csp.hooks.builtin_branchers"
         ),
     }
 

@@ -22,4 +22,4 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _workers_start_at_once(monkeypatch):
     """Small models would otherwise be solved before any worker is started."""
-    monkeypatch.setattr("csp.model.spread_solving.HEAD_START", 0)
+    monkeypatch.setattr("csp.solve.workers.optimising.HEAD_START", 0)

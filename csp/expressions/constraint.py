@@ -14,9 +14,9 @@ from csp.expressions.operands import expressions
 from csp.expressions.values import abridged
 
 if TYPE_CHECKING:
+    from csp.build.builder import Builder
     from csp.engine.atom import Atom
     from csp.engine.propagator import Propagator
-    from csp.expressions.builder import Builder
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
 

@@ -15,11 +15,12 @@ from csp.flatzinc.formatting import Formatter
 from csp.flatzinc.printing import Printer, complain
 from csp.flatzinc.source import read
 from csp.flatzinc.translation import AnnotatedSearch, Translation, flattened
-from csp.model import enumerating, policy
-from csp.model.options import Options
-from csp.model.results import Solution, Statistics
-from csp.model.search_log import SearchLog
-from csp.model.solving import Solving
+from csp.solve import enumerate as enumerating
+from csp.solve import policy
+from csp.solve.monitor import SearchLog
+from csp.solve.optimise import Solving
+from csp.solve.options import Options
+from csp.solve.results import Solution, Statistics
 
 if TYPE_CHECKING:
     from csp.engine.store import Store
@@ -87,7 +88,7 @@ class Answering:
     def solve(self) -> bool:
         kind = Solving
         if self.is_spread:
-            from csp.model.spread_solving import SpreadSolving
+            from csp.solve.workers.optimising import SpreadSolving
 
             kind = SpreadSolving
         problem, plan = self.problem, self.problem.plan
@@ -122,7 +123,7 @@ class Answering:
             self.spent = run.statistics()
 
     def list_in_parallel(self) -> bool:
-        from csp.model import jobs
+        from csp.solve.workers import enumerating as jobs
 
         most = self.flags.most_solutions
         with closing(jobs.solutions(self.problem, self.options, most)) as solutions:

@@ -7,19 +7,19 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
+from csp.build.builder import Builder
+from csp.build.problem import Problem
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
-from csp.expressions.builder import Builder
 from csp.expressions.codes import Codes
 from csp.expressions.flattener import Flattener
 from csp.flatzinc.annotations import Plan, SearchStage
 from csp.flatzinc.global_constraints import find_global
 from csp.flatzinc.syntax.document import Document
 from csp.flatzinc.syntax.parser import Parser
+from csp.hooks.brancher import Brancher
 from csp.lowering.atoms import find_atoms
 from csp.lowering.ranges import TooLarge, is_too_wide
-from csp.model.branching import Brancher
-from csp.model.problem import Problem
 from csp.presolve import pipeline
 from csp.propagators.shifted import Shifted
 from csp.search.strategy import InSequence, Strategy
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from csp.flatzinc.flags import Flags
     from csp.flatzinc.source import Source
     from csp.flatzinc.unbounded import AssumedRange
-    from csp.model.options import Options
-    from csp.model.view import View
+    from csp.hooks.view import View
+    from csp.solve.options import Options
 
 
 def flattened(source: Source, clock: Clock) -> tuple[Document, Flattener]:

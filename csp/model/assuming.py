@@ -3,11 +3,11 @@
 from collections.abc import ItemsView, Iterator, Mapping
 from typing import Any
 
+from csp.build.problem import Rule
 from csp.expressions.expression import Expression
 from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import is_nested, is_pandas, rows_of
 from csp.expressions.truths import as_constraints
-from csp.model.problem import Rule
 
 
 def assumed(picks: Any) -> list[Rule]:

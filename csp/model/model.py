@@ -8,6 +8,9 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from csp._override import override
+from csp.build.objectives import Goals, SoftRule
+from csp.build.problem import Rule
+from csp.build.snapshot import Snapshot
 from csp.engine.errors import LimitReached
 from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.hashing import refuse_suspects
@@ -18,21 +21,19 @@ from csp.expressions.sums import as_sum
 from csp.expressions.truths import Constraints, as_constraints
 from csp.expressions.values import as_integer, check_label, plain, whole
 from csp.expressions.variables import Var, leaves
-from csp.model import enumerating, policy
+from csp.hooks.brancher import Brancher
+from csp.hooks.hooks import Hooks
 from csp.model.assuming import assumed
-from csp.model.branching import Brancher
 from csp.model.declaring import Declaring
-from csp.model.goals import Goals, SoftRule
 from csp.model.hinting import of_parts, paired
-from csp.model.hooks import Hooks
 from csp.model.list_copy import ListCopy
 from csp.model.names import refuse_names
-from csp.model.options import Options
-from csp.model.problem import Rule
-from csp.model.results import Result, Solution
-from csp.model.snapshot import Snapshot
 from csp.model.weighing import weighted
 from csp.search.config import SearchConfig
+from csp.solve import enumerate as enumerating
+from csp.solve import policy
+from csp.solve.options import Options
+from csp.solve.results import Result, Solution
 
 if TYPE_CHECKING:
     from csp.engine.clock import Clock, StopSignal
@@ -184,7 +185,7 @@ class Model(Declaring):
         `presolve` simplifies the model first; by default it is on unless there are `hooks`.
         `assume` gives constraints, or a dictionary of values, that hold for this call only.
         """
-        from csp.model.solving import Solving
+        from csp.solve.optimise import Solving
 
         for name, callback in (("on_solution", on_solution), ("on_bound", on_bound)):
             if callback is not None and not callable(callback):
@@ -195,7 +196,7 @@ class Model(Declaring):
         def start(problem: Snapshot, options: Options) -> Solving:
             config = policy.for_solving(problem, options, restarts, lns)
             if options.is_spread():
-                from csp.model.spread_solving import SpreadSolving
+                from csp.solve.workers.optimising import SpreadSolving
 
                 return SpreadSolving(problem, options, config)
             return Solving(problem, options, config)
@@ -206,7 +207,7 @@ class Model(Declaring):
             return Solving(Snapshot((), ()), options, SearchConfig()).conclude()
         if model.goals.is_plain():
             return start(model, options).result(on_solution, on_bound)
-        from csp.model.staged_solving import StagedSolving
+        from csp.solve.stages import StagedSolving
 
         return StagedSolving(model, options, start).result(on_solution, on_bound)
 
@@ -235,7 +236,7 @@ class Model(Declaring):
             brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
         )
         if options.is_spread():
-            from csp.model import jobs
+            from csp.solve.workers import enumerating as jobs
 
             return jobs.solutions(self._listed(over), options, most)
         return enumerating.solutions(self._listed(over), options, most)
@@ -266,13 +267,13 @@ class Model(Declaring):
         if checkpoint is None and not options.is_spread():
             return enumerating.count(self._listed(over), options)
         options.refuse_hooks("a checkpoint")
-        from csp.model import jobs
+        from csp.solve.workers import enumerating as jobs
 
         return jobs.count(self._listed(over), options, checkpoint)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Save it as FlatZinc, in a file named `*.fzn`. Constraints in Python code are refused."""
-        from csp.model.writing.export import write
+        from csp.flatzinc.export.export import write
 
         write(self._snapshot(), path)
 
@@ -281,7 +282,7 @@ class Model(Declaring):
 
         Each item has the `name` under which it was added, and its `constraint`.
         """
-        from csp.model.conflicts import conflict
+        from csp.solve.assumptions.conflicts import conflict
 
         options = Options(time_limit=time_limit)
         return conflict(self._snapshot(clock=options.clock), options)

@@ -8,27 +8,27 @@ from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
+from csp.build.problem import Rule
+from csp.build.snapshot import Snapshot
 from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached, ModelError, OutOfRange
 from csp.expressions.truths import Constraints, as_constraints
-from csp.model import conflicts
 from csp.model.assuming import assumed
-from csp.model.kept_solving import KeptSolving
-from csp.model.kept_store import KeptStore
-from csp.model.options import Options
-from csp.model.possibilities import in_shape, possible_values
-from csp.model.problem import Rule
-from csp.model.question import Question
-from csp.model.results import Result, Statistics, Status
-from csp.model.snapshot import Snapshot
-from csp.model.staged_solving import StagedSolving
+from csp.solve.assumptions import conflicts
+from csp.solve.assumptions.incremental_store import KeptStore
+from csp.solve.assumptions.optimising import KeptSolving
+from csp.solve.assumptions.possible_values import in_shape, possible_values
+from csp.solve.assumptions.query import Question
+from csp.solve.options import Options
+from csp.solve.results import Result, Statistics, Status
+from csp.solve.stages import StagedSolving
 
 if TYPE_CHECKING:
     from csp.engine.clock import StopSignal
     from csp.expressions.constraint import Constraint
     from csp.expressions.expression import Expression
     from csp.model.model import Model
-    from csp.model.results import Solution
+    from csp.solve.results import Solution
 
 
 class Solver:

@@ -6,13 +6,13 @@ from collections import defaultdict
 from functools import cached_property
 
 import csp
+from csp.build.snapshot import Snapshot
 from csp.engine.atom import SYMBOLS, Atom
 from csp.engine.cycles import CYCLE
 from csp.engine.propagator import Slot
 from csp.expressions.expression import inside_out
 from csp.expressions.variables import Auxiliary, Var
-from csp.model.snapshot import Snapshot
-from csp.model.view import is_learned, unwrapped
+from csp.hooks.view import is_learned, unwrapped
 from csp.propagators.counting import TrueCount
 from csp.propagators.wrappers.half_reification import HalfReified
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from csp._override import override
+from csp.build.builder import Builder
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
-from csp.expressions.builder import Builder
 from csp.expressions.constraint import BuiltIn, Constraint, Part
 from csp.expressions.expression import Expression
 from csp.expressions.logic import Not, implies

@@ -12,7 +12,7 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
-from csp.model.view import unwrapped
+from csp.hooks.view import unwrapped
 from csp.testing.case import BareBuilder, open_level
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
+from csp.build.builder import Builder
 from csp.engine.atom import SYMBOLS, Atom, Relation
 from csp.engine.clock import Clock
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.expressions.builder import Builder
 from csp.testing.case import UNDO, BareBuilder, Case, Choice, open_level
 from csp.testing.reason_check import ReasonCheck
 

@@ -7,15 +7,15 @@ from random import Random
 import pytest
 
 import csp
-from csp.search.optimising import branch_and_cut, optimiser
-from csp.search.optimising.branch_and_cut import BranchAndCut
-from csp.search.optimising.diving import Diving
-from csp.search.optimising.feasibility_jump import FeasibilityJump
-from csp.search.optimising.lower_probing import LowerProbing
-from csp.search.optimising.neighbourhoods import Neighbourhoods
-from csp.search.optimising.portfolio import Member, Portfolio
-from csp.search.optimising.rounds import Rounds
-from csp.search.optimising.tree_search import TreeSearch
+from csp.search.portfolio import branch_and_cut, optimiser
+from csp.search.portfolio.branch_and_cut import BranchAndCut
+from csp.search.portfolio.diving import Diving
+from csp.search.portfolio.feasibility_jump import FeasibilityJump
+from csp.search.portfolio.lower_probing import LowerProbing
+from csp.search.portfolio.neighbourhoods import Neighbourhoods
+from csp.search.portfolio.rounds import Rounds
+from csp.search.portfolio.sharing import Member, Portfolio
+from csp.search.portfolio.tree_search import TreeSearch
 
 LEADERS = {
     "branch and cut": BranchAndCut,

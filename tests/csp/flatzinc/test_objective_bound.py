@@ -5,7 +5,7 @@ import re
 import pytest
 
 from csp.engine.errors import LimitReached
-from csp.model.solving import Solving
+from csp.solve.optimise import Solving
 from tests.support.flatzinc import COMPLETE
 
 # Presolve makes the objective a view of y, whose range is 2..9.

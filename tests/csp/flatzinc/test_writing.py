@@ -13,8 +13,8 @@ import csp
 from csp import constraints
 from csp.constraints.bases import Global
 from csp.expressions.variables import FlatTerm
+from csp.flatzinc.export.stating import forms
 from csp.lowering import tables
-from csp.model.writing.stating import forms
 from tests.support.flatzinc import COMPLETE, SEPARATOR, UNSATISFIABLE, needs_minizinc
 from tests.support.learning import SEEDS
 from tests.support.random_models import RandomModel, Rising

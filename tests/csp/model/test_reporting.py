@@ -16,7 +16,7 @@ import pytest
 
 import csp
 from csp import Status
-from csp.model.solving import Finding, Solving
+from csp.solve.optimise import Finding, Solving
 from tests.support.models import pigeons, queens
 
 PATIENCE = 60  # a time limit that only a failing test reaches

@@ -12,10 +12,10 @@ import pytest
 from librt.random import Random as Generator
 
 import csp
-from csp.model.fingerprint.descriptions import fingerprint
-from csp.model.options import Options
+from csp.checkpoint.descriptions import fingerprint
 from csp.relaxation.linearising import linearise
-from csp.search.optimising.ruin_and_recreate import walk_on
+from csp.search.portfolio.ruin_and_recreate import walk_on
+from csp.solve.options import Options
 from csp.testing import check_constraint
 from tests.support.portfolios import check_claims, led_by
 from tests.support.watching import Replay

@@ -14,7 +14,7 @@ import pytest
 
 import csp
 from csp import Task
-from csp.model.fingerprint.descriptions import fingerprint
+from csp.checkpoint.descriptions import fingerprint
 from csp.testing import check_constraint
 from tests.support.portfolios import check_claims, led_by
 from tests.support.watching import Replay

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import csp
+from csp.checkpoint.descriptions import ModelDigests, fingerprint
 from csp.expressions.expression import Expression
-from csp.model.fingerprint.descriptions import ModelDigests, fingerprint
 from csp.parallel import CheckpointError
 
 ROOT = Path(__file__).parents[3]

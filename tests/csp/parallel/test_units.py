@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import csp
-from csp.model import jobs, units
 from csp.parallel import driver
+from csp.solve.workers import enumerating as jobs
+from csp.solve.workers import units
 from problems import nqueens
 from tests.support.models import pigeons, queens
 

@@ -7,8 +7,8 @@ import pytest
 import csp
 from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached
-from csp.model.options import Options
 from csp.presolve import pipeline
+from csp.solve.options import Options
 from tests.support.watching import Recorder
 
 

@@ -10,10 +10,10 @@ from librt.vecs import vec
 import csp
 from csp.constraints import all_different
 from csp.engine.clock import Clock
-from csp.model.enumerating import enumeration, new_run
-from csp.model.options import Options
 from csp.propagators.scheduling.activities import Activity, sort_by_key
 from csp.propagators.shifted import Shifted
+from csp.solve.enumerate import enumeration, new_run
+from csp.solve.options import Options
 from csp.testing import check_constraint
 
 WALL = [csp.Task(start, 1) for start in [*range(-30, 0), 3, *range(7, 37)]]

@@ -7,8 +7,8 @@ from csp import ANY
 from csp.engine.atom import SYMBOLS
 from csp.engine.reason import Reason
 from csp.engine.trail import DECISION
-from csp.model.enumerating import new_run
-from csp.model.options import Options
+from csp.solve.enumerate import new_run
+from csp.solve.options import Options
 
 
 def blamed(model, choices, claim=None):

@@ -9,7 +9,7 @@ import pytest
 import csp
 from csp.engine.clock import Clock
 from csp.relaxation import highs
-from csp.search.optimising import branch_and_cut, feasibility_jump, relaxing
+from csp.search.portfolio import branch_and_cut, feasibility_jump, relaxing
 from tests.support.planning_models import overbooked, planning_model
 from tests.support.portfolios import PATIENCE, led_by
 from tests.support.processes import output_of

@@ -64,7 +64,7 @@ def test_a_run_repeats_exactly(monkeypatch):
     script = """
         import sys
         from tests.support.planning_models import planning_model
-        from csp.search.optimising import branch_and_cut
+        from csp.search.portfolio import branch_and_cut
         branch_and_cut.IMPORT_WORK = 0.0  # or such small models would not wait for it
         for instance in [("knapsack", 14, 0), ("tour", 8, 0), ("knapsack", 14, 0)]:
             log = []

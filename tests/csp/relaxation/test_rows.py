@@ -8,13 +8,13 @@ import pytest
 
 import csp
 from csp.engine.atom import Relation
-from csp.model import policy
-from csp.model.options import Options
-from csp.model.run import Run
 from csp.relaxation.algebra import VALUE
 from csp.relaxation.linearising import linearise
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.adaptive import Adaptive
+from csp.solve import policy
+from csp.solve.options import Options
+from csp.solve.run import Run
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program, Routes
 from tests.support.planning_models import dot

@@ -5,10 +5,11 @@ from itertools import combinations, permutations
 import pytest
 
 import csp
-from csp.model import enumerating, policy
-from csp.model.options import Options
 from csp.search import config
 from csp.search.learning.budget import Budget
+from csp.solve import enumerate as enumerating
+from csp.solve import policy
+from csp.solve.options import Options
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, check_optimising
 from tests.support.models import listed, pigeons, queens

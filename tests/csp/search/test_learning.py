@@ -7,8 +7,8 @@ import pytest
 
 import csp
 from csp.engine import store as store_module
-from csp.model import enumerating
-from csp.model.options import Options
+from csp.solve import enumerate as enumerating
+from csp.solve.options import Options
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, check_listing, check_optimising
 from tests.support.models import listed, pigeons, queens

@@ -112,7 +112,7 @@ def test_cheap_small_steps_do_not_crowd_out_large_ones():
 
 
 def test_an_easy_optimum_is_proved_before_workers_start(monkeypatch):
-    monkeypatch.setattr("csp.model.spread_solving.HEAD_START", 60)
+    monkeypatch.setattr("csp.solve.workers.optimising.HEAD_START", 60)
     monkeypatch.delattr("csp.parallel.outcomes")
     model = csp.Model()
     x, y = model.vars(2, range(50))

@@ -3,9 +3,9 @@
 import pytest
 
 import csp
-from csp.model.run import Run
-from csp.search.optimising import wandering
-from csp.search.optimising.wandering import Wandering
+from csp.search.portfolio import wandering
+from csp.search.portfolio.wandering import Wandering
+from csp.solve.run import Run
 from tests.support import portfolios
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program, Routes

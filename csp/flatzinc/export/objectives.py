@@ -1,0 +1,48 @@
+"""A model's objectives, as the one integer that FlatZinc can optimise."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from csp.engine.errors import OutOfRange
+from csp.engine.intvar import INTEGER_LIMIT
+from csp.flat.linear_sum import LinearSum
+from csp.flatzinc.export.script import OUTPUT, Script, comment
+
+if TYPE_CHECKING:
+    from csp.build.objectives import Stage
+    from csp.flat.flat_var import FlatVar
+
+
+def solve_goal(script: Script, stages: Sequence[Stage]) -> str:
+    """Declare the objectives as output. Returns what the solve item says."""
+    if not stages:
+        return "satisfy"
+    program, sign = script.program, stages[0].sign
+    for number, (stage, cost) in enumerate(zip(stages, program.objectives, strict=True), start=1):
+        stem = "objective" if len(stages) == 1 else f"objective_{number}"
+        name = _show(script, program.view(cost, stage.sign, 0), stem)
+        if (stage.unit, stage.offset) != (1, 0):
+            shift = f" + {stage.sign * stage.offset}" if stage.offset else ""
+            script.declarations[-1] += "  " + comment(f"stands for {stage.unit} * {name}{shift}")
+    if len(stages) > 1:
+        # A step in one stage outweighs all that the later ones can differ by.
+        terms, weight = LinearSum(), 1
+        for cost in reversed(program.objectives):
+            terms.add(weight, cost)
+            terms.constant -= weight * cost.least()
+            weight *= cost.most() - cost.least() + 1
+        if weight > INTEGER_LIMIT:
+            raise OutOfRange(
+                f"FlatZinc has one objective, and these {len(stages)} range too widely to be "
+                "weighted into one within 2**60; narrow them, or write a model with one of them"
+            )
+        name = _show(script, program.view(program.variable_for(terms), sign, 0), "objective")
+        script.declarations[-1] += "  " + comment("ranks solutions by those above, in turn")
+    return f"{'minimize' if sign > 0 else 'maximize'} {name}"
+
+
+def _show(script: Script, x: FlatVar, stem: str) -> str:
+    script.program.add_equal(shown := script.program.new_var(x.least(), x.most()), x)
+    return script.declare(shown, script.identifiers.new(stem), False, OUTPUT)

@@ -1,0 +1,1 @@
+"""What a user plugs into a search: hooks that watch it, and branchers that steer it."""

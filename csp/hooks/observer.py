@@ -1,0 +1,179 @@
+"""Turns the loop's steps and the trail's entries into calls of the user's hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from csp.engine.atom import SYMBOLS, Atom, Relation, satisfies
+from csp.engine.holes import Holes
+from csp.engine.intvar import IntVar
+from csp.engine.propagator import Event
+from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
+from csp.expressions.expression import Expression
+from csp.expressions.variables import Auxiliary, Var
+from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
+from csp.hooks.view import is_learned, unwrapped
+
+if TYPE_CHECKING:
+    from csp.solve.run import Run
+
+LISTED_VALUES = 1024
+BETWEEN_CHECKS = 200  # changes
+SEARCH_CAUSES = {
+    DECISION: "the choice itself",
+    BOUND: "the objective's bound",
+    PROOF: "an earlier failure",
+}
+FIXING = (Relation.EQ, BOTH_BOUNDS)
+State = tuple[int, int, int]  # a domain's min, max and bits
+
+
+class HookObserver:
+    def __init__(self, run: Run, hooks: Sequence[Hooks]) -> None:
+        self.run = run
+        self.hooks = hooks
+        self.pruning_hooks = [hook for hook in hooks if _overrides_on_prune(hook)]
+        self.open: list[tuple[Choice, list[Hooks]]] = []  # each with the hooks that were told of it
+        self.reported = run.store.trail.size  # the changes before this one
+        self.awaits_verdict = False  # or else propagation followed from a nogood or a new round
+        self.subjects: dict[IntVar, Expression] = {}
+
+    def choosing(self, atom: Atom) -> None:
+        choice = Choice(*self._parts(atom), self.run.store.trail.depth)
+        self.awaits_verdict = True
+        told: list[Hooks] = []
+        self.open.append((choice, told))
+        for hook in self.hooks:
+            told.append(hook)
+            hook.on_choose(choice)
+
+    def propagated(self, survived: bool) -> None:
+        if self.pruning_hooks:
+            for pruning, cause in reversed(list(self._prunings_newest_first())):
+                self.run.options.clock.check()
+                for hook in self.pruning_hooks:
+                    hook.on_prune(pruning, cause)
+        self.reported = self.run.store.trail.size
+        if not self.awaits_verdict:
+            for hook in () if survived else self.hooks:
+                hook.on_conflict(self._cause(self.run.store.cause))
+            return
+        self.awaits_verdict = False
+        choice = self.open[-1][0]
+        for hook in self.hooks:
+            if survived:
+                hook.on_explore(choice)
+            else:
+                hook.on_fail(choice, self._cause(self.run.store.cause))
+
+    def learned(self, nogood: list[Atom]) -> None:
+        statements = tuple(Statement(*self._parts(atom, at_root=True)) for atom in nogood)
+        for hook in self.hooks:
+            hook.on_learn(statements)
+
+    def unchosen(self) -> None:
+        self.reported = min(self.reported, self.run.store.trail.size)
+        # Ctrl-C can come between any two steps, so this goes by depth instead of counting calls.
+        while len(self.open) > self.run.store.trail.depth:
+            choice, told = self.open[-1]
+            while told:
+                told.pop().on_unchoose(choice)
+            self.open.pop()
+
+    def _parts(self, atom: Atom, *, at_root: bool = False) -> tuple[Expression, str, Any]:
+        x = atom.var
+        subject = self._subject(x)
+        if subject._labels and atom.relation in (Relation.LE, Relation.GE):
+            # A nogood outlives the branch, so it speaks of the labels that this has removed too.
+            codes = x.values()
+            members = subject.domain.members if at_root and isinstance(subject, Var) else None
+            if isinstance(members, Iterable):
+                codes = sorted(map(self.run.codes.encode, members))
+            kept = [v for v in codes if satisfies(v, atom.relation, atom.value)]
+            return subject, "in", self._decoded(kept, subject)
+        return subject, SYMBOLS[atom.relation], self.run.codes.decode(atom.value, subject)
+
+    def _subject(self, x: IntVar) -> Expression:
+        variables = self.run.builder.variables
+        if x.index < len(variables):
+            return variables[x.index]
+        if not self.subjects:
+            self.subjects = {var: source for source, var in self.run.builder.lowered.items()}
+        return self.subjects.setdefault(x, Auxiliary(x))
+
+    def _cause(self, cause: int) -> Cause:
+        if cause < 0:
+            return Cause(SEARCH_CAUSES[cause])
+        rule = self.run.rule_of(cause)
+        propagator = unwrapped(self.run.store.slots[cause].propagator)
+        if propagator is getattr(self.run.store.at_fixpoint, "propagator", None):
+            return Cause("the linear relaxation")
+        if is_learned(propagator):
+            return Cause(SEARCH_CAUSES[PROOF])
+        if rule is None:
+            return Cause(self._unruled(), None, propagator)
+        return Cause(rule.name, rule.constraint, propagator)
+
+    def _unruled(self) -> str:
+        """The name of what is no rule's doing."""
+        builder = self.run.builder
+        if builder.empty:
+            return f"the empty domain of {builder.variables[builder.empty[0]]!r}"
+        return "the objective" if self.run.problem.has_objective else "an expression's meaning"
+
+    def _prunings_newest_first(self) -> Iterator[tuple[Pruning, Cause]]:
+        trail = self.run.store.trail
+        start = max(trail.level_start(), self.reported)
+        later: dict[IntVar, State] = {}
+        for index in range(trail.size - 1, start - 1, -1):
+            change = trail.changes[index]
+            x = self.run.store.vars[change.var]
+            if index % BETWEEN_CHECKS == 0:  # not `spend`: the work counted steers the search
+                self.run.options.clock.check()
+            after = later.get(x, (x.min, x.max, x.bits))
+            later[x] = (change.old_min, change.old_max, change.old_bits)
+            if change.cause != DECISION and x.index < self.run.problem.size:
+                yield self._pruning(change, after), self._cause(change.cause)
+
+    def _pruning(self, change: Change, after: State) -> Pruning:
+        x = self.run.store.vars[change.var]
+        subject = self._subject(x)
+        codes = _removed(x, change, after)
+        removed = None if codes is None else self._decoded(codes, subject)
+        low, high, _ = after
+        if removed is not None and len(removed) == 1 and change.relation not in FIXING:
+            return Pruning(subject, "!=", removed[0], removed)
+        if low == high:
+            return Pruning(subject, "==", self.run.codes.decode(low, subject), removed)
+        if removed is not None and (subject._labels or change.relation < Relation.LE):
+            return Pruning(subject, "not in", removed, removed)
+        relation, bound = (">=", low) if low != change.old_min else ("<=", high)
+        return Pruning(subject, relation, self.run.codes.decode(bound, subject), removed)
+
+    def _decoded(self, codes: list[int], subject: Expression) -> tuple[Any, ...]:
+        return tuple(self.run.codes.decode(code, subject) for code in codes)
+
+
+def _overrides_on_prune(hook: Hooks) -> bool:
+    return getattr(hook.on_prune, "__func__", None) is not Hooks.on_prune
+
+
+def _removed(x: IntVar, change: Change, after: State) -> list[int] | None:
+    low, high, bits = after
+    if bits:
+        gone = int(change.old_bits) & ~bits
+        return [x.base + bit for bit in range(gone.bit_length()) if gone >> bit & 1]
+    if change.events == Event.HOLE:
+        return [change.value]
+    if change.relation == Relation.NE:
+        return [change.value]
+    # Holes are made only between the bounds, so those outside are as they were at the time.
+    holes, removed = x.holes or Holes(), list[int]()
+    for first, last in ((change.old_min, low - 1), (high + 1, change.old_max)):
+        if first <= last and holes.count(first, last) > LISTED_VALUES:
+            return None
+        while first <= last and (first := holes.ceiling(first, last + 1)) <= last:
+            removed.append(first)
+            first += 1
+    return removed

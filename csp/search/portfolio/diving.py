@@ -1,0 +1,58 @@
+"""Good solutions from the linear program: round a column, propagate, and solve again."""
+
+from typing import Final, final
+
+from csp._override import override
+from csp.relaxation.algebra import VALUE
+from csp.search.portfolio.phases import restore_phases
+from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.sharing import Member
+
+FAILURES: Final = 12
+FIRST_IN_LINE: Final = 1e15  # as a credit
+LEAST_ALLOWANCE: Final = 20_000_000
+
+
+@final
+class Diving(Member):
+    """It is first in line once the root is solved: all other members gain from a good solution."""
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        super().__init__("diving", can_prove=False)
+        self.relaxation: Final = relaxation
+        self.rounds: Final = relaxation.rounds
+        self.credit = FIRST_IN_LINE
+        self.misses = 0
+        self.is_short = False
+
+    @override
+    def promise(self) -> float:
+        strength = self.relaxation.strength()
+        return 2 * strength / (1 + self.misses) ** 2 if strength > 0.05 else 0.0
+
+    @override
+    def turn(self) -> bool:
+        relaxation, rounds = self.relaxation, self.rounds
+        self.credit = min(self.credit, 0.0)
+        assert relaxation.guide is not None
+        # Wherever the dive has to do without the program, it leans to the root's solution.
+        root = relaxation.guide.bound.root_point
+        for column, point in root:
+            if column.relation == VALUE or point > 0.5:
+                column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
+        # A dive that stops half-way is worth little, so a strong program may take long.
+        allowance = LEAST_ALLOWANCE + int(4 * relaxation.strength() * float(rounds.store.work()))
+        # Every other dive takes a short cut, and keeps the Booleans that are true at the root.
+        self.is_short = not self.is_short
+        ones = [x for x, point in root if self.is_short and x.high == 1 and point > 1 - 1e-6]
+        kept = [column.at_least(1) for column in ones if not column.is_detached()]
+        began = rounds.store.work()
+        relaxation.start(kept, allowance, is_diving=True)
+        relaxation.guide.bound.fixes_by_costs = False
+        found = rounds.go_on(FAILURES, allowance)
+        self.misses = 0 if found else self.misses + 1
+        was_quick = rounds.store.work() - began < LEAST_ALLOWANCE // 2
+        if self.is_short and was_quick and self.misses == 1:  # then the long way is tried at once
+            self.credit = FIRST_IN_LINE
+        restore_phases(rounds.store, rounds.structure, rounds.best)
+        return found

@@ -1,0 +1,123 @@
+"""A first schedule for a flexible shop, by list scheduling."""
+
+from collections import Counter
+from heapq import heapify, heappop, heappush
+from typing import Final, final
+
+from csp._override import override
+from csp.engine.atom import Atom, Relation
+from csp.engine.intvar import IntVar
+from csp.engine.store import Store
+from csp.propagators.binary import Equal
+from csp.propagators.wrappers.half_reification import HalfReified
+from csp.search.portfolio.precedences import Precedences
+from csp.search.strategy import Node, Strategy
+from csp.search.structure import Structure
+
+LENGTH_WEIGHT: Final = 3  # a slow machine delays this task, and also all that come after it
+
+
+@final
+class Mode:
+    """A way to do a task: its start on one machine, unless it is absent from that."""
+
+    def __init__(self, start: IntVar, absence: Atom | None) -> None:
+        self.start: Final = start
+        self.presence: Final = Atom(start, Relation.GE, start.min) if absence is None else ~absence
+        self.ready = start.min  # when the machine is free, and set up for it
+        self.rivals: Final[list[tuple[int, Mode]]] = []  # and how much later each could start
+        self.length = 0  # the least of those gaps
+
+    def is_open(self) -> bool:
+        return not self.presence.is_true() and not self.presence.is_false()
+
+    def task(self) -> IntVar:
+        """The start that `alternative` makes equal to this one, or else this one."""
+        for slot in [*self.start.on_min, *self.start.on_hole]:
+            each = slot.propagator
+            if isinstance(each, HalfReified) and each.condition.var is self.presence.var:
+                equal = each.inner
+                if isinstance(equal, Equal) and not equal.gap:
+                    return equal.y if equal.x is self.start else equal.x
+        return self.start
+
+
+@final
+class ListScheduling(Strategy):
+    """Takes the task that can start first, and appends it to the machine that serves it best. If
+    that is still busy, the task is only put off, and propagation delays what must follow it.
+
+    It gives up at the first failure.
+    """
+
+    def __init__(self, modes: list[Mode]) -> None:
+        self.tasks: Final[dict[IntVar, list[Mode]]] = {}
+        for mode in modes:
+            self.tasks.setdefault(mode.task(), []).append(mode)
+        # A start only rises, so a stale entry comes up early, and is then put back.
+        self.queue: Final = [(x.min, x.max, x.index) for x in self.tasks]
+        heapify(self.queue)
+        self.choices: list[Atom] = []  # still to be made for the task at hand, last first
+
+    @override
+    def branch(self, store: Store, node: Node) -> bool:
+        while self.choices or self.queue:
+            if not self.choices:
+                self.dispatch(store)
+            elif not (atom := self.choices.pop()).is_true() and not atom.is_false():
+                node.offer_both(atom.var, atom.relation, atom.value)
+                return True
+        return False
+
+    def dispatch(self, store: Store) -> None:
+        time, _, index = heappop(self.queue)
+        x = store.vars[index]
+        store.spend(100)
+        modes = self.tasks[x]
+        taken = [each for each in modes if each.presence.is_true()]
+        start = max([x.min, *(each.ready for each in taken)])
+        options = [each for each in modes if each.is_open() and each.ready <= x.max]
+        if options:
+            best = min(
+                options, key=lambda each: max(each.ready, start) + LENGTH_WEIGHT * each.length
+            )
+            taken.append(best)
+            start = max(start, best.ready)
+        if start > time:
+            self.choices = [Atom(x, Relation.GE, start)]
+            heappush(self.queue, (start, x.max, index))
+            return
+        self.choices = [Atom(x, Relation.LE, start), *(each.presence for each in taken)]
+        for mode in taken:
+            for gap, rival in mode.rivals:
+                rival.ready = max(rival.ready, start + gap)
+
+    @override
+    def note_failure(self, store: Store, x: IntVar) -> None:
+        self.queue.clear()
+        self.choices.clear()
+
+
+def list_scheduling(structure: Structure, precedences: Precedences) -> Strategy | None:
+    """If some task has a choice of machines."""
+    modes: dict[tuple[IntVar, Atom | None], Mode] = {}
+
+    def mode_of(start: IntVar, absences: dict[IntVar | None, Atom]) -> Mode:
+        key = start, absences.get(start)
+        return modes.get(key) or modes.setdefault(key, Mode(*key))
+
+    # A set-up between direct neighbours may be longer than the gap that holds between any two.
+    widest = {(p.first, p.second): p.gap for p in sorted(precedences.all, key=lambda p: p.gap)}
+    sharers = Counter(structure.start_of.values())  # such a start has gaps on several machines
+    for pair in precedences.alternatives:
+        absences: dict[IntVar | None, Atom] = {
+            structure.start_of.get(atom.var): atom for atom in pair.escapes
+        }
+        for each in pair.precedences:
+            first = mode_of(each.first, absences)
+            first.length = min(first.length, each.gap) if first.rivals else each.gap
+            is_own = sharers[each.first] <= 1
+            gap = widest[each.first, each.second] if is_own else each.gap
+            first.rivals.append((gap, mode_of(each.second, absences)))
+    strategy = ListScheduling(list(modes.values()))
+    return strategy if len(strategy.tasks) < len(modes) else None

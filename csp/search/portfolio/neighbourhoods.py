@@ -1,0 +1,235 @@
+"""Large-neighbourhood search (Shaw, 1998): keep most of the best solution, and search the rest."""
+
+from math import sqrt
+from typing import Final, final
+
+from csp._override import override
+from csp.engine.atom import Atom, Relation
+from csp.engine.clauses import Clause
+from csp.engine.intvar import IntVar
+from csp.propagators.permutation import NoSubtour, ToDepot
+from csp.search.config import ROUND_FAILURES
+from csp.search.portfolio.freeing import (
+    Connected,
+    Consecutive,
+    Freeing,
+    NearbyStops,
+    SimilarValues,
+)
+from csp.search.portfolio.precedences import Precedences
+from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.sharing import Member, Portfolio
+
+ALLOWANCE: Final = 10_000_000  # of work, for one round
+LONG_SEARCH: Final = 5e7  # in work: about a second
+FEWEST_ADVISED: Final = 6
+MOST_SOLUTIONS: Final = 8  # in one round: on wide domains each may be better by only 1
+
+
+class Neighbourhood(Member):
+    """Keeps the values of the variables that are not freed. It adapts how many are, so that about
+    half of its rounds reach their end within the failure limit."""
+
+    def __init__(self, relaxation: Relaxation, freeing: Freeing, uses_lp: bool) -> None:
+        super().__init__(freeing.name, can_prove=False)
+        self.relaxation: Final = relaxation
+        self.rounds: Final = relaxation.rounds
+        self.freeing: Final = freeing
+        self.uses_lp: Final = uses_lp
+        self.share = min(0.2, 30 / (len(freeing.variables) + 1))
+        self.tries = 0.0
+        self.solutions = 0  # in this round
+
+    @override
+    def promise(self) -> float:
+        strength = self.relaxation.strength()
+        return 2 * strength * strength if self.uses_lp else 1.0
+
+    @override
+    def turn(self) -> bool:
+        rounds = self.rounds
+        if not self.is_midway:
+            kept = self.draw()[1]
+            if self.uses_lp:
+                self.relaxation.start(kept, ALLOWANCE, is_diving=rounds.random.randrange(2) == 0)
+            else:
+                rounds.start(kept, learns=True)
+            self.solutions = 0
+        found = rounds.go_on(ROUND_FAILURES >> 1, ALLOWANCE)
+        self.solutions += found
+        self.is_midway = found and self.solutions < MOST_SOLUTIONS
+        if not found:
+            self.adapt()
+        return found
+
+    def draw(self) -> tuple[set[IntVar], list[Atom]]:
+        """The variables that the next round frees, and what it keeps."""
+        count = len(self.freeing.variables)
+        freed = self.freeing.choose(min(int(self.share * count) + 2, count), self.rounds.best)
+        kept = self.keep(freed)
+        self.rounds.store.spend(40 * count + 20 * len(kept))
+        return freed, kept
+
+    def adapt(self) -> None:
+        """After a round that found nothing better."""
+        self.tries += 1
+        factor = 1 + max(0.7 / self.tries**0.5, 0.1)
+        self.share *= factor if self.rounds.search.is_exhausted() else 1 / factor
+        self.share = min(max(self.share, 1 / (len(self.freeing.variables) + 1)), 1.0)
+
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        return [self.held(x) for x in self.freeing.variables if x not in freed]
+
+    def held(self, x: IntVar) -> Atom:
+        """A schedule improves only if the tasks that stay may still move earlier."""
+        is_start = x in self.rounds.structure.starts
+        return Atom(x, Relation.LE if is_start else Relation.EQ, self.rounds.best[x.index])
+
+
+@final
+class KeepingOnes(Neighbourhood):
+    """Leaves the zeros free. Where few Booleans are true, those say all that was decided."""
+
+    @override
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        best = self.rounds.best
+        ones = [x for x in self.freeing.variables if best[x.index] > x.base and x not in freed]
+        return [self.held(x) for x in ones if x.top - x.base == 1]
+
+
+@final
+class AgreeingWithLp(Neighbourhood):
+    """Keeps only values that the root's linear program has too (RINS; Danna and others, 2005)."""
+
+    @override
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        guide, best = self.relaxation.guide, self.rounds.best
+        assert guide is not None
+        for column, point in guide.bound.root_point:
+            x = column.var
+            if not column.is_detached() and abs(float(column.at(best[x.index])) - point) > 0.1:
+                freed.add(x)
+        return super().keep(freed)
+
+
+@final
+class KeepingOrder(Neighbourhood):
+    """Keeps no time, but the order of the tasks that are not freed, and what they run on."""
+
+    def __init__(
+        self, relaxation: Relaxation, freeing: Freeing, precedences: Precedences, xs: list[IntVar]
+    ) -> None:
+        super().__init__(relaxation, freeing, False)
+        self.name = f"{freeing.name}, in order"
+        self.alternatives: Final = precedences.alternatives
+        self.choices: Final = [x for x in xs if x not in precedences.times]
+
+    @override
+    def keep(self, freed: set[IntVar]) -> list[Atom]:
+        start_of = self.rounds.structure.start_of
+        kept = [self.held(x) for x in self.choices if start_of.get(x, x) not in freed]
+        self.rounds.store.spend(10 * len(self.alternatives))
+        for alternatives in self.alternatives:
+            each = alternatives.relied_on(self.rounds.best)
+            if each is not None and each.first not in freed and each.second not in freed:
+                kept.append(each.condition)
+        return kept
+
+
+@final
+class Neighbourhoods(Member):
+    """A portfolio of its own, of the kinds that suit the model."""
+
+    def __init__(self, relaxation: Relaxation, precedences: Precedences) -> None:
+        super().__init__("neighbourhood", can_prove=False)
+        self.relaxation: Final = relaxation
+        self.rounds: Final = relaxation.rounds
+        self.precedences: Final = precedences
+        self.kinds: Portfolio | None = None
+
+    @override
+    def promise(self) -> float:
+        """The longer nothing better is found, the likelier it is that only a proof is left. If
+        solutions still come late in a long search, a proof is far off, unless the bound is good."""
+        rounds, work = self.rounds, float(self.rounds.store.work())
+        if not rounds.best:
+            return 0.0
+        lateness = min(work / LONG_SEARCH, 4) * (1 - rounds.lp_strength**2)
+        return 0.2 + (1.5 + lateness) * (rounds.found_at / work) ** 2
+
+    @override
+    def turn(self) -> bool:
+        if self.kinds is None:
+            self.kinds = Portfolio(self.rounds.store, [*self.suitable()])
+        kind, cost = self.kinds.choose(), self.rounds.search.bound + 1
+        self.name = f"neighbourhood: {kind.name}"
+        found = kind.turn()
+        objective = self.rounds.objective
+        self.kinds.settle(sqrt(cost - objective.min) if found and objective is not None else 0.0)
+        self.is_midway = kind.is_midway
+        return found
+
+    def suitable(self) -> list[Neighbourhood]:
+        relaxation, structure, random = self.relaxation, self.rounds.structure, self.rounds.random
+        xs = structure.decisions
+        kinds: list[Neighbourhood] = []
+        for slot in self.rounds.store.slots:
+            if isinstance(slot.propagator, NoSubtour | ToDepot):
+                stops = NearbyStops(list(slot.propagator.successors), random)
+                for freeing in (stops, Freeing("arcs", stops.variables, random)):
+                    kinds += [Neighbourhood(relaxation, freeing, lp) for lp in (False, True)]
+                kinds.append(
+                    AgreeingWithLp(relaxation, Freeing("agreement", stops.variables, random), True)
+                )
+                if self.precedences.times.union(stops.variables).issuperset(xs):
+                    return kinds
+                break
+        if self.precedences.alternatives:
+            followers = self.followers()
+            leading = [x for x in xs if x not in followers]
+            tasks = list(dict.fromkeys([structure.start_of.get(x, x) for x in leading]))
+            for each in self.ways(tasks):
+                kinds.append(KeepingOrder(relaxation, each, self.precedences, leading))
+            if structure.orderings:
+                return kinds
+        first, advised = self.advised(1), self.advised(len(structure.advised))
+        if FEWEST_ADVISED <= len(first) < len(advised):
+            kinds += [Neighbourhood(relaxation, each, False) for each in self.ways(first)]
+        if len(advised) >= FEWEST_ADVISED:
+            xs = advised
+        ways = self.ways(xs)
+        kinds += [Neighbourhood(relaxation, each, False) for each in ways]
+        kinds += [Neighbourhood(relaxation, each, True) for each in ways[::3]]
+        kinds.append(AgreeingWithLp(relaxation, Freeing("agreement", xs, random), True))
+        if 2 * sum([x.top - x.base == 1 for x in xs]) >= len(xs):
+            kinds += [
+                KeepingOnes(relaxation, each, lp) for each in ways[::3] for lp in (False, True)
+            ]
+        return kinds
+
+    def followers(self) -> set[IntVar]:
+        """What goes with the choice among a task's alternatives, such as its duration. To keep
+        that would keep the choice."""
+        structure, found = self.rounds.structure, set[IntVar]()
+        presences = {x for x in structure.start_of if x.base < x.top}
+        for slot in self.rounds.store.slots if presences else ():
+            each = slot.propagator
+            is_given = not (isinstance(each, Clause) and each.glue)
+            if is_given and len(slot.scope) <= 3 and not presences.isdisjoint(slot.scope):
+                found.update(slot.scope)
+        return found - presences - structure.starts
+
+    def advised(self, stages: int) -> list[IntVar]:
+        """The variables of the modeller's first stages of search. The rest mostly follow from
+        those, so to keep their values would keep everything."""
+        xs = dict.fromkeys([x for stage in self.rounds.structure.advised[:stages] for x in stage])
+        return [x for x in xs if x is not self.rounds.objective and x.base < x.top]
+
+    def ways(self, xs: list[IntVar]) -> list[Freeing]:
+        random = self.rounds.random
+        return [
+            Freeing("random", xs, random),
+            Consecutive("consecutive", xs, random),
+            SimilarValues("similar values", xs, random),
+            Connected(xs, random, self.rounds.store),
+        ]

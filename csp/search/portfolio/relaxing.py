@@ -1,0 +1,79 @@
+"""The linear relaxation, as the members of a portfolio share it."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import Final, final
+
+from csp.engine.atom import Atom
+from csp.propagators.counting import TrueCount
+from csp.propagators.linear_sums import SumPropagator
+from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linearising import linearise
+from csp.search.branching.lp_guide import LpGuide
+from csp.search.portfolio.assumptions import Retracing
+from csp.search.portfolio.rounds import Rounds
+from csp.search.strategy import InSequence
+
+SET_UP_WORK: Final = 100.0  # for each variable of each propagator
+
+
+@final
+class Relaxation:
+    """Each part is built when it is first wanted."""
+
+    def __init__(self, rounds: Rounds) -> None:
+        self.rounds: Final = rounds
+        self.known_model: LinearModel | None = None
+        self.guide: LpGuide | None = None
+        self.plain_bound = -inf  # what propagation alone had proved before the first run
+        size = in_sums = in_counts = 0
+        for slot in rounds.store.slots:
+            each, scope = slot.propagator, slot.scope
+            size += len(scope)
+            if isinstance(each, SumPropagator | TrueCount) and len(scope) > 3:
+                in_sums += len(scope)
+                is_count = isinstance(each, TrueCount) or scope[1].top - scope[1].base == 1
+                in_counts += len(scope) * is_count
+        self.set_up_work: Final = SET_UP_WORK * size
+        self.is_mostly_linear: Final = 4 * in_sums > size
+        # Without long sums there is seldom anything to add up. Without an objective either, it
+        # takes sums of Booleans, on which propagation is blind to counting arguments.
+        self.is_likely_to_pay: Final = (
+            2 * in_counts > size
+            if rounds.objective is None
+            else 4 * in_sums > size or len(rounds.structure.objective_terms) > 4
+        )
+
+    def model(self) -> LinearModel:
+        """Call it at the root."""
+        if self.known_model is None:
+            self.known_model = linearise(self.rounds.store, self.rounds.objective)
+        return self.known_model
+
+    def strength(self) -> float:
+        """The part of the gap that it closes at the root, from 0 to 1."""
+        rounds, guide = self.rounds, self.guide
+        if guide is None or rounds.objective is None or guide.bound.root_value <= self.plain_bound:
+            return 0.0
+        if not rounds.best:
+            return 0.5
+        gap = float(rounds.search.bound) + 1 - self.plain_bound
+        return min((guide.bound.root_value - self.plain_bound) / max(gap, 1.0), 1.0)
+
+    def start(
+        self, assumptions: list[Atom], allowance: int, *, is_diving: bool, path: Sequence[Atom] = ()
+    ) -> None:
+        """Start a round in which the linear program may take so much work."""
+        rounds, guide = self.rounds, self.guide
+        assert guide is not None
+        guide.bound.deadline = 0
+        if rounds.to_root():
+            guide.bound.shrink()
+        rounds.start(
+            assumptions, InSequence([Retracing(list(path)), guide]) if path else guide, learns=True
+        )
+        guide.bound.deadline = rounds.store.work() + allowance
+        guide.begin(rounds.store, is_diving, len(assumptions) > 0)
+
+    def is_spent(self) -> bool:
+        return self.guide is None or self.rounds.store.work() >= self.guide.bound.deadline

@@ -1,0 +1,181 @@
+"""Good routes by a local search on arcs, loads and times alone. The engine verifies each."""
+
+from collections.abc import Container, Iterator
+from statistics import fmean, median
+from typing import Final, final
+
+from librt.random import Random
+
+from csp._override import override
+from csp.engine.atom import Atom, Relation
+from csp.engine.clauses import Clause
+from csp.engine.intvar import IntVar
+from csp.propagators.permutation import NoSubtour, ToDepot
+from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.tour import Dimension, Tour
+from csp.search.config import ROUND_FAILURES
+from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.ruin_walk import FAR, Gauge, RuinWalk
+from csp.search.portfolio.sharing import Member
+
+TURN_WORK: Final = 2_000_000
+FIRST_COOLING: Final = 20  # moves for each node
+LONGEST_COOLING: Final = 2000
+HOT: Final = 0.3  # temperatures, as parts of a typical arc's cost
+COLD: Final = 0.01
+FULL_SHARE: Final = 4.0
+
+Costs = list[dict[int, int]]  # by tail and head
+
+
+@final
+class RuinAndRecreate(Member):
+    """It cools again and again, ever more slowly. The walk sees no other constraint, so its arcs
+    are only assumed in a round of search, and its share falls while nothing comes of them."""
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        super().__init__("ruin and recreate", can_prove=False)
+        self.relaxation: Final = relaxation
+        self.rounds: Final = relaxation.rounds
+        slots = self.rounds.store.slots
+        has_tour = any(isinstance(slot.propagator, NoSubtour | ToDepot) for slot in slots)
+        self.share = FULL_SHARE if has_tour else 0.0
+        self.credit = -relaxation.set_up_work
+        self.walk: RuinWalk | None = None
+        self.typical = 0.0
+        self.cooling = FIRST_COOLING
+        self.progress = 0.0  # of this cooling, from 0 to 1
+        self.offered = FAR  # the walk's cost of the routes that the engine was last given
+
+    @override
+    def promise(self) -> float:
+        return self.share
+
+    @override
+    def turn(self) -> bool:
+        rounds, store = self.rounds, self.rounds.store
+        if not rounds.to_root():
+            return False
+        model = self.relaxation.model()
+        if self.walk is None and model.tours:
+            self.walk, self.typical = walk_on(model, model.tours[0], rounds.random)
+        if (walk := self.walk) is None:
+            self.share = 0.0
+            return False
+        end = store.work() + TURN_WORK
+        while store.work() < end and self.progress < 1:
+            walk.move(store, self.typical * HOT * (COLD / HOT) ** self.progress)
+            self.progress += 1 / (self.cooling * walk.nodes)
+        if self.progress >= 1:
+            self.progress, self.cooling = 0.0, min(2 * self.cooling, LONGEST_COOLING)
+            self.share = max(0.6 * self.share, 0.05)
+        if walk.best_cost >= min(self.offered, walk.penalty // 2):
+            return False
+        self.offered, tour = walk.best_cost, model.tours[0]
+        arcs = [(tour.successors[i], j) for i, j in walk.best_arcs() if i != tour.depot]
+        rounds.start([Atom(x.var, Relation.EQ, head - x.offset) for x, head in arcs])
+        found = rounds.go_on(ROUND_FAILURES >> 2)
+        self.share = FULL_SHARE if found else 0.9 * self.share
+        return found
+
+
+def walk_on(model: LinearModel, tour: Tour, random: Random) -> tuple[RuinWalk | None, float]:
+    """A walk if the tour suits one, and the cost of a typical arc."""
+    nodes, anchors = range(len(tour.arcs)), anchors_of(tour)
+    stops = [node for node in nodes if node not in anchors]
+    if len(stops) < 3 or not anchors:
+        return None, 0.0
+    model.store.spend(len(nodes) ** 2 * 40 * (2 + len(tour.dimensions)))
+    costs = reduced(arc_costs(model, tour), stops)
+    slots = len(nodes) + len(anchors)
+    penalty = 4 * slots * max(abs(cost) for row in costs for cost in row.values()) + 4
+    if 8 * slots * penalty > FAR:
+        return None, 0.0
+    matrix = [costs[i].get(j, penalty * (1 + (i != j))) for i in nodes for j in nodes]
+
+    def nearest(i: int) -> list[int]:
+        out, back = matrix[i * len(nodes) : (i + 1) * len(nodes)], matrix[i :: len(nodes)]
+        return sorted(stops, key=lambda j: (j != i, min(out[j], back[j])))
+
+    gauges = [gauge_of(model, tour, each, slots) for each in tour.dimensions]
+    walk = RuinWalk(matrix, list(map(nearest, nodes)), anchors, gauges, penalty, random)
+    return walk, fmean(median(costs[stop].values()) for stop in stops)
+
+
+def anchors_of(tour: Tour) -> list[int]:
+    """Where each route starts. In a circuit, the nodes without a load or a time are depots."""
+    if tour.depot >= 0:
+        return [tour.depot] * min(tour.vehicles, len(tour.arcs) - 1)
+    stops = {node for each in tour.dimensions for node in each.lows}
+    return [node for node in range(len(tour.arcs)) if node not in stops] if stops else [0]
+
+
+def arc_costs(model: LinearModel, tour: Tour) -> Costs:
+    """What each arc adds to the objective: itself, or through a column that is a sum of arcs."""
+    columns = {arc.column for row in tour.arcs for arc in row.values()}
+    weights = dict(model.cost.terms)
+    for row in model.rows + model.links:
+        if row.low == row.high:
+            model.store.spend(10 * len(row.weights))
+            terms = dict(zip(row.columns, row.weights, strict=True))
+            others = [column for column in terms if column not in columns]
+            if len(others) == 1 and others[0] in weights and abs(terms[others[0]]) == 1:
+                factor = -weights.pop(others[0]) * terms.pop(others[0])
+                for column, weight in terms.items():
+                    weights[column] = weights.get(column, 0) + factor * weight
+    # Of two arcs that are each other's negation, one bears the whole difference.
+    costs = [
+        {j: weights.get(arc.column, 0) * (arc.weight > 0) for j, arc in row.items()}
+        for row in tour.arcs
+    ]
+    if tour.depot >= 0:
+        costs[tour.depot] = dict.fromkeys(range(len(costs)), 0)
+    return costs
+
+
+def reduced(costs: Costs, stops: list[int]) -> Costs:
+    """Each stop is entered and left once, so its cheapest way in and out may as well be free.
+    What remains tells which stops are close, however the objective was written."""
+    for stop in stops:
+        rows = [row for row in costs if stop in row]
+        least = min((row[stop] for row in rows if row is not costs[stop]), default=0)
+        for row in rows:
+            row[stop] -= least
+    for stop in stops:
+        least = min((cost for head, cost in costs[stop].items() if head != stop), default=0)
+        costs[stop] = {head: cost - least for head, cost in costs[stop].items()}
+    return costs
+
+
+def gauge_of(model: LinearModel, tour: Tour, dimension: Dimension, slots: int) -> Gauge:
+    """A node without a level, such as the depot or a stop whose time is fixed, counts as 0."""
+    nodes = range(len(tour.arcs))
+    lows, highs = ([ends.get(i, 0) for i in nodes] for ends in (dimension.lows, dimension.highs))
+    gains = [dimension.gains.get(i, {}).get(j, -2 * FAR) for i in nodes for j in nodes]
+    node_of = {x: node for node, x in dimension.levels.items()}
+    for tail, head, bound in implied_by_arcs(model, tour, node_of):
+        arc, node = tail * len(nodes) + head, node_of[bound.var]
+        if node == head and bound.relation == Relation.GE and tail not in dimension.levels:
+            gains[arc] = max(gains[arc], bound.value)
+        elif node == tail and bound.relation == Relation.LE and head not in dimension.levels:
+            gains[arc] = max(gains[arc], -bound.value)
+    return Gauge(lows, highs, gains, slots)
+
+
+def implied_by_arcs(
+    model: LinearModel, tour: Tour, xs: Container[IntVar]
+) -> Iterator[tuple[int, int, Atom]]:
+    """The tail, the head and the conclusion of each clause by which an arc bounds one of `xs`."""
+    tail_of = {each.var: tail for tail, each in enumerate(tour.successors)}
+    for slot in model.store.slots:
+        clause = slot.propagator
+        if isinstance(clause, Clause) and not clause.glue and len(clause.literals) == 2:
+            model.store.spend(50)
+            first, second = (Atom(each.var, each.relation, each.value) for each in clause.literals)
+            for premise, conclusion in ((~first, second), (~second, first)):
+                if (meant := model.columns.indicators.get(premise.var)) is not None:
+                    premise = meant if premise.accepts(premise.var.top) else ~meant
+                if conclusion.var in xs and (tail := tail_of.get(premise.var)) is not None:
+                    offset = tour.successors[tail].offset
+                    heads = (head for head in tour.arcs[tail] if premise.accepts(head - offset))
+                    yield from ((tail, head, conclusion) for head in heads)

@@ -1,0 +1,1 @@
+"""Running a search on a problem: `optimise` and `enumerate`, and what they report."""

@@ -1,0 +1,1 @@
+"""Solving under assumptions, on one store that keeps what it learns between searches."""
