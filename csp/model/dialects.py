@@ -23,5 +23,5 @@ def advice_for(method: str) -> str:
     """The end of an error message; empty for a name that no other solver is known to have."""
     for pattern, spelling in SPELLINGS.items():
         if re.fullmatch(pattern, method.lower().replace("_", "")):
-            return f"; write {spelling}, or see docs/translation.md"
+            return f"; write {spelling}, or see docs/other-libraries.md"
     return ""

@@ -27,7 +27,7 @@ class Kernel(Protocol):
 
 
 class CountingJob(parallel.Job, parallel.Worker):
-    """With no state, it is its own worker. docs/checkpoints.md describes the two kinds of unit."""
+    """With no state, it is its own worker. docs/parallel.md describes the two kinds of unit."""
 
     def __init__(self, rows: Rows, kernel: Kernel | None = None) -> None:
         """Without a `kernel`, each worker takes the best that its machine has."""
