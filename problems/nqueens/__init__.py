@@ -1,12 +1,16 @@
-"""N-Queens: place n queens on an n by n board so that none attacks another."""
+"""N-Queens: place n queens on an n by n board so that none attacks another.
+
+Start reading at definition.py. Listing, finding and recording boards all build on it.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import csp  # noqa: F401 (first: it decides whether compiled modules are loaded)
 from problems.nqueens.boards.pictures import svg
+from problems.nqueens.definition import model
 from problems.nqueens.listing import solutions, solve
-from problems.nqueens.methods import METHODS, model
+from problems.nqueens.methods import METHODS
 from problems.nqueens.position import obstacle
 
 if TYPE_CHECKING:

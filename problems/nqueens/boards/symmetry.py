@@ -1,7 +1,7 @@
 """The board's eight symmetries."""
 
 import csp
-from problems.nqueens.methods import model
+from problems.nqueens.definition import model
 
 
 def is_first_of_its_class(columns: tuple[int, ...]) -> bool:

@@ -11,9 +11,9 @@ from typing import SupportsIndex
 import csp
 from csp._override import override
 from problems.deadline import Deadline
+from problems.nqueens.definition import keep_apart
 from problems.nqueens.finding.implied import implied
 from problems.nqueens.finding.repair import Repair
-from problems.nqueens.methods import keep_apart
 from problems.nqueens.position import Position, Squares
 
 LARGEST_FOUND = 100_000_000  # about 6 GB
