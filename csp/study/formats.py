@@ -15,7 +15,7 @@ from csp.study.steps import ENDINGS, KINDS, Clash, Declared, Score, Step
 if TYPE_CHECKING:
     from csp.study.trace import Trace
 
-FORMAT, VERSION = "unchoose-trace", 1
+FORMAT, VERSION = "unchoose-trace", 2
 Fields = dict[str, tuple[type, ...]]  # the types that each may have; with NoneType it is optional
 SCALAR = (int, bool, str)
 HEADER_FIELDS: Fields = {
@@ -27,7 +27,7 @@ HEADER_FIELDS: Fields = {
     "ending": (str, NoneType),
     "goals": (list, NoneType),
     "bounds": (list, NoneType),
-    "refutation": (dict, NoneType),
+    "refutation": (dict, NoneType),  # version 1 kept a final failure at the root in the header
 }
 VARIABLE_FIELDS: Fields = {
     "name": (str,),
@@ -131,8 +131,6 @@ def jsonl(trace: Trace) -> str:
     for place, step in enumerate(trace.events):
         extras = {"clash": trace.clashes.get(place), "objective": trace.objectives.get(place)}
         steps.append({k: v for k, v in (step._asdict() | extras).items() if v is not None})
-    # Version 1 has no line for a failure at the root. That is always last, and the header takes it.
-    refutation = steps.pop() if steps and _is_refutation(trace.events[-1]) else None
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -141,19 +139,11 @@ def jsonl(trace: Trace) -> str:
         "truncated": trace.truncated,
         "variables": [each._asdict() for each in trace.variables],
         "state": trace.state,
-    }
-    later = {
         "ending": trace.ending,
         "goals": trace.goals,
         "bounds": [[place, *score] for place, score in trace.bounds.items()],
-        "refutation": refutation,
     }
-    header |= {name: value for name, value in later.items() if value}
     return "".join(json.dumps(record) + "\n" for record in (header, *steps))
-
-
-def _is_refutation(step: Step) -> bool:
-    return step.kind == "fail" and not step.depth
 
 
 def read_jsonl(text: str, trace: Trace) -> Trace:

@@ -244,6 +244,16 @@ def test_a_file_of_version_1_keeps_opening(resave):
     assert trace.events[1] == Step("prune", 1, "coat != 'red'", 1, "red", ("red",), "contrast")
 
 
+def test_a_failure_at_the_root_is_a_line_but_version_1_has_it_in_the_header():
+    stored = Path(__file__).with_name("version_1_refuted.jsonl").read_text("utf-8")
+    trace = Trace.from_jsonl(stored)
+    assert (trace.ending, trace.events[-1].kind, trace.events[-1].depth) == ("none", "fail", 0)
+    header, *steps = map(json.loads, trace.to_jsonl().splitlines())
+    assert "refutation" not in header
+    assert steps[-1] == json.loads(stored.splitlines()[0])["refutation"]
+    assert_round_trips(trace)
+
+
 def test_a_line_separator_inside_a_string_does_not_end_the_line():
     trace = outfits("a\u2028b")
     lines = [json.dumps(json.loads(x), ensure_ascii=False) for x in trace.to_jsonl().splitlines()]
@@ -256,7 +266,7 @@ def test_a_line_separator_inside_a_string_does_not_end_the_line():
         (VERSION_1, " \n", "it is empty"),
         (VERSION_1, "[" * 100_000, "line 1 "),
         ("unchoose-trace", "other", "line 1 .* not a header"),
-        ('"version": 1', '"version": 2', "version 2 needs a newer"),
+        ('"version": 1', '"version": 3', "version 3 needs a newer"),
         ('"events": 10', '"events": 11', "should hold 11 events, but holds 10"),
         ('"truncated": false', '"truncated": "no"', "\"truncated\" cannot be 'no'"),
         ('{"kind": "prune"', '{kind: "prune"', "line 3 .* not JSON"),
@@ -443,8 +453,6 @@ def test_every_failure_is_recorded_with_values_that_break_its_constraint():
         names, colours = zip(*(left.split(" is ") for _, left in clash), strict=True)
         assert "-".join(names) == trace.events[place].cause
         assert colours[0] == colours[1]
-    lines = trace.to_jsonl().splitlines()  # a reader of version 1 takes no failure at the root
-    assert not any('"kind": "fail", "depth": 0' in line for line in lines[1:])
 
 
 def test_a_limit_before_the_start_is_a_stop():
