@@ -33,8 +33,7 @@ def command(
     jobs = jobshop.read(file, instance=instance)
 
     def show(best: "Schedule") -> None:
-        answer = best._asdict() | ({"machines": best.machines} if is_flexible(jobs) else {})
-        print(json.dumps(answer) if output is Format.JSON else text(jobs, best), flush=True)
+        print(json.dumps(best._asdict()) if output is Format.JSON else text(jobs, best), flush=True)
 
     with (
         cluster(scheduler) as executor,

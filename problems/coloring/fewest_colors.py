@@ -4,22 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import csp
-from problems.bounded import Bounded, RisingBound
 from problems.coloring.graph import Graph, greedy_colors, large_clique
 from problems.deadline import Deadline
+from problems.rising_bound import RisingBound
 
 
-class _ColoringFields(NamedTuple):
+class Coloring(NamedTuple):
+    """A valid colouring, and what is proved about it."""
+
     colors: int
-    assignment: list[int]
+    assignment: list[int]  # the colour of each vertex, from 0 to `colors - 1`
     optimal: bool
-
-
-class Coloring(Bounded, _ColoringFields):
-    """`assignment[v]` is the colour of vertex v, from 0 to `colors - 1`.
-
-    No colouring has fewer colours than `bound`.
-    """
+    bound: int  # no colouring has fewer colours
 
 
 def model(graph: Graph) -> tuple[csp.Model, list[csp.Var]]:
@@ -67,8 +63,8 @@ def solve(
     def keep(colors: Sequence[int]) -> None:
         renamed = {color: place for place, color in enumerate(dict.fromkeys(colors))}
         if not found or len(renamed) < found[-1].colors:
-            better = Coloring(len(renamed), [renamed[c] for c in colors], optimal=False)
-            found.append(better.with_bound(bound.value))
+            assignment = [renamed[color] for color in colors]
+            found.append(Coloring(len(renamed), assignment, optimal=False, bound=bound.value))
             if on_solution is not None:
                 on_solution(found[-1])
 
@@ -85,4 +81,4 @@ def solve(
                 on_solution=lambda s: keep(s[color]),
                 on_bound=bound.offer,
             )
-    return found[-1].with_bound(bound.value, optimal=found[-1].colors == bound.value)
+    return found[-1]._replace(bound=bound.value, optimal=found[-1].colors == bound.value)

@@ -1,38 +1,26 @@
 """The job shop model, in which a step may have a choice of machines."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise
 from threading import Event
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import csp
-from csp._override import override
-from problems.bounded import Bounded, RisingBound
 from problems.deadline import Deadline
 from problems.jobshop.dispatching import Jobs, Starts, dispatch, makespan
 from problems.jobshop.routing import Options, Shop, options_of, route
+from problems.rising_bound import RisingBound
 
 
-class _ScheduleFields(NamedTuple):
-    makespan: int
-    starts: Starts
+class Schedule(NamedTuple):
+    """A valid schedule, and what is proved about it."""
+
+    makespan: int  # when the last step ends
+    starts: Starts  # `starts[j][k]` is when step k of job j begins
     optimal: bool
-
-
-class Schedule(Bounded, _ScheduleFields):
-    """`starts[j][k]` is when step k of job j begins. All has ended at `makespan`.
-
-    It runs on `machines[j][k]`. No schedule ends before `bound`.
-    """
-
-    machines: Sequence[Sequence[int]] = ()
-
-    @override
-    def with_bound(self, bound: int, **changes: Any) -> Self:
-        twin = super().with_bound(bound, **changes)
-        twin.machines = self.machines
-        return twin
+    bound: int  # no schedule has a smaller makespan
+    machines: list[list[int]]  # `machines[j][k]` is the machine that runs step k of job j
 
 
 Runs = list[list[dict[int, csp.Task]]]  # for each step of each job, its task on each machine
@@ -131,9 +119,8 @@ def solve(
 
     def keep(routes: Jobs, starts: Starts) -> None:
         if not found or makespan(routes, starts) < found[-1].makespan:
-            better = Schedule(makespan(routes, starts), starts, optimal=False)
-            better.machines = [[machine for machine, _ in job] for job in routes]
-            found[:] = [better.with_bound(bound.value)]
+            machines = [[machine for machine, _ in job] for job in routes]
+            found[:] = [Schedule(makespan(routes, starts), starts, False, bound.value, machines)]
             if on_solution is not None:
                 on_solution(found[-1])
         if found[-1].makespan == bound.value:
@@ -166,4 +153,4 @@ def solve(
         on_bound=bound.offer,
         stop=reached,
     )
-    return found[-1].with_bound(bound.value, optimal=found[-1].makespan == bound.value)
+    return found[-1]._replace(bound=bound.value, optimal=found[-1].makespan == bound.value)

@@ -50,11 +50,10 @@ def test_the_load_of_a_machine_is_a_bound_without_the_engine(monkeypatch):
     assert (found.bound, found.optimal) == (1 + 10 + 2, True)
 
 
-def test_a_schedule_is_still_a_tuple_of_three():
-    makespan, starts, optimal = found = jobshop.solve(TWO)
-    assert found == jobshop.Schedule(makespan, starts, optimal)
-    assert repr(found).startswith("Schedule(makespan=6, ")
-    assert pickle.loads(pickle.dumps(found)).bound == found._replace(optimal=False).bound == 6
+def test_the_bound_and_the_machines_are_fields_like_the_others():
+    found = jobshop.solve(TWO)
+    assert found == (6, found.starts, True, 6, [[0, 1], [1, 0]])
+    assert repr(found).endswith("bound=6, machines=[[0, 1], [1, 0]])")
 
 
 def test_against_brute_force():

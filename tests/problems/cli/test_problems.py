@@ -62,7 +62,8 @@ def test_sudoku_as_text_can_be_read_back(unchoose):
 def test_color(unchoose):
     status, out, err = unchoose("color --format json", PENTAGON + "e 2 2")
     found = json.loads(out)
-    assert (status, len(found.pop("assignment")), found) == (0, 5, {"colors": 3, "optimal": True})
+    assert (status, len(found.pop("assignment"))) == (0, 5)
+    assert found == {"colors": 3, "optimal": True, "bound": 3}
     assert re.fullmatch("unchoose: warning: line 7: .*itself.*\n", err)
     text = "2 colours, proved optimal\ncolour 0: 1 3\ncolour 1: 2\n"
     assert unchoose("color", "p edge 3 2\ne 1 2\ne 2 3") == (0, text, "")
@@ -70,7 +71,13 @@ def test_color(unchoose):
 
 def test_jobshop(unchoose):
     found = json.loads(unchoose("jobshop --format json", SHOP)[1])
-    assert found == {"makespan": 6, "starts": [[0, 4], [0, 4]], "optimal": True}
+    assert found == {
+        "makespan": 6,
+        "starts": [[0, 4], [0, 4]],
+        "optimal": True,
+        "bound": 6,
+        "machines": [[0, 1], [1, 0]],
+    }
     assert unchoose("jobshop", SHOP)[1].splitlines()[:5] == [
         "makespan 6, proved optimal",
         "",
