@@ -72,13 +72,14 @@ class Audit(csp.Hooks):
 
     @override
     def on_unchoose(self, choice: csp.Choice) -> None:
-        if len(self._open) < choice.depth:  # the snapshot was interrupted
+        if len(self._open) < choice.depth:  # an exception interrupted `on_choose`
             return
         (before, changed), after = self._open.pop(), self._snapshot()
         unrestored = _differing(before, after)
         self.undone += len(set(changed).difference(unrestored))
         if unrestored and not self._has_raised:
-            self._has_raised = True  # the choices that are closed on the way out differ too
+            # The error un-chooses every open choice. Those differ too, but one report is enough.
+            self._has_raised = True
             key = unrestored[0]
             difference = _describe(before.get(key, MISSING), after.get(key, MISSING))
             raise AuditError(*key, str(choice), difference)

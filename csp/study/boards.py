@@ -21,15 +21,17 @@ class Queens(NamedTuple):
 
 
 def find_queens(shown: Iterable[Shown], source: str) -> Queens | None:
-    """A permutation or a subset is a list of small numbers too. So it takes a telling name, or
-    a list in which, all through the run, only the newest queen is ever attacked.
+    """The list to draw as a chessboard, if there is one.
+
+    A permutation or a subset is a list of small numbers too. So a list must have a name such as
+    `queens`, or hold queens of which, all through the run, only the newest is ever attacked.
     """
     values: dict[str, set[Columns]] = defaultdict(set)
     others = set()
     stated = 0
     for each in shown:
         if each.grid and any("Q" in row for row in each.grid) and not each.is_ignored:
-            return None  # that is the board, and any list beside it holds markers
+            return None  # a table of "Q" is the board, so any list beside it holds only markers
         if each.numbers is None:
             others.add(each.name)
         else:

@@ -1,4 +1,4 @@
-"""Short text for any value, in a time that does not grow with a list of results or a cache."""
+"""Shortens any value to a line of text, without reading all of a long list or a large cache."""
 
 import reprlib
 from collections import deque
@@ -7,12 +7,14 @@ from typing import Any
 
 from csp.study.snapshots import MISSING, defines
 
-_OTHER = reprlib.Repr()  # it copes with a `__repr__` that raises
+_OTHER = reprlib.Repr()  # unlike `repr`, `reprlib` copes with a `__repr__` that raises
 _OTHER.maxother = 60
 
 
 class Mention(str):
-    """An object in a snapshot. It compares as its name, and prints as the object if that can."""
+    """Stands for an object in a snapshot. It compares as the object's name, and prints as the
+    object itself if that has a `__repr__` of its own.
+    """
 
     thing: object
 
@@ -23,7 +25,7 @@ def brief(value: Any, room: int = 120) -> str:
 
 
 def _text(value: Any, room: int) -> str:
-    """Right for its first `room` characters, and longer than that if there is more."""
+    """The value as text. What comes after the first `room` characters may be incomplete."""
     if isinstance(value, int):  # Python refuses to print one of thousands of digits
         bits = value.bit_length()
         return repr(value) if bits < 200 else f"<a number of {bits:,} bits>"
@@ -44,7 +46,7 @@ def _text(value: Any, room: int) -> str:
         return f"{{{_items(value, room)}}}"
     if hasattr(type(value), "tolist") and type(listed := value.tolist()) is not type(value):
         return _text(listed, room)
-    if not defines(value, "__repr__"):  # an address would differ from run to run
+    if not defines(value, "__repr__"):  # the default shows an address, which differs by run
         return f"<{type(value).__name__}>"
     return " ".join(_OTHER.repr(value).splitlines())
 

@@ -14,7 +14,7 @@ from csp.study.reach import ATOMS, Key, Reach
 from csp.study.snapshots import defines
 
 MAX_MOMENTS = 50_000
-MAX_CHARACTERS = 5_000_000  # of the distinct values that the moments show
+MAX_CHARACTERS = 5_000_000  # The record is full once the distinct values in it take this much text.
 MOST_VARIABLES = 24
 WIDEST_BOARD = 25
 OPENING, CLOSING = ("call", "resume"), ("return", "raise", "leave")
@@ -39,7 +39,8 @@ class Invocation:
     arguments: list[str]  # each as name=value
     parent: Invocation | None
     depth: int
-    excused: set[Key] = field(default_factory=set)  # changed by others while it was paused
+    # Variables that other code changed while this generator was paused. It need not restore them.
+    excused: set[Key] = field(default_factory=set)
 
     @property
     def label(self) -> str:
@@ -47,8 +48,10 @@ class Invocation:
 
 
 class Moment(NamedTuple):
-    """`kind` is call, return, raise, yield or fault; or, where a generator is left waiting or
-    the record has a gap, leave or resume.
+    """One event in the record, with the variables as they were then.
+
+    `kind` is call, return, raise, yield or fault. Two more kinds, leave and resume, keep the calls
+    nested where a generator pauses or the record has a gap.
     """
 
     kind: str
@@ -56,18 +59,18 @@ class Moment(NamedTuple):
     detail: str = ""
     line: Line | None = None
     state: tuple[Shown, ...] = ()
-    is_result: bool = False  # it returns what a search returns at a solution
+    is_result: bool = False  # the call returns what looks like a solution
 
 
 class Calls:
-    """Keeps the first moments, and the way to the fault however late that comes."""
+    """The record. Once it is full, it adds only a fault and the calls that led to it."""
 
     def __init__(self) -> None:
         self.moments: list[Moment] = []
         self.truncated = False
         self.fault: LeftBehind | None = None
         self.faulty: list[str] = []
-        self.kept: dict[str, None] = {}  # in order, what calls that returned True left changed
+        self.kept: dict[str, None] = {}  # the variables that calls returning True left changed
         self.count = 0  # of calls, recorded or not
         self.raised = 0
         self._open: list[Invocation] = []
@@ -93,7 +96,8 @@ class Calls:
         if self.truncated and kind != "fault":
             return
         state = self._state(reach) if reach else ()
-        if kind != "yield":  # a value comes up from the deepest call, which stays open
+        # A yielded value comes from the deepest call, so a yield closes no call.
+        if kind != "yield":
             self._turn_to(call.parent if kind == "call" else call)
         self._append(Moment(kind, call, detail, line, state, is_result))
 
@@ -128,7 +132,7 @@ class Calls:
 
     def _shown(self, key: Key, reach: Reach) -> Shown:
         value, copy = reach.live[key], reach.copies.get(key)
-        # Most of a board's moments show what the one before did. Text is slow to make.
+        # Making text is slow, so a board that has not changed reuses its text from the last moment.
         last_copy, last = self._latest.get(key, (None, None))
         if last and last.grid and copy is not None and last_copy == copy:
             return last
@@ -169,7 +173,7 @@ class Calls:
         return "\n".join(lines)
 
     def _before_gap(self) -> int:
-        """How many moments there are before the gap."""
+        """How many moments were recorded before the record became full."""
         kept = len(self.moments)
         while self.fault and self.moments[kept - 1].kind in ("fault", "leave", "resume"):
             kept -= 1

@@ -77,7 +77,7 @@ def calls_page(calls: Calls, title: str | None) -> Page:
 
 
 def _tag(call: Invocation) -> str:
-    """The tree has room for a few letters only: what sets the call apart from its caller."""
+    """A call's label in the tree. Room is short, so it has only the arguments that changed."""
     if call.parent is None or call.parent.function is not call.function:
         return call.label
     news = [each for each in call.arguments if each not in call.parent.arguments]
@@ -85,7 +85,10 @@ def _tag(call: Invocation) -> str:
 
 
 def _ending(calls: Calls, moments: Sequence[Moment], *, is_open: bool) -> tuple[str, str] | None:
-    """A heading, and what the audit has and has not shown. A fault speaks for itself."""
+    """The heading and text of the page's last step, which sums up what the audit checked.
+
+    None after a fault, since the page then ends on the fault.
+    """
     if calls.fault is not None:
         return None
     results = sum(WORDS[each.kind][0] == "solution" for each in moments)
@@ -155,7 +158,7 @@ def _recorded(before: Moment, after: Moment) -> Iterator[Shown]:
 
 
 def _source(code: CodeType) -> dict[str, Any]:
-    """Code that was typed at a prompt or run by `exec` may have no lines to show."""
+    """A function's lines. There may be none if it was typed at a prompt or run by `exec`."""
     try:
         lines, first = inspect.getsourcelines(code)
     except (OSError, SyntaxError):

@@ -23,7 +23,7 @@ MOST_LISTED = 6  # values
 
 
 class Clashes:
-    """Reads the store just as a failure has left it."""
+    """Describes failures. Call `of` before un-choosing, while the domains are as it failed."""
 
     def __init__(self, names: Names) -> None:
         self.names, self.view, self.store = names, names.view, names.run.store
@@ -38,7 +38,8 @@ class Clashes:
         if names.cost is not None and (store.cause == BOUND or cause.name == "the objective"):
             stage = names.stages[names.stage]
             ends = sorted(map(stage.shown, (names.cost.min, names.cost.max)))
-            # The bound meets what the objective can reach; its formula, what is asked of it.
+            # If the bound failed, the objective's domain is what it can still reach. If the
+            # objective's formula failed, the domain is what the search demands of it.
             verb = "is" if store.cause == BOUND else "must be"
             reach = f"{names.objective} {verb} {_between(*ends)}"
             return (*self._described(self._narrowed(stage.cost)), (None, reach))
@@ -72,7 +73,7 @@ class Clashes:
         return self.scopes[formula]
 
     def _reach(self, formula: csp.Expression) -> set[Any] | None:
-        """The values that it can still take, or None if they are too many to work out."""
+        """The values that a formula can still take, or None if they are too many to work out."""
         scope = self._variables(formula)
         if math.prod(map(self.view.size, scope)) > MOST_TRIED:
             return None
@@ -109,13 +110,14 @@ def _between(low: object, high: object) -> str:
 
 
 def crowded(pools: dict[int, set[Any]]) -> list[int]:
-    """Members that have fewer values among them than they are many (Hall's theorem), or none.
+    """Some members that outnumber the values in their pools (a Hall violator), or [] if none do.
 
-    It matches each to a value. Those that a failed search for an augmenting path meets are such.
+    It builds a matching. A failed search for an augmenting path visits just such members.
     """
     owners: dict[Any, int] = {}
     for member in sorted(pools, key=lambda each: len(pools[each])):
-        met: dict[int, tuple[int, Any] | None] = {member: None}  # who wants which value from it
+        # For each member that the path has reached: who wants its value, and that value.
+        met: dict[int, tuple[int, Any] | None] = {member: None}
         queue, free = [member], None
         for each in queue:
             if free := [value for value in pools[each] if value not in owners]:

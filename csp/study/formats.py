@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from csp.study.trace import Trace
 
 FORMAT, VERSION = "unchoose-trace", 2
-Fields = dict[str, tuple[type, ...]]  # the types that each may have; with NoneType it is optional
+Fields = dict[str, tuple[type, ...]]  # each field's types; NoneType makes it optional
 SCALAR = (int, bool, str)
 HEADER_FIELDS: Fields = {
     "events": (int,),
@@ -86,10 +86,10 @@ def mermaid(trace: Trace) -> str:
     # A search that optimises or learns also leaves choices that are no dead ends.
     leaves_early = bool(trace.goals or trace.counts()["learn"])
     cut = cut_short(trace) if trace.truncated else ""
-    room = MERMAID_CHARACTERS - 500  # less the styles, and the note of the cut
+    room = MERMAID_CHARACTERS - 500  # the 500 are for the styles and a note that it is cut
     for place, step in enumerate(trace.events):
         if step.kind in ("choose", "learn"):
-            room -= len(_as_text(step.text)) + 50  # with its edge, mark and class
+            room -= len(_as_text(step.text)) + 50  # the 50 are for its edge, mark and class
             if room < 0 or len(edges) + len(notes) == MERMAID_EDGES:
                 whole = trace.counts()["choose"]
                 cut = f"cut to Mermaid's limits, at {len(edges):,} of {whole:,} choices"
@@ -100,13 +100,15 @@ def mermaid(trace: Trace) -> str:
             labels.append(step.text)
         elif step.kind == "solution":
             marks[path[-1]] = "solution"
-        elif step.kind == "fail" and path[-1] == len(labels) - 1:  # not after a backjump
+        # A failure after a backjump belongs to no new choice, so it marks no node.
+        elif step.kind == "fail" and path[-1] == len(labels) - 1:
             marks.setdefault(path[-1], "dead")
         elif step.kind == "learn":
             notes.append(f'n{path[-1]} -.- l{place}(["learn {_as_text(step.text)}"]):::learned')
         elif step.kind == "unchoose":
             node = path.pop()
-            if node == len(labels) - 1 and place < closing and not leaves_early:  # none below it
+            # A choice with no choice below it is a dead end, unless it is marked as a solution.
+            if node == len(labels) - 1 and place < closing and not leaves_early:
                 marks.setdefault(node, "dead")
     if len(labels) == 1 and not (cut or is_stopped):
         marks.setdefault(0, "dead")

@@ -17,7 +17,10 @@ SHORT_LIST = 12
 
 
 def changed(before: Reach, after: Reach) -> list[Key]:
-    """An object that only one of them reaches shows in whatever holds it, and not again itself."""
+    """The variables and attributes that differ between two snapshots.
+
+    An object that is in only one of them is reported once, as a change of whatever holds it.
+    """
     return [
         key
         for key in before.copies | after.copies
@@ -35,7 +38,7 @@ def _same(a: Any, b: Any) -> bool:
         is_value = isinstance(a.thing, Hashable) and type(a.thing) is type(b.thing)
         return is_value and (a.thing == b.thing) is True
     if isinstance(a, int | float) and isinstance(b, int | float):
-        # Adding 0.1 and taking it away again is a true mirror, though it may leave a rounding.
+        # Adding 0.1 and taking it away again is a correct un-choose, but leaves a rounding error.
         is_rounded = isinstance(a, float) or isinstance(b, float)
         return is_rounded and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-9)
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
@@ -67,7 +70,7 @@ def difference(path: str, before: Any, after: Any) -> str:
 
 
 def _resized(before: Sequence[Any], after: Sequence[Any]) -> str:
-    """Tells only the part that differs, since two long lists look the same when cut short."""
+    """Describes only the part that differs, since two long lists look the same when cut short."""
     shorter = min(len(before), len(after))
     head = next((i for i in range(shorter) if not _same(before[i], after[i])), shorter)
     rest = shorter - head
@@ -113,7 +116,8 @@ def advice(
         "or a slot that is always overwritten before it is read, "
         f"write @study.mirrored(ignore={ignore}).",
     ]
-    if is_deepest:  # which is where a right program records its results
+    # The deepest call is where a correct program records results, so `ignore` is the likelier fix.
+    if is_deepest:
         lines.reverse()
     if result is not None and not isinstance(result, int | float):
         lines.append(
@@ -124,7 +128,11 @@ def advice(
 
 
 def runaway(before: Reach, after: Reach) -> str | None:
-    """A forgotten un-choose can step over the base case, and then no faulty call ever returns."""
+    """A note for a `RecursionError`, if some collection has kept growing.
+
+    A forgotten un-choose can carry a list past the base case. The faulty call then never returns,
+    so the audit cannot compare it.
+    """
     for key in changed(before, after):
         old, new = before.copies.get(key), after.copies.get(key)
         if isinstance(old, Sized) and isinstance(new, Sized) and len(new) > len(old) + SHORT_LIST:
@@ -138,6 +146,6 @@ def runaway(before: Reach, after: Reach) -> str | None:
 
 
 def _ignorable(owner: str, name: str) -> str:
-    """`nodes[3].seen` stands for every node's `seen`."""
+    """The name to suggest for `ignore=`. For `nodes[3].seen` it is `seen`, to cover every node."""
     is_plain = all(part.isidentifier() for part in (owner + name).split("."))
     return owner + name if is_plain else name.partition(" ")[0]

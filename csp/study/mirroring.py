@@ -23,7 +23,7 @@ P = ParamSpec("P")
 R = TypeVar("R", covariant=True)
 MOST_NAMED = 4
 RECEIVERS = ("self", "cls")
-SPARE_FRAMES = 40  # for a snapshot below the deepest call
+SPARE_FRAMES = 40  # added to the recursion limit, so that the deepest call can be audited
 
 
 class Mirrored(Protocol[P, R]):
@@ -83,7 +83,7 @@ def mirrored(function: Any = MISSING, /, *, ignore: Iterable[str] = ()) -> Any:
 
 
 class Auditor:
-    """One decorated function."""
+    """Wraps one decorated function, and keeps the record of its last outermost call."""
 
     def __init__(self, function: Any, ignore: frozenset[str]) -> None:
         inner = inspect.unwrap(function)
@@ -111,8 +111,9 @@ class Auditor:
             _raise_recursion_limit(frames)
             try:
                 _running.visit = visit
-                # A profile function would send each call through the C stack, which is small in
-                # a browser. A debugger's trace function is left in place.
+                # Catch the call's frame with `settrace`. `setprofile` would send each call through
+                # the C stack, which is small in a browser. If a debugger is tracing, leave it
+                # alone.
                 if sys.gettrace() is None:
                     sys.settrace(visit.catch_frame)
                 result = self.function(*args, **kwargs)
@@ -170,7 +171,7 @@ class Visit:
         self.has_called = self.got_true = False
         self.outer = outer = _running.visit
         self.run: CallRecord = outer.run if outer else CallRecord()
-        if self.run.fault is not None:  # the function has caught it, and carries on
+        if self.run.fault is not None:  # the function caught the AuditError and went on
             raise self.run.fault
         parent, depth = (outer.call, outer.call.depth + 1) if outer else (None, 0)
         self.call: Invocation = Invocation(function, given, parent, depth)
@@ -193,7 +194,7 @@ class Visit:
             self.frame = frame
 
     def drive(self, generator: Any) -> Generator[Any, Any, Any]:
-        """As `yield from`, but the call is the innermost one only while its own code runs."""
+        """Like `yield from generator`, but this call counts as innermost only while it runs."""
         self.frame = generator.gi_frame
         results = []
 
@@ -206,7 +207,8 @@ class Visit:
         while True:
             outer, _running.visit = _running.visit, self
             try:
-                if sent is None:  # a loop, unlike `send` and `next`, keeps off the C stack
+                # Resume by a `for` loop, since `send` and `next` use up the C stack.
+                if sent is None:
                     for value in steps:  # noqa: B007
                         break
                 else:
@@ -230,8 +232,8 @@ class Visit:
             self.call.excused.update(changed(paused, self.snapshot(self.before)))
 
     def raised(self, error: BaseException) -> None:
-        """A call that is cut off has had no chance to reach its mirror lines, so is not judged."""
-        if isinstance(error, GeneratorExit):  # nobody wants its other values
+        """Records an exception. The call never reached its mirror lines, so it is not compared."""
+        if isinstance(error, GeneratorExit):  # the caller closed the generator early
             return
         # Near the limit of recursion there is no room for a snapshot.
         is_endless = isinstance(error, RecursionError)
@@ -272,7 +274,7 @@ class Visit:
 
 
 def _argument(name: str, value: Any) -> str:
-    """The first rows of a board would fill the line, and say little."""
+    """An argument as `name=value`. A long table is left out, since its first rows say little."""
     text = brief(value, 40)
     return f"{name}={'[[...]]' if text.startswith('[[') and text.endswith('...') else text}"
 
@@ -283,7 +285,7 @@ def _raise_recursion_limit(frames: int) -> None:
 
 
 def _is_true(result: Any) -> bool:
-    """NumPy's too; but not 1, which is a count of solutions."""
+    """Whether a result is Python's or NumPy's True. A 1 is not, since it counts solutions."""
     return result is True or (type(result).__name__ in ("bool", "bool_") and bool(result))
 
 

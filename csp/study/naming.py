@@ -17,11 +17,11 @@ from csp.propagators.counting import TrueCount
 from csp.propagators.wrappers.half_reification import HalfReified
 
 MIRRORED = {"<=": ">=", ">=": "<="}
-DEEPEST = 4  # auxiliary variables that are defined by one another
+DEEPEST = 4  # how many levels of auxiliary variables are replaced by their definitions
 
 
 class Names:
-    """For one search, or one stage of it."""
+    """Puts the atoms and causes of one search, or of one stage of it, into words."""
 
     def __init__(self, view: csp.View) -> None:
         self.view, self.run = view, view._run
@@ -35,7 +35,8 @@ class Names:
             f"minimise {total!r}" if stage.sign > 0 else f"maximise {-total!r}"
             for stage, total in zip(self.stages, problem.goals.totals, strict=False)
         )
-        self._parts: dict[str, dict[csp.IntVar, int]] = defaultdict(dict)  # numbers, by whole
+        # For each constraint, the numbers given to its auxiliary variables that have no formula.
+        self._parts: dict[str, dict[csp.IntVar, int]] = defaultdict(dict)
 
     def of_statement(self, said: csp.Statement) -> str:
         x, relation, value = said.variable, said.relation, said.value
@@ -66,12 +67,18 @@ class Names:
         return self.objective if is_numbered else str(cause)
 
     def of_failure(self, cause: csp.Cause) -> str:
-        """The engine blames a cycle such as `x < y < x` on one link, which could hold alone."""
+        """A failure's cause in words. For a cycle such as `x < y < x` the engine blames one link,
+        which could hold alone, so the words say that it is a cycle.
+        """
         name = self.of_cause(cause)
         return f"a cycle through “{name}”" if self.run.store.refused == CYCLE else name
 
     def spells_out(self, cause: csp.Cause, choice: csp.Choice) -> bool:
-        """Whether a propagator only says what it means to choose a condition of the objective."""
+        """Whether a pruning merely restates the choice.
+
+        It does if the choice is of an auxiliary Boolean that stands for a condition in the
+        objective, and the pruning comes from the propagator that defines that Boolean.
+        """
         if cause.constraint is not None or isinstance(choice.variable, Var):
             return False
         x, declared = self.view._var(choice.variable), self.run.problem.size
@@ -128,7 +135,7 @@ class Names:
         return None
 
     def _number(self, x: csp.IntVar, depth: int) -> str | None:
-        """A formula with the variable's value."""
+        """A formula over the model's variables that equals `x`, or None if there is none."""
         if (subject := self.sources.get(x)) is not None:
             return repr(subject) if subject._binding > 1 else f"({subject!r})"
         if x.base == x.top:

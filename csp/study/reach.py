@@ -17,13 +17,15 @@ from csp._override import override
 from csp.study.brief import Mention
 from csp.study.snapshots import MISSING, Copier, Snapshot, class_state, defines, own_state
 
-Key = tuple[str, str]  # the path of an object with its dot, or "" for a variable; and a name
+# An owner and a name. The owner is an object's path with a final dot, or "" for a variable.
+Key = tuple[str, str]
 ATOMS = frozenset({int, bool, str, bytes, type(None)})
-# Objects of the rest of the standard library, such as loggers and locks, keep books of their own.
+# The modules of the standard library whose objects are compared. Other objects, such as loggers and
+# locks, change their own state whatever the search does.
 HOLDS_USERS_DATA = frozenset({"builtins", "types", "argparse", "queue", "collections"})
 CACHE_METHODS = ("cache_clear", "cache_info", "cache_parameters")
 WRAPPERS_OWN = frozenset({"log", "replay", "_ignored", *CACHE_METHODS})
-# Code calls these methods without naming them.
+# Methods that Python's syntax calls, so that their names do not appear in the calling code.
 UNNAMED = (
     "__setitem__",
     "__delitem__",
@@ -33,14 +35,14 @@ UNNAMED = (
     "__iadd__",
     "__isub__",
 )
-MEMBER = "{…}"  # of a set, or a key of a dictionary
+MEMBER = "{…}"  # in a path, stands for a member of a set or a key of a dictionary
 
 
 class Reach(Copier):
     """The arguments of a call, and the closure variables and globals that its function names.
 
     The user's helpers and methods that it names are followed, since they act on its behalf.
-    An `earlier` snapshot lends its names, so that an object which has moved is still itself.
+    Objects keep the names that they had in an `earlier` snapshot, even if they have moved.
     """
 
     def __init__(
@@ -52,15 +54,18 @@ class Reach(Copier):
     ) -> None:
         super().__init__(sys.maxsize, ())
         self.copies: Snapshot = {}
-        self.live: dict[Key, Any] = {}  # the ignored too, which the replay shows
+        self.live: dict[Key, Any] = {}  # the values themselves, even ignored ones, for the replay
         self.arguments = arguments
         self.owners = {""}
         self.ignore = set(ignore)
         self._home = function.__globals__
         self._earlier = earlier.named if earlier else {}
-        self._variables: dict[str, object] = dict.fromkeys(arguments)  # where each one lives
+        # For each variable's name, the closure cell or the globals that hold it; None for an
+        # argument.
+        self._variables: dict[str, object] = dict.fromkeys(arguments)
         self._followed: set[FunctionType] = set()
-        self._words = set(UNNAMED)  # and every attribute and global that the followed code names
+        # The methods to follow: these, and later every name that the followed code uses.
+        self._words = set(UNNAMED)
         self._members: int = earlier._members if earlier else 0
         self._classes: set[type] = set()
         self._kinds: dict[str, str] = {}
@@ -116,7 +121,7 @@ class Reach(Copier):
             if id(value) in self._earlier:
                 path = self._earlier[id(value)][0]
             elif MEMBER in path.rpartition(".")[2]:
-                # A set has no places, so a new member must not pass for one that was there before.
+                # A set's members have no index, so number them to tell a new one from an old one.
                 self._members += 1
                 path += f"#{self._members}" * (self._members > 1)
             while f"{path}." in self._kinds:
@@ -129,7 +134,7 @@ class Reach(Copier):
         return mention
 
     def _state_of(self, thing: Any) -> dict[str, Any] | None:
-        """Its attributes, or None if it is not looked into."""
+        """An object's attributes, or None if the audit does not look into its kind."""
         if isinstance(thing, ModuleType):
             if _is_library(thing.__name__):
                 return None
@@ -176,7 +181,8 @@ class Reach(Copier):
         }
 
     def _home_name(self) -> str:
-        return str(self._home.get("__name__", "builtins"))  # which is what `exec` calls it
+        # Code that `exec` runs without a `__name__` belongs to the module "builtins".
+        return str(self._home.get("__name__", "builtins"))
 
     def _follow(self, function: FunctionType) -> None:
         if function in self._followed:
@@ -188,7 +194,7 @@ class Reach(Copier):
         cells = function.__closure__ or ()
         for name, cell in zip(function.__code__.co_freevars, cells, strict=True):
             value = MISSING
-            with suppress(ValueError):  # it is not assigned yet
+            with suppress(ValueError):  # the closure variable is not assigned yet
                 value = cell.cell_contents
             found.append((name, cell, value))
         space = function.__globals__

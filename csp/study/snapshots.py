@@ -67,7 +67,8 @@ class Copier:
         if isinstance(value, csp.ReversibleSet):
             return frozenset(value.members())
         if isinstance(value, csp.IntVar) and value.index >= self.model_variables:
-            return value.min, value.max, value.size()  # auxiliary, so not listed by the view
+            # An auxiliary variable's domain is copied here, since `view.variables` leaves it out.
+            return value.min, value.max, value.size()
         if id(value) in within or is_builtin(value) or isinstance(value, type | ModuleType):
             return f"<{type(value).__name__} at {id(value):#x}>"
         within = (*within, id(value))
@@ -75,9 +76,11 @@ class Copier:
             return frozenset(value)
         if isinstance(value, Mapping):
             items = {k: self.copy(item, f"{path}[{k!r}]", within) for k, item in value.items()}
-            # Reading a defaultdict adds a key, and counting down leaves one: neither is a change.
+            # Reading a defaultdict adds a key, and counting down leaves a key at 0. Neither should
+            # count as a change, so keys with the default value are left out.
             blank = int if isinstance(value, Counter) else getattr(value, "default_factory", None)
-            # A trie's factory makes empty tries without end.
+            # Stop at an empty mapping: a trie's factory makes empty tries, and copying them would
+            # never end.
             if blank is None or not items or _hands_out_values(blank):
                 return items
             nothing = self.copy(blank(), f"{path}[]", within)
@@ -100,7 +103,10 @@ class Copier:
 
 
 def _hands_out_values(factory: Any) -> bool:
-    """As `count().__next__` does. Calling such a factory would change the program's answers."""
+    """Whether a defaultdict's factory may have side effects, as `count().__next__` has.
+
+    The audit must not call such a factory, or it would change the program's answers.
+    """
     code = getattr(getattr(factory, "__init__", None), "__code__", None)
     code = getattr(factory, "__code__", code)
     if code is None:
@@ -113,12 +119,12 @@ def _hands_out_values(factory: Any) -> bool:
 
 
 def defines(thing: object, method: str) -> bool:
-    """Whether it has a better one than every object has."""
+    """Whether the thing's class overrides the method that it inherits from `object`."""
     return getattr(type(thing), method) is not getattr(object, method)
 
 
 def own_state(thing: object) -> dict[str, Any]:
-    """With the attributes of its classes: `taken = set()` in a class body is state too."""
+    """The attributes of an object and of its classes: a set in a class body is state too."""
     return class_state(type(thing)) | _attributes(thing)
 
 

@@ -25,13 +25,12 @@ class Step(NamedTuple):
     kind: str
     depth: int
     text: str
-    variable: int | None = (
-        None  # an index into `Trace.variables`; None if it is about no one variable
-    )
+    variable: int | None = None  # an index into `Trace.variables`, if it is about one variable
     value: Any = None  # for a solution, every variable's; for a nogood, its parts as text
     removed: tuple[Scalar, ...] | None = None  # by a choice or a pruning; None if too many
     cause: str | None = None  # of a pruning or a failure
-    state: State | None = None  # users' cells, after an explore or a pruning with no new choice
+    # The cells of users' propagators, after an explore or a pruning that follows no new choice.
+    state: State | None = None
 
 
 def scalar(value: object) -> Scalar:

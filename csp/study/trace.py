@@ -47,15 +47,16 @@ class Trace(csp.Hooks):
         self.goals: tuple[str, ...] = ()  # such as "maximise 3*x + y"
         self.clashes: dict[int, Clash] = {}  # by a failure's place in `events`
         self.objectives: dict[int, Score] = {}  # by a solution's place
-        self.bounds: dict[int, Score] = {}  # by how many events came before the proof
+        self.bounds: dict[int, Score] = {}  # by the number of events before the bound was proved
         self._view: csp.View | None = None
         self._names: Names
         self._clashes: Clashes
-        self._stage_depth = 0  # 1 inside a stage
+        self._stage_depth = 0  # 1 while the extra choice that stands for a stage is open
         self._places: dict[csp.Expression, int] = {}
         self._owners: dict[str, csp.Propagator] = {}
         self._open: list[Step] = []
-        self._unsettled: int | None = None  # where the choice that is being propagated begins
+        # The place in `events` of the choice that is being propagated, if there is one.
+        self._unsettled: int | None = None
         self._choice: csp.Choice
 
     @override
@@ -103,7 +104,7 @@ class Trace(csp.Hooks):
             self._begin_stage(self._names.stage)
 
     def _begin_stage(self, stage: int) -> None:
-        """Each has a root of its own, so what it prunes there has to be undone before the next."""
+        """Opens a choice for a stage, whose un-choose will undo the stage's first prunings."""
         self._close_all()
         self._stage_depth = 1
         if self._has_room(3):
@@ -195,7 +196,7 @@ class Trace(csp.Hooks):
         """Whether more events fit, with room kept for the un-choose of each open choice."""
         if not self.truncated and len(self.events) + len(self._open) + events > self.max_events:
             self.truncated = True
-            if self._unsettled is not None:  # half of a propagation would mislead
+            if self._unsettled is not None:  # drop the last choice, whose prunings are incomplete
                 del self.events[self._unsettled :]
                 self._open.pop()
             self._close_all()
@@ -254,7 +255,7 @@ def users_propagators(view: csp.View) -> Iterable[tuple[str, csp.Propagator]]:
 
 
 class Full(Exception):
-    """Ends a search that its trace no longer follows."""
+    """Raised to end a search once its trace is full."""
 
 
 class StopWhenFull(csp.Hooks):
@@ -288,7 +289,7 @@ def record(
             stop = threading.Event()
 
             def count(solution: csp.Solution) -> None:
-                if len(trace.objectives) + 1 == limit:  # the trace hears of it next
+                if len(trace.objectives) + 1 == limit:  # the trace records this solution next
                     stop.set()
 
             model.solve(brancher=brancher, hooks=hooks, learn=learn, on_solution=count, stop=stop)

@@ -1,4 +1,4 @@
-"""A trace's statements, which are Python, in plain words."""
+"""Turns a trace's statements, such as `x <= 3`, into plain words, such as "x is at most 3"."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ PHRASES = {"==": "is", "!=": "is not", "<=": "is at most", ">=": "is at least"}
 
 
 class Wording:
-    """It reads the text, since that is all that a stored nogood has."""
+    """Call it with a statement's text. It parses that, since a stored nogood has nothing else."""
 
     def __init__(self, variables: Sequence[Declared]) -> None:
         self.variables = {each.name: each for each in variables}

@@ -1,4 +1,4 @@
-"""Prints boards as they are found: for a program, for a pipe or for a person."""
+"""Prints boards as they are found: as JSON, as plain rows, as chequered boards or as SVG."""
 
 import json
 import math

@@ -37,7 +37,7 @@ def gantt(lanes: dict[str, list[Bar]], end: int) -> Iterator[str]:
 
 
 def mark(job: int) -> str:
-    """One character, so that even the narrowest bar says whose it is."""
+    """A job's mark. It is one character, so that even the narrowest bar can show it."""
     return MARKS[job % len(MARKS)]
 
 

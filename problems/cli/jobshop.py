@@ -9,7 +9,7 @@ from problems.cli.best import printing_last, verdict
 from problems.cli.gantt import Bar, gantt, mark
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
 from problems.cli.scoreboard import scoreboard
-from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
+from problems.cli.workers import SchedulerOption, WorkersOption, cluster
 from problems.deadline import Deadline
 
 if TYPE_CHECKING:

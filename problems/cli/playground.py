@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-PORT = 8642  # always the same, because a browser keeps a student's text under the port
+PORT = 8642  # The port is fixed, because a browser stores a student's drafts by host and port.
 
 
 def command(

@@ -21,11 +21,11 @@ from problems.cli.board_output import (
 )
 from problems.cli.parsing import FileArgument, Format, NumericCommand
 from problems.cli.progress_bar import progress_bar
-from problems.cli.spreading import SchedulerOption, cluster
 from problems.cli.streams import complain
+from problems.cli.workers import SchedulerOption, cluster
 
 INVALID, OUT_OF_TIME = 1, 3  # exit statuses
-LARGEST_DRAWN = 1000  # a megabyte a board
+LARGEST_DRAWN = 1000  # the largest n that `solve` prints; such a board is a megabyte of text
 LARGEST_GRID = 50  # `find` prints a larger board as columns
 METHOD_HELP = "How attacks are tracked: scan, sets, bitmask or global."
 

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
-from problems.cli.spreading import SchedulerOption, WorkersOption, cluster
 from problems.cli.streams import complain
+from problems.cli.workers import SchedulerOption, WorkersOption, cluster
 from problems.deadline import Deadline
 
 if TYPE_CHECKING:

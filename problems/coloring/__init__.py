@@ -1,7 +1,7 @@
 """Colour a graph so that neighbours differ, with the fewest colours: `solve(read("map.col"))`."""
 
+from problems.coloring.definition import Coloring, model, solve
 from problems.coloring.dimacs import parse, read
-from problems.coloring.fewest_colors import Coloring, model, solve
 from problems.coloring.graph import Graph
 
 __all__ = ["Coloring", "Graph", "model", "parse", "read", "solve"]

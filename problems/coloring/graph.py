@@ -8,8 +8,8 @@ from itertools import count, pairwise
 from csp._override import override
 from problems.deadline import Deadline
 
-CLIQUE_EFFORT = 2_000_000  # set members looked at before the search settles for what it has
-SURE_EFFORT = 100_000  # and those that each greedy search looks at however short the time is
+CLIQUE_EFFORT = 2_000_000  # the search for a clique stops after looking at this many vertices
+SURE_EFFORT = 100_000  # each greedy search looks at this many, even after the time limit
 
 
 class Graph:
@@ -40,7 +40,9 @@ class Graph:
 
 
 def _neighbors(size: int, edges: Iterable[Sequence[int]]) -> list[set[int]]:
-    """Sorting the edges first is several times quicker than adding each to two distant sets."""
+    """Each vertex's neighbours. Sorting the edges first keeps the CPU's cache warm, which is
+    several times quicker than adding them in the order given.
+    """
     import numpy as np
 
     pairs = edges if isinstance(edges, np.ndarray) else np.array([(a, b) for a, b in edges])

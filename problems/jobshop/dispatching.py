@@ -14,9 +14,9 @@ def dispatch(jobs: Jobs) -> Starts:
     """Whenever a machine is free, it takes the waiting job that has the most work left."""
     starts: Starts = [[] for _ in jobs]
     work = [sum(duration for _, duration in job) for job in jobs]
-    free: defaultdict[int, int] = defaultdict(int)  # from when on each machine is
+    free: defaultdict[int, int] = defaultdict(int)  # the time at which each machine becomes free
     queues: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-    # At one moment, jobs join a machine's queue before it chooses among them.
+    # Of the events at one time, jobs join a machine's queue before the machine picks one.
     events = [(0, ARRIVAL, j) for j in range(len(jobs))]
     while events:
         now, kind, who = heappop(events)

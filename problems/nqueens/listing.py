@@ -65,8 +65,10 @@ def solutions(
 
 
 def _is_too_large(position: Position) -> bool:
-    """Whether it has more open rows than the largest board that is listed, and nothing else to
-    make its boards scarce. Where only a search can tell, `solve` stops when the list is full."""
+    """Whether the position certainly has too many boards to list.
+
+    Where only a search can tell, this is False, and `solve` stops when the list is full.
+    """
     if position.is_hopeless() or len(position.blocked) >= position.n:
         return False
     spare = 3 * position.toroidal + len(position.placed)  # each queen also takes others' squares
@@ -92,7 +94,9 @@ def _boards(
 def _search(
     position: Position, method: str | None, hooks: Iterable[csp.Hooks], *, left_half: bool
 ) -> Columns:
-    if method is None:  # masks see only the rows above; domains also see squares lost below
+    # Masks know only the queens in the rows above. Domains also know the squares that placed queens
+    # and blocked squares take from the rows below.
+    if method is None:
         method = "bitmask" if position.is_empty and not position.toroidal else "global"
     model, rows, brancher = formulate(position, method, watched=bool(hooks))
     if left_half:

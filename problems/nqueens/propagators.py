@@ -1,4 +1,4 @@
-"""Three classic ways to keep queens apart. Each takes in fixed rows from the top down."""
+"""Three classic ways to keep queens apart. Each checks the queens from the top row down."""
 
 from typing import Final, final
 

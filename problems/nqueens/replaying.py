@@ -16,7 +16,9 @@ def replay(
 ) -> study.Page:
     """A page that replays what `record` records, on a chessboard."""
     trace = record(n, method=method, learn=learn, max_events=max_events)
-    if method != "global":  # its one constraint blames every queen; the board shows the attackers
+    # These methods have one constraint, so a clash would name every queen. The board shows the
+    # attackers instead.
+    if method != "global":
         trace.clashes.clear()
     size = len(trace.variables)
     picture = study.Picture(

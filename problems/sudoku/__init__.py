@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from problems.sudoku.grid import Answer, box_shape, model, solve
-from problems.sudoku.puzzle_files import Puzzle, parse, read
+from problems.sudoku.definition import Answer, box_shape, model, solve
+from problems.sudoku.reading import Puzzle, parse, read
 
 if TYPE_CHECKING:
-    from problems.sudoku.grid_replay import replay
+    from problems.sudoku.replaying import replay
 else:
 
     def __getattr__(name: str) -> object:
         """Load `replay` on first use, so that `solve` starts quickly."""
         if name != "replay":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from problems.sudoku.grid_replay import replay
+        from problems.sudoku.replaying import replay
 
         return replay
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from problems import files
 from problems.files import FileError
 from problems.sudoku import json_lines
-from problems.sudoku.grid import SIZES, box_shape
+from problems.sudoku.definition import SIZES, box_shape
 
 DOUBTFUL = frozenset(["", "-", "--", "*", "?", "X"])  # blanks, of which a whole line may be a rule
 # Nearly always, 0 is a blank too. From 24x24 on, X is a symbol.

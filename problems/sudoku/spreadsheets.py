@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from problems import files
 from problems.files import FileError
-from problems.sudoku.grid import SIZES
+from problems.sudoku.definition import SIZES
 from problems.sudoku.rows import BLANKS, SQUARES, CellRow
 
 

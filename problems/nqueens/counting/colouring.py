@@ -66,7 +66,9 @@ def coloured_rows(n: int, even: int, odd: int) -> Rows:
 
 
 def _white_odd_rows(n: int, even: int) -> int:
-    """How many there are: the white even rows and the black odd ones must fill the even columns."""
+    """The number of white odd rows. It follows from the white even rows, since those and the black
+    odd rows must fill the even columns.
+    """
     return even.bit_count() - n % 2
 
 
@@ -76,7 +78,10 @@ def _times(own: int, image: int) -> int:
 
 
 def _weight(n: int, even: int) -> int:
-    """For even n a mirror swaps the colours. For odd n it reverses the even rows."""
+    """How often to count a set of white even rows, given that its mirror image counts the same.
+
+    For even n a mirror swaps the colours. For odd n it reverses the even rows.
+    """
     width = (n + 1) // 2
     return _times(even, _reversed(even, width) if n % 2 else even ^ (1 << width) - 1)
 

@@ -13,8 +13,8 @@ from problems.nqueens.counting.colouring import Weights, coloured_rows, colourin
 from problems.nqueens.counting.splitting import Rows, Unit, make_units
 
 OPEN_ROWS = 16  # the most that the kernel counts in one go; smaller units would share less work
-FIRST_UNITS = 5_000  # what is still too big then is split when its turn comes
-BY_COLOUR = range(18, 31)  # below it, meeting is faster; above it, the kernel has no room
+FIRST_UNITS = 5_000  # how many units are made at the start; large ones are split later
+BY_COLOUR = range(18, 31)  # the sizes counted by colour; on smaller boards, meeting is faster
 
 
 class Kernel(Protocol):
@@ -27,7 +27,7 @@ class Kernel(Protocol):
 
 
 class CountingJob(parallel.Job, parallel.Worker):
-    """With no state, it is its own worker. docs/parallel.md describes the two kinds of unit."""
+    """The job, which is also its own worker. docs/parallel.md describes its two kinds of unit."""
 
     def __init__(self, rows: Rows, kernel: Kernel | None = None) -> None:
         """Without a `kernel`, each worker takes the best that its machine has."""
@@ -41,7 +41,8 @@ class CountingJob(parallel.Job, parallel.Worker):
         if n in BY_COLOUR and set(self.rows) == {(1 << n) - 1}:
             units = [{"even": even, "odd": [0, 1 << n // 2]} for even in even_sets(n)]
         else:
-            # One row fewer while units are scarce, so that a board of 17 keeps every thread busy.
+            # Split one row further than the kernel needs, so that a board of 17 has enough units to
+            # keep every thread busy.
             parts = make_units(self.rows, open_rows=OPEN_ROWS - 1, enough=FIRST_UNITS)
             units = [_stored(unit) for unit in parts]
         random.Random(0).shuffle(units)  # so that the units done are a fair sample of those to come
@@ -79,7 +80,7 @@ class CountingJob(parallel.Job, parallel.Worker):
             solutions += weight * self.kernel(rows, stop=self.stopping, weights=weights)
             if time.monotonic() >= end:
                 break
-        # In two halves, so that idle workers get some.
+        # Return what is left as two units, so that an idle worker can take one.
         rest = [odd for odd, _ in waiting]
         pieces = [
             parallel.Piece({"even": even, "odd": [half[0], half[-1] + 1]}, share * len(half))

@@ -18,10 +18,10 @@ from problems.nqueens.position import Position, Squares
 
 LARGEST_FOUND = 100_000_000  # about 6 GB
 PATIENCE = 500  # moves without progress, after which a repair has stalled
-REPAIRS = 3  # before the engine has a turn
-FIRST_CORE = 32  # rows that the engine gets at first
+REPAIRS = 3  # how many repairs may stall before the engine takes a turn
+FIRST_CORE = 32  # how many rows the engine settles in its first turn; it then doubles
 MOST_STEPS = 2000  # step sizes that are tried for a linear solution on a torus
-MOST_MATCHED = 300  # rows that are first matched with columns, diagonals aside
+MOST_MATCHED = 300  # up to this many open rows, first check that each can get a column
 MOST_LISTED = 2000  # with more open columns, a row's are tested instead of listed
 
 
@@ -62,12 +62,15 @@ def find(
     try:
         return _search(position, operator.index(seed or 0), deadline, check)
     except csp.LimitReached:
-        check()  # with the caller's limit in the message, not what was left of it
+        check()  # raises again, with the caller's whole time limit in the message
         raise
 
 
 def _staircases(n: int) -> Iterator[int]:
-    """Knight's moves down the odd columns and then the even, mended where they would meet."""
+    """The classic construction: knight's moves through the odd columns and then the even ones.
+
+    If n % 6 is 2 or 3, two queens would share a diagonal, so a few columns change places.
+    """
     if n % 6 == 2:
         return chain(range(1, n, 2), (2, 0), range(6, n, 2), (4,))
     if n % 6 == 3:

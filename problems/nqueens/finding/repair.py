@@ -39,7 +39,8 @@ class Repair:
         self.queens: Final = zeros(n)  # the column in each row
         self.rows: Final = zeros(n - len(placed))
         self.counts: Final = vec[i16]([0] * (2 * self.period))  # falling diagonals, then rising
-        # The same as bits, of which the CPU's cache holds 16 times as many.
+        # A bit for each diagonal that holds a queen. The CPU's cache fits 16 times as many bits as
+        # counts.
         self.occupied: Final = vec[i64]([0] * ((self.period >> 4) + 1))
         self.deal(placed)
 
@@ -126,7 +127,9 @@ class Repair:
         return suspects
 
     def shuffle(self) -> None:
-        """On a huge board neighbours move together, as their diagonals share a cache line."""
+        """Shuffle the open rows' columns. On a huge board, runs of neighbouring rows move together,
+        since their diagonals share a cache line.
+        """
         rows, run = self.rows, min(len(self.rows) // 20_000 + 1, LONGEST_RUN)
         for place in range(len(rows) // run - 1, 0, -1):
             other = self.random.randrange(place + 1)

@@ -16,12 +16,15 @@ from problems.nqueens.sampling.guided_draws import GuidedDraws
 from problems.nqueens.sampling.ranking import MOST_RANKED, Ranking
 from problems.nqueens.sampling.seeds import settle_seed
 
-MOST_ESTIMATED = 1000 if csp.COMPILED else 200  # open rows; a draw then takes under a second
-COUNTED_EXACTLY = 4_000_000  # a bound on the boards, just above that of an empty board of 10
+# The most open rows. Up to here a draw takes under a second.
+MOST_ESTIMATED = 1000 if csp.COMPILED else 200
+# A position with at most this many boards, by Bregman's bound, is counted exactly. That includes an
+# empty board of 10.
+COUNTED_EXACTLY = 4_000_000
 SECONDS = 10.0
 NORMAL_99 = 2.576
 SKEW = 10  # widens the interval while draws are few; chosen by its coverage of known counts
-FEWEST_EFFECTIVE = 20  # draws, below which their spread says too little
+FEWEST_EFFECTIVE = 20  # with fewer effective draws, their variance cannot be trusted
 
 
 @dataclass(frozen=True)

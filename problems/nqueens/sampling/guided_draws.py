@@ -11,8 +11,9 @@ from librt.random import Random
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-FIRST_ROUNDS: Final[i64] = 10  # of balancing, which all draws share
-FEW_SQUARES: Final[i64] = 62  # they fit in a word, and their completions are counted exactly
+FIRST_ROUNDS: Final[i64] = 10  # rounds of `balance` before the first draw, shared by all draws
+# With this few free squares, each gets a bit of one word, and the rest is counted exactly.
+FEW_SQUARES: Final[i64] = 62
 DOUBT: Final = 0.2  # keeps every free square likely enough to be tried, whatever the guess
 TINY: Final = 1e-30  # factors stay between this and its inverse, so that products fit in a float
 WORD: Final = 2.0**64
@@ -48,9 +49,10 @@ class GuidedDraws:
         self.chances: Final = vec[float]([0.0] * size)  # along one line
         self.places: Final = vec[i64]([0] * size)  # the columns that those belong to
         self.free: i64 = 0  # squares, at the last balancing
-        self.bits: Final = vec[i64]([0] * lines)  # at the end, each line's free squares
-        self.attacks: Final = vec[i64]([0] * 67)  # the lower bits that each attacks, by bit % 67
-        self.left: i64 = size  # so many of `rows` and of `columns` are still open
+        self.bits: Final = vec[i64]([0] * lines)  # each line's free squares, for `count_the_rest`
+        # For `count_the_rest`: the earlier squares that each square attacks, at index bit % 67.
+        self.attacks: Final = vec[i64]([0] * 67)
+        self.left: i64 = size  # how many entries of `rows`, and of `columns`, are still open
         self.rows: Final = vec[i64](range(size))
         self.columns: Final = vec[i64](range(size, 2 * size))
         for _round in range(FIRST_ROUNDS):
@@ -69,7 +71,7 @@ class GuidedDraws:
         for line in range(len(self.factors)):
             self.factors[line] = self.first_factors[line]
         weight, words = 1.0, 0
-        due = self.left  # when the next balancing is, in open rows
+        due = self.left  # balance again when this many rows are open
         while self.left:
             if self.left <= due:  # on a large board, a few queens change the guesses little
                 self.balance()
@@ -162,7 +164,7 @@ class GuidedDraws:
         factors[row] = factors[column] = 0.0
         factors[i64(self.falling[square])] = factors[i64(self.rising[square])] = 0.0
         self.left -= 1
-        for i in range(self.left):  # both lists are in order, and close up
+        for i in range(self.left):  # remove the row and the column from the sorted lists
             if self.rows[i] >= row:
                 self.rows[i] = self.rows[i + 1]
             if self.columns[i] >= column:
@@ -180,7 +182,8 @@ class GuidedDraws:
                 if self.chance(row, column) > 0.0:
                     square = self.square(row, column)
                     down, up = i64(self.falling[square]), i64(self.rising[square])
-                    # No two bits of a word leave the same remainder by 67.
+                    # The powers of two up to 2**65 differ modulo 67, so `bit % 67` is a perfect
+                    # hash.
                     self.attacks[bit % 67] = bits[column] | bits[down] | bits[up]
                     bits[row] |= bit
                     bits[column] |= bit

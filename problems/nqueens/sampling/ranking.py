@@ -10,10 +10,12 @@ from problems.nqueens.position import Position, Square
 from problems.nqueens.sampling.free_squares import FreeSquares
 
 MOST_RANKED = 32  # open rows
-KERNEL_ROWS = 14  # the kernel counts so many open rows in milliseconds, and then Ctrl-C is seen
-WORTH_KEEPING = 20  # boards; smaller counts are many, and quick to get again
+# The kernel gets subtrees of this many open rows. Each takes milliseconds, so Ctrl-C is seen.
+KERNEL_ROWS = 14
+# Counts of at least this many boards are cached. Smaller ones are many, and quick to repeat.
+WORTH_KEEPING = 20
 
-Queens = tuple[Square, ...]  # here, as places in the lists of open rows and open columns
+Queens = tuple[Square, ...]  # squares as places in the lists of open rows and open columns
 Masks = tuple[int, ...]  # for each open row, a bit for each square that its queen may take
 
 

@@ -12,7 +12,7 @@ from problems.nqueens.sampling.ranking import MOST_RANKED, Ranking
 from problems.nqueens.sampling.seeds import settle_seed
 
 KERNEL_WIDTH = 32
-LARGEST_SAMPLED, LARGEST_IN_PYTHON = 18, 14  # empty boards
+LARGEST_SAMPLED, LARGEST_IN_PYTHON = 18, 14  # the largest empty boards, with and without the kernel
 MOST_DRAWN = 10_000_000  # so many different boards of 18 take about 3 GB
 
 

@@ -6,7 +6,7 @@ from typing import SupportsIndex
 
 
 def settle_seed(seed: SupportsIndex | None) -> int:
-    """A seed that every generator takes as it is. Without one, each call gets a new one."""
+    """The seed, in a range that every random generator accepts; a new one if it is None."""
     if seed is None:
         return random.SystemRandom().getrandbits(32)
     if not hasattr(seed, "__index__"):

@@ -53,7 +53,8 @@ def _model(
     shop.add(csp.no_overlap(sharing) for sharing in on_machine.values())
     shop.minimize(end := csp.maximum([0, *(steps[-1].end for steps in tasks if steps)]))
     if any(len(durations) > 1 for job in options for durations in job):
-        # Implied, but these sums bound the end before the machines are chosen.
+        # Each machine's load must fit before the end. That is implied by the constraints above, but
+        # gives a bound before the machines are chosen.
         for sharing in on_machine.values():
             shop.add(sum(run.duration * run.present for run in sharing) <= end)
     return shop, tasks, runs
@@ -77,7 +78,8 @@ def _step(
 
 
 def _workload_bound(options: Options) -> int:
-    """The longest job, or the load on a set of machines between the least work before and after.
+    """A lower bound on the makespan: the longest job, or the mean load of a set of machines plus
+    the least work that must come before it and after it.
 
     The sets are each machine, with the steps that have no other, and all machines together.
     """

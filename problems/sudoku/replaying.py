@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from csp import study
-from problems.sudoku.grid import Grid, box_shape, model
+from problems.sudoku.definition import Grid, box_shape, model
 
 
 def replay(puzzle: Grid, *, max_events: int = study.MAX_EVENTS) -> study.Page:

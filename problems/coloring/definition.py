@@ -35,7 +35,8 @@ def _model(
         if deadline.has_passed():
             return coloring, color
         coloring.add(color[a] != color[b] for b in sorted(around) if a < b)
-    # Colours can be swapped, so we may choose the clique's. That is a lower bound as well.
+    # Colours are interchangeable, so fixing those of a clique loses no optimum. It breaks that
+    # symmetry, and makes the clique's size a lower bound.
     coloring.add(color[vertex] == place for place, vertex in enumerate(clique))
     coloring.minimize(csp.maximum([-1, *color]) + 1)
     coloring.hint(dict(zip(color, guess, strict=True)))

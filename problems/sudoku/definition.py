@@ -14,7 +14,10 @@ SIZES = (4, 6, 8, 9, 10, 12, 14, 15, 16, 18, 20, 21, 22, 24, 25)  # a prime size
 
 
 class Answer(NamedTuple):
-    """`unique` is None if time ran out. Otherwise a `grid` of None means that there is none."""
+    """A filled grid, and whether it is the only one.
+
+    `unique` is None if time ran out. Otherwise a `grid` of None means that there is no solution.
+    """
 
     grid: list[list[int]] | None
     unique: bool | None
@@ -44,7 +47,8 @@ def model(puzzle: Grid) -> tuple[csp.Model, list[list[csp.Var]]]:
         for r in range(0, size, height)
         for c in range(0, size, width)
     ]
-    # Matching costs more at each node than "value" does, but on hard puzzles saves far more.
+    # The strength "domain" costs more at each node than "value", but on hard puzzles it saves far
+    # more nodes.
     for kind, units in (("row", rows), ("column", columns), ("box", boxes)):
         for number, unit in enumerate(units, 1):
             sudoku.add(csp.all_different(unit, strength="domain"), name=f"{kind} {number}")

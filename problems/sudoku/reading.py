@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from problems import files
 from problems.files import FileError, quoted
-from problems.sudoku.grid import SIZES
+from problems.sudoku.definition import SIZES
 from problems.sudoku.rows import BLANKS, SQUARES, CellRow, rows
 from problems.sudoku.spreadsheets import trimmed
 
