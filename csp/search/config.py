@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 from csp.engine.store import Store
 from csp.search.learning.backjumping import LearningSearch
-from csp.search.learning.budget import Budget
+from csp.search.learning.policy import LearningPolicy
 from csp.search.loop import Observer, Search
 from csp.search.restarts import Restarts
 
-ROUND_FAILURES = 100  # what one short round of search may take
-
 
 class SearchConfig(NamedTuple):
-    """As it stands here, a depth-first search that never restarts. Listing reads only `learns`."""
+    """The defaults give a depth-first search without restarts. Listing reads only `learns`."""
 
-    learns: bool | None = False  # None: for as long as that pays
+    learns: bool | None = False  # None leaves it to a `LearningPolicy`
     branches_on_activity: bool = False  # while it learns
     restarts: Restarts = Restarts()
     learning_restarts: Restarts | None = None  # for the rounds that learn, if they differ
@@ -24,7 +22,14 @@ class SearchConfig(NamedTuple):
     searches_neighbourhoods: bool = False
     relaxes: bool = False  # to linear rows, for branch and cut and for local search
 
+    def has_restarts(self) -> bool:
+        return self.restarts.unit != Restarts().unit
+
     def new_search(self, store: Store, observer: Observer | None) -> Search:
+        if self.learns is not None and not self.learns:
+            return Search(store, observer)
+        search = LearningSearch(store, observer)
         if self.learns is None:
-            return LearningSearch(store, observer, Budget(store))
-        return LearningSearch(store, observer, None) if self.learns else Search(store, observer)
+            by_rounds = self.branches_on_activity and self.has_restarts()
+            search.policy = LearningPolicy(search, by_rounds)
+        return search

@@ -10,7 +10,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.branching.selection import InputOrder
 from csp.search.branching.value_rules import NearOrSplit
-from csp.search.loop import UNLIMITED, Search
+from csp.search.loop import UNLIMITED, Outcome, Search
 from csp.search.strategy import Node, Strategy
 
 
@@ -31,7 +31,7 @@ class Enumeration(Strategy):
         self.is_shown: Final = vec[bool]([False] * len(everything))
         for x in shown:
             self.is_shown[x.index] = True
-        self.spare: Final = Node()
+        self.spare: Final = Node()  # for asking whether a shown variable is open
         search.start(self)
 
     @override
@@ -49,24 +49,38 @@ class Enumeration(Strategy):
     def note_failure(self, store: Store, x: IntVar) -> None:
         self.preferred.note_failure(store, x)
 
-    def advance(self) -> bool:
-        """Go on to the next solution, if there is one."""
+    def run(self, failures: i64) -> Outcome:
+        """Go on to the next solution, but for at most so many failures."""
         search = self.search
-        if not search.next_solution():
-            return False
+        outcome = search.run(failures)
+        if outcome is not Outcome.SOLUTION:
+            return outcome
+        # The other ways to complete the shown variables would repeat this solution.
         for depth in range(search.store.trail.depth - 1, -1, -1):
             node = search.path[depth]
             if self.is_shown[node.var]:
                 break
             node.offered = node.tried
-        return True
+        return outcome
 
-    def count(self, most: i64 = UNLIMITED) -> i64:
-        """How many further solutions there are, up to `most`."""
-        found: i64 = 0
-        while found < most and self.advance():
-            found += 1
-        return found
+    def advance(self) -> bool:
+        """Go on to the next solution, if there is one."""
+        return self.run(UNLIMITED) is Outcome.SOLUTION
+
+    def skip(self, steps: i64) -> Outcome:
+        """Pass over at most so many solutions, and at most so many failures."""
+        last = self.search.failures + steps
+        for _step in range(steps):
+            outcome = self.run(last - self.search.failures)
+            if outcome is not Outcome.SOLUTION:
+                return outcome
+        return Outcome.LIMIT
+
+    def count(self) -> i64:
+        """How many further solutions there are."""
+        before = self.search.solutions
+        self.skip(UNLIMITED)
+        return self.search.solutions - before
 
 
 def assignment(store: Store, count: i64) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """The one search loop: choose, explore, un-choose."""
 
+from enum import Enum
 from typing import Final, Protocol
 
 from librt.vecs import append, vec
@@ -12,6 +13,14 @@ from csp.engine.trail import BOUND, DECISION, PROOF
 from csp.search.strategy import Node, Strategy
 
 UNLIMITED: Final[i64] = 1 << 62
+
+
+class Outcome(Enum):
+    """How a run of a search has ended."""
+
+    SOLUTION = "the store holds a solution"
+    EXHAUSTED = "every choice has been tried"
+    LIMIT = "the limit was reached first, and the search can go on from there"
 
 
 class Observer(Protocol):
@@ -31,19 +40,18 @@ class Search:
         self.observer: Final = observer
         self.strategy = Strategy()
         self.path = vec[Node]([Node()])  # the node at each depth, reused from branch to branch
-        self.at_root = False
-        self.is_impossible = False
+        self.at_root = False  # it was started, and has not propagated the root yet
+        self.is_impossible = False  # the root has failed
         self.facts: list[Atom] = []  # proved by earlier rounds, and applied at the next start
         self.objective: IntVar | None = None
         self.bound: i64 = UNLIMITED  # the objective may not exceed it
-        self.failure_limit: i64 = UNLIMITED
-        self.anchor: i64 = 0  # a backjump stops here: the choices above were replayed from a unit
+        self.failure_limit: i64 = UNLIMITED  # of the run that is under way
+        self.anchor: i64 = 0  # the depth where backjumps stop: the choices above it were replayed
         self.starts: i64 = 0
         self.choices: i64 = 0
         self.failures: i64 = 0
         self.solutions: i64 = 0
         self.learned: i64 = 0
-        self.skips: i64 = 0  # the recent choices that nogoods had no need of
         self.max_depth: i64 = 0
 
     def start(self, strategy: Strategy) -> None:
@@ -54,24 +62,28 @@ class Search:
         self.anchor = 0
         self.starts += 1
 
-    def next_solution(self) -> bool:
-        """Go on until the store holds a solution. Returns False when every choice has been tried
-        or the failure limit is reached; `is_exhausted` tells which."""
+    def run(self, failures: i64 = UNLIMITED) -> Outcome:
+        """Go on until the store holds a solution, but for at most so many more failures."""
+        self.failure_limit = self.failures + failures
         store = self.store
         if self.at_root:
             self.at_root = False
             if self.settle_root() and self.explore():
-                return True
+                return Outcome.SOLUTION
         while self.failures < self.failure_limit:
             node = self.path[store.trail.depth]
             if node.tried < node.offered:
                 if (self.choose(node) or self.recover()) and self.explore():
-                    return True
+                    return Outcome.SOLUTION
             elif store.trail.depth:
                 self.unchoose()
             else:
-                break
-        return False
+                return Outcome.EXHAUSTED
+        return Outcome.LIMIT
+
+    def pause(self) -> None:
+        """For a strategy: end the run before the next choice, as if its limit had been reached."""
+        self.failure_limit = 0
 
     def choose(self, node: Node) -> bool:
         """Make the node's next choice. Returns whether it survives propagation."""
@@ -132,6 +144,7 @@ class Search:
         return survived
 
     def settle_root(self) -> bool:
+        """At the root, apply the `facts` and propagate. Returns whether the root survives."""
         facts, self.facts = self.facts, []
         self.store.cause = PROOF
         # A failure at the root cannot be undone, so it is remembered.
@@ -144,10 +157,6 @@ class Search:
         node = self.path[depth]
         last = node.tried - 1
         return Atom(self.store.vars[node.var], node.relations[last], node.values[last])
-
-    def is_exhausted(self) -> bool:
-        """After `next_solution` gave False: whether it tried every choice within the limit."""
-        return self.failures < self.failure_limit
 
     def close(self) -> None:
         """Un-choose every open choice, even if the observer raises on the way."""

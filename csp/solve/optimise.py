@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from csp.build.problem import Problem
 from csp.engine.errors import LimitReached
 from csp.search.config import SearchConfig
-from csp.search.portfolio.optimiser import News, Optimiser, Twin
+from csp.search.portfolio.optimiser import News, Optimiser, SecondStore
 from csp.solve.options import Options
 from csp.solve.results import Result, Solution, Statistics, Status
 from csp.solve.run import Run
@@ -157,5 +157,9 @@ class Solving:
 def new_optimiser(run: Run) -> Optimiser:
     builder, chosen = run.builder, run.chosen_strategy()
     hints = run.problem.hints(builder)
-    twin = Twin(lambda: new_optimiser(run.twin()), run.build_work) if run.may_have_twin() else None
+    twin = (
+        SecondStore(lambda: new_optimiser(run.twin()), run.build_work)
+        if run.may_have_twin()
+        else None
+    )
     return Optimiser(run.search, run.config, builder.structure, chosen, hints, builder.random, twin)

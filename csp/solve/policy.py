@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from csp.expressions.values import whole
-from csp.search.config import ROUND_FAILURES, SearchConfig
+from csp.search.config import SearchConfig
 from csp.search.restarts import Geometric, Luby, Restarts
+from csp.tuning import TUNING
 
 if TYPE_CHECKING:
     from csp.build.problem import Problem
@@ -38,7 +39,7 @@ def for_solving(
         branches_on_activity=is_free,
         restarts=schedule,
         # Nogoods outlive a restart, which makes it cheap.
-        learning_restarts=Luby(ROUND_FAILURES) if is_free and is_rare else None,
+        learning_restarts=Luby(TUNING.rounds.failures) if is_free and is_rare else None,
         keeps_refutations=is_rare,
         varies_phases=is_free and not problem.has_hints,
         probes_objective=is_free,
@@ -56,6 +57,6 @@ def _schedule(restarts: bool | int | Restarts, problem: Problem, options: Option
         return Luby(min(whole(restarts, "restarts", least=1), 1 << 30))
     if options.is_spread() and (options.brancher is not None or not problem.has_objective):
         # The proof comes from the units of work, so rounds need not grow.
-        return Restarts(3 * ROUND_FAILURES)
+        return Restarts(3 * TUNING.rounds.failures)
     # A larger problem takes longer to get back to where it was.
-    return Geometric(ROUND_FAILURES + problem.size // 10)
+    return Geometric(TUNING.rounds.failures + problem.size // 10)

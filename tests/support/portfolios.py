@@ -7,12 +7,12 @@ from random import Random
 import pytest
 
 import csp
-from csp.search.portfolio import branch_and_cut, optimiser
+from csp import tuning
 from csp.search.portfolio.branch_and_cut import BranchAndCut
 from csp.search.portfolio.diving import Diving
 from csp.search.portfolio.feasibility_jump import FeasibilityJump
-from csp.search.portfolio.lower_probing import LowerProbing
 from csp.search.portfolio.neighbourhoods import Neighbourhoods
+from csp.search.portfolio.probing import LowerProbing
 from csp.search.portfolio.rounds import Rounds
 from csp.search.portfolio.sharing import Member, Portfolio
 from csp.search.portfolio.tree_search import TreeSearch
@@ -31,7 +31,7 @@ MOST_FORCED_WORK = 30_000_000
 
 class Idle(Member):
     def turn(self):
-        return False
+        return None
 
 
 @contextmanager
@@ -40,13 +40,13 @@ def led_by(leader, seed=0, turns=40):
     turns, and the leader gets nearly all that it is willing to take. For odd seeds, stints and
     rounds are cut very short. Yields the number of turns by each member's class."""
     random, taken = Random(seed), Counter()
-    choose, go_on, turn = Portfolio.choose, Rounds.go_on, BranchAndCut.turn
+    choose, run, turn = Portfolio.choose, Rounds.run, BranchAndCut.turn
 
     def forced_choice(portfolio):
         is_midway = portfolio.current.is_midway
         member = choose(portfolio)
         if not is_midway and taken.total() < turns and portfolio.store.work() < MOST_FORCED_WORK:
-            willing = [m for m in portfolio.members if m.promise() and type(m) is not TreeSearch]
+            willing = [m for m in portfolio.members if m.share() and type(m) is not TreeSearch]
             weights = [20 if isinstance(m, LEADERS[leader]) else 1 for m in willing]
             member = random.choices(willing, weights)[0] if willing else Idle("nobody", False)
             portfolio.current = member
@@ -54,7 +54,7 @@ def led_by(leader, seed=0, turns=40):
         return member
 
     def short_round(rounds, failures, *work):
-        return go_on(rounds, min(failures, 2) if taken.total() < turns else failures, *work)
+        return run(rounds, min(failures, 2) if taken.total() < turns else failures, *work)
 
     def short_stint(member):
         if taken.total() < turns and random.random() < 0.6:
@@ -63,11 +63,11 @@ def led_by(leader, seed=0, turns=40):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Portfolio, "choose", forced_choice)
-        patch.setattr(optimiser, "EASY", 0)
+        patch.setattr(tuning.Portfolio, "easy_work", 0)
         if seed % 2:
-            patch.setattr(Rounds, "go_on", short_round)
+            patch.setattr(Rounds, "run", short_round)
             patch.setattr(BranchAndCut, "turn", short_stint)
-            patch.setattr(branch_and_cut, "TURN_FAILURES", 1)
+            patch.setattr(tuning.BranchAndCut, "turn_failures", 1)
         yield taken
 
 

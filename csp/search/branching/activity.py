@@ -12,8 +12,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.branching.value_rules import nearest_phase, split_towards_phase
 from csp.search.strategy import Node, Strategy
-
-DECAY: Final = 0.95
+from csp.tuning import TUNING
 
 
 @final
@@ -23,10 +22,11 @@ class VarActivity:
     def __init__(self, var: IntVar) -> None:
         self.var: Final = var
         self.score = 0.0
-        self.scale = 1 / float(max(var.max - var.min, 1))  # a wide domain has many atoms to bump it
+        # A wide domain has many atoms that can be in a failure, so each of them counts for less.
+        self.scale = 1 / float(max(var.max - var.min, 1))
         self.place: i64 = -1  # in the heap
         self.saves_phase = True
-        self.is_known = False  # in the heap, or set aside
+        self.is_known = False  # it is in the heap, or set aside as fixed
         self.relation: i64 = 0  # the atom in which it last had a part in a failure
         self.value: i64 = 0
 
@@ -40,8 +40,9 @@ class Activities(Strategy):
         self.heap = vec[VarActivity]()
         self.size: i64 = 0
         self.aside: Final[list[VarActivity]] = []  # taken off the heap, as they were found fixed
-        self.still_fixed: Final = Cell(0)  # how many of those are fixed after un-choosing
-        self.increment = 1.0
+        self.still_fixed: Final = Cell(0)  # how many at the front of `aside` are still fixed
+        self.increment = 1.0  # it grows, which is cheaper than letting all the scores decay
+        self.decay_factor: Final = TUNING.branching.activity_decay
         self.objective: IntVar | None = None
         self.saves_phases = False
 
@@ -77,7 +78,7 @@ class Activities(Strategy):
                 x.phase = min(max(x.phase, x.min), x.max)
 
     def decay(self) -> None:
-        self.increment /= DECAY
+        self.increment /= self.decay_factor
         if self.increment > 1e100:
             for entry in self.entries:
                 entry.score *= 1e-100

@@ -13,12 +13,9 @@ from csp.propagators.wrappers.half_reification import HalfReified
 from csp.search.branching.selection import InputOrder
 from csp.search.branching.value_rules import BestKnown, ValueRule, split_towards_phase
 from csp.search.strategy import Node
+from csp.tuning import TUNING
 
-# With more variables than this, only a window of them is compared, so that a descent stays linear.
-MANY_VARIABLES: Final[i64] = 5000
-WINDOW: Final[i64] = 128
-FEW_VALUES: Final[i64] = 16
-HUGE_SPAN: Final[i64] = 1 << 16
+HUGE_SPAN: Final[i64] = 1 << 16  # too wide to be searched value by value
 
 
 class DomWdeg(InputOrder):
@@ -32,7 +29,8 @@ class DomWdeg(InputOrder):
         for x in variables:
             self.is_own[x.index] = True
         self.culprit: IntVar | None = None
-        self.reach: Final = WINDOW if len(variables) > MANY_VARIABLES else MANY_VARIABLES
+        many, window = TUNING.branching.many_variables, TUNING.branching.window
+        self.reach: Final[i64] = window if len(variables) > many else many  # variables compared
 
     @override
     def note_failure(self, store: Store, x: IntVar) -> None:
@@ -71,6 +69,7 @@ class Adaptive(DomWdeg):
     def __init__(self, variables: list[IntVar]) -> None:
         super().__init__(variables, BestKnown())
         self.conditions: Final = DomWdeg(_conditions_on_huge(variables), BestKnown())
+        self.few_values: Final[i64] = TUNING.branching.few_values
 
     @override
     def branch(self, store: Store, node: Node) -> bool:
@@ -81,7 +80,7 @@ class Adaptive(DomWdeg):
 
     @override
     def divide(self, x: IntVar, node: Node) -> None:
-        if self.culprit is not None and x.size() > FEW_VALUES:
+        if self.culprit is not None and x.size() > self.few_values:
             split_towards_phase(x, node)
         else:
             self.rule.divide(x, node)

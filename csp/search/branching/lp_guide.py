@@ -12,9 +12,9 @@ from csp.relaxation.algebra import LpColumn
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.pseudo_costs import PseudoCosts, Rounding
 from csp.search.strategy import Node, Strategy
+from csp.tuning import TUNING
 
 WHOLE: Final = 1e-5  # a value this near to an integer counts as one
-DIVE_PACE: Final = 10  # a dive rounds one in so many fractional columns before it solves again
 
 
 @final
@@ -27,7 +27,7 @@ class LpGuide(Strategy):
         self.bound: Final = bound
         self.costs: Final = PseudoCosts()
         self.is_diving = False
-        self.is_waiting = False  # for the assumptions to be made
+        self.is_waiting = False  # the linear program is off until the assumptions are made
         self.plan: list[Atom] = []  # choices, last first, between which the program need not run
 
     def begin(self, store: Store, is_diving: bool, has_assumptions: bool) -> None:
@@ -41,7 +41,8 @@ class LpGuide(Strategy):
         bound, objective = self.bound, self.bound.program.objective
         if self.is_waiting and objective is not None:
             self.is_waiting, store.at_fixpoint = False, bound._engine_slot
-            node.offer(objective, Relation.LE, objective.max)  # it only lets the program run
+            # This choice changes nothing, but the propagation after it solves the program.
+            node.offer(objective, Relation.LE, objective.max)
             return True
         if self.go_by_plan(store, node):
             return True
@@ -57,7 +58,7 @@ class LpGuide(Strategy):
             # The other columns mostly follow from the modeller's own.
             fractional = [x for x in fractional if x.var in self.decisions] or fractional
             fractional.sort(key=_ripeness)
-            chosen = fractional[-1 - len(fractional) // DIVE_PACE :]
+            chosen = fractional[-1 - len(fractional) // TUNING.branching.dive_pace :]
             self.plan = [
                 _rounded(x, x.high == 1) for x in chosen if x.point > 0.5 or x is chosen[-1]
             ]
@@ -106,7 +107,8 @@ def _is_fractional(column: LpColumn) -> bool:
 
 
 def _ripeness(column: LpColumn) -> float:
-    """The Boolean that is nearest to 1 harms the bound least, and settles most."""
+    """A dive rounds the ripest column first. That is the Boolean nearest to 1, which harms the
+    bound least and settles most. Other integers come last, the nearest to a whole number first."""
     return column.point if column.high == 1 else abs(column.point % 1 - 0.5) - 1
 
 

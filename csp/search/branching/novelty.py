@@ -9,8 +9,7 @@ from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.strategy import Node, Strategy
-
-MOST_LOOKS: Final[i64] = 64  # at the values of one variable, for one choice
+from csp.tuning import TUNING
 
 
 @final
@@ -21,8 +20,9 @@ class Novelty(Strategy):
     def __init__(self, variables: list[IntVar]) -> None:
         self.variables: Final = variables
         self.seen: Final[list[set[int]]] = [set() for _ in variables]
-        self.newest: Final[list[int]] = [x.max for x in variables]  # of the values seen
-        self.turn: i64 = 0
+        self.newest: Final[list[int]] = [x.max for x in variables]  # the last new value of each
+        self.turn: i64 = 0  # the place of the next variable; each query resets it
+        self.most_looks: Final[i64] = TUNING.branching.novelty_looks
 
     def note_solution(self) -> None:
         for place, x in enumerate(self.variables):
@@ -40,7 +40,7 @@ class Novelty(Strategy):
             if x.is_fixed():
                 continue
             value: i64 = self.newest[place]
-            for _look in range(min(x.size(), MOST_LOOKS)):
+            for _look in range(min(x.size(), self.most_looks)):
                 value = x.min if value >= x.max else x.after(value)
                 if value not in self.seen[place]:
                     node.offer_both(x, Relation.EQ, value)

@@ -6,6 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from csp.relaxation.algebra import LpColumn
+from csp.tuning import TUNING
 
 
 @final
@@ -41,9 +42,11 @@ class PseudoCosts:
         self.all_down: Final = Mean()
         self.all_up: Final = Mean()
         self.roundings: Final[dict[int, Rounding]] = {}  # by depth
+        self.integer_score: Final = TUNING.branching.integer_score
 
     def note_rise(self, depth: i64, value: float) -> None:
-        """After a backjump, the other side of a choice is found at that choice's own depth."""
+        """Learn from the bound `value` at a depth what the rounding that led there has cost.
+        After a backjump, the other side of a choice is found at that choice's own depth."""
         for rounding in (self.roundings.get(depth), self.roundings.get(depth - 1)):
             if rounding is None:
                 continue
@@ -69,4 +72,6 @@ class PseudoCosts:
         fall = fraction * (usual_down if down is None else down.or_else(0.0))
         rise = (1 - fraction) * (usual_up if up is None else up.or_else(0.0))
         # Rounding a quantity seldom settles as much as a Boolean does.
-        return max(fall, least) * max(rise, least) * (1e-3 if column.high > 1 else 1.0)
+        return (
+            max(fall, least) * max(rise, least) * (self.integer_score if column.high > 1 else 1.0)
+        )

@@ -101,7 +101,7 @@ class LargestBound(LowestScore):
 
 @final
 class ShiftedBound(InputOrder):
-    """`SmallestBound` for variables with offsets, or with `sign` -1 `LargestBound`."""
+    """Like `SmallestBound`, or like `LargestBound` if `sign` is -1, for variables with offsets."""
 
     def __init__(self, views: list[Shifted], rule: ValueRule, sign: i64) -> None:
         super().__init__([view.var for view in views], rule)

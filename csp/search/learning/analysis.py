@@ -13,20 +13,18 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
 from csp.search.branching.activity import Activities
+from csp.tuning import TUNING
 
 # What is known of the atom at a position on the trail.
 UNSEEN: Final[i64] = 0
 OPAQUE: Final[i64] = 1  # not in the nogood, and not found to follow from it
 IMPLIED: Final[i64] = 2  # not in the nogood, but it follows from earlier atoms that are
 NEEDED: Final[i64] = 3
-# Reasons are made on demand, so minimisation asks only for cheap ones, and not far back.
-LOOK_BACK: Final[i64] = 2
-DEAREST: Final[i64] = 8  # a propagator's cost
 
 
 @final
 class Mark:
-    """The atom that the nogood needs from one change. The change may have made more true."""
+    """The atom that the nogood needs from one change, which may be weaker than the change."""
 
     def __init__(self) -> None:
         self.state = UNSEEN
@@ -44,15 +42,18 @@ class Analysis:
         self.activities: Final = activities
         self.reason: Final = Reason(store)
         self.history: Final = self.reason.history
-        self.marks = vec[Mark]()  # by position
-        self.marked = vec[i64]()  # their positions
-        self.needed: i64 = 0
-        self.needed_at = vec[i64]()  # by depth
+        self.marks = vec[Mark]()  # by position on the trail
+        self.marked = vec[i64]()  # the positions whose marks are in use
+        self.needed: i64 = 0  # the number of atoms in the nogood,
+        self.needed_at = vec[i64]()  # and of those from each depth
         self.last_needed = vec[i64]()  # by variable: where to start looking for a stronger atom
-        # What `clause` has found out besides:
+        # Reasons are made on demand, so minimisation asks only for cheap ones, and not far back.
+        self.look_back: Final[i64] = TUNING.nogoods.minimising_depth
+        self.most_cost: Final[i64] = TUNING.nogoods.minimising_cost
+        # What the last call of `clause` has found out, besides its result:
         self.refuted_depth: i64 = 0  # no solution lies below the choice at this depth
-        self.unit_depth: i64 = 0  # at this one, all literals but the first are false
-        self.glue: i64 = 0
+        self.unit_depth: i64 = 0  # from this depth on, all literals but the first are false
+        self.glue: i64 = 0  # the number of depths among the literals
 
     def clause(self) -> vec[Literal]:
         """Analyse the failure. Returns the nogood's atoms negated, without the assumed ones."""
@@ -119,7 +120,8 @@ class Analysis:
             self.last_needed[self.history.vars[place]] = self.history.previous[place]
 
     def is_wide_hole(self, place: i64) -> bool:
-        """The history keeps those on a chain of their own."""
+        """Whether a change took an inner value from a domain too wide for a bitset word. The
+        history links such changes in a chain of their own."""
         change = self.store.trail.changes[place]
         return change.events == Event.HOLE and not change.old_bits
 
@@ -133,6 +135,7 @@ class Analysis:
         return self.covers(place, relation, value) or self.is_outdone(place, relation, value, end)
 
     def is_outdone(self, place: i64, relation: i64, value: i64, end: i64) -> bool:
+        """Whether a marked atom of its variable, after `place` and before `end`, implies it."""
         later = self.last_needed[self.history.vars[place]]
         while later > place:
             if later < end and self.covers(later, relation, value):
@@ -156,7 +159,7 @@ class Analysis:
         for place in candidates:
             mark = self.marks[place]
             is_candidate = mark.state == NEEDED and place != newest
-            if is_candidate and self.follows(place, mark.relation, mark.value, LOOK_BACK):
+            if is_candidate and self.follows(place, mark.relation, mark.value, self.look_back):
                 self.release(place, IMPLIED)
 
     def follows(self, place: i64, relation: i64, value: i64, reach: i64) -> bool:
@@ -164,7 +167,7 @@ class Analysis:
         reason, cause = self.reason, self.store.trail.changes[place].cause
         if not reach or cause == DECISION:
             return False
-        if cause >= 0 and self.store.slots[cause].cost > DEAREST:
+        if cause >= 0 and self.store.slots[cause].cost > self.most_cost:
             return False
         bottom = reason.size
         reason.of_atom(place, relation, value)

@@ -11,8 +11,8 @@ from csp.engine.store import Store
 from csp.engine.trail import DECISION, PROOF
 from csp.search.branching.activity import Activities
 from csp.search.learning.analysis import Analysis
-from csp.search.learning.budget import MOST_SKIPPED, Budget
 from csp.search.learning.nogoods import Nogoods
+from csp.search.learning.policy import LearningPolicy
 from csp.search.loop import Observer, Search
 from csp.search.strategy import Strategy
 
@@ -25,33 +25,28 @@ class LearningSearch(Search):
     listing needs no clause for each solution, and repeats none.
     """
 
-    def __init__(self, store: Store, observer: Observer | None, budget: Budget | None) -> None:
-        """With a budget it learns only while that allows, and is a plain search meanwhile."""
+    def __init__(self, store: Store, observer: Observer | None) -> None:
         super().__init__(store, observer)
-        self.budget: Final = budget
+        # It learns while `store.explains`: always, unless a policy switches that on and off.
+        self.policy: LearningPolicy | None = None
+        store.explains = True
         self.activities: Final = Activities()
         self.analysis: Final = Analysis(store, self.activities)
         self.nogoods: Final = Nogoods(store)
-        store.explains = budget is None
-        self.is_overruled = False  # the budget has no say
-        self.weights: list[float] = []  # the variables' weights when learning began
 
     @override
     def start(self, strategy: Strategy) -> None:
         super().start(strategy)
-        self.consider_learning()
+        if self.policy is not None:
+            self.policy.consider_starting()
 
     @override
     def recover(self) -> bool:
         store, analysis = self.store, self.analysis
-        budget = None if self.is_overruled else self.budget
         while store.explains and store.cause != DECISION:
             literals = analysis.clause()
             self.activities.decay()
-            skipped = self.skipped()
-            self.skips += skipped
-            if budget is not None and not budget.lets_continue(len(literals), skipped):
-                self.stop_learning()
+            if self.policy is not None and not self.policy.lets_continue(len(literals)):
                 break
             refuted = analysis.refuted_depth
             if not len(literals):
@@ -74,38 +69,16 @@ class LearningSearch(Search):
             self.failures += 1
             store.blame()
         self.abandon(store.trail.depth)
-        self.consider_learning()
+        if self.policy is not None:
+            self.policy.consider_starting()
         return False
 
-    def overrule(self, learns: bool | None) -> None:
-        """At the root: learn or not, whatever the budget says. With None, go back to that."""
-        if self.budget is not None and (learns is not None or self.is_overruled):
-            self.is_overruled = learns is not None
-            self.store.explains = learns is True
-            self.budget.new_work()  # it does not count what was done meanwhile
-
-    def consider_learning(self) -> None:
-        store, depth, budget = self.store, self.store.trail.depth, self.budget
-        if budget is None or store.explains or self.is_overruled:
-            return
-        if budget.lets_begin(not depth):
-            store.explains = True
-            store.trail.unexplained = depth  # nothing so far was recorded with reasons in mind
-            self.weights = [x.weight for x in store.vars]
-
-    def stop_learning(self) -> None:
-        """Drop the nogoods and restore the weights, so that the plain search goes on unharmed."""
-        self.store.explains = False
-        self.nogoods.keep(0)
-        for place in range(len(self.weights)):
-            self.store.vars[place].weight = self.weights[place]
-
-    def skipped(self) -> i64:
-        """How many choices, assumptions aside, a backjump with the last nogood could skip."""
+    def skipped(self, most: i64) -> i64:
+        """How many choices, up to `most`, the last nogood could skip. Assumptions do not count."""
         count: i64 = 0
         for depth in range(self.analysis.unit_depth, self.store.trail.depth - 1):
             count += i64(self.path[depth].offered > 1)
-            if count == MOST_SKIPPED:
+            if count == most:
                 break
         return count
 
@@ -129,8 +102,9 @@ class LearningSearch(Search):
         return False
 
     def with_assumed_choices(self, literals: vec[Literal]) -> vec[Literal]:
-        """Analysis assumed all that the unexplained levels hold. That follows from their choices,
-        so the clause is valid everywhere once it has their opposites."""
+        """The levels from before learning began have no reasons, so analysis took their changes
+        as given. Those follow from the levels' choices: with their opposites, the clause holds
+        everywhere."""
         for depth in range(self.store.trail.unexplained, 0, -1):
             denial = ~self.choice_at(depth - 1)
             literals = append(literals, literal(denial.var, denial.relation, denial.value))

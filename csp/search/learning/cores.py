@@ -13,22 +13,22 @@ from csp.search.strategy import Node, Strategy
 
 
 @final
-class Premises(Strategy):
+class TrackedAssumptions(Strategy):
     """Makes the assumptions the first choices, and pauses the search once one of them is false
     (Eén and Sörensson, 2003). They are ordinary choices, so a backjump may undo them, and a nogood
-    that rests on one names it. Every nogood therefore holds for later questions too."""
+    that rests on one names it. Every nogood therefore holds for other assumptions too."""
 
     def __init__(self, search: LearningSearch) -> None:
         self.search: Final = search
         self.atoms: list[Atom] = []
-        self.places: Final[list[int]] = []  # among the atoms, of the choice at each depth
-        self.refuted: i64 = -1  # the place of the one that is false
-        self.pause_at: i64 = 0  # in work
+        self.places: Final[list[int]] = []  # by depth: which of the atoms was chosen there
+        self.refuted: i64 = -1  # the place of the atom that is false, if one is
+        self.pause_at: i64 = 0  # the store's work at which the search is paused
 
     @override
     def branch(self, store: Store, node: Node) -> bool:
         if store.work() >= self.pause_at:
-            self.search.failure_limit = 0
+            self.search.pause()
         depth, places = store.trail.depth, self.places
         if depth > len(places):
             return False
@@ -37,7 +37,8 @@ class Premises(Strategy):
         for place in range(places[-1] if places else 0, len(self.atoms)):
             atom = self.atoms[place]
             if atom.is_false():
-                self.refuted, self.search.failure_limit = place, 0
+                self.refuted = place
+                self.search.pause()
                 return True
             if not atom.is_true():
                 places.append(place)
@@ -64,7 +65,8 @@ class Premises(Strategy):
         search, last = self.search, self.refuted
         trail, reason = search.store.trail, search.analysis.reason
         if trail.unexplained or (trail.depth and search.path[trail.depth - 1].tried > 1):
-            return list(range(int(last) + 1))  # it was refuted by trying, which leaves no reasons
+            # Backtracking has refuted it, which leaves no reasons: all up to it are blamed.
+            return list(range(int(last) + 1))
         reason.history.catch_up()
         reason.now, reason.size = trail.size, 0
         atom = self.atoms[last]

@@ -8,11 +8,7 @@ from mypy_extensions import i64
 from csp.engine.clauses import Clause, Literal
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-
-FIRST_LIMIT: Final[i64] = 2000  # on the number of clauses; each clean-up raises it by a twentieth
-LAST_LIMIT: Final[i64] = 30_000
-LITERALS_EACH: Final[i64] = 100  # the mean length allowed, which bounds the memory
-GOOD_GLUE: Final[i64] = 3
+from csp.tuning import TUNING
 
 
 @final
@@ -23,9 +19,12 @@ class Nogoods:
     def __init__(self, store: Store) -> None:
         self.store: Final = store
         self.clauses: list[Clause] = []
-        self.spare: Final[list[Clause]] = []  # emptied, with their slots in the store
-        self.limit = FIRST_LIMIT
-        self.literals: i64 = 0
+        self.spare: Final[
+            list[Clause]
+        ] = []  # forgotten clauses, whose slots in the store are reused
+        self.limit: i64 = TUNING.nogoods.first_limit  # on the number of clauses
+        self.mean_length: Final[i64] = TUNING.nogoods.mean_length
+        self.literals: i64 = 0  # in all the clauses
 
     def add(self, literals: vec[Literal], glue: i64) -> Clause:
         if not self.spare:
@@ -35,24 +34,29 @@ class Nogoods:
         clause.glue, clause.activity = glue, 1
         clause.fill(literals)
         self.store.spend(20 * len(literals))
-        if len(self.clauses) >= self.limit or self.literals > LITERALS_EACH * self.limit:
+        if len(self.clauses) >= self.limit or self.literals > self.mean_length * self.limit:
             self.keep(len(self.clauses) >> 1)
-            self.limit = min(self.limit + self.limit // 20, LAST_LIMIT)
+            raised = self.limit + self.limit // TUNING.nogoods.limit_growth
+            self.limit = min(raised, TUNING.nogoods.last_limit)
         self.clauses.append(clause)
         self.literals += len(literals)
         return clause
 
     def keep(self, count: i64) -> None:
         """Forget all but the best `count`, and those that may be asked for a reason."""
+        if not self.clauses:
+            return
         trail = self.store.trail
         first = trail.root_end()
         end = trail.size if self.store.explains else first
         causes: set[int] = {trail.changes[place].cause for place in range(first, end)}
-        ranked = sorted(self.clauses, key=_merit)[::-1]  # of equals, a new one before a survivor
+        good_glue: i64 = TUNING.nogoods.good_glue
+        # Of two clauses with equal merit, the newer comes first.
+        ranked = sorted(self.clauses, key=lambda each: _merit(each, good_glue))[::-1]
         touched: set[IntVar] = set()
         self.clauses, self.literals = [], 0
         for clause in ranked:
-            has_room = len(self.clauses) < count and self.literals < count * LITERALS_EACH
+            has_room = len(self.clauses) < count and self.literals < count * self.mean_length
             if has_room or clause._engine_slot.index in causes:
                 clause.activity >>= 1
                 self.clauses.append(clause)
@@ -68,7 +72,7 @@ class Nogoods:
                 x.literals = None
 
 
-def _merit(clause: Clause) -> int:
-    if clause.glue <= GOOD_GLUE:
+def _merit(clause: Clause, good_glue: i64) -> int:
+    if clause.glue <= good_glue:
         return (1 << 60) - clause.glue
     return 64 * clause.activity - min(clause.glue, 63)

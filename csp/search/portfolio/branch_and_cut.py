@@ -9,86 +9,80 @@ from csp.engine.atom import Atom
 from csp.engine.clauses import Clause
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.lp_guide import LpGuide
+from csp.search.loop import Outcome
 from csp.search.portfolio.relaxing import Relaxation
-from csp.search.portfolio.sharing import Member
+from csp.search.portfolio.sharing import Member, News
+from csp.tuning import TUNING
 
-# For HiGHS. It is counted even if that is loaded, so that runs repeat.
-IMPORT_WORK: Final = 1e7 if COMPILED else 1e6
-HASTE: Final = 0.1  # the part of that which is waited for where the relaxation is likely to pay
-LEAST_SHARE: Final = 0.02
-SHORTEST_STINT: Final = 3_000_000
-TURN_FAILURES: Final = 5
-MOST_SOLUTIONS: Final = 50  # in a stint: on wide domains each may be better by only 1
-MOST_CUT_ROUNDS: Final = 60
-STALL: Final = 0.02  # of the gap: three rounds of cuts must close more
-RESTART_GROWTH: Final = 3  # it starts a new tree when its work has grown by this factor
+tuning: Final = TUNING.branch_and_cut
 
 
 @final
 class BranchAndCut(Member):
-    """It works in stints, and finds its way back into its tree after the others have had theirs.
-
-    Each new tree begins with cuts, while those pay.
+    """It works in *stints* of several turns. Other members use the store in between, so each stint
+    retraces the path on which the last one paused. Each new tree begins with cuts, while those pay.
     """
 
     def __init__(self, relaxation: Relaxation) -> None:
         super().__init__("relaxation", can_prove=True)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = (
-            -IMPORT_WORK * (HASTE if relaxation.is_likely_to_pay else 1) - relaxation.set_up_work
-        )
-        self.spent = 0
-        self.next_restart = 0  # in its own work
-        self.stint = SHORTEST_STINT
+        # Loading HiGHS is paid for even if it is loaded already, so that runs repeat.
+        loading = tuning.import_work if COMPILED else tuning.import_work / 10
+        haste = tuning.haste if relaxation.is_likely_to_pay else 1
+        self.credit = -loading * haste - relaxation.set_up_work
+        self.spent = 0  # its own work
+        self.next_restart = 0  # its own work at which it starts a new tree
+        self.stint = tuning.shortest_stint
         self.stint_end = 0  # in the store's work
         self.stints = 0  # since the root was first solved
-        self.path: list[Atom] = []
+        self.path: list[Atom] = []  # on which it paused
         self.values: list[float] = []  # the root's bound after each round of cuts
         self.is_cutting = False
 
     @override
-    def promise(self) -> float:
+    def share(self) -> float:
+        """At first it lives on the hope that the relaxation is strong, later on its strength."""
         relaxation = self.relaxation
-        hope = LEAST_SHARE
+        hope = tuning.least_share
         if relaxation.is_likely_to_pay:
-            hope = 6.0 if self.rounds.best else 1.0
+            hope = tuning.first_share_with_solution if self.rounds.best else tuning.first_share
         if not self.stints:
-            return hope / (1 + sqrt(self.spent / SHORTEST_STINT))
+            return hope / (1 + sqrt(self.spent / tuning.shortest_stint))
         if self.rounds.objective is None:
-            return 0.15 * hope if relaxation.is_likely_to_pay else hope
-        # A tree grows exponentially with the gap, so closing half of that is worth little.
-        strength = self.rounds.lp_strength = relaxation.strength() ** 3
+            return tuning.satisfying_fraction * hope if relaxation.is_likely_to_pay else hope
+        dominance = self.rounds.lp_dominance()
         # Against a poor solution even a good bound looks weak, so hope fades only slowly.
-        return LEAST_SHARE + 4 * strength**2 + (hope / (1 + self.stints) ** 2 if strength else 0.0)
+        hope = hope / (1 + self.stints) ** 2 if dominance else 0.0
+        return tuning.least_share + tuning.full_share * dominance + hope
 
     @override
-    def turn(self) -> bool:
+    def turn(self) -> News | None:
         before = self.rounds.store.work()
-        found = self.step()
+        news = self.step()
         self.spent += self.rounds.store.work() - before
-        return found
+        return news
 
-    def step(self) -> bool:
+    def step(self) -> News | None:
         rounds, relaxation = self.rounds, self.relaxation
-        if not self.is_midway and not self.begin():
-            return False
+        if not self.is_midway:
+            if not rounds.to_root():
+                return News.PROOF
+            self.begin()
         assert relaxation.guide is not None
         if self.is_cutting:
-            self.cut(relaxation.guide.bound)
-        elif rounds.store.work() >= self.stint_end:
+            return self.cut(relaxation.guide.bound)
+        if rounds.store.work() >= self.stint_end:
             self.pause()
-        elif rounds.go_on(TURN_FAILURES):
-            self.stint_end -= self.stint // MOST_SOLUTIONS
-            return True
-        elif rounds.search.is_exhausted():
-            rounds.is_proved = True
-        return False
+            return None
+        outcome = rounds.run(tuning.turn_failures)
+        if outcome is Outcome.SOLUTION:
+            self.stint_end -= self.stint // tuning.most_solutions
+            return News.SOLUTION
+        return News.PROOF if outcome is Outcome.EXHAUSTED else None
 
-    def begin(self) -> bool:
+    def begin(self) -> None:
         rounds, relaxation = self.rounds, self.relaxation
-        if not rounds.to_root():
-            return False
         if relaxation.guide is None:
             if rounds.objective is not None:
                 relaxation.plain_bound = float(rounds.objective.min)
@@ -97,47 +91,51 @@ class BranchAndCut(Member):
             )
         if not self.is_cutting and self.spent >= self.next_restart:
             self.is_cutting, self.path, self.values = True, [], []
-        self.stint = max(self.stint, self.spent // 8)
-        relaxation.start([], 4 * self.stint, is_diving=False, path=self.path)
+        self.stint = max(self.stint, int(tuning.stint_fraction * self.spent))
+        relaxation.start([], tuning.lp_stints * self.stint, is_diving=False, path=self.path)
         self.stint_end, self.is_midway = rounds.store.work() + self.stint, True
-        return True
 
-    def cut(self, bound: LpBound) -> None:
-        """Solve the root, and add a round of cuts unless the last three gained too little."""
+    def cut(self, bound: LpBound) -> News | None:
+        """Solve the root, and add a round of cuts unless the last few gained too little."""
         rounds, values = self.rounds, self.values
-        bound.deadline = rounds.store.work() + 3 * self.stint
+        bound.deadline = rounds.store.work() + tuning.cut_stints * self.stint
         if not rounds.search.settle_root():
-            rounds.is_proved = True
-            return
+            return News.PROOF
         if self.relaxation.is_spent():
             self.is_midway = False
-            return
+            return None
         values.append(bound.root_value)
         gain = values[-1] - values[0]
-        gap = min(float(rounds.search.bound) - values[-1], 5 * gain)
-        is_stalled = len(values) > 3 and values[-1] - values[-4] <= STALL * gap
-        is_wanted = not is_stalled and len(values) < MOST_CUT_ROUNDS
+        gap = min(float(rounds.search.bound) - values[-1], tuning.gap_gains * gain)
+        recent = values[-1 - tuning.stall_rounds :]
+        is_stalled = (
+            len(recent) > tuning.stall_rounds
+            and recent[-1] - recent[0] <= tuning.stall_fraction * gap
+        )
+        is_wanted = not is_stalled and len(values) < tuning.most_cut_rounds
         if len(values) == 1 and not self.next_restart:
-            self.is_midway = False  # a dive may spare it the cuts
-            return
+            self.is_midway = False  # so that a dive comes first, which may make cuts needless
+            return None
         self.is_cutting = is_wanted and bound.cut_root()
         if not self.is_cutting:
-            self.next_restart = RESTART_GROWTH * (self.spent + self.stint)
+            self.next_restart = tuning.restart_growth * (self.spent + self.stint)
         if not self.is_cutting or rounds.store.work() >= self.stint_end:
             self.stints += 1
             self.is_midway = False
+        return None
 
     def pause(self) -> None:
-        """The nogoods that prune on the path say what is done, so they must outlast the pause."""
+        """End the stint. The nogoods that prune on its path record which subtrees are finished,
+        so they get enough activity to survive the clean-ups until the next stint."""
         search, store = self.rounds.search, self.rounds.store
         self.path = [search.choice_at(depth) for depth in range(store.depth())]
-        if self.relaxation.is_spent():  # the path ends in choices that it had no part in
+        if self.relaxation.is_spent():  # the path's last choices were made without the LP
             self.path, self.stint = [], 2 * self.stint
         trail = store.trail
         for place in range(trail.root_end(), trail.size):
             cause = trail.changes[place].cause
             if cause >= 0 and isinstance(nogood := store.slots[cause].propagator, Clause):
-                nogood.activity += 1000
+                nogood.activity += tuning.path_activity
         self.rounds.keep_refutations(keeps_all=not store.explains)
         self.stints += 1
         self.is_midway = False

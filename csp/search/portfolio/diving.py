@@ -6,11 +6,11 @@ from csp._override import override
 from csp.relaxation.algebra import VALUE
 from csp.search.portfolio.phases import restore_phases
 from csp.search.portfolio.relaxing import Relaxation
-from csp.search.portfolio.sharing import Member
+from csp.search.portfolio.sharing import Member, News
+from csp.tuning import TUNING
 
-FAILURES: Final = 12
-FIRST_IN_LINE: Final = 1e15  # as a credit
-LEAST_ALLOWANCE: Final = 20_000_000
+FIRST_IN_LINE: Final = 1e15  # a credit that no other member can match
+tuning: Final = TUNING.diving
 
 
 @final
@@ -22,16 +22,18 @@ class Diving(Member):
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
         self.credit = FIRST_IN_LINE
-        self.misses = 0
-        self.is_short = False
+        self.misses = 0  # dives in a row that found nothing
+        self.is_short = False  # the last dive took the short cut
 
     @override
-    def promise(self) -> float:
+    def share(self) -> float:
         strength = self.relaxation.strength()
-        return 2 * strength / (1 + self.misses) ** 2 if strength > 0.05 else 0.0
+        if strength <= tuning.least_strength:
+            return 0.0
+        return tuning.full_share * strength / (1 + self.misses) ** 2
 
     @override
-    def turn(self) -> bool:
+    def turn(self) -> News | None:
         relaxation, rounds = self.relaxation, self.rounds
         self.credit = min(self.credit, 0.0)
         assert relaxation.guide is not None
@@ -41,7 +43,8 @@ class Diving(Member):
             if column.relation == VALUE or point > 0.5:
                 column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
         # A dive that stops half-way is worth little, so a strong program may take long.
-        allowance = LEAST_ALLOWANCE + int(4 * relaxation.strength() * float(rounds.store.work()))
+        extra = tuning.work_factor * relaxation.strength() * float(rounds.store.work())
+        allowance = tuning.least_work + int(extra)
         # Every other dive takes a short cut, and keeps the Booleans that are true at the root.
         self.is_short = not self.is_short
         ones = [x for x, point in root if self.is_short and x.high == 1 and point > 1 - 1e-6]
@@ -49,10 +52,10 @@ class Diving(Member):
         began = rounds.store.work()
         relaxation.start(kept, allowance, is_diving=True)
         relaxation.guide.bound.fixes_by_costs = False
-        found = rounds.go_on(FAILURES, allowance)
+        found = rounds.finds(tuning.failures, allowance)
         self.misses = 0 if found else self.misses + 1
-        was_quick = rounds.store.work() - began < LEAST_ALLOWANCE // 2
+        was_quick = rounds.store.work() - began < tuning.least_work // 2
         if self.is_short and was_quick and self.misses == 1:  # then the long way is tried at once
             self.credit = FIRST_IN_LINE
         restore_phases(rounds.store, rounds.structure, rounds.best)
-        return found
+        return News.SOLUTION if found else None

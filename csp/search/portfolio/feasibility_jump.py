@@ -4,13 +4,12 @@ from typing import Final, final
 
 from csp._override import override
 from csp.engine.atom import Atom, Relation
-from csp.search.config import ROUND_FAILURES
 from csp.search.portfolio.jump_walk import Walk
 from csp.search.portfolio.relaxing import Relaxation
-from csp.search.portfolio.sharing import Member
+from csp.search.portfolio.sharing import Member, News
+from csp.tuning import TUNING
 
-TURN_WORK: Final = 2_000_000
-LATER_SHARE: Final = 0.2  # once there is a solution to start from
+tuning: Final = TUNING.feasibility_jump
 
 
 @final
@@ -22,41 +21,44 @@ class FeasibilityJump(Member):
         super().__init__("local search", can_prove=False)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.credit = -relaxation.set_up_work - 1e6
+        self.credit = -relaxation.set_up_work - tuning.delay
         self.walk: Walk | None = None
         self.best = self.rounds.best  # the solution that the walk set out from
         self.turns = 0
-        self.fewest = 1 << 60  # broken rows
-        self.share = 0.03
+        self.fewest = 1 << 60  # rows that the walk has ever left broken
+        self.hope = tuning.first_share  # its share, which fades while it finds nothing
         if relaxation.is_likely_to_pay and relaxation.is_mostly_linear:
-            self.share = 0.3 if self.rounds.objective is None else 2.0
+            is_satisfying = self.rounds.objective is None
+            self.hope = tuning.satisfying_share if is_satisfying else tuning.optimising_share
 
     @override
-    def promise(self) -> float:
-        return min(self.share, LATER_SHARE) if self.rounds.best else self.share
+    def share(self) -> float:
+        return min(self.hope, tuning.later_share) if self.rounds.best else self.hope
 
     @override
-    def turn(self) -> bool:
+    def turn(self) -> News | None:
         rounds, store = self.rounds, self.rounds.store
         if not rounds.to_root():
-            return False
+            return News.PROOF
         if self.walk is None or self.best is not rounds.best:
             self.walk = Walk(self.relaxation.model(), rounds.objective, rounds.random)
             self.best, self.fewest = rounds.best, 1 << 60
-        walk, end = self.walk, store.work() + TURN_WORK
+        walk, end = self.walk, store.work() + tuning.turn_work
         while walk.broken and store.work() < end:
             walk.step()
         self.turns += 1
-        self.share = max(self.share * (0.95 if len(walk.broken) < self.fewest else 0.8), 0.01)
+        fading = tuning.fading_with_progress if len(walk.broken) < self.fewest else tuning.fading
+        self.hope = max(self.hope * fading, tuning.least_share)
         self.fewest = min(self.fewest, len(walk.broken))
-        is_due = not rounds.best and self.turns.bit_count() == 1  # ever more seldom
+        # Values that break rows are worth a try too, after turns 1, 2, 4 and so on.
+        is_due = not rounds.best and self.turns.bit_count() == 1
         if walk.broken and not is_due:
-            return False
+            return None
         movers = [walk.movers[x] for x in store.vars if x in walk.movers]
         rounds.start([Atom(each.var, Relation.EQ, each.value) for each in movers])
-        if rounds.go_on(ROUND_FAILURES):
-            self.share = max(self.share, LATER_SHARE)
-            return True
-        if not walk.broken:  # the trouble lies outside the rows
-            self.share = 0.0
-        return False
+        if rounds.finds(TUNING.rounds.failures):
+            self.hope = max(self.hope, tuning.later_share)
+            return News.SOLUTION
+        if not walk.broken:  # what fails is a constraint that the rows leave out
+            self.hope = 0.0
+        return None

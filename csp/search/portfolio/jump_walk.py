@@ -12,8 +12,7 @@ from csp.engine.intvar import IntVar
 from csp.relaxation.algebra import VALUE, LpColumn, LpRow
 from csp.relaxation.linear_model import LinearModel
 from csp.search.branching.value_rules import nearest_phase, random_member
-
-MOVES_COMPARED: Final[i64] = 20
+from csp.tuning import TUNING
 
 
 @final
@@ -37,7 +36,7 @@ class Balance:
 
 @final
 class Entries:
-    """Where a column occurs."""
+    """The rows in which a column occurs, and its weight in each."""
 
     def __init__(self, column: LpColumn, mover: "Mover") -> None:
         self.column: Final = column
@@ -48,7 +47,7 @@ class Entries:
 
 @final
 class Mover:
-    """A variable and its present value. Its atoms follow that, so they are always consistent."""
+    """A variable and its present value, from which the values of all its columns follow."""
 
     def __init__(self, var: IntVar) -> None:
         self.var: Final = var
@@ -69,6 +68,7 @@ class Walk:
         self.broken: Final[list[Balance]] = []
         self.touched = vec[Balance]()
         self.touches: i64 = 0
+        self.moves_compared: Final[i64] = TUNING.feasibility_jump.moves_compared
         known: dict[LpColumn, Entries] = {}
         cheap = None if objective is None else model.cost.between(None, objective.max)
         for row in model.rows if cheap is None else [*model.rows, cheap]:
@@ -127,7 +127,7 @@ class Walk:
                 if change < lowest:
                     best, best_value, lowest = entries.mover, value, change
                 compared += 1
-                if compared == MOVES_COMPARED:
+                if compared == self.moves_compared:
                     break
         self.store.spend(60 + 3 * size)
         if lowest < -1e-9:

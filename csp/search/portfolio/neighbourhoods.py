@@ -8,7 +8,7 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
 from csp.engine.intvar import IntVar
 from csp.propagators.permutation import NoSubtour, ToDepot
-from csp.search.config import ROUND_FAILURES
+from csp.search.loop import Outcome
 from csp.search.portfolio.freeing import (
     Connected,
     Consecutive,
@@ -18,12 +18,10 @@ from csp.search.portfolio.freeing import (
 )
 from csp.search.portfolio.precedences import Precedences
 from csp.search.portfolio.relaxing import Relaxation
-from csp.search.portfolio.sharing import Member, Portfolio
+from csp.search.portfolio.sharing import Member, News, Portfolio
+from csp.tuning import TUNING
 
-ALLOWANCE: Final = 10_000_000  # of work, for one round
-LONG_SEARCH: Final = 5e7  # in work: about a second
-FEWEST_ADVISED: Final = 6
-MOST_SOLUTIONS: Final = 8  # in one round: on wide domains each may be better by only 1
+tuning: Final = TUNING.neighbourhoods
 
 
 class Neighbourhood(Member):
@@ -36,46 +34,51 @@ class Neighbourhood(Member):
         self.rounds: Final = relaxation.rounds
         self.freeing: Final = freeing
         self.uses_lp: Final = uses_lp
-        self.share = min(0.2, 30 / (len(freeing.variables) + 1))
+        # The fraction of the variables that a round frees.
+        self.fraction = min(
+            tuning.first_fraction, tuning.first_freed / (len(freeing.variables) + 1)
+        )
         self.tries = 0.0
         self.solutions = 0  # in this round
 
     @override
-    def promise(self) -> float:
+    def share(self) -> float:
         strength = self.relaxation.strength()
-        return 2 * strength * strength if self.uses_lp else 1.0
+        return tuning.lp_share * strength * strength if self.uses_lp else 1.0
 
     @override
-    def turn(self) -> bool:
+    def turn(self) -> News | None:
         rounds = self.rounds
         if not self.is_midway:
             kept = self.draw()[1]
             if self.uses_lp:
-                self.relaxation.start(kept, ALLOWANCE, is_diving=rounds.random.randrange(2) == 0)
+                self.relaxation.start(kept, tuning.work, is_diving=rounds.random.randrange(2) == 0)
             else:
                 rounds.start(kept, learns=True)
             self.solutions = 0
-        found = rounds.go_on(ROUND_FAILURES >> 1, ALLOWANCE)
+        outcome = rounds.run(tuning.failures, tuning.work)
+        found = outcome is Outcome.SOLUTION
         self.solutions += found
-        self.is_midway = found and self.solutions < MOST_SOLUTIONS
-        if not found:
-            self.adapt()
-        return found
+        self.is_midway = found and self.solutions < tuning.most_solutions
+        if found:
+            return News.SOLUTION
+        self.adapt(outcome)
+        return None
 
     def draw(self) -> tuple[set[IntVar], list[Atom]]:
         """The variables that the next round frees, and what it keeps."""
         count = len(self.freeing.variables)
-        freed = self.freeing.choose(min(int(self.share * count) + 2, count), self.rounds.best)
+        freed = self.freeing.choose(min(int(self.fraction * count) + 2, count), self.rounds.best)
         kept = self.keep(freed)
         self.rounds.store.spend(40 * count + 20 * len(kept))
         return freed, kept
 
-    def adapt(self) -> None:
-        """After a round that found nothing better."""
+    def adapt(self, outcome: Outcome) -> None:
+        """After a round that found nothing better: free more if it was exhausted, or else fewer."""
         self.tries += 1
-        factor = 1 + max(0.7 / self.tries**0.5, 0.1)
-        self.share *= factor if self.rounds.search.is_exhausted() else 1 / factor
-        self.share = min(max(self.share, 1 / (len(self.freeing.variables) + 1)), 1.0)
+        factor = 1 + max(tuning.first_change / self.tries**0.5, tuning.least_change)
+        self.fraction *= factor if outcome is Outcome.EXHAUSTED else 1 / factor
+        self.fraction = min(max(self.fraction, 1 / (len(self.freeing.variables) + 1)), 1.0)
 
     def keep(self, freed: set[IntVar]) -> list[Atom]:
         return [self.held(x) for x in self.freeing.variables if x not in freed]
@@ -107,7 +110,9 @@ class AgreeingWithLp(Neighbourhood):
         assert guide is not None
         for column, point in guide.bound.root_point:
             x = column.var
-            if not column.is_detached() and abs(float(column.at(best[x.index])) - point) > 0.1:
+            if column.is_detached():
+                continue
+            if abs(float(column.at(best[x.index])) - point) > tuning.disagreement:
                 freed.add(x)
         return super().keep(freed)
 
@@ -148,26 +153,27 @@ class Neighbourhoods(Member):
         self.kinds: Portfolio | None = None
 
     @override
-    def promise(self) -> float:
+    def share(self) -> float:
         """The longer nothing better is found, the likelier it is that only a proof is left. If
         solutions still come late in a long search, a proof is far off, unless the bound is good."""
         rounds, work = self.rounds, float(self.rounds.store.work())
         if not rounds.best:
             return 0.0
-        lateness = min(work / LONG_SEARCH, 4) * (1 - rounds.lp_strength**2)
-        return 0.2 + (1.5 + lateness) * (rounds.found_at / work) ** 2
+        lateness = min(work / tuning.long_search, tuning.most_lateness)
+        lateness *= 1 - rounds.lp_dominance()
+        return tuning.least_share + (tuning.fresh_share + lateness) * (rounds.found_at / work) ** 2
 
     @override
-    def turn(self) -> bool:
+    def turn(self) -> News | None:
         if self.kinds is None:
             self.kinds = Portfolio(self.rounds.store, [*self.suitable()])
         kind, cost = self.kinds.choose(), self.rounds.search.bound + 1
         self.name = f"neighbourhood: {kind.name}"
-        found = kind.turn()
-        objective = self.rounds.objective
-        self.kinds.settle(sqrt(cost - objective.min) if found and objective is not None else 0.0)
+        news, objective = kind.turn(), self.rounds.objective
+        assert objective is not None
+        self.kinds.settle(sqrt(cost - objective.min) if news is News.SOLUTION else 0.0)
         self.is_midway = kind.is_midway
-        return found
+        return news
 
     def suitable(self) -> list[Neighbourhood]:
         relaxation, structure, random = self.relaxation, self.rounds.structure, self.rounds.random
@@ -193,9 +199,9 @@ class Neighbourhoods(Member):
             if structure.orderings:
                 return kinds
         first, advised = self.advised(1), self.advised(len(structure.advised))
-        if FEWEST_ADVISED <= len(first) < len(advised):
+        if tuning.fewest_annotated <= len(first) < len(advised):
             kinds += [Neighbourhood(relaxation, each, False) for each in self.ways(first)]
-        if len(advised) >= FEWEST_ADVISED:
+        if len(advised) >= tuning.fewest_annotated:
             xs = advised
         ways = self.ways(xs)
         kinds += [Neighbourhood(relaxation, each, False) for each in ways]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from enum import Enum
 from typing import Final, NamedTuple, final
 
 from librt.random import Random
@@ -15,31 +14,28 @@ from csp.search.loop import Search
 from csp.search.portfolio.phases import set_first_phases
 from csp.search.portfolio.precedences import Precedences
 from csp.search.portfolio.rounds import Rounds
-from csp.search.portfolio.sharing import Member, Portfolio
+from csp.search.portfolio.sharing import Member, News, Portfolio
 from csp.search.portfolio.tree_search import TreeSearch
 from csp.search.strategy import Strategy
 from csp.search.structure import Structure
+from csp.tuning import TUNING
 
-EASY: Final = 200_000  # within this much work, some milliseconds, the tree search is on its own
-BOUND_WORTH: Final = 0.1  # of a unit gained, beside one by which a solution is better
-SOLUTION_WORK: Final = 2000  # for handing one over
+SOLUTION_WORK: Final = 2000  # what it costs to hand a solution to the caller
 
-
-class News(Enum):
-    SOLUTION = "a better solution is in the store"
-    BOUND = "the lower bound has risen"
-    PROOF = "there is no better solution"
+__all__ = ["News", "Optimiser", "SecondStore"]
 
 
-class Twin(NamedTuple):
-    """A way to another optimiser for the same problem, on a store of its own."""
+class SecondStore(NamedTuple):
+    """A way to build another optimiser for the same problem, on a store of its own."""
 
     build: Callable[[], Optimiser]
-    work: int  # that this takes
+    work: int  # that building takes
 
 
 @final
 class Optimiser:
+    """Gives the members their turns, and keeps what they find: solutions, bounds and the proof."""
+
     def __init__(
         self,
         search: Search,
@@ -48,9 +44,9 @@ class Optimiser:
         chosen: Strategy | None,
         hints: list[Atom],
         random: Random,
-        twin: Twin | None = None,
+        second_store: SecondStore | None = None,
     ) -> None:
-        self.twin: Final = twin
+        self.second_store: Final = second_store
         set_first_phases(structure, hints)
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
         self.precedences: Final = Precedences(search.store)
@@ -66,21 +62,48 @@ class Optimiser:
         if structure.advice is not None:
             self.portfolio.members.append(TreeSearch(self.rounds, [], structure.advice))
         self.is_complete = False  # the portfolio has all its members
+        self.is_proved = False  # there is no better solution
         self.finder = ""  # the member that brought the last news
-        self.reported: int | None = None  # the lower bound as of then
+        self.reported: int | None = None  # the last lower bound that was news
 
     @property
     def lower_bound(self) -> int | None:
-        """Proved, for the objective in the store."""
+        """The proved bound on the store's objective, if there is one."""
         rounds = self.rounds
         if rounds.objective is None:
             return None
-        if rounds.is_proved or rounds.search.is_impossible:
+        if self.is_proved or rounds.search.is_impossible:
             return rounds.search.bound + 1 if rounds.best else None
         return rounds.lower_bound()
 
+    @property
+    def best(self) -> list[int]:
+        """A value for each of the store's variables; empty without an objective or a solution."""
+        return self.rounds.best
+
+    @property
+    def is_midway(self) -> bool:
+        """Whether a round goes on at the next turn, so that nobody else may use the search."""
+        return self.portfolio.current.is_midway
+
+    @property
+    def strategy(self) -> Strategy:
+        """The branching of the tree search."""
+        return self.rounds.strategy
+
+    def emphasise_solutions(self, factor: float) -> None:
+        """Multiply the shares of the members that look for solutions and cannot prove."""
+        self.portfolio.emphasis = factor
+
+    def lend_search(self) -> bool:
+        """Go to the root, so that the caller can search a part of the tree, and give what it finds
+        to `take_in`. Returns whether anything is left to search."""
+        self.rounds.choose_learning()
+        self.is_proved = not self.rounds.to_root() or self.is_proved
+        return not self.is_proved
+
     def take_in(self, solution: list[int] | None, lower_bound: int | None) -> None:
-        """What other workers have found."""
+        """Take in what other workers have found."""
         rounds = self.rounds
         if solution is not None:
             rounds.adopt(solution)
@@ -99,36 +122,39 @@ class Optimiser:
     def turn(self) -> News | None:
         """Give one member a short while."""
         rounds, portfolio = self.rounds, self.portfolio
-        is_due = not self.is_complete and rounds.store.work() >= EASY
-        if is_due and self.finder and not portfolio.current.is_midway:
+        is_due = not self.is_complete and rounds.store.work() >= TUNING.portfolio.easy_work
+        if is_due and self.finder and not self.is_midway:
             self.is_complete = True
-            if rounds.to_root():
-                portfolio.members.extend(other_members(rounds, self.precedences, self.twin))
-        if rounds.is_proved:
+            self.is_proved = self.is_proved or not rounds.to_root()
+            if not self.is_proved:
+                portfolio.members.extend(other_members(rounds, self.precedences, self.second_store))
+        if self.is_proved:
             return News.PROOF
         member = portfolio.choose()
         found = member.turn()
         self.finder = member.name
-        if rounds.is_proved or rounds.search.is_impossible:
-            rounds.is_proved = True
+        if found is News.PROOF or rounds.search.is_impossible:
+            self.is_proved = True
             return News.PROOF
         gain, news = 0.0, None
         if rounds.objective is not None:
             bound: int = rounds.lower_bound()
             if self.reported is None or bound > self.reported:
                 if self.reported is not None:
-                    gain = BOUND_WORTH * (bound - self.reported)
+                    gain = TUNING.portfolio.bound_worth * (bound - self.reported)
                 self.reported, news = bound, News.BOUND
-            if found:
+            if found is News.SOLUTION:
                 rounds.adopt(list(assignment(rounds.store, len(rounds.store.vars))))
                 rounds.store.spend(SOLUTION_WORK + 5 * len(rounds.best))
                 gain += rounds.last_step
         portfolio.settle(gain)
-        return News.SOLUTION if found else news
+        return found if found is News.SOLUTION else news
 
 
-def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -> list[Member]:
-    """An easy problem does not even import them."""
+def other_members(
+    rounds: Rounds, precedences: Precedences, second_store: SecondStore | None
+) -> list[Member]:
+    """The members besides the tree search. They are imported late: an easy problem needs none."""
     config = rounds.config
     if not (config.relaxes or config.searches_neighbourhoods):
         return []
@@ -136,19 +162,19 @@ def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -
     from csp.search.portfolio.branch_and_cut import BranchAndCut
     from csp.search.portfolio.diving import Diving
     from csp.search.portfolio.feasibility_jump import FeasibilityJump
-    from csp.search.portfolio.lower_probing import LowerProbing
+    from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
     from csp.search.portfolio.neighbourhoods import Neighbourhood, Neighbourhoods
+    from csp.search.portfolio.probing import LowerProbing
     from csp.search.portfolio.relaxing import Relaxation
     from csp.search.portfolio.ruin_and_recreate import RuinAndRecreate
-    from csp.search.portfolio.wandering import Wandering
 
     def moves(other: Optimiser) -> list[Neighbourhood]:
-        other.rounds.random.seed(rounds.random.randrange(1 << 60))  # workers differ in theirs
+        other.rounds.random.seed(rounds.random.randrange(1 << 60))  # each worker's walk differs
         other.rounds.to_root()
         kinds = Neighbourhoods(Relaxation(other.rounds), other.precedences).suitable()
         return [kind for kind in kinds if not kind.uses_lp]
 
-    relaxation = Relaxation(rounds)
+    relaxation = rounds.relaxation = Relaxation(rounds)
     members: list[Member] = []
     if config.relaxes:
         if highs.is_installed():
@@ -158,9 +184,10 @@ def other_members(rounds: Rounds, precedences: Precedences, twin: Twin | None) -
             members.append(RuinAndRecreate(relaxation))
     if rounds.objective is not None:
         if config.probes_objective:
-            members.append(LowerProbing(relaxation))
+            members.append(LowerProbing(relaxation, rounds.objective))
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
-            if twin is not None:
-                members.append(Wandering(relaxation, lambda: moves(twin.build()), twin.work))
+            if second_store is not None:
+                build, work = second_store
+                members.append(IteratedLocalSearch(relaxation, lambda: moves(build()), work))
     return members

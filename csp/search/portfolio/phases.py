@@ -12,7 +12,7 @@ def set_first_phases(structure: Structure, hints: list[Atom]) -> None:
     for x in structure.starts:
         x.phase = x.min
     for ordering in structure.orderings:
-        ordering.decision.phase = -1  # none yet
+        ordering.decision.phase = -1  # no solution has shown an order yet
     for hint in hints:
         hint.var.phase = hint.value
 
@@ -25,7 +25,7 @@ def restore_phases(store: Store, structure: Structure, solution: list[int]) -> N
 
 
 def vary_phases(store: Store, structure: Structure, random: Random | None) -> None:
-    """To random values, or without `random` to the smallest."""
+    """Set the phases to random values, or without `random` to the smallest."""
     for x in store.vars:
         if x not in structure.starts:
             x.phase = x.min if random is None else random_member(x, random)

@@ -1,6 +1,8 @@
 """What the members of a portfolio share: one search, which each round starts over at the root."""
 
-from typing import Final, final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
 
 from librt.random import Random
 
@@ -9,18 +11,16 @@ from csp.engine.clauses import Clause
 from csp.search.branching.adaptive import Adaptive, OrderTasks
 from csp.search.config import SearchConfig
 from csp.search.learning.backjumping import LearningSearch
-from csp.search.loop import Search
-from csp.search.portfolio.appraisal import Appraisal
+from csp.search.loop import Outcome, Search
+from csp.search.objective_probe import ObjectiveProbe
 from csp.search.portfolio.assumptions import Assumptions
 from csp.search.portfolio.phases import restore_phases
-from csp.search.restarts import Restarts
 from csp.search.strategy import InSequence, Strategy
 from csp.search.structure import Structure
+from csp.tuning import TUNING
 
-LONGEST_REFUTATION: Final = 30
-STRONG: Final = 0.5  # of a relaxation
-POOR_ODDS: Final = 0.5  # below these, nogoods are not worth slowing a plain round
-SHORT_ROUND: Final = 3_000_000  # in work
+if TYPE_CHECKING:
+    from csp.search.portfolio.relaxing import Relaxation
 
 
 @final
@@ -43,17 +43,16 @@ class Rounds:
         search.objective = structure.objective
         usual = default_strategies(search, config, structure)
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
-        self.has_restarts: Final = config.restarts.unit != Restarts().unit
-        self.appraisal: Final = Appraisal(self.store)
-        self.best: list[int] = []  # a value for each of the store's variables
+        self.policy: Final = search.policy if isinstance(search, LearningSearch) else None
+        self.relaxation: Relaxation | None = None  # until the problem turns out not to be easy
+        self.best: list[int] = []  # the best solution: a value for each of the store's variables
         self.last_step = 1  # by how much that solution was better than the one before
-        self.found_at = 0  # the store's work by then
-        self.lp_strength = 0.0  # from 0 to 1: how near the relaxation alone comes to a proof
-        self.is_proved = False  # there is no better one
+        self.found_at = 0  # the store's work when it was found
 
     def start(
         self, assumptions: list[Atom], guide: Strategy | None = None, *, learns: bool | None = None
     ) -> None:
+        """Start a round. It makes the assumptions, asks the `guide`, and then branches as usual."""
         strategies: list[Strategy] = [Assumptions(assumptions)] if assumptions else []
         strategies += [self.strategy] if guide is None else [guide, self.strategy]
         self.store.at_fixpoint = None
@@ -61,46 +60,60 @@ class Rounds:
         self.search.start(InSequence(strategies) if len(strategies) > 1 else self.strategy)
 
     def choose_learning(self, learns: bool | None = None) -> None:
-        """For the next round, unless the user has chosen. By default it learns if that has paid,
-        or if the relaxation is strong, since the nogoods then hold what that has proved."""
-        search = self.search
-        if not (isinstance(search, LearningSearch) and self.config.branches_on_activity):
-            return
-        search.close()
-        if not learns and self.has_restarts and search.budget is not None:
-            is_strong = self.lp_strength > STRONG
-            odds = self.appraisal.odds() if self.appraisal.failures[False] else 0.0
-            learns = (odds > 1 or is_strong) if learns is None else False
-            if odds < POOR_ODDS and not is_strong and search.nogoods.clauses:
-                search.nogoods.keep(0)
-        search.overrule(learns)
+        """Set whether the next round learns; None leaves that to the policy. This has no effect if
+        the user has chosen, or has given a brancher."""
+        if self.policy is not None and self.config.branches_on_activity:
+            self.search.close()
+            self.policy.begin_round(learns, self.has_strong_lp())
 
-    def go_on(self, failures: int, work: int | None = None) -> bool:
-        """Search until a solution or the end of the round, but for at most so many failures and
-        about so much work. By default that is a small part of all work so far."""
+    def run(self, failures: int, work: int | None = None) -> Outcome:
+        """Go on with the round for at most so many failures, and about so much work. By default
+        that is a small part of all work so far. EXHAUSTED is a proof only without assumptions."""
         search, store = self.search, self.store
-        last = search.failures + failures
-        end = store.work() + (SHORT_ROUND + store.work() // 16 if work is None else work)
-        step = 4
+        if work is None:
+            work = TUNING.rounds.work + int(TUNING.rounds.work_fraction * float(store.work()))
+        last, end = search.failures + failures, store.work() + work
+        step = 4  # failures until the next look at the work
         while True:
-            search.failure_limit = min(search.failures + step, last)
-            if search.next_solution():
-                return True
-            if search.is_exhausted() or search.failures >= last or store.work() >= end:
-                return False
+            outcome = search.run(min(step, last - search.failures))
+            if outcome is not Outcome.LIMIT or search.failures >= last or store.work() >= end:
+                return outcome
             step += step // 2
+
+    def finds(self, failures: int, work: int | None = None) -> bool:
+        """Whether `run` ends with a solution."""
+        return self.run(failures, work) is Outcome.SOLUTION
+
+    def run_probe(
+        self, probe: ObjectiveProbe, demand: Atom, failures: int, work: int | None = None
+    ) -> Outcome:
+        """Run a round that assumes the probe's demand alone. A refutation raises the bound."""
+        outcome = self.run(failures, work)
+        probe.note_outcome(outcome)
+        if outcome is Outcome.EXHAUSTED:
+            self.search.facts.append(~demand)
+        return outcome
 
     def to_root(self) -> bool:
         """Leave the round, and apply all that is proved. Returns whether anything is left."""
         self.store.at_fixpoint = None
         self.search.close()
-        self.is_proved = self.is_proved or not self.search.settle_root()
-        return not self.is_proved
+        return self.search.settle_root()
+
+    def has_strong_lp(self) -> bool:
+        return self.relaxation is not None and self.relaxation.strength() > TUNING.portfolio.strong
+
+    def lp_dominance(self) -> float:
+        """From 0 to 1: how likely the proof is to come from the linear relaxation. A tree grows
+        exponentially with the gap, so this is a high power of the fraction that is closed."""
+        strength = 0.0 if self.relaxation is None else self.relaxation.strength()
+        return strength**TUNING.portfolio.dominance_power
 
     def keep_refutations(self, keeps_all: bool) -> None:
-        """Leave a round without assumptions. Each choice that was refuted on the path stays so
-        under the open choices above it (Lecoutre and others, 2007). Unless it `keeps_all`, which is
-        worth it only if restarts are rare, just those under none are kept."""
+        """Leave a round that had no assumptions, and keep what it has refuted as clauses: each
+        refuted choice on the path is false under the open choices above it (Lecoutre and others,
+        2007). Keeping all is worth it only if restarts are rare. Otherwise just those are kept
+        that have no open choice above them."""
         search = self.search
         above: list[Atom] = []
         clauses: list[list[Atom]] = []
@@ -109,7 +122,7 @@ class Rounds:
             if node.tried == node.offered:
                 clauses.append([*above, choice])
                 continue
-            if not keeps_all or len(above) == LONGEST_REFUTATION:
+            if not keeps_all or len(above) == TUNING.rounds.longest_refutation:
                 break
             for place in range(node.tried - 1):
                 clauses.append(
@@ -126,7 +139,7 @@ class Rounds:
                 clause.glue = len(undecided)  # which marks it as no part of the model
 
     def adopt(self, solution: list[int]) -> None:
-        """Take a value for each of the store's variables as the best solution, if it is."""
+        """Take a value for each of the store's variables as the best solution, if it is better."""
         objective = self.objective
         if objective is not None and solution[objective.index] <= self.search.bound:
             cost = solution[objective.index]

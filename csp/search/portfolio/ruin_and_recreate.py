@@ -13,10 +13,10 @@ from csp.engine.intvar import IntVar
 from csp.propagators.permutation import NoSubtour, ToDepot
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.tour import Dimension, Tour
-from csp.search.config import ROUND_FAILURES
 from csp.search.portfolio.relaxing import Relaxation
 from csp.search.portfolio.ruin_walk import FAR, Gauge, RuinWalk
-from csp.search.portfolio.sharing import Member
+from csp.search.portfolio.sharing import Member, News
+from csp.tuning import TUNING
 
 TURN_WORK: Final = 2_000_000
 FIRST_COOLING: Final = 20  # moves for each node
@@ -39,7 +39,7 @@ class RuinAndRecreate(Member):
         self.rounds: Final = relaxation.rounds
         slots = self.rounds.store.slots
         has_tour = any(isinstance(slot.propagator, NoSubtour | ToDepot) for slot in slots)
-        self.share = FULL_SHARE if has_tour else 0.0
+        self.hope = FULL_SHARE if has_tour else 0.0
         self.credit = -relaxation.set_up_work
         self.walk: RuinWalk | None = None
         self.typical = 0.0
@@ -48,35 +48,35 @@ class RuinAndRecreate(Member):
         self.offered = FAR  # the walk's cost of the routes that the engine was last given
 
     @override
-    def promise(self) -> float:
-        return self.share
+    def share(self) -> float:
+        return self.hope
 
     @override
-    def turn(self) -> bool:
+    def turn(self) -> News | None:
         rounds, store = self.rounds, self.rounds.store
         if not rounds.to_root():
-            return False
+            return News.PROOF
         model = self.relaxation.model()
         if self.walk is None and model.tours:
             self.walk, self.typical = walk_on(model, model.tours[0], rounds.random)
         if (walk := self.walk) is None:
-            self.share = 0.0
-            return False
+            self.hope = 0.0
+            return None
         end = store.work() + TURN_WORK
         while store.work() < end and self.progress < 1:
             walk.move(store, self.typical * HOT * (COLD / HOT) ** self.progress)
             self.progress += 1 / (self.cooling * walk.nodes)
         if self.progress >= 1:
             self.progress, self.cooling = 0.0, min(2 * self.cooling, LONGEST_COOLING)
-            self.share = max(0.6 * self.share, 0.05)
+            self.hope = max(0.6 * self.hope, 0.05)
         if walk.best_cost >= min(self.offered, walk.penalty // 2):
-            return False
+            return None
         self.offered, tour = walk.best_cost, model.tours[0]
         arcs = [(tour.successors[i], j) for i, j in walk.best_arcs() if i != tour.depot]
         rounds.start([Atom(x.var, Relation.EQ, head - x.offset) for x, head in arcs])
-        found = rounds.go_on(ROUND_FAILURES >> 2)
-        self.share = FULL_SHARE if found else 0.9 * self.share
-        return found
+        found = rounds.finds(TUNING.rounds.failures // 4)
+        self.hope = FULL_SHARE if found else 0.9 * self.hope
+        return News.SOLUTION if found else None
 
 
 def walk_on(model: LinearModel, tour: Tour, random: Random) -> tuple[RuinWalk | None, float]:

@@ -1,12 +1,17 @@
 """Shares work among ways of searching, by how well each has been doing lately."""
 
+from enum import Enum
 from math import exp
 from typing import Final, final
 
 from csp.engine.store import Store
+from csp.tuning import TUNING
 
-BOOST: Final = 8.0  # on the share of the member that gains most for its work
-MEMORY: Final = 0.2  # of all the work so far: over so much, a gain fades to about a third
+
+class News(Enum):
+    SOLUTION = "a better solution is in the store"
+    BOUND = "the lower bound has risen"
+    PROOF = "there is no better solution"
 
 
 class Member:
@@ -17,15 +22,16 @@ class Member:
         self.can_prove: Final = can_prove
         self.is_midway = False  # its round goes on at the next turn, so nobody may come between
         self.credit = 0.0  # the work that it is owed. It starts with a debt if it must prepare.
-        self.gains = 0.0
-        self.effort = 1.0
+        self.gains = 0.0  # lately, in units of the objective,
+        self.effort = 1.0  # and the work that they took
 
-    def promise(self) -> float:
-        """Its share while nobody gains anything; 0 if it has nothing to do."""
+    def share(self) -> float:
+        """Its share of the work while no member gains anything, or 0 if it has nothing to do.
+        Asking changes nothing."""
         raise NotImplementedError
 
-    def turn(self) -> bool:
-        """Work for a short while. Returns whether that left a better solution in the store."""
+    def turn(self) -> News | None:
+        """Work for a short while, and return what that has found, if anything."""
         raise NotImplementedError
 
 
@@ -38,25 +44,25 @@ class Portfolio:
         self.store: Final = store
         self.members: Final = members
         self.current = members[0]
-        self.emphasis = 1.0  # on the members that cannot prove; workers differ in it
-        self.began = 0
-        self.total = 1e6
-        self.freshness = 0.0  # the number of recent gains
+        self.emphasis = 1.0  # a factor on the shares of the members that cannot prove
+        self.began = 0  # the store's work when the current turn began
+        self.total = TUNING.portfolio.first_total  # the work of all turns
+        self.freshness = 0.0  # how many turns have gained lately; it fades like the gains
 
     def choose(self) -> Member:
         self.began = self.store.work()
         if not self.current.is_midway:
             most = -1e300
             for member in self.members:
-                if member.credit > most and member.promise() > 0:
+                if member.credit > most and member.share() > 0:
                     self.current, most = member, member.credit
         return self.current
 
     def settle(self, gain: float) -> None:
         """Account for the turn of the chosen member. The gain is in units of the objective."""
-        work = float(self.store.work() - self.began) + 100
+        work = float(self.store.work() - self.began) + 100  # no turn is free
         self.total += work
-        kept = exp(-work / (MEMORY * self.total))
+        kept = exp(-work / (TUNING.portfolio.memory * self.total))
         for member in self.members:
             member.gains *= kept
             member.effort *= kept
@@ -70,9 +76,12 @@ class Portfolio:
             member.credit += work * shares[place] / whole
 
     def shares(self) -> list[float]:
-        rates = [each.gains / (each.effort + 0.01 * self.total) for each in self.members]
-        boost = BOOST * min(self.freshness, 1.0) / (max(rates) or 1.0)
+        """The members' own shares, boosted by what each has lately gained for its work."""
+        tuning = TUNING.portfolio
+        least_effort = tuning.least_effort * self.total
+        rates = [each.gains / (each.effort + least_effort) for each in self.members]
+        boost = tuning.boost * min(self.freshness, 1.0) / (max(rates) or 1.0)
         return [
-            each.promise() * (1 + boost * rates[place]) * (1.0 if each.can_prove else self.emphasis)
+            each.share() * (1 + boost * rates[place]) * (1.0 if each.can_prove else self.emphasis)
             for place, each in enumerate(self.members)
         ]

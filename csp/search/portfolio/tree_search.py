@@ -3,22 +3,19 @@
 from typing import Final, final
 
 from csp._override import override
-from csp.engine.atom import Atom, Relation
+from csp.engine.atom import Atom
 from csp.propagators.lookup import ConstantElement
 from csp.search.branching.selection import SmallestDomain
 from csp.search.branching.value_rules import Largest, ValueRule
-from csp.search.config import ROUND_FAILURES
 from csp.search.learning.backjumping import LearningSearch
+from csp.search.loop import Outcome
+from csp.search.objective_probe import ObjectiveProbe
 from csp.search.portfolio.phases import restore_phases, vary_phases
 from csp.search.portfolio.rounds import Rounds
-from csp.search.portfolio.sharing import Member
+from csp.search.portfolio.sharing import Member, News
 from csp.search.strategy import InSequence, Strategy
 from csp.search.structure import Structure
-
-TURN_WORK: Final = 1_000_000
-LONG_ROUND: Final = 2_000_000  # in work
-ADVICE_SHARE: Final = 0.5
-REPHASING: Final = 2000  # failures until the first; each later one waits so many more
+from csp.tuning import TUNING
 
 
 @final
@@ -26,68 +23,98 @@ class TreeSearch(Member):
     """Its rounds grow, so one of them ends in a proof. It first tries the hints and a greedy
     round, and after each solution it probes for a much better one.
 
-    A second one may follow the modeller's `advice`. Its nogoods lead each of its rounds to where
-    the last ended, and steer the branching on activity to what the modeller found important.
+    A second tree search may follow the model's search `annotation`. Its nogoods lead each of its
+    rounds to where the last ended, and steer branching on activity to what the modeller put first.
     """
 
-    def __init__(self, rounds: Rounds, hints: list[Atom], advice: Strategy | None = None) -> None:
-        super().__init__("search" if advice is None else "annotation", can_prove=True)
+    def __init__(
+        self, rounds: Rounds, hints: list[Atom], annotation: Strategy | None = None
+    ) -> None:
+        super().__init__("search" if annotation is None else "annotation", can_prove=True)
         self.rounds: Final = rounds
         self.hints = hints
-        self.advice: Final = advice
-        is_greedy = rounds.config.probes_objective and advice is None
+        self.annotation: Final = annotation
+        is_greedy = rounds.config.probes_objective and annotation is None
         self.greedy = cheapest_first(rounds.structure) if is_greedy else None
         self.rephasings = 0
-        self.next_rephasing = REPHASING
+        self.next_rephasing = TUNING.tree_search.rephasing  # in failures
         self.restarts = 0
         self.learning_restarts = 0
         self.is_learning_round = False
         self.round_end = 0  # in failures
-        self.began = 0  # in work
-        self.probed_below = rounds.search.bound
-        self.step = 1  # the improvement that probing asks for
+        self.began = 0  # the store's work when the round began
+        self.probe: ObjectiveProbe | None = None
+        if rounds.config.probes_objective and rounds.objective is not None:
+            self.probe = ObjectiveProbe(rounds.objective, from_above=True)
+        self.known_bound = rounds.search.bound  # when the probe last heard of a solution
 
     @override
-    def promise(self) -> float:
-        share = 1.0 if self.advice is None else ADVICE_SHARE
-        return share * (1 - 0.8 * self.rounds.lp_strength**2)
+    def share(self) -> float:
+        share = 1.0 if self.annotation is None else TUNING.tree_search.annotation_share
+        return share * (1 - TUNING.tree_search.yield_to_lp * self.rounds.lp_dominance())
 
     @override
-    def turn(self) -> bool:
-        rounds, search = self.rounds, self.rounds.search
+    def turn(self) -> News | None:
         if not self.is_midway:
-            if self.hints:
-                hints, self.hints = self.hints, []
-                rounds.start(hints)
-                if rounds.go_on(ROUND_FAILURES):
-                    return True
-            if self.greedy is not None:
-                rounds.start([], self.greedy)
-                self.greedy = None
-                if rounds.go_on(ROUND_FAILURES // 2):
-                    return True
-            if rounds.config.probes_objective and self.probe():
-                return True
+            if self.try_hints() or self.try_greedy() or self.try_probes():
+                return News.SOLUTION
             self.begin()
-        work, failures, skips = rounds.store.work(), search.failures, search.skips
-        found = rounds.go_on(self.round_end - failures, TURN_WORK)
-        rounds.appraisal.note(
-            rounds.store.work() - work, search.failures - failures, search.skips - skips
-        )
-        self.is_midway = not rounds.config.probes_objective or not found
-        if found:
+        outcome = self.go_on()
+        self.is_midway = not self.rounds.config.probes_objective or outcome is not Outcome.SOLUTION
+        if outcome is Outcome.SOLUTION:
             self.save_phases(False)
-            return True
-        if search.is_exhausted():
-            rounds.is_proved = True
-        elif search.failures >= self.round_end or self.is_overdue():
+            return News.SOLUTION
+        if outcome is Outcome.EXHAUSTED:
+            return News.PROOF
+        if self.rounds.search.failures >= self.round_end or self.is_overdue():
             self.restart()
+        return None
+
+    def try_hints(self) -> bool:
+        if not self.hints:
+            return False
+        self.rounds.start(self.hints)
+        self.hints = []
+        return self.rounds.finds(TUNING.rounds.failures)
+
+    def try_greedy(self) -> bool:
+        if self.greedy is None:
+            return False
+        self.rounds.start([], self.greedy)
+        self.greedy = None
+        return self.rounds.finds(TUNING.tree_search.greedy_failures)
+
+    def try_probes(self) -> bool:
+        """Probe from above until a solution, or until the step is 1, which every round demands."""
+        rounds, search, probe = self.rounds, self.rounds.search, self.probe
+        if probe is None:
+            return False
+        if search.bound < self.known_bound:
+            self.known_bound = search.bound
+            probe.note_improvement(rounds.last_step)
+        while probe.step > 1:
+            search.close()
+            demand = probe.demand(probe.objective.min, search.bound + 1)
+            if probe.step > 1:
+                rounds.start([demand], self.annotation)
+                if rounds.run_probe(probe, demand, TUNING.rounds.failures) is Outcome.SOLUTION:
+                    return True
         return False
 
+    def go_on(self) -> Outcome:
+        """The learning policy compares only these rounds, since the others are of many kinds."""
+        rounds, policy = self.rounds, self.rounds.policy
+        if policy is not None:
+            policy.leave_unbooked()
+        outcome = rounds.run(self.round_end - rounds.search.failures, TUNING.tree_search.turn_work)
+        if policy is not None:
+            policy.book()
+        return outcome
+
     def begin(self) -> None:
-        rounds, search = self.rounds, self.rounds.search
-        learns = rounds.appraisal.is_learning_due() if rounds.has_restarts else None
-        rounds.start([], self.advice, learns=learns)
+        rounds, search, policy = self.rounds, self.rounds.search, self.rounds.policy
+        learns = policy.is_due() if policy is not None and policy.by_rounds else None
+        rounds.start([], self.annotation, learns=learns)
         self.save_phases(rounds.config.branches_on_activity)
         self.round_end = search.failures + self.round_failures()
         self.began = rounds.store.work()
@@ -97,9 +124,12 @@ class TreeSearch(Member):
             self.rounds.search.activities.saves_phases = is_wanted
 
     def is_overdue(self) -> bool:
-        """Where failures are dear, the other members should not have to wait for so many."""
+        """Whether the round has taken so much work that it should end before its failure limit.
+        Where each failure is dear, the other members would otherwise wait too long."""
+        tuning = TUNING.tree_search
+        allowed = tuning.long_round + int(tuning.long_round_fraction * self.began)
         is_shared = self.is_learning_round and self.rounds.objective is not None
-        return is_shared and self.rounds.store.work() > self.began + self.began // 4 + LONG_ROUND
+        return is_shared and self.rounds.store.work() > self.began + allowed
 
     def round_failures(self) -> int:
         config = self.rounds.config
@@ -118,40 +148,21 @@ class TreeSearch(Member):
         self.save_phases(False)
         if rounds.best:  # each round sets out from the best solution
             restore_phases(rounds.store, rounds.structure, rounds.best)
-        elif rounds.config.varies_phases and self.advice is None and not rounds.best:
+        elif rounds.config.varies_phases and self.annotation is None:
             self.rephase()
 
     def rephase(self) -> None:
-        """A plain round has only new phases to lead it elsewhere. One that learns builds on the
-        saved ones, so it gives them up ever more seldom."""
+        """Replace the saved phases. Without new ones, a plain round would repeat the last. A round
+        that learns builds on the saved phases, so it gives them up ever more seldom."""
         rounds, failures = self.rounds, self.rounds.search.failures
         if self.is_learning_round:
             if failures < self.next_rephasing:
                 return
-            self.next_rephasing = failures + REPHASING * (self.rephasings + 2)
+            self.next_rephasing = failures + TUNING.tree_search.rephasing * (self.rephasings + 2)
         elif rounds.objective is not None:
             return
         self.rephasings += 1
         vary_phases(rounds.store, rounds.structure, rounds.random if self.rephasings & 1 else None)
-
-    def probe(self) -> bool:
-        """Ask for an improvement that doubles with each success, and shrinks when one fails."""
-        rounds, search, objective = self.rounds, self.rounds.search, self.rounds.objective
-        if search.bound < self.probed_below:
-            self.probed_below, self.step = search.bound, max(self.step, 2 * rounds.last_step)
-        while self.step > 1 and objective is not None:
-            search.close()
-            self.step = min(self.step, (search.bound - objective.min + 2) >> 1)
-            if self.step > 1:
-                target = Atom(objective, Relation.LE, search.bound + 1 - self.step)
-                rounds.start([target], self.advice)
-                if rounds.go_on(ROUND_FAILURES):
-                    self.step *= 2  # whatever small steps other members take meanwhile
-                    return True
-                if search.is_exhausted():
-                    search.facts.append(~target)
-            self.step >>= 2
-        return False
 
 
 def cheapest_first(structure: Structure) -> Strategy | None:

@@ -15,10 +15,10 @@ from csp.expressions.logic import Not
 from csp.expressions.values import as_integer
 from csp.expressions.variables import Var
 from csp.search.config import SearchConfig
-from csp.search.inquiry import Inquiry
 from csp.search.portfolio.phases import set_first_phases
 from csp.search.portfolio.rounds import default_strategies
 from csp.search.strategy import InSequence
+from csp.search.under_assumptions import AssumptionSearch
 from csp.solve.options import Options
 from csp.solve.run import DepthLimit
 
@@ -55,7 +55,7 @@ class KeptStore:
             self.builder = problem.build(options)
         options.clock.on_check = self.stop_if_overdue
         self.store = self.builder.store
-        self.inquiry = Inquiry(self.store)
+        self.inquiry = AssumptionSearch(self.store)
         self.build_work: int = self.store.work()
         self.share = 0.5  # of work, beside a search that is built anew; see `Question`
         self.is_halfway = False  # the engine is at work, or an exception came while it was

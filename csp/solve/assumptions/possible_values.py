@@ -95,7 +95,7 @@ def possible_values(
         return Snapshot(variables, [*rules, Rule(None, any_of(parts))])
 
     if is_possible([], lambda: Snapshot(variables, rules)):
-        kept.inquiry.to_premises()
+        kept.inquiry.to_assumptions()
         for place, (x, low, most) in enumerate([(x, x.min, x.max) for x in xs]):
             ends = [most + 1, *sorted(novelty.seen[place], reverse=True)]
             while ends:

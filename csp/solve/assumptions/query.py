@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError
+from csp.search.loop import Outcome
 from csp.search.portfolio.assumptions import Retracing
 from csp.search.portfolio.optimiser import News
 from csp.solve import policy
@@ -60,7 +61,8 @@ class Question:
         while answer is None and (left := end - kept.store.work()) > 0:
             kept.limit.check()
             kept.is_halfway = True
-            answer = self.inquiry.go_on(min(left, SLICE))
+            outcome = self.inquiry.run(min(left, SLICE))
+            answer = None if outcome is Outcome.LIMIT else outcome is Outcome.SOLUTION
             kept.is_halfway = False
         return answer
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from csp import parallel
 from csp._override import override
 from csp.search.enumeration import assignment
+from csp.search.loop import Outcome
 from csp.solve import enumerate as enumerating
 from csp.solve.results import Solution
 from csp.solve.workers.units import Explorer, Unit
@@ -85,17 +86,18 @@ class Lister(parallel.Worker):
         before = run.search.solutions
         found: list[tuple[int, ...]] = []
 
-        def advance(most: int) -> bool:
+        def advance(steps: int) -> Outcome:
             if not self.collects:
-                self.each.count(most)
-                return True
-            for _ in range(most):
-                if not self.each.advance():
-                    break
+                return self.each.skip(steps)
+            last = run.search.failures + steps
+            for _ in range(steps):
+                outcome = self.each.run(last - run.search.failures)
+                if outcome is not Outcome.SOLUTION:
+                    return outcome
                 found.append(assignment(run.store, size))
                 if len(found) * size >= MOST_VALUES:
-                    return False
-            return True
+                    return outcome
+            return Outcome.LIMIT
 
         rest = self.explorer.explore(unit, seconds, advance)
         return parallel.Outcome(run.search.solutions - before, rest, found)

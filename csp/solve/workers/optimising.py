@@ -13,6 +13,7 @@ from csp import parallel
 from csp._override import override
 from csp.engine.errors import ModelError
 from csp.search.enumeration import assignment
+from csp.search.loop import Outcome
 from csp.search.portfolio.optimiser import News
 from csp.solve.optimise import Finding, Solving, new_optimiser
 from csp.solve.results import Solution, Statistics
@@ -86,16 +87,15 @@ class SolvingWorker(parallel.Worker):
         options.clock.stop = stop
         self.run = run = Run(job.problem, options, config)
         self.optimiser = new_optimiser(run)
-        self.rounds = self.optimiser.rounds
         self.identity = int.from_bytes(os.urandom(7))
         run.builder.random.seed(self.identity)  # each looks somewhere else
         self.layout = [(x.base, x.top) for x in run.store.vars]
         if job.layout not in (None, self.layout):
             raise ModelError("a constraint made different auxiliary variables on different workers")
-        self.explorer = Explorer(run.search, self.rounds.strategy, list(run.store.vars))
+        self.explorer = Explorer(run.search, self.optimiser.strategy, list(run.store.vars))
         self.has_duties = job.problem.has_objective and config.probes_objective
         # The seconds that the portfolio is owed. Without restarts it would never hand over.
-        self.owed = 0.0 if self.rounds.has_restarts else -float("inf")
+        self.owed = 0.0 if config.has_restarts() else -float("inf")
         self.solution: list[int] | None = None
         self.finder = ""
 
@@ -108,8 +108,8 @@ class SolvingWorker(parallel.Worker):
         if self.has_duties and self.identity in news.workers:
             duty = DUTIES[news.workers.index(self.identity) % len(DUTIES)]
         before, self.solution = run.statistics(), None
-        if self.owed >= 0 or optimiser.portfolio.current.is_midway:
-            optimiser.portfolio.emphasis = duty.emphasis
+        if self.owed >= 0 or optimiser.is_midway:
+            optimiser.emphasise_solutions(duty.emphasis)
             self.take_turns(began + seconds)
             self.owed -= time.monotonic() - began
             rest, restarts = (
@@ -118,17 +118,15 @@ class SolvingWorker(parallel.Worker):
             )
         else:
             self.finder, restarts = "search", 0  # starting a unit is not a restart
-            self.rounds.choose_learning()
-            rest = (
-                self.explorer.explore(unit, seconds, self.advance) if self.rounds.to_root() else []
-            )
+            is_open = optimiser.lend_search()
+            rest = self.explorer.explore(unit, seconds, self.advance) if is_open else []
         self.owed += duty.portfolio_share * (time.monotonic() - began) + 1e-4
-        if self.rounds.best and self.rounds.best != news.best:
+        if optimiser.best and optimiser.best != news.best:
             # What was ruled out rests on this solution, and outcomes may arrive in any order.
-            self.solution = self.rounds.best
+            self.solution = optimiser.best
         spent = Statistics(*map(operator.sub, run.statistics(), before))
         spent = spent._replace(max_depth=run.search.max_depth, restarts=restarts)
-        facts = self.solution, self.rounds.is_proved, optimiser.lower_bound, self.finder, spent
+        facts = self.solution, optimiser.is_proved, optimiser.lower_bound, self.finder, spent
         return parallel.Outcome(spent.solutions, rest, Dispatch(self.identity, *facts))
 
     def take_turns(self, end: float) -> None:
@@ -138,16 +136,16 @@ class SolvingWorker(parallel.Worker):
                 self.solution = self.values()
             if news is News.SOLUTION or (news is News.BOUND and self.solution is None):
                 self.finder = self.optimiser.finder
-            is_satisfied = self.solution is not None and self.rounds.objective is None
+            is_satisfied = self.solution is not None and self.run.search.objective is None
             if news is News.PROOF or is_satisfied or time.monotonic() >= end:
                 return
 
-    def advance(self, most: int) -> bool:
-        if not self.run.search.next_solution():
-            return True
-        self.solution = self.values()
-        self.rounds.adopt(self.solution)
-        return False  # the others should hear of it
+    def advance(self, failures: int) -> Outcome:
+        outcome = self.run.search.run(failures)
+        if outcome is Outcome.SOLUTION:
+            self.solution = self.values()
+            self.optimiser.take_in(self.solution, None)
+        return outcome
 
     def values(self) -> list[int]:
         return list(assignment(self.run.store, len(self.run.store.vars)))
@@ -158,10 +156,10 @@ class SpreadSolving(Solving):
     def findings(self) -> Generator[Finding, None, None]:
         job = SolvingJob(self.problem, self.options, self.config)
         local = SolvingWorker(job, self.options.clock.stop)
-        job.layout, objective = local.layout, local.rounds.objective
+        job.layout, objective = local.layout, local.run.search.objective
         if local.has_duties and local.owed >= 0 and self.options.executor is None:
             yield from self.head_start(local, job)
-            if local.rounds.is_proved:
+            if local.optimiser.is_proved:
                 return
         with closing(parallel.outcomes(job, **self.options.spreading())) as outcomes:
             for outcome in outcomes:
@@ -185,15 +183,15 @@ class SpreadSolving(Solving):
 
     def head_start(self, local: SolvingWorker, job: SolvingJob) -> Generator[Finding, None, None]:
         """Many optima are proved in less time than it takes to start processes."""
-        optimiser, rounds, run = local.optimiser, local.rounds, local.run
+        optimiser, run = local.optimiser, local.run
         allow(run.options.clock, self.options.clock.left())
         end = time.monotonic() + HEAD_START
         try:
             while time.monotonic() < end and (news := optimiser.turn()) is not News.PROOF:
                 solution = None
                 if news is News.SOLUTION:
-                    job.best = rounds.best
-                    solution = self.decoded(run, rounds.best, run.search.bound + 1)
+                    job.best = optimiser.best
+                    solution = self.decoded(run, optimiser.best, run.search.bound + 1)
                 job.lower_bound = optimiser.lower_bound
                 yield Finding(solution, job.lower_bound, optimiser.finder)
         finally:

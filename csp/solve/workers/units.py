@@ -14,7 +14,7 @@ from csp.engine.atom import Relation
 from csp.engine.bits import popcount
 from csp.engine.intvar import IntVar
 from csp.parallel import Piece
-from csp.search.loop import Search
+from csp.search.loop import Outcome, Search
 from csp.search.resuming import Replay
 from csp.search.strategy import InSequence, Strategy
 
@@ -29,20 +29,19 @@ class Explorer:
         self.search, self.strategy, self.variables = search, strategy, variables
         self.places = {x.index: place for place, x in enumerate(variables)}
 
-    def explore(self, unit: Unit, seconds: float, advance: Callable[[int], bool]) -> list[Piece]:
-        """Call `advance(n)`, which goes through up to n solutions and returns whether to go on,
-        until the time is up. Returns what is left of the unit."""
+    def explore(self, unit: Unit, seconds: float, advance: Callable[[int], Outcome]) -> list[Piece]:
+        """Call `advance(n)`, which goes through up to n solutions and n failures, until the time
+        is up or it returns SOLUTION, to have one reported. Returns what is left of the unit."""
         search, end, steps = self.search, time.monotonic() + seconds, 1
         search.start(InSequence([Replay(search, self.variables, unit), self.strategy]))
         while True:
-            started, solutions = time.monotonic(), search.solutions
-            search.failure_limit = search.failures + steps
-            goes_on = advance(steps)
-            if goes_on and search.is_exhausted() and search.solutions - solutions < steps:
+            started = time.monotonic()
+            outcome = advance(steps)
+            if outcome is Outcome.EXHAUSTED:
                 return []
             now = time.monotonic()
             steps = 2 * steps if now - started < 0.005 else max(steps // 2, 1)
-            if (now >= end or not goes_on) and (rest := self._rest()) is not None:
+            if (now >= end or outcome is Outcome.SOLUTION) and (rest := self._rest()) is not None:
                 return rest
 
     def _rest(self) -> list[Piece] | None:

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import csp
+from csp import tuning
 from csp.engine.clock import Clock
 from csp.relaxation import highs
 from csp.search.portfolio import branch_and_cut, feasibility_jump, relaxing
@@ -17,14 +18,14 @@ from tests.support.processes import output_of
 
 @pytest.fixture
 def endless_simplex(monkeypatch):
-    monkeypatch.setattr(branch_and_cut, "SHORTEST_STINT", 1 << 50)
+    monkeypatch.setattr(tuning.BranchAndCut, "shortest_stint", 1 << 50)
     monkeypatch.setattr(highs.Simplex, "run", lambda *_: (highs.UNFINISHED, 1))
     return highs, "Simplex", "branch and cut", overbooked()
 
 
 @pytest.fixture
 def endless_walk(monkeypatch):
-    monkeypatch.setattr(feasibility_jump, "TURN_WORK", 1 << 50)
+    monkeypatch.setattr(tuning.FeasibilityJump, "turn_work", 1 << 50)
     return feasibility_jump, "Walk", "local search", overbooked()
 
 
@@ -99,7 +100,7 @@ def test_a_long_solve_comes_back_between_pivots(monkeypatch):
     """HiGHS cannot see the clock, so each of its runs must have a limit."""
     limits, run = [], highs.Simplex.run
     monkeypatch.setattr(highs.Simplex, "run", lambda *a: limits.append(a[1]) or run(*a))
-    monkeypatch.setattr(branch_and_cut, "SHORTEST_STINT", 1 << 50)
+    monkeypatch.setattr(tuning.BranchAndCut, "shortest_stint", 1 << 50)
     with led_by("branch and cut"):
         assert overbooked().solve().status is csp.Status.UNSATISFIABLE
     assert 0 < max(limits) < 100_000

@@ -64,8 +64,8 @@ def test_a_run_repeats_exactly(monkeypatch):
     script = """
         import sys
         from tests.support.planning_models import planning_model
-        from csp.search.portfolio import branch_and_cut
-        branch_and_cut.IMPORT_WORK = 0.0  # or such small models would not wait for it
+        from csp import tuning
+        tuning.BranchAndCut.import_work = 0.0  # or such small models would not wait for it
         for instance in [("knapsack", 14, 0), ("tour", 8, 0), ("knapsack", 14, 0)]:
             log = []
             result = planning_model(*instance).solve(

@@ -12,6 +12,7 @@ from csp.relaxation.algebra import VALUE
 from csp.relaxation.linearising import linearise
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.adaptive import Adaptive
+from csp.search.loop import Outcome
 from csp.solve import policy
 from csp.solve.options import Options
 from csp.solve.run import Run
@@ -40,7 +41,7 @@ class Relaxed:
     def list_solutions(self):
         """By propagation alone. Call it before the linear program has pruned."""
         self.search.start(Adaptive(list(self.store.vars)))
-        while len(self.solutions) < MOST_SOLUTIONS and self.search.next_solution():
+        while len(self.solutions) < MOST_SOLUTIONS and self.search.run() is Outcome.SOLUTION:
             self.solutions.append([x.min for x in self.store.vars])
         self.search.close()
 
@@ -142,7 +143,7 @@ def test_reasons(sizes, unit, batch):
     relaxed, found = Relaxed(model, False, -least, learn=True), []
     assert relaxed.solve_root()
     relaxed.search.start(Adaptive(list(relaxed.store.vars)))
-    while relaxed.search.next_solution():
+    while relaxed.search.run() is Outcome.SOLUTION:
         found.append([x.min for x in relaxed.store.vars][: len(xs)])
     assert sorted(found) == points[points @ gains >= least].tolist()
 

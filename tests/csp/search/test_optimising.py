@@ -67,9 +67,10 @@ def schedule(chance):
 @pytest.mark.parametrize("round_failures", [2, 100])
 @pytest.mark.parametrize("problem", [assignment, knapsack, schedule])
 def test_every_search_proves_the_optimum(problem, round_failures, seed, monkeypatch):
-    monkeypatch.setattr("csp.search.portfolio.optimiser.EASY", 0)
-    for member in ("tree_search", "neighbourhoods", "lower_probing"):
-        monkeypatch.setattr(f"csp.search.portfolio.{member}.ROUND_FAILURES", round_failures)
+    monkeypatch.setattr("csp.tuning.Portfolio.easy_work", 0)
+    monkeypatch.setattr("csp.tuning.Rounds.failures", round_failures)
+    monkeypatch.setattr("csp.tuning.TreeSearch.greedy_failures", round_failures // 2)
+    monkeypatch.setattr("csp.tuning.Neighbourhoods.failures", round_failures // 2)
     chance, restarts = random.Random(f"{seed} {round_failures}"), 0
     for brancher in [None, None, None, *chance.sample(BRANCHERS, 3)]:
         model, xs, values, best = problem(chance)

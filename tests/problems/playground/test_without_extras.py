@@ -8,15 +8,14 @@ import threading
 import pytest
 
 import csp
-from csp.search.portfolio import optimiser
 from problems import nqueens
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_optimising_needs_no_highs(seed, monkeypatch):
     monkeypatch.setitem(sys.modules, "highspy", None)
-    monkeypatch.setattr(optimiser, "EASY", 0)
-    monkeypatch.setattr("csp.search.portfolio.branch_and_cut.IMPORT_WORK", -1e9)  # first in line
+    monkeypatch.setattr("csp.tuning.Portfolio.easy_work", 0)
+    monkeypatch.setattr("csp.tuning.BranchAndCut.import_work", -1e9)  # first in line
     weights = random.Random(seed).sample(range(20, 90), 12)
     model = csp.Model()
     take = model.vars(12, range(2))

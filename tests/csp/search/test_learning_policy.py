@@ -5,10 +5,10 @@ from itertools import combinations, permutations
 import pytest
 
 import csp
+from csp import tuning
 from csp.search import config
-from csp.search.learning.budget import Budget
+from csp.search.learning.policy import LearningPolicy
 from csp.solve import enumerate as enumerating
-from csp.solve import policy
 from csp.solve.options import Options
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, check_optimising
@@ -18,16 +18,19 @@ from tests.support.watching import Recorder
 
 @pytest.fixture
 def fickle(monkeypatch):
-    """Budgets that switch learning on and off all the time, and rounds of a few failures."""
+    """Policies that switch learning on and off all the time, and rounds of a few failures."""
     made = []
 
-    def budget(store):
-        made.append(each := Budget(store))
-        each.patience, each.stake, each.credit, each.usual, each.share = 1, 20.0, 0.0, 0.0, 5.0
+    def policy(search, by_rounds):
+        made.append(each := LearningPolicy(search, by_rounds))
         return each
 
-    monkeypatch.setattr(config, "Budget", budget)
-    monkeypatch.setattr(policy, "ROUND_FAILURES", 2)
+    monkeypatch.setattr(config, "LearningPolicy", policy)
+    monkeypatch.setattr(tuning.Learning, "patience", 1)
+    monkeypatch.setattr(tuning.Learning, "first_trial", 20.0)
+    monkeypatch.setattr(tuning.Learning, "ordered_least_odds", 3.0)
+    monkeypatch.setattr(tuning.Learning, "ordered_most_odds", 3.0)
+    monkeypatch.setattr(tuning.Rounds, "failures", 2)
     return made
 
 
@@ -44,7 +47,9 @@ def test_switching_changes_no_answer(family, seed, fickle):
     best = min(map(cost, case.solutions), default=None)
     assert case.model.solve(brancher=in_order).objective == best
     assert case.model.solve(learn=False).objective == best
-    assert seed or max(budget.stake for budget in fickle) > 100, "learning hardly ever stopped"
+    # Two plain failures come before the first trial, so any others come after learning has stopped.
+    has_switched = [x.plain.failures > 5 and x.learning.failures for x in fickle if not x.by_rounds]
+    assert seed or any(has_switched), "learning hardly ever stopped"
 
 
 def counted(model, brancher=None, hooks=()):

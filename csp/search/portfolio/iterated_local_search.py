@@ -8,53 +8,51 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.branching.value_rules import random_member
-from csp.search.config import ROUND_FAILURES
 from csp.search.enumeration import assignment
-from csp.search.portfolio.neighbourhoods import ALLOWANCE, Neighbourhood
+from csp.search.loop import Outcome
+from csp.search.portfolio.neighbourhoods import Neighbourhood
 from csp.search.portfolio.phases import restore_phases
 from csp.search.portfolio.relaxing import Relaxation
-from csp.search.portfolio.sharing import Member
+from csp.search.portfolio.sharing import Member, News
+from csp.tuning import TUNING
 
-STALL: Final = 20_000_000  # the work without a better solution after which it joins in
-BUILD_COST: Final = 4.0  # of a second store at least, beside that of setting up the relaxation
-DEAREST_BUILD: Final = 2e8  # in work. A larger model would not get far, and needs the memory.
-PATIENCE: Final = 60  # moves without a gain, until a kick
+tuning: Final = TUNING.iterated_local_search
 
 
 @final
-class Wandering(Member):
+class IteratedLocalSearch(Member):
     """Walks from the best solution through equal and worse ones, to get off a plateau or out of a
-    local optimum. The shared store has long since ruled those out, with nogoods that rest on the
-    best cost, so `build` makes neighbourhoods on a second store. Their `best` is where it stands.
+    local optimum. The shared store has ruled those out, with nogoods that rest on the best cost. So
+    `build` makes neighbourhoods on a second store, whose `Rounds.best` is the walk's position.
     """
 
     def __init__(
         self, relaxation: Relaxation, build: Callable[[], list[Neighbourhood]], build_work: int
     ) -> None:
-        super().__init__("wandering", can_prove=False)
+        super().__init__("iterated local search", can_prove=False)
         self.rounds: Final = relaxation.rounds
         self.build: Final = build
-        work = max(build_work, BUILD_COST * relaxation.set_up_work)
+        work = max(build_work, tuning.build_factor * relaxation.set_up_work)
         self.credit = -work
-        self.is_possible = work <= DEAREST_BUILD
+        self.is_possible = work <= tuning.most_build_work
         self.kinds: list[Neighbourhood] = []
         self.home: list[int] = []  # the shared best solution, from which it set out
         self.idle_moves = 0
 
     @override
-    def promise(self) -> float:
+    def share(self) -> float:
         rounds = self.rounds
-        is_stalled = bool(rounds.best) and rounds.store.work() - rounds.found_at > STALL
-        return 1 - rounds.lp_strength**2 if is_stalled and self.is_possible else 0.0
+        is_stalled = bool(rounds.best) and rounds.store.work() - rounds.found_at > tuning.stall
+        return 1 - rounds.lp_dominance() if is_stalled and self.is_possible else 0.0
 
     @override
-    def turn(self) -> bool:
+    def turn(self) -> News | None:
         rounds = self.rounds
         if not self.kinds:
             self.kinds = self.build()
-            # A user's `Domain` or `Variable` with state might make the two differ.
+            # A user's `Domain` or `Variable` with state might make the two stores differ.
             self.is_possible = _layout(self.kinds[0].rounds.store) == _layout(rounds.store)
-            return False
+            return None
         kind = self.kinds[rounds.random.randrange(len(self.kinds))]
         own, objective = kind.rounds, kind.rounds.objective
         assert objective is not None
@@ -64,17 +62,18 @@ class Wandering(Member):
         search, began = own.search, own.store.work()
         search.choices = search.failures = search.learned = own.store.propagations = 0
         self.move(kind, objective)
+        # The move counts as the shared search's, for the portfolio and for the statistics.
         rounds.store.spend(own.store.work() - began)
         rounds.store.propagations += own.store.propagations
         rounds.search.choices += search.choices
         rounds.search.failures += search.failures
         rounds.search.learned += search.learned
         if own.best[objective.index] > rounds.search.bound:
-            return False
+            return None
         self.home = []  # so that it sets out afresh, whether or not the shared store takes this
         values = zip(rounds.store.vars, own.best, strict=True)
         rounds.start([Atom(x, Relation.EQ, value) for x, value in values])
-        return rounds.go_on(ROUND_FAILURES)
+        return News.SOLUTION if rounds.finds(TUNING.rounds.failures) else None
 
     def move(self, kind: Neighbourhood, objective: IntVar) -> None:
         """Ask for a better solution, or for another that is as good, or as a kick for any other."""
@@ -84,19 +83,20 @@ class Wandering(Member):
         freed, kept = kind.draw()
         cost = own.best[objective.index]
         self.idle_moves += 1
-        is_kick = self.idle_moves > PATIENCE
-        is_descent = not is_kick and own.random.random() < 0.5
+        is_kick = self.idle_moves > tuning.patience
+        is_descent = not is_kick and own.random.random() < tuning.descents
         most = objective.max if is_kick else cost - 1 if is_descent else cost
         demands = [Atom(objective, Relation.LE, most)]
         if not is_descent:
-            demands += self.shake(kind, freed, is_kick or own.random.random() < 0.5)
+            demands += self.shake(kind, freed, is_kick or own.random.random() < tuning.randomised)
         own.start(demands + kept, learns=True)
-        if own.go_on(ROUND_FAILURES >> 1, ALLOWANCE) and objective.min <= most:
+        outcome = own.run(TUNING.neighbourhoods.failures, TUNING.neighbourhoods.work)
+        if outcome is Outcome.SOLUTION and objective.min <= most:
             own.best = list(assignment(own.store, len(own.store.vars)))
             if is_kick or objective.min < cost:
                 self.idle_moves = 0
         elif is_descent:
-            kind.adapt()
+            kind.adapt(outcome)
 
     def shake(self, kind: Neighbourhood, freed: set[IntVar], is_wild: bool) -> list[Atom]:
         """Demand that one freed variable change. If it `is_wild`, all try random values first."""

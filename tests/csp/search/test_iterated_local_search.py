@@ -3,8 +3,8 @@
 import pytest
 
 import csp
-from csp.search.portfolio import wandering
-from csp.search.portfolio.wandering import Wandering
+from csp import tuning
+from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
 from csp.solve.run import Run
 from tests.support import portfolios
 from tests.support.learning import SEEDS
@@ -15,16 +15,16 @@ from tests.support.portfolios import check_case, check_claims, led_by
 @pytest.fixture
 def costs(monkeypatch):
     """It sets out at once and kicks early. Gives the cost at which it stands after each move."""
-    seen, move = [], Wandering.move
+    seen, move = [], IteratedLocalSearch.move
 
     def noted_move(member, kind, objective):
         move(member, kind, objective)
         seen.append(kind.rounds.best[objective.index])
 
-    monkeypatch.setattr(Wandering, "move", noted_move)
-    monkeypatch.setattr(wandering, "STALL", -1)
-    monkeypatch.setattr(wandering, "PATIENCE", 3)
-    monkeypatch.setitem(portfolios.LEADERS, "wandering", Wandering)
+    monkeypatch.setattr(IteratedLocalSearch, "move", noted_move)
+    monkeypatch.setattr(tuning.IteratedLocalSearch, "stall", -1)
+    monkeypatch.setattr(tuning.IteratedLocalSearch, "patience", 3)
+    monkeypatch.setitem(portfolios.LEADERS, "iterated local search", IteratedLocalSearch)
     return seen
 
 
@@ -41,14 +41,14 @@ def assignment_model(size=7):
 def test_all_claims_agree_with_brute_force(costs, seed):
     cases = [Program(scale, seed) for scale in SCALES]
     for case in cases + [Routes(kind, seed) for kind in Routes.KINDS]:
-        with led_by("wandering", 2 * seed):
+        with led_by("iterated local search", 2 * seed):
             check_case(case)
     assert costs
 
 
 def test_it_passes_through_worse_solutions_and_reports_only_better_ones(costs):
     model, _, optimum = assignment_model()
-    with led_by("wandering", turns=80):
+    with led_by("iterated local search", turns=80):
         check_claims(model, optimum)
     assert costs != sorted(costs, reverse=True)
 
@@ -56,7 +56,7 @@ def test_it_passes_through_worse_solutions_and_reports_only_better_ones(costs):
 def test_progress_comes_from_one_search_only(costs):
     model, _, optimum = assignment_model()
     told = []
-    with led_by("wandering"):
+    with led_by("iterated local search"):
         check_claims(model, optimum, progress=lambda done, whole: told.append(done / whole))
     assert costs
     assert told == sorted(told)
@@ -76,15 +76,15 @@ def test_users_code_meets_only_one_store(costs, monkeypatch, own):
     model, x, optimum = assignment_model(5)
     model.add([Below([x[0]])] if own == "constraint" else [])
     options = {"hooks": {"hooks": [csp.Hooks()]}, "brancher": {"brancher": csp.in_order(x)}}
-    with led_by("wandering"):
+    with led_by("iterated local search"):
         check_claims(model, optimum, lns=True, **options.get(own, {}))
 
 
 def test_a_model_that_is_dear_to_build_is_not_built_again(costs, monkeypatch):
-    monkeypatch.setattr(wandering, "DEAREST_BUILD", 200_000)
-    for idle_rules, wanders in ((3000, False), (0, True)):
+    monkeypatch.setattr(tuning.IteratedLocalSearch, "most_build_work", 200_000)
+    for idle_rules, joins_in in ((3000, False), (0, True)):
         model, x, optimum = assignment_model(5)
         model.add(x[0] <= 10 + extra for extra in range(idle_rules))  # which presolve removes
-        with led_by("wandering"):
+        with led_by("iterated local search"):
             check_claims(model, optimum)
-        assert bool(costs) == wanders
+        assert bool(costs) == joins_in

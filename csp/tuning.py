@@ -1,0 +1,194 @@
+"""Every number of the search that was chosen by measuring. None of them can make an answer wrong.
+
+The units:
+
+- *Work* is what `Store.spend` counts. It is the same in every run, unlike time. The compiled engine
+  does 50 to 100 million units in a second.
+- A *share* is a weight by which the portfolio divides its work. The tree search's is 1.
+- A *fraction* lies between 0 and 1, and a *factor* multiplies.
+- *Strength* is the fraction of the objective's gap that the linear relaxation closes at the root.
+
+This module is never compiled, so an experiment can set an attribute of one of the classes below
+before it solves. For compiled code a look-up here is slow: an inner loop copies what it needs into
+fields first. Estimates of what a step costs are not here, but beside that step's `spend`.
+"""
+
+from typing import Final
+
+from csp._override import override
+
+
+class Frozen:
+    """Its numbers are class attributes, since a dataclass would slow down `import csp`."""
+
+    @override
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{type(self).__name__}.{name} is frozen")
+
+
+class Branching(Frozen):
+    activity_decay = 0.95  # factor on all activities, at each nogood
+    many_variables = 5000  # with more, dom/wdeg compares only a window, so a descent stays linear
+    window = 128  # variables
+    few_values = 16  # a larger domain is halved once its saved phase has failed
+    novelty_looks = 64  # values of one variable that are looked at for one that is new
+    dive_pace = 10  # a dive rounds one in so many fractional columns before it solves again
+    integer_score = 1e-3  # factor on the pseudo-cost score of a column that is not Boolean
+
+
+class Nogoods(Frozen):
+    first_limit = 2000  # clauses that are kept until the first clean-up
+    limit_growth = 20  # each clean-up raises the limit by one part in so many
+    last_limit = 30_000  # clauses
+    mean_length = 100  # literals allowed for each clause, which bounds the memory
+    good_glue = 3  # levels: a clause that spans no more is kept whatever its activity
+    minimising_depth = 2  # reasons, one behind the other, that minimisation follows
+    minimising_cost = 8  # it asks no propagator of a higher cost for a reason
+
+
+class Learning(Frozen):
+    """See `LearningPolicy`. *Odds* are the work of learning for each unit of plain search."""
+
+    most_skipped = 4  # choices: a nogood gets no credit for skipping more
+    # In a search that chooses for each round, and branches on activity while it learns:
+    skip_worth = 12.0  # plain failures spared, for each choice that a nogood skips
+    steepness = 2.0  # the power of the gain that gives the odds
+    least_odds = 0.1
+    most_odds = 30.0
+    logic_odds = 8.0  # the least odds for a model that is largely logic
+    logic_fraction = 0.2  # of the propagators: more clauses or conditional ones make it so
+    long_search = 3e8  # work by which the least odds have risen to 1
+    poor_odds = 0.5  # below these, old nogoods are not worth slowing down a plain round
+    # In a search that switches between two failures, and keeps to its order:
+    ordered_skip_worth = 50.0  # as `skip_worth`, for a nogood of one atom; less for a longer one
+    ordered_steepness = 16.0
+    ordered_least_odds = 0.03
+    ordered_most_odds = 1000.0
+    patience = 100  # plain failures before the first trial at the root; twice that below it
+    first_trial = 3e5  # work
+
+
+class Rounds(Frozen):
+    failures = 100  # in a short round, and the unit of the restart schedules
+    work = 3_000_000  # in a short round,
+    work_fraction = 1 / 16  # and so much of all work so far on top
+    longest_refutation = 30  # atoms, in a clause that is kept at a restart
+    guided_failures = 20  # after which a search under assumptions drops its guide
+
+
+class Portfolio(Frozen):
+    easy_work = 200_000  # within which the tree search is on its own
+    boost = 8.0  # factor, less 1, on the share of the member that gains most for its work
+    memory = 0.2  # fraction of all work so far, over which a gain fades to about a third
+    first_total = 1e6  # work that counts as done at the start, so that early gains last
+    least_effort = 0.01  # fraction of all work that is added to a member's, to damp its luck
+    bound_worth = 0.1  # of raising the bound by 1, if improving the solution by 1 is worth 1
+    strong = 0.79  # strength above which probes use the relaxation, and all short rounds learn
+    dominance_power = 6  # see `Rounds.lp_dominance`
+
+
+class TreeSearch(Frozen):
+    annotation_share = 0.5  # of the one that follows a model's search annotation
+    yield_to_lp = 0.8  # fraction of its share that it loses to a relaxation of full strength
+    turn_work = 1_000_000
+    greedy_failures = 50
+    long_round = 2_000_000  # work after which a learning round of an optimisation ends,
+    long_round_fraction = 0.25  # with so much of all earlier work on top
+    rephasing = 2000  # failures until the first rephasing; each later one waits so many more
+
+
+class Probing(Frozen):
+    growth = 2  # factor on the step after a probe that went as hoped
+    shrinkage = 4  # divisor of the step after any other
+    # The member that probes from below:
+    least_share = 0.05
+    delay = 1e6  # work that it waits for at first
+    work_per_failure = 200_000
+    patience_growth = 1.25  # factor on a round's failures, after one that decided nothing
+
+
+class BranchAndCut(Frozen):
+    import_work = 1e7  # that it waits for, as the price of loading HiGHS; a tenth if interpreted
+    haste = 0.1  # fraction of that wait, where the relaxation is likely to pay
+    least_share = 0.02
+    first_share = 1.0  # where the relaxation is likely to pay, until the root has had its cuts
+    first_share_with_solution = 6.0
+    satisfying_fraction = 0.15  # of `first_share` that it then keeps, without an objective
+    full_share = 4.0  # with a relaxation of full strength
+    shortest_stint = 3_000_000  # work
+    stint_fraction = 1 / 8  # of its own work so far, if that makes a longer stint
+    lp_stints = 4  # stints of work that the linear program may take in one stint's tree,
+    cut_stints = 3  # and in one round of cuts
+    turn_failures = 5
+    most_solutions = 50  # in a stint: on wide domains each may be better by only 1
+    most_cut_rounds = 60
+    stall_rounds = 3  # cutting ends when so many rounds together have closed no more than
+    stall_fraction = 0.02  # this fraction of the gap,
+    gap_gains = 5  # which counts as at most so many times the gain of all rounds
+    restart_growth = 3  # factor by which its work grows until it starts a new tree
+    path_activity = 1000  # added to the nogoods that a paused tree needs, so that they are kept
+
+
+class Diving(Frozen):
+    full_share = 2.0  # with a relaxation of full strength, and no failed dive
+    least_strength = 0.05
+    failures = 12  # in one dive
+    least_work = 20_000_000  # allowed for one dive,
+    work_factor = 4  # and so many times all work so far, times the strength
+
+
+class FeasibilityJump(Frozen):
+    first_share = 0.03
+    satisfying_share = 0.3  # at first, for a mostly linear model without an objective
+    optimising_share = 2.0  # and for one with an objective
+    later_share = 0.2  # once there is a solution to start from
+    least_share = 0.01
+    fading = 0.8  # factor on the share after a turn,
+    fading_with_progress = 0.95  # or after one that left fewer rows broken than ever
+    delay = 1e6  # work that it waits for at first
+    turn_work = 2_000_000
+    moves_compared = 20
+
+
+class Neighbourhoods(Frozen):
+    least_share = 0.2
+    fresh_share = 1.5  # more, just after a better solution
+    long_search = 5e7  # work: for each so much, `fresh_share` rises by 1,
+    most_lateness = 4  # but by no more than this
+    lp_share = 2.0  # of a kind that uses a relaxation of full strength, beside 1 for the others
+    failures = 50  # in one round
+    work = 10_000_000  # in one round
+    most_solutions = 8  # in one round: on wide domains each may be better by only 1
+    first_fraction = 0.2  # of the variables that are freed at first,
+    first_freed = 30  # but no more than so many
+    first_change = 0.7  # fraction by which that changes after the first round; later less,
+    least_change = 0.1  # down to this
+    disagreement = 0.1  # between a solution's value and the linear program's, which frees it
+    fewest_annotated = 6  # variables of a search annotation that are enough to work on
+
+
+class IteratedLocalSearch(Frozen):
+    stall = 20_000_000  # work without a better solution, after which it joins in
+    build_factor = 4.0  # a second store takes at least so many times the relaxation's set-up work
+    most_build_work = 2e8  # a larger model would not get far, and needs the memory
+    patience = 60  # moves without a gain, until a kick
+    descents = 0.5  # fraction of the moves that ask for a better solution
+    randomised = 0.5  # fraction of the others that try random values first
+
+
+class Tuning(Frozen):
+    branching = Branching()
+    nogoods = Nogoods()
+    learning = Learning()
+    rounds = Rounds()
+    portfolio = Portfolio()
+    tree_search = TreeSearch()
+    probing = Probing()
+    branch_and_cut = BranchAndCut()
+    diving = Diving()
+    feasibility_jump = FeasibilityJump()
+    neighbourhoods = Neighbourhoods()
+    iterated_local_search = IteratedLocalSearch()
+
+
+TUNING: Final = Tuning()
