@@ -8,7 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 from csp._override import override
 from csp.engine.domain import Domain
 
-INFINITY: Final = 3 << 60  # as a bound: there is none. It lies past every integer and label.
+INFINITY: Final = 3 << 60  # stands for a missing bound. It lies past every integer and label.
 
 
 @final
@@ -24,23 +24,24 @@ class FlatVar:
     """
 
     def __init__(self, index: i64, low: int, high: int) -> None:
-        self.index = index  # in the program; -1 for a constant, or one that was born a view
+        self.index = index  # in the program's list; -1 for a constant, or if created as a view
         self.low = low
         self.high = high
-        self.values: list[int] | None = None  # ascending, if there are holes; may pass the bounds
+        # If there are holes, the values in ascending order. Those outside the bounds do not count.
+        self.values: list[int] | None = None
         self.lazy: Domain | None = None  # further holes, which only the engine looks at
         self.parent: FlatVar | None = None
         self.scale = 1
         self.offset = 0
         self.origin: i64 = -1  # the rule that made it, or that made it a view
-        self.mark: i64 = 0  # for one loop's own use, which leaves it 0
+        self.mark: i64 = 0  # scratch space for any one loop, which must reset it to 0
         self.name = ""
-        self.is_boolean = False  # as FlatZinc's types go
-        self.has_labels = False  # so its codes may pass the limit of integers
+        self.is_boolean = False  # FlatZinc declared it as a `bool`, and not as an `int`
+        self.has_labels = False  # some values are codes of labels, which lie above all integers
         self.is_decision = False  # the modeller declared it, and no constraint defines it
         self.is_visible = False  # its value is read, so it must stay exactly what the model says
-        self.is_atom = False  # one of `Program.atoms` defines it
-        self.is_relaxed = False  # it has lost all or half of its definition
+        self.is_atom = False  # it stands for a comparison in `Program.atoms`, such as `x <= 3`
+        self.is_relaxed = False  # presolve has dropped its definition, or one direction of that
         self.is_spared = False  # presolve may not take away a value that some solution has
 
     @override
@@ -48,7 +49,7 @@ class FlatVar:
         return f"{self.name or 'var'}#{self.index}({self.least()}..{self.most()})"
 
     def root(self) -> "FlatVar":
-        """Afterwards, `scale` and `offset` are relative to the root."""
+        """The root that it views, or itself. `scale` and `offset` then refer to that root."""
         parent = self.parent
         if parent is None:
             return self
@@ -125,7 +126,7 @@ class FlatVar:
         return moved if self.scale > 0 else moved[::-1]
 
     def is_same(self, other: "FlatVar") -> bool:
-        """Whether the two are plainly equal."""
+        """Whether the two are the same view of one root, or are fixed to the same value."""
         if self.root() is other.root():
             return self.scale == other.scale and self.offset == other.offset
         return self.is_fixed() and other.is_fixed() and self.least() == other.least()
@@ -144,7 +145,7 @@ class FlatVar:
             low, high = self._unmoved(low, -1), self._unmoved(high, 1)
         if low > high and low > -INFINITY and high < INFINITY:
             return False
-        # A bound past INFINITY is weakened to one short of it, which still reads as a bound.
+        # A bound past INFINITY is weakened to just below it, so as not to be taken for missing.
         low, high = max(root.low, min(low, INFINITY - 1)), min(root.high, max(high, 1 - INFINITY))
         values = root.values
         if values is not None and low <= high and (low != root.low or high != root.high):

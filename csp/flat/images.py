@@ -26,10 +26,11 @@ OPERATIONS: Final[dict[str, Operation]] = {
     "mod": Remainder(),
     "pow": TruncatedPower(),
 }
-# The other names are "max", "min" and "element". The operands of the last are the entries and
-# then an index from 0, which stands for the nearer end if it lies outside.
+# The other names are "max", "min" and "element". The operands of "element" are the entries and
+# then an index from 0. An index that is out of range picks the entry at the nearer end.
 
-FAR: Final = 1 << 200  # for a missing bound: divided by any real one, it is still past INFINITY
+# Stands for a missing bound in arithmetic: divided by any real bound, it is still past INFINITY.
+FAR: Final = 1 << 200
 
 
 def image(name: str, variables: list[FlatVar], count: int) -> tuple[int, int]:

@@ -15,8 +15,8 @@ UNDECIDED: Final[i64] = -1
 
 @mypyc_attr(serializable=True)
 class Item:
-    """A constraint that holds if the literal `condition` is true (*half-reification*), and with
-    `is_reified` only then. Without a condition it always holds."""
+    """A constraint. With a literal as its `condition`, it must hold only if that is true
+    (*half-reification*). If it also `is_reified`, it must fail if the literal is false."""
 
     def __init__(self, variables: list[FlatVar]) -> None:
         self.variables = variables  # the list may be shared, so it is replaced and never changed
@@ -33,7 +33,7 @@ class Item:
 
 @final
 class Linear(Item):
-    """The weighted variables add up to `total`, or do not, or to at most that."""
+    """The weighted sum of the variables is `==`, `!=` or `<=` the `total`, by the `relation`."""
 
     def __init__(
         self, weights: list[int], variables: list[FlatVar], relation: i64, total: int
@@ -89,7 +89,7 @@ class Linear(Item):
             return value <= self.total
         return (value == self.total) == (self.relation == Relation.EQ)
 
-    # The rest is for a sum over roots.
+    # The methods below need a sum over roots, as `normalise` leaves it.
 
     def least(self, sign: int) -> int | None:
         """The least that `sign` times the sum can be; None if it has no lower bound."""

@@ -21,12 +21,12 @@ class Program:
         self.variables: list[FlatVar] = []
         self.items: list[Item] = []
         self.objectives: list[FlatVar] = []  # to minimise, the most important first
-        self.atoms: list[Linear] = []  # reified comparisons that lowering needs no Boolean for
+        self.atoms: list[Linear] = []  # such as `b <-> x <= 3`: the engine needs no variable for b
         self.origin: i64 = -1  # the rule that is being worked on, which new items then come from
         self.is_infeasible = False
-        self.culprit: i64 = -1  # the rule at which that came to light
-        self.changes: i64 = 0  # by presolve, of the kinds that may let it find more,
-        self.removals: i64 = 0  # and the items that it has removed
+        self.culprit: i64 = -1  # the rule at which the program was found infeasible
+        self.changes: i64 = 0  # how many presolve has made that may let a pass find more
+        self.removals: i64 = 0  # how many items presolve has removed
         self.constants: dict[int, FlatVar] = {}
         self.negations: dict[FlatVar, FlatVar] = {}
 

@@ -72,7 +72,8 @@ def eliminate(program: Program, item: Linear, place: int, operands: set[FlatVar]
         return False
     if x.is_zero_one() and not root.is_zero_one():
         return False  # the root of a literal is always a Boolean
-    # A propagator takes a scaled view as a copy, to which only bounds would be passed on.
+    # A global constraint needs a variable of its own for a scaled view. Only bounds would pass
+    # between that copy and the root, so holes would be lost.
     if scale != 1 and not root.is_zero_one() and (item.wants_holes or x in operands):
         return False
     if x in operands:

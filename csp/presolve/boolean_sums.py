@@ -50,7 +50,7 @@ def capacity(item: Linear) -> int:
 
 
 def counts_to_one(item: Linear) -> bool:
-    """Whether it compares with 1 the number of its `literals_of` that are true."""
+    """Whether it counts how many of some literals are true, and compares that with 1."""
     return (
         item.condition is None
         and len(item.variables) > 1

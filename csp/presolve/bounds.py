@@ -16,7 +16,8 @@ from csp.flat.program import Program
 from csp.presolve.entailment import remove_value
 from csp.presolve.meter import Meter, size_of
 
-LONG: Final = 8  # longer items wait for the short ones, or they would be read again after each
+# Items over more variables wait until all shorter ones are done, so that they are read less often.
+LONG: Final = 8
 MOST_SWEEPS: Final[i64] = 20  # bounds that still creep after so much work are left to the engine
 LEAST_WORK: Final[i64] = 5_000
 
@@ -50,8 +51,8 @@ class Propagation:
         self.short: list[Item] = []
         self.long: list[Item] = []
         self.changed: list[FlatVar] = []  # the roots whose items have not been woken yet
-        self.uses: list[list[Item] | None] = []  # by root; many programs never need them
-        self.trail: list[Before] | None = None  # while probing
+        self.uses: list[list[Item] | None] = []  # the items on each root, listed when first needed
+        self.trail: list[Before] | None = None  # set while probing, whose changes are undone
         for item in program.items:
             if isinstance(item, Linear):
                 meter.spend(1)
@@ -84,7 +85,8 @@ class Propagation:
             (self.long if len(item.variables) > LONG else self.short).append(item)
 
     def run(self, most_work: i64) -> bool:
-        """Every other wave goes backwards, so a chain takes two waves whichever way it runs."""
+        """Propagate the queued items in waves. Every other wave goes through them backwards, so a
+        chain of constraints takes two waves whichever way it runs."""
         end = self.meter.work + most_work
         survived, is_backwards = True, False
         self.wake()
@@ -251,7 +253,7 @@ class Propagation:
         return survived and (first < last or self.narrow(xs[first], low, high))
 
     def operands(self, name: str, x: FlatVar, y: FlatVar, z: FlatVar) -> bool:
-        """Limit the sizes of the operands by that of the result."""
+        """Limit the magnitudes of the operands by that of the result `z`."""
         size = magnitude(z)
         if name == "abs" or (name in ("**", "pow") and y.least() > 0):
             return self.narrow(x, -size, size)

@@ -1,7 +1,7 @@
-"""Merges clauses of two and at-most-ones into larger at-most-ones. Keeps every solution.
+"""Merges binary clauses and at-most-ones into larger at-most-ones. Keeps every solution.
 
 In the *conflict graph*, literals are neighbours if they cannot both be true, and each clique is an
-at-most-one. One that a clause also covers is an exactly-one.
+at-most-one.
 """
 
 from typing import Final
@@ -17,9 +17,9 @@ from csp.presolve.meter import Meter
 
 MOST_WORK: Final[i64] = 300_000
 LONGEST_EXPANDED: Final = 8  # a longer at-most-one would add too many edges
-SMALLEST_MERGED: Final = 12  # below this, clauses of two propagate faster than one sum
+SMALLEST_MERGED: Final = 12  # below this, binary clauses propagate faster than one sum
 
-Graph = dict[int, dict[int, Item]]  # by literals' keys; an edge has an item that states it
+Graph = dict[int, dict[int, Item]]  # by the keys of two literals: an item that forbids both
 
 
 def merge_at_most_ones(program: Program, meter: Meter) -> None:
@@ -80,7 +80,7 @@ def grown(graph: Graph, keys: list[int], meter: Meter) -> list[int]:
 def replace(
     program: Program, graph: Graph, members: dict[Item, list[int]], keys: list[int]
 ) -> None:
-    """Put a clique in place of the items inside it, if those make up most of it."""
+    """Put a clique in place of the items inside it, if those state most of its edges."""
     inside = set(keys)
     edges = [graph[key][other] for key in keys for other in keys if key < other]
     covered = [item for item in edges if not item.is_removed and inside.issuperset(members[item])]

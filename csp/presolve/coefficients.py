@@ -1,7 +1,8 @@
 """Makes the weights of sums as small as they can be. Keeps every solution.
 
 Besides dividing by the greatest common divisor, that is *coefficient tightening* (Savelsbergh,
-1994): a weight that satisfies an inequality by itself need be no larger than that takes.
+1994): if one step of a variable away from its worst bound satisfies an inequality whatever the
+others are, then its weight can shrink to the least that still does so.
 """
 
 from math import gcd
@@ -13,7 +14,7 @@ from csp.flat.program import Program
 from csp.presolve.entailment import conclude
 from csp.presolve.meter import Meter
 
-SHORT: Final = 3
+SHORT: Final = 3  # terms: only in so short a sum is a big M turned into a condition
 
 
 def tighten_coefficients(program: Program, meter: Meter) -> None:

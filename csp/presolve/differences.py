@@ -15,7 +15,7 @@ from csp.flat.items import Linear
 from csp.flat.program import Program
 from csp.presolve.meter import Meter
 
-MOST_SWEEPS: Final = 8  # the engine finds a cycle that takes more
+MOST_SWEEPS: Final = 8  # a cycle that takes more to show is left to the engine
 
 
 @final
@@ -26,7 +26,7 @@ class Vertex:
         self.walked = -1  # how many of its arcs the depth-first search has followed
         self.distance = 0  # of the longest path to it so far,
         self.previous: i64 = -1  # and the vertex before it on that path
-        self.colour: i64 = -1
+        self.colour: i64 = -1  # for `has_cycle`: the start of the walk that first came here
 
 
 @final

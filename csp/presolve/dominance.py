@@ -1,7 +1,7 @@
-"""Fixes a variable at a bound if no constraint, and no objective, minds it moving there.
+"""Fixes a variable at a bound if moving it there can harm no constraint and no objective.
 
-This *dual fixing* keeps only some solution, or an optimal one, of the variables that are not
-spared. When solutions are listed, all the visible ones are.
+This is *dual fixing*. It may lose solutions, but keeps one, and an optimal one. So it leaves the
+spared variables alone. When solutions are listed, every visible variable is spared.
 """
 
 from csp.engine.atom import Relation
@@ -43,7 +43,8 @@ def fix_dominated(program: Program, meter: Meter) -> None:
 def pass_through(
     program: Program, objective: FlatVar, locks: Locks, cheaper: dict[FlatVar, int]
 ) -> bool:
-    """If the objective is just a name for a sum, lock each term only against making that worse."""
+    """If the objective only names a sum, lock each term just in the direction that makes the sum
+    worse, and not in both as its equation would. Returns whether it does."""
     root = objective.root()
     if locks.against(root, 1) != 1 or locks.against(root, -1) != 1:
         return False

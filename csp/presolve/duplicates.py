@@ -32,7 +32,7 @@ def merge_duplicates(program: Program, meter: Meter) -> None:
                 seen.merge_parallel(item)
         elif isinstance(item, AnyOf):
             seen.merge_clause(item)
-        elif isinstance(item, Function) or isinstance(item, Call):  # noqa: SIM101 (quicker so)
+        elif isinstance(item, Function) or isinstance(item, Call):  # noqa: SIM101 (a tuple is slow)
             seen.merge_call(item)
     for linear in conditional:
         meter.visit(program, linear)
@@ -52,7 +52,8 @@ class Seen:
         self.others: Final[dict[int, Item]] = {}
 
     def unite(self, x: FlatVar, y: FlatVar) -> None:
-        """Make two results equal. A view, where possible, lets what is built on them match too."""
+        """Make two results equal. Where possible one becomes a view of the other at once, so that
+        this same pass also merges the expressions that are built on them."""
         a, b = x.root(), y.root()
         is_plain = a is not b and not a.is_fixed() and not b.is_fixed() and not a.is_decision
         keeps_booleans = b.is_zero_one() or not a.is_zero_one()
@@ -100,7 +101,8 @@ class Seen:
         self.program.remove(item)
 
     def merge_definition(self, item: Linear) -> bool:
-        """`x + y == a` and `x + y == b`. The newest variable is taken to be the one defined."""
+        """From `x + y == a` and `x + y == b`, conclude `a == b`. An equation is taken to define its
+        newest variable. Returns whether the item was merged with an earlier one."""
         if item.relation != Relation.EQ or len(item.variables) < 3:
             return False
         place = newest(item)
@@ -123,7 +125,8 @@ class Seen:
         return True
 
     def merge_parallel(self, item: Linear) -> None:
-        """Compare it with the latest upper and lower limit on the same sum."""
+        """Compare an item with the latest upper and lower limit on the same sum, and drop whichever
+        follows from the other."""
         key, side = 2 * hash_of(item, -1), i64(orientation(item, -1) < 0)
         for slot in range(2):
             earlier = self.linears.get(key + slot)
@@ -192,7 +195,7 @@ def mixed(number: i64, salt: i64) -> i64:
 def identity(x: FlatVar) -> int:
     if x.is_fixed():
         return x.least() & int(MASK)
-    index: int = x.root().index  # or the whole sum would have to fit a machine word
+    index: int = x.root().index  # as an i64, it would force the sum below into 64 bits
     return (1009 * index + 31 * abs(x.scale) + x.offset) & int(MASK)
 
 
@@ -215,7 +218,7 @@ def is_same_kind(item: Item, other: Item) -> bool:
     )
 
 
-# These take a sum without the term at the place `skipped`, which may be -1.
+# Some of the functions below leave out the term at the place `skipped`; -1 leaves out none.
 
 
 def newest(item: Linear) -> int:
@@ -227,7 +230,7 @@ def newest(item: Linear) -> int:
 
 
 def orientation(item: Linear, skipped: int) -> int:
-    """The sign of the oldest variable's weight. Times that, a sum and its negative are the same."""
+    """The sign of the oldest variable's weight. Scaled by it, a sum and its negative look alike."""
     xs, oldest = item.variables, 1 if skipped == 0 else 0
     for place in range(len(xs)):
         if place != skipped and xs[place].index < xs[oldest].index:

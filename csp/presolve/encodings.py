@@ -30,7 +30,8 @@ def recognise_encodings(program: Program, meter: Meter) -> None:
     for choice in choices:
         meter.visit(program, choice.item)
         if not encodes_by_implications(program, choice, ranges):
-            for literal in choice.literals[:2]:  # the Boolean of the value 0 is in no equation
+            # The literal for the value 0 has no term in the equation, so two are tried.
+            for literal in choice.literals[:2]:
                 for equation in equations.get(literal.root(), []):
                     meter.spend(len(equation.variables))
                     if not choice.item.is_removed and not equation.is_removed:
@@ -38,7 +39,7 @@ def recognise_encodings(program: Program, meter: Meter) -> None:
 
 
 def merge_equivalent_literals(program: Program, meter: Meter) -> None:
-    """`a -> b` with `b -> a`."""
+    """Make two literals equal if binary clauses say that each implies the other."""
     pairs: set[int] = set()
     for item in program.items:
         if isinstance(item, AnyOf) and is_open_pair(item):
@@ -85,7 +86,7 @@ Ranges = dict[int, dict[FlatVar, tuple[int, int]]]  # by a literal's key, then b
 
 
 def implied_ranges(program: Program, meter: Meter) -> Ranges:
-    """The bounds that each literal puts on variables, directly or through a clause of two."""
+    """The bounds that each literal puts on variables, directly or through a binary clause."""
     direct: Ranges = {}
     for item in program.items:
         if (
@@ -131,7 +132,8 @@ def note(ranges: Ranges, key: int, x: FlatVar, low: int, high: int) -> None:
 
 
 def encodes_by_implications(program: Program, choice: OneOf, ranges: Ranges) -> bool:
-    """Each literal implies a value of `x` of its own. One is true, so the converse holds too."""
+    """Look for an `x` of which each literal implies a different value. One of the literals is true,
+    so each value also implies its literal."""
     for x in ranges.get(choice.literals[0].literal_key(), {}):
         values: list[int] = []
         for literal in choice.literals:
@@ -149,7 +151,8 @@ def encodes_by_equation(program: Program, choice: OneOf, equation: Linear) -> No
     if not isinstance(choice.item, Linear) or len(equation.variables) > len(choice.literals) + 1:
         return
     weights = {x: equation.weights[place] for place, x in enumerate(equation.variables)}
-    rest, steps = equation.total, []  # what is left for x if no literal is true, and for each
+    # The term of x equals `rest` if no literal is true, less the step of the one that is.
+    rest, steps = equation.total, []
     for literal in choice.literals:
         weight = weights.pop(literal.root(), 0)
         rest -= weight * literal.offset

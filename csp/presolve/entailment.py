@@ -44,7 +44,7 @@ def settle_condition(program: Program, item: Item) -> bool:
 
 
 def conclude(program: Program, item: Item, holds: bool) -> None:
-    """The constraint is known to hold, or not to, whatever its condition."""
+    """Remove an item whose constraint is known to hold or to fail, and settle its condition."""
     if item.condition is None:
         if not holds:
             program.fail()
@@ -79,7 +79,7 @@ def move_into_domain(program: Program, item: Linear) -> None:
     else:
         return
     item.normalise()
-    if item.truth() == TRUE:  # or else the bound is too large to keep
+    if item.truth() == TRUE:  # it is not if the bound was too large for a domain to hold
         program.remove(item)
 
 

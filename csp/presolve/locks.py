@@ -25,7 +25,7 @@ class Locks:
             self.count(item, 1)
 
     def against(self, x: FlatVar, direction: int) -> i64:
-        """How many constraints could mind if `x`, which is open, rose (1) or fell (-1)."""
+        """How many constraints could break if `x`, which is open, rose (1) or fell (-1)."""
         return self.counts[place_of(x, direction)]
 
     def count(self, item: Item, step: i64) -> None:

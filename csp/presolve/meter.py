@@ -27,13 +27,13 @@ class Meter:
             self.clock.check()  # which also lets Ctrl-C through
 
     def visit(self, program: Program, item: Item) -> None:
-        """Account for a look at an item. What follows from it is put down to its rule."""
+        """Account for a look at an item. New items and failures now count as from its rule."""
         program.origin = item.origin
         self.spend(1 + len(item.variables))
 
 
 def size_of(program: Program) -> i64:
-    """The work of one look at everything."""
+    """The work of one look at every item."""
     size: i64 = 0
     for item in program.items:
         size += 1 + len(item.variables)

@@ -57,8 +57,8 @@ class Pipeline:
     def __init__(self, program: Program, clock: Clock) -> None:
         self.program: Final = program
         self.meter: Final = Meter(clock)
-        self.seen: Final[dict[Pass, int]] = {}  # the changes that each pass has had a look at
-        self.pass_cost: i64 = 0  # in work, estimated; 0 while there is no limit
+        self.seen: Final[dict[Pass, int]] = {}  # `program.changes` when each pass last began
+        self.pass_cost: i64 = 0  # the estimated work of one pass; 0 while there is no limit
 
     def run(self, passes: list[Pass]) -> None:
         program = self.program

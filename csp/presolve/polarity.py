@@ -1,8 +1,7 @@
 """Half-reification (Feydy, Somogyi and Stuckey, 2011).
 
-Keeps every solution of the visible variables.
 If other constraints only ever want a Boolean true, `b <-> c` can be `b -> c`: nothing is gained
-by forcing `b`, or by enforcing the negation of `c`.
+by forcing `b`, or by enforcing the negation of `c`. Keeps every solution of the visible variables.
 """
 
 from csp.flat.flat_var import FlatVar
@@ -16,7 +15,8 @@ def half_reify(program: Program, meter: Meter) -> None:
     if not any(item.is_reified for item in program.items):
         return
     locks = Locks(program, meter)
-    for item in program.items[::-1]:  # an expression comes after its parts, and passes its use on
+    # Backwards: an expression comes after its parts, and halving it takes locks off those.
+    for item in program.items[::-1]:
         literal = item.condition
         if literal is None or not item.is_reified or literal.is_fixed() or isinstance(item, Within):
             continue

@@ -1,7 +1,7 @@
 """Tries both values of each Boolean, and propagates. Keeps every solution.
 
-A value that fails is ruled out. What follows from both values holds anyway, and a Boolean that
-follows the one tried both ways is the same as it.
+A value that fails is ruled out. What follows from both values holds anyway. Another Boolean that
+the two values fix in opposite ways is equal to the probed one, or to its negation.
 """
 
 from typing import Final
@@ -27,7 +27,7 @@ def probe(program: Program, meter: Meter) -> None:
     if not booleans:
         return
     propagation = Propagation(program, meter)
-    propagation.uses_of(booleans[0])  # before the work is counted
+    propagation.uses_of(booleans[0])  # builds the index of uses, outside probing's allowance
     start, changes = meter.work, program.changes
     allowed = min(size_of(program), MOST_IN_VAIN) + REWARD
     equal: list[tuple[FlatVar, FlatVar]] = []
@@ -63,7 +63,7 @@ def learn_from(propagation: Propagation, x: FlatVar, equal: list[tuple[FlatVar, 
 
 
 def consequences(propagation: Propagation, x: FlatVar, value: int) -> Consequences | None:
-    """None if the value fails."""
+    """What propagation concludes from `x == value`, which is then undone; None if it fails."""
     propagation.trail = []
     survived = propagation.narrow(x, value, value) and propagation.run(ONE_PROBE)
     trail, propagation.trail = propagation.trail, None

@@ -16,7 +16,8 @@ def remove_singletons(program: Program, meter: Meter) -> None:
     if all(x.root().is_visible or x.is_fixed() for x in program.variables):
         return
     locks = Locks(program, meter)
-    for item in program.items[::-1]:  # an expression comes after its parts, and may free them
+    # Backwards: an expression comes after its parts, and removing it may make singletons of those.
+    for item in program.items[::-1]:
         if item.condition is not None:
             continue
         meter.visit(program, item)

@@ -16,7 +16,7 @@ class Replay(Strategy):
     """Offers recorded nodes, one for each depth, for as long as the search takes first choices."""
 
     def __init__(self, search: Search, variables: list[IntVar], nodes: list[list[int]]) -> None:
-        """A node is a place in `variables`, and then a relation and a value for each choice."""
+        """Each node lists a place in `variables`, then a relation and a value for each choice."""
         self.search: Final = search
         self.variables: Final = variables
         self.nodes: Final = nodes

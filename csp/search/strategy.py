@@ -50,7 +50,7 @@ class Node:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Strategy:
-    """A brancher at work in one search, in the engine's own terms."""
+    """Decides what a search branches on. A user's `Brancher` becomes one for each search."""
 
     def branch(self, store: Store, node: Node) -> bool:
         """Offer choices to `node` and return True, or return False if nothing is left to decide.

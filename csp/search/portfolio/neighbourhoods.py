@@ -91,7 +91,7 @@ class Neighbourhood(Member):
 
 @final
 class KeepingOnes(Neighbourhood):
-    """Leaves the zeros free. Where few Booleans are true, those say all that was decided."""
+    """Keeps only Booleans that are true. Where few are, those say all that was decided."""
 
     @override
     def keep(self, freed: set[IntVar]) -> list[Atom]:
@@ -214,8 +214,8 @@ class Neighbourhoods(Member):
         return kinds
 
     def followers(self) -> set[IntVar]:
-        """What goes with the choice among a task's alternatives, such as its duration. To keep
-        that would keep the choice."""
+        """The variables that follow from the choice among a task's alternatives, such as its
+        duration. Keeping their values would keep that choice too."""
         structure, found = self.rounds.structure, set[IntVar]()
         presences = {x for x in structure.start_of if x.base < x.top}
         for slot in self.rounds.store.slots if presences else ():
