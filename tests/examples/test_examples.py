@@ -2,15 +2,16 @@
 
 import re
 import runpy
+from ast import literal_eval
 from contextlib import redirect_stdout
 from functools import cache
 from io import StringIO
-from itertools import combinations, combinations_with_replacement, permutations, product
+from itertools import combinations, combinations_with_replacement, pairwise, permutations, product
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
-PAGE = (ROOT / "docs" / "study.md").read_text("utf-8")
+MANUAL = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
 # The profile of the backtrack tree: the safe placements in the first 0, 1, ..., n rows.
 PROFILES = {
     4: [1, 4, 6, 4, 2],
@@ -51,24 +52,18 @@ def test_each_example_is_numbered_and_has_a_test_and_a_place_in_the_docs():
     for number, path in enumerate(EXAMPLES, start=1):
         assert path.name.startswith(f"{number:02}_")
         assert f"test_{path.stem}" in globals()
-        assert f"(../examples/{path.name})" in PAGE
+        assert f"(../examples/{path.name})" in MANUAL
 
 
-def test_01_why_prune():
-    table = {line[:28].strip().split(": ")[-1]: numbers(line[28:]) for line in output(1)[1:]}
-    every_column = [4 * sum(PROFILES[4][:-1]), 2, 8 * sum(PROFILES[8][:-1]), 92]
-    small, large = (forward_checking_choices([set(range(n))] * n) for n in (4, 8))
-    assert table == {
-        "any n squares": [1820, 2, 4_426_165_368],
-        "one queen a row": [256, 2, 16_777_216],
-        "permutations": [24, 2, 40_320, 92],
-        "scan": every_column,
-        "sets": every_column,
-        "bitmask": [sum(PROFILES[4][1:]), 2, sum(PROFILES[8][1:]), 92],
-        "global": [small, 2, large, 92],
-    }
-    for method, counts in table.items():
-        assert re.search(rf'{method}["`]* \| {counts[0]:,} \| {counts[2]:,} \|', PAGE)
+def test_01_n_queens():
+    boards = [
+        columns
+        for columns in permutations(range(8))
+        if all(len({c + slope * r for r, c in enumerate(columns)}) == 8 for slope in (-1, 1))
+    ]
+    *rows, total, cornered = output(1)
+    assert tuple(row.split().index("Q") for row in rows) in boards
+    assert numbers(total + cornered) == [len(boards), sum(board[0] == 0 for board in boards)]
 
 
 def test_02_mirror_lines():
@@ -88,16 +83,33 @@ def test_03_forgotten_unchoose():
     assert wrong == "Forgetful finds 1 of the boards for 4 rooks"
     message = "Forgetful.taken was not restored by un-choosing rook[3] == 3: it still holds {3}"
     assert alarm == f"Audit: {message}"
-    assert message in PAGE
+    assert message in MANUAL
     assert right == "Mended finds 24"
     # Each try narrows a domain, and each that holds also changes the cell and the set.
     tries, held = 4 * (1 + 4 + 12 + 24), 4 + 12 + 24 + 24
     assert numbers(balance) == [tries + 2 * held] * 2
 
 
-def test_04_bitmasks():
+def test_04_why_prune():
+    table = {line[:28].strip().split(": ")[-1]: numbers(line[28:]) for line in output(4)[1:]}
+    every_column = [4 * sum(PROFILES[4][:-1]), 2, 8 * sum(PROFILES[8][:-1]), 92]
+    small, large = (forward_checking_choices([set(range(n))] * n) for n in (4, 8))
+    assert table == {
+        "any n squares": [1820, 2, 4_426_165_368],
+        "one queen a row": [256, 2, 16_777_216],
+        "permutations": [24, 2, 40_320, 92],
+        "scan": every_column,
+        "sets": every_column,
+        "bitmask": [sum(PROFILES[4][1:]), 2, sum(PROFILES[8][1:]), 92],
+        "global": [small, 2, large, 92],
+    }
+    for method, counts in table.items():
+        assert re.search(rf'{method}["`]* \| {counts[0]:,} \| {counts[2]:,} \|', MANUAL)
+
+
+def test_05_bitmasks():
     path, boards, placed = [], [], 0
-    for line in output(4)[1:]:
+    for line in output(5)[1:]:
         if line == "solution":
             boards.append(tuple(path))
             continue
@@ -114,33 +126,28 @@ def test_04_bitmasks():
     assert (boards, placed) == ([(1, 3, 0, 2), (2, 0, 3, 1)], sum(PROFILES[4][1:]))
 
 
-def test_05_other_puzzles():
+def test_06_textbook_puzzles():
+    colouring, *answers = output(6)
+    count, colour = colouring.split(": ", 1)
+    # Three colours for SA, two ways to alternate the others around it, and any for Tasmania.
+    assert numbers(count) == [3 * 2 * 3]
+    colour = literal_eval(colour)
+    ring = [colour[region] for region in ("WA", "NT", "Q", "NSW", "V")]
+    assert all(len({a, b, colour["SA"]}) == 3 for a, b in pairwise(ring))
+    assert answers == [
+        "9567 + 1085 = 10652",
+        "The Norwegian drinks water.",
+        "The Japanese owns the zebra.",
+    ]
+
+
+def test_07_other_puzzles():
     subsets = [list(c) for k in range(4) for c in combinations([1, 2, 3], k)]
     bags = [list(c) for k in range(5) for c in combinations_with_replacement([2, 3, 5], k)]
     sums = [bag for bag in bags if sum(bag) == 8]
     words = map("".join, product("abc", "def"))
-    answers = [line.split(": ")[1] for line in output(5)]
+    answers = [line.split(": ")[1] for line in output(7)]
     assert answers == [str(sorted(each)) for each in (subsets, sums, words)]
-
-
-def test_06_new_constraint():
-    def seatings(gap):
-        seats = permutations(range(10), 3)
-        return sum(all(abs(x - y) >= gap for x, y in combinations(s, 2)) for s in seats)
-
-    assert output(6)[:3] == [
-        f"Apart: {seatings(3)} seatings",
-        f"FastApart: {seatings(3)} seatings, and the check passes",
-        f"OffByOne: {seatings(4)} seatings, and the check fails",
-    ]
-    x, y = re.match(r"a solution is lost: x == (-?\d+), y == (-?\d+)", output(6)[3]).groups()
-    assert abs(int(x) - int(y)) == 3
-
-
-def test_07_own_parts():
-    triangles = [(a, b, c) for a, b, c in combinations(range(1, 26), 3) if a * a + b * b == c * c]
-    triangles.sort(key=lambda sides: sides[::-1], reverse=True)
-    assert output(7)[1:] == list(map(str, triangles))
 
 
 def test_08_roster():
@@ -213,3 +220,23 @@ def test_11_configurator():
     assert [lines[0], lines[6]] == [f"After {k} of 2 clicks, from {cheapest}:" for k in (1, 2)]
     assert [lines[1], lines[7]] == ["  frame: gravel, city", "  frame: city"]
     assert lines[-2:] == ["  drive == 'belt'", "  gears == 'derailleur'"]
+
+
+def test_12_new_constraint():
+    def seatings(gap):
+        seats = permutations(range(10), 3)
+        return sum(all(abs(x - y) >= gap for x, y in combinations(s, 2)) for s in seats)
+
+    assert output(12)[:3] == [
+        f"Apart: {seatings(3)} seatings",
+        f"FastApart: {seatings(3)} seatings, and the check passes",
+        f"OffByOne: {seatings(4)} seatings, and the check fails",
+    ]
+    x, y = re.match(r"a solution is lost: x == (-?\d+), y == (-?\d+)", output(12)[3]).groups()
+    assert abs(int(x) - int(y)) == 3
+
+
+def test_13_own_parts():
+    triangles = [(a, b, c) for a, b, c in combinations(range(1, 26), 3) if a * a + b * b == c * c]
+    triangles.sort(key=lambda sides: sides[::-1], reverse=True)
+    assert output(13)[1:] == list(map(str, triangles))
