@@ -11,12 +11,13 @@ from statistics import geometric_mean
 
 import csp
 from benchmarks.timing import timed
+from csp.engine.clock import Clock
 from csp.flatzinc.flags import Flags
 from csp.flatzinc.source import Source
 from csp.flatzinc.translation import Translation
 from csp.presolve import pipeline
-from csp.solve import policy
-from csp.solve.optimise import Solving
+from csp.solve.monitor import Monitor
+from csp.solve.optimise import optimise
 from csp.solve.options import Options
 
 SEEDS = range(5)
@@ -99,8 +100,8 @@ def packing_with_slacks(random: Random) -> str:
 def solve(model: csp.Model | str) -> csp.Result:
     if isinstance(model, csp.Model):
         return model.solve(time_limit=LIMIT)
-    problem, options = Translation(Source("", model), Flags(["-"])), Options(time_limit=LIMIT)
-    return Solving(problem, options, policy.for_solving(problem, options)).result()
+    problem = Translation(Source("", model), Flags(["-"]))
+    return optimise(problem, Options(), Monitor(Clock(LIMIT)))
 
 
 MODELS: dict[str, Callable[[Random], csp.Model | str]] = {

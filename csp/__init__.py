@@ -1,12 +1,12 @@
 """unchoose: one backtracking engine for any constraint problem. Start from `Model`."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from csp._lazy import export_lazily
 from csp._loading import COMPILED  # first: it decides which modules are loaded
 from csp.build.builder import Builder
-from csp.build.objectives import SoftRule
-from csp.build.problem import Rule
+from csp.build.rules import Rule, SoftRule
+from csp.constraints import module_of
 from csp.engine.atom import Atom, Relation
 from csp.engine.cells import Cell, ReversibleSet
 from csp.engine.domain import Domain
@@ -62,33 +62,6 @@ if TYPE_CHECKING:
     )
     from csp.model.solver import Solver
     from csp.parallel import CheckpointError, WorkerLost
-else:
-    _LATER = {  # any other name is a global constraint
-        **dict.fromkeys(["CheckpointError", "WorkerLost"], "csp.parallel"),
-        **dict.fromkeys(["Interval", "Task"], "csp.expressions.tasks"),
-        "SetVar": "csp.expressions.sets",
-        "VarArray": "csp.arrays.var_array",
-        "Solver": "csp.model.solver",
-        **dict.fromkeys(
-            ["dom_wdeg", "in_order", "in_sequence", "random_order"], "csp.hooks.builtin_branchers"
-        ),
-        **dict.fromkeys(
-            ["largest_bound", "smallest_bound", "smallest_domain"], "csp.hooks.builtin_branchers"
-        ),
-    }
-
-    def __getattr__(name: str) -> object:
-        """Load the library of constraints on first use, so that `import csp` stays quick."""
-        if name not in __all__:
-            raise AttributeError(f"module 'csp' has no attribute {name!r}")
-        from csp.constraints import home_of
-
-        home = import_module(_LATER[name]) if name in _LATER else home_of(name)
-        globals()[name] = getattr(home, name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return __all__
 
 
 __all__ = [
@@ -171,3 +144,19 @@ __all__ = [
     "table",
     "value_precede",
 ]
+
+if not TYPE_CHECKING:
+    export_lazily(
+        globals(),
+        {
+            **{name: f"constraints.{module_of(name)}" for name in __all__},  # unless listed below
+            **dict.fromkeys(["dom_wdeg", "in_order", "in_sequence"], "hooks.builtin_branchers"),
+            **dict.fromkeys(["largest_bound", "random_order"], "hooks.builtin_branchers"),
+            **dict.fromkeys(["smallest_bound", "smallest_domain"], "hooks.builtin_branchers"),
+            **dict.fromkeys(["CheckpointError", "WorkerLost"], "parallel"),
+            **dict.fromkeys(["Interval", "Task"], "expressions.tasks"),
+            "SetVar": "expressions.sets",
+            "Solver": "model.solver",
+            "VarArray": "arrays.var_array",
+        },
+    )

@@ -1,66 +1,73 @@
 """What a search is given, whether it comes from a model or from a FlatZinc file."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from csp._override import override
-from csp.build.builder import Builder
-from csp.engine.atom import Atom
-from csp.engine.intvar import IntVar
-from csp.expressions.constraint import Constraint
-from csp.solve.options import Options
+if TYPE_CHECKING:
+    from csp.build.built import Built
+    from csp.build.objectives import Scale
+    from csp.build.rules import Rule
+    from csp.engine.atom import Atom
+    from csp.engine.clock import Clock
+    from csp.engine.intvar import IntVar
+    from csp.expressions.expression import Expression
+    from csp.solve.results import Solution
 
 
-class Rule(NamedTuple):
-    """A constraint of a model, with the name under which it was added."""
+class Needs(NamedTuple):
+    """What a search needs of the store that is built for it."""
 
-    name: str | None
-    constraint: Constraint
-
-    @override
-    def __eq__(self, other: object) -> bool:
-        """By identity: `==` on the constraints would build another constraint."""
-        return isinstance(other, Rule) and self[0] == other[0] and self[1] is other[1]
-
-    @override
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    @override
-    def __hash__(self) -> int:
-        return hash((self.name, self.constraint))
-
-    @override
-    def __repr__(self) -> str:
-        return f"{self.name}: {self.constraint}" if self.name else repr(self.constraint)
+    presolve: bool = True
+    seed: int | None = None
+    has_brancher: bool = False
+    # The expressions whose domains the brancher reads. None if it may read any.
+    branched_on: Sequence[Expression] | None = ()
+    is_split: bool = False  # into units of work, whose choices another store must understand
 
 
 class Problem:
     """A model or a file, frozen. It pickles, so that each worker can build the same store."""
 
-    rules: Sequence[Rule] = ()  # an item's origin is a place among these, if there are any
-    has_objective = False
-    has_hints = False
-    sign = 1  # -1 if the objective that users see is maximised
-    is_narrowed = False  # only some of its solutions are searched, so a bound proves nothing
-    reading_checks = 0  # of the clock, if it was read from a file that a second build reads again
+    rules: Sequence[Rule] = ()  # each propagator is credited to one of these, by its index
     size = 0  # the number of variables whose values make a solution
+    has_objective = False  # whether its store has a cost to minimise
+    has_hints = False
+    reading_checks = 0  # the clock's checks while a file was read, which a second build repeats
 
-    def build(self, options: Options) -> Builder:
+    def build(self, needs: Needs, clock: Clock) -> Built:
         """Flatten, presolve and lower it."""
         raise NotImplementedError
 
-    def objective_at(self, cost: int) -> int:
-        """The objective that users see, for a value of what the search minimises."""
-        return self.sign * cost
+    def hints(self, built: Built) -> list[Atom]:
+        return []
 
-    def shown(self, builder: Builder) -> list[IntVar]:
-        """Listed solutions count as different only if they differ in these."""
-        return builder.declared
+    def rule_of(self, built: Built, slot: int) -> Rule | None:
+        """The rule for which the store's propagator in that slot was posted."""
+        place = built.encoder.origin_of(slot)
+        return self.rules[place] if 0 <= place < len(self.rules) else None
+
+    # For enumerating
+
+    def shown(self, built: Built) -> list[IntVar]:
+        """Two solutions count as different only if they differ in one of these."""
+        return built.declared
 
     def is_projected(self) -> bool:
-        """Whether solutions that are not shown to differ may still do so."""
+        """Whether `shown` may leave out variables, so that one solution stands for several."""
         return True
 
-    def hints(self, builder: Builder) -> list[Atom]:
+    # For optimising
+
+    def scales(self, clock: Clock) -> list[Scale]:
+        """One for each stage of its objective, the most important first."""
         return []
+
+    def stage(self, place: int, best: Solution | None = None) -> Problem:
+        """The problem of minimising one stage's cost, given the best solution so far."""
+        return self
+
+    def costs(self, solution: Solution, cost: int) -> list[int]:
+        """The cost in each stage, for a solution that has `cost` in this one."""
+        return [cost]

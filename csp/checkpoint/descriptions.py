@@ -16,6 +16,7 @@ from csp.checkpoint.samples import sampled
 from csp.expressions.constraint import Constraint, Predicate
 from csp.expressions.values import Bag
 from csp.expressions.variables import Variable
+from csp.model.model import Model
 from csp.parallel import CheckpointError
 from csp.parallel.settings import described
 
@@ -52,6 +53,8 @@ class ModelDigests(Digests):
         attributes = super().attributes(thing)
         if isinstance(thing, Variable):
             attributes.pop("name", None)
+        elif isinstance(thing, Model):
+            _describe_model(attributes)
         return attributes
 
     def notes(self) -> tuple[object, ...]:
@@ -70,6 +73,21 @@ class ModelDigests(Digests):
         if self.has_unordered_set and self.users_constraints:
             found[ANSWERS] = sampled(self.users_constraints)
         return found
+
+
+def _describe_model(attributes: dict[str, Any]) -> None:
+    """A predicate can reach its model, say as a method of an object that holds it. Turn the model's
+    attributes into those that stored fingerprints describe; a subclass's own stay as they are."""
+    first, *later = attributes.pop("_objectives") or [None]
+    attributes["_goal"] = first
+    if later:
+        attributes["_later_goals"] = tuple(later)
+    attributes["_wishes"] = [
+        (rule.weight, rule.constraint)
+        if (rule.name, rule.priority) == (None, 0)
+        else (rule.weight, rule.constraint, rule.name, rule.priority)
+        for rule in attributes.pop("_soft_rules")
+    ]
 
 
 def _runs_users_code(constraint: Constraint) -> bool:

@@ -23,6 +23,10 @@ HOMES = {
 }
 
 
+def module_of(name: str) -> str:
+    return HOMES.get(name, name)
+
+
 def home_of(name: str) -> ModuleType:
     """A module is loaded on first use, so that a model pays only for the globals that it has."""
-    return import_module(f"{__name__}.{HOMES.get(name, name)}")
+    return import_module(f"{__name__}.{module_of(name)}")

@@ -286,7 +286,9 @@ class CPM_unchoose(SolverInterface):  # type: ignore[misc]
         self.objective_value_ = None
         if solution is not None and self.has_objective():
             value = (
-                solution[self._model._goal] if solution.objective is None else solution.objective
+                solution[self._model._objectives[0]]
+                if solution.objective is None
+                else solution.objective
             )
             # As with CPMpy's other solvers, a fraction is read from the `FloatSum` itself.
             self.objective_value_ = int(value) if value == int(value) else None
@@ -301,6 +303,6 @@ def _keep_only_optima(model: csp.Model, time_limit: float | None, options: dict[
     if result.status is csp.Status.UNSATISFIABLE:
         model.add(False)
     elif result.status is csp.Status.OPTIMAL:
-        model.add(model._goal == result.objective)
+        model.add(model._objectives[0] == result.objective)
     else:
         raise csp.LimitReached("time ran out before the optimum was proved")

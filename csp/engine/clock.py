@@ -51,6 +51,10 @@ class Clock:
     def is_stopped(self) -> bool:
         return self.stop is not None and self.stop.is_set()
 
+    def obey_stop(self) -> None:
+        if self.is_stopped():
+            raise LimitReached("the search was told to stop")
+
     def has_expired(self) -> bool:
         is_late = self.time_limit is not None and self.elapsed() >= self.time_limit
         return is_late or self.is_stopped()
@@ -60,6 +64,5 @@ class Clock:
         if self.on_check is not None:
             self.on_check()
         if self.has_expired():
-            if self.is_stopped():
-                raise LimitReached("the search was told to stop")
+            self.obey_stop()
             raise LimitReached(f"the time limit of {self.time_limit} s was reached")

@@ -50,7 +50,7 @@ class Constraint(Logical):
 
     def propagators(self, builder: Builder) -> Iterable[Part]:
         """What enforces it: propagators, atoms, clauses (lists of atoms), simpler constraints."""
-        yield builder.checker(self)
+        yield builder._built.checker(self)
 
     @property
     @override

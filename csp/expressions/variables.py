@@ -76,7 +76,7 @@ class Variable(Expression):
         if math.prod(x.size() for x in parts) > MOST_TABULATED:
             raise OutOfRange(
                 f"{self} has over {MOST_TABULATED:,} values, which is too many to compare or "
-                "compute with; constrain its parts, or use csp.predicate"
+                "compute with; state it on its parts, or use csp.predicate"
             )
         rows = []
         pools = [[v for v in x.members() if x.lazy is None or v in x.lazy] for x in parts]

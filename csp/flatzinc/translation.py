@@ -7,8 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.build.builder import Builder
-from csp.build.problem import Problem
+from csp.build.built import Built
+from csp.build.objectives import Scale
+from csp.build.problem import Needs, Problem
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
 from csp.expressions.codes import Codes
@@ -25,6 +26,7 @@ from csp.propagators.shifted import Shifted
 from csp.search.strategy import InSequence, Strategy
 
 if TYPE_CHECKING:
+    from csp.build.builder import Builder
     from csp.engine.intvar import IntVar
     from csp.engine.store import Store
     from csp.flat.flat_var import FlatVar
@@ -32,7 +34,6 @@ if TYPE_CHECKING:
     from csp.flatzinc.source import Source
     from csp.flatzinc.unbounded import AssumedRange
     from csp.hooks.view import View
-    from csp.solve.options import Options
 
 
 def flattened(source: Source, clock: Clock) -> tuple[Document, Flattener]:
@@ -58,8 +59,7 @@ class Translation(Problem):
         self.is_unbounded = False  # provided that it has any solution
         self.places: dict[FlatVar, int] = {}  # of the variables in a solution
         self.shown_places: list[int] = []
-        self.sign = self.document.sign
-        self.cost_scale, self.cost_offset = 1, 0  # from what the search minimises to the file's
+        self.scale = Scale(self.document.sign)  # from the search's cost to the file's objective
 
         named = self._mark_named()
         (pipeline.presolve if flags.presolve else pipeline.find_bounds)(program, clock)
@@ -68,7 +68,6 @@ class Translation(Problem):
 
             self.is_unbounded = unbounded.has_improving_ray(program, clock)
             self.assumed = unbounded.assume_ranges(program, clock)
-            self.is_narrowed = bool(self.assumed)
         if not program.is_infeasible:
             self._choose_decisions(named)
         self.reading_checks = clock.checks
@@ -77,18 +76,21 @@ class Translation(Problem):
     def __reduce__(self) -> tuple[Any, ...]:
         return Translation, (self.document.source, self.flags)
 
+    def lists(self) -> bool:
+        """Whether several solutions are wanted, and not just one or the best."""
+        return not self.has_objective and self.flags.most_solutions != 1
+
     def _mark_named(self) -> list[FlatVar]:
         """Tell presolve what it must keep. Returns the variables whose values are read."""
         flags, searched = self.flags, self.plan.searched()
         steered = [x for x, _ in self.plan.hints] + ([] if flags.is_free else searched)
         printed = [x for output in self.document.outputs for x in output.terms]
         named = [*printed, *searched, *steered, *self.program.objectives]
-        lists = not self.has_objective and flags.most_solutions != 1
         for x in named:
             x.root().is_visible = True
         for x in searched:
             x.is_decision = True
-        for x in named if lists or flags.seed is not None else steered:
+        for x in named if self.lists() or flags.seed is not None else steered:
             x.root().is_spared = True
         return named
 
@@ -109,59 +111,57 @@ class Translation(Problem):
         self.flat.decisions, self.size = list(self.places), len(self.places)
         for place, objective in enumerate(program.objectives):
             root = objective.root()  # a scale or an offset would only cost a variable
-            self.cost_scale, self.cost_offset = abs(objective.scale), objective.offset
+            self.scale = Scale(self.document.sign, abs(objective.scale), objective.offset)
             program.objectives[place] = program.view(root, 1 if objective.scale > 0 else -1, 0)
 
     @override
-    def objective_at(self, cost: int) -> int:
-        return self.sign * (self.cost_scale * cost + self.cost_offset)
+    def scales(self, clock: Clock) -> list[Scale]:
+        return [self.scale] if self.has_objective else []
 
-    def value_of(self, x: FlatVar, solution: tuple[int, ...]) -> int:
-        return x.least() if x.is_fixed() else x.scale * solution[self.places[x.root()]] + x.offset
+    def views(self, stage: SearchStage, built: Built) -> list[Shifted]:
+        return [self.view_of(x, built) for x in stage.variables if not x.is_fixed()]
 
-    def views(self, stage: SearchStage, builder: Builder) -> list[Shifted]:
-        return [self.view_of(x, builder) for x in stage.variables if not x.is_fixed()]
-
-    def view_of(self, x: FlatVar, builder: Builder) -> Shifted:
+    def view_of(self, x: FlatVar, built: Built) -> Shifted:
         """For an open variable that a search annotation names."""
         if x in self.places:
-            return Shifted(builder.declared[self.places[x]], 0)
-        return Shifted(builder.declared[self.places[x.root()]], x.offset)
+            return Shifted(built.declared[self.places[x]], 0)
+        return Shifted(built.declared[self.places[x.root()]], x.offset)
 
     @override
-    def build(self, options: Options) -> Builder:
+    def build(self, needs: Needs, clock: Clock) -> Built:
         source = self.document.source
-        fresh = Translation(source, self.flags, options.clock) if self.is_lowered else self
-        self.is_lowered = True  # which uses the program up
+        # Lowering uses the program up, so a second build has to read the file again.
+        fresh = Translation(source, self.flags, clock) if self.is_lowered else self
+        self.is_lowered, fresh.flat.clock = True, clock
         try:
-            builder = Builder((), options.clock, seed=options.seed or 0, flattened=fresh.flat)
+            built = Built(fresh.flat, seed=needs.seed)
         except TooLarge as error:
             subject = (error.variable and error.variable.name) or "this constraint"
             raise source.error(max(error.origin, 0), str(error.about(subject))) from None
         if self.flags.is_free and self.plan.stages and not self.program.is_infeasible:
-            builder.structure.advice = self.annotated(builder)
+            built.structure.advice = self.annotated(built)
             for stage in self.plan.stages:
-                builder.structure.advised.append([view.var for view in self.views(stage, builder)])
+                built.structure.advised.append([view.var for view in self.views(stage, built)])
         if fresh is self:
-            self.on_built(builder.store)
-        return builder
+            self.on_built(built.store)
+        return built
 
-    def annotated(self, builder: Builder) -> Strategy:
+    def annotated(self, built: Built) -> Strategy:
         """The search that the annotations describe."""
-        stages, random = self.plan.stages, builder.random
-        strategies = [stage.strategy(self.views(stage, builder), random) for stage in stages]
+        stages, random = self.plan.stages, built.random
+        strategies = [stage.strategy(self.views(stage, built), random) for stage in stages]
         return strategies[0] if len(strategies) == 1 else InSequence(strategies)
 
     @override
-    def shown(self, builder: Builder) -> list[IntVar]:
+    def shown(self, built: Built) -> list[IntVar]:
         """What is printed or searched, as in Gecode."""
-        return [builder.declared[place] for place in self.shown_places]
+        return [built.declared[place] for place in self.shown_places]
 
     @override
-    def hints(self, builder: Builder) -> list[Atom]:
+    def hints(self, built: Built) -> list[Atom]:
         possible = [(x, v) for x, v in self.plan.hints if not x.is_fixed() and x.contains(v)]
         return [
-            Atom(builder.declared[self.places[x.root()]], Relation.EQ, (v - x.offset) // x.scale)
+            Atom(built.declared[self.places[x.root()]], Relation.EQ, (v - x.offset) // x.scale)
             for x, v in possible
         ]
 
@@ -169,8 +169,11 @@ class Translation(Problem):
 class AnnotatedSearch(Brancher):
     def __init__(self, translation: Translation) -> None:
         self.translation = translation
-        self.keeps_order = all(stage.keeps_order() for stage in translation.plan.stages)
+        # MiniZinc expects the annotation's order in a list of solutions. Where one solution or the
+        # best is wanted, any order will do, and so the search may always learn.
+        stages = translation.plan.stages
+        self.keeps_order = not translation.lists() or all(each.keeps_order() for each in stages)
 
     @override
     def strategy(self, builder: Builder, view: View) -> Strategy:
-        return self.translation.annotated(builder)
+        return self.translation.annotated(builder._built)

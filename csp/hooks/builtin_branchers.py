@@ -50,8 +50,9 @@ class Builtin(Brancher):
 
     @override
     def strategy(self, builder: Builder, view: View) -> Strategy:
-        rule = VALUE_RULES[self.value](*[builder.random] * (self.value == "random"))
-        chance = [builder.random] * (self.name == "random_order")
+        random = builder._built.random
+        rule = VALUE_RULES[self.value](*[random] * (self.value == "random"))
+        chance = [random] * (self.name == "random_order")
         return SELECTIONS[self.name](builder.vars(self.variables), rule, *chance)
 
     @override

@@ -16,7 +16,8 @@ from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
 from csp.hooks.view import is_learned, unwrapped
 
 if TYPE_CHECKING:
-    from csp.solve.run import Run
+    from csp.build.built import Built
+    from csp.build.problem import Problem
 
 LISTED_VALUES = 1024
 BETWEEN_CHECKS = 200  # changes
@@ -30,17 +31,17 @@ State = tuple[int, int, int]  # a domain's min, max and bits
 
 
 class HookObserver:
-    def __init__(self, run: Run, hooks: Sequence[Hooks]) -> None:
-        self.run = run
+    def __init__(self, problem: Problem, built: Built, hooks: Sequence[Hooks]) -> None:
+        self.problem, self.built, self.store = problem, built, built.store
         self.hooks = hooks
         self.pruning_hooks = [hook for hook in hooks if _overrides_on_prune(hook)]
         self.open: list[tuple[Choice, list[Hooks]]] = []  # each with the hooks that were told of it
-        self.reported = run.store.trail.size  # the changes before this one
-        self.awaits_verdict = False  # or else propagation followed from a nogood or a new round
+        self.reported = self.store.trail.size  # the trail's changes before this index
+        self.awaits_verdict = False  # whether a choice is being propagated, and not a nogood
         self.subjects: dict[IntVar, Expression] = {}
 
     def choosing(self, atom: Atom) -> None:
-        choice = Choice(*self._parts(atom), self.run.store.trail.depth)
+        choice = Choice(*self._parts(atom), self.store.trail.depth)
         self.awaits_verdict = True
         told: list[Hooks] = []
         self.open.append((choice, told))
@@ -51,13 +52,13 @@ class HookObserver:
     def propagated(self, survived: bool) -> None:
         if self.pruning_hooks:
             for pruning, cause in reversed(list(self._prunings_newest_first())):
-                self.run.options.clock.check()
+                self.store.clock.check()
                 for hook in self.pruning_hooks:
                     hook.on_prune(pruning, cause)
-        self.reported = self.run.store.trail.size
+        self.reported = self.store.trail.size
         if not self.awaits_verdict:
             for hook in () if survived else self.hooks:
-                hook.on_conflict(self._cause(self.run.store.cause))
+                hook.on_conflict(self._cause(self.store.cause))
             return
         self.awaits_verdict = False
         choice = self.open[-1][0]
@@ -65,7 +66,7 @@ class HookObserver:
             if survived:
                 hook.on_explore(choice)
             else:
-                hook.on_fail(choice, self._cause(self.run.store.cause))
+                hook.on_fail(choice, self._cause(self.store.cause))
 
     def learned(self, nogood: list[Atom]) -> None:
         statements = tuple(Statement(*self._parts(atom, at_root=True)) for atom in nogood)
@@ -73,9 +74,9 @@ class HookObserver:
             hook.on_learn(statements)
 
     def unchosen(self) -> None:
-        self.reported = min(self.reported, self.run.store.trail.size)
+        self.reported = min(self.reported, self.store.trail.size)
         # Ctrl-C can come between any two steps, so this goes by depth instead of counting calls.
-        while len(self.open) > self.run.store.trail.depth:
+        while len(self.open) > self.store.trail.depth:
             choice, told = self.open[-1]
             while told:
                 told.pop().on_unchoose(choice)
@@ -89,25 +90,25 @@ class HookObserver:
             codes = x.values()
             members = subject.domain.members if at_root and isinstance(subject, Var) else None
             if isinstance(members, Iterable):
-                codes = sorted(map(self.run.codes.encode, members))
+                codes = sorted(map(self.built.codes.encode, members))
             kept = [v for v in codes if satisfies(v, atom.relation, atom.value)]
             return subject, "in", self._decoded(kept, subject)
-        return subject, SYMBOLS[atom.relation], self.run.codes.decode(atom.value, subject)
+        return subject, SYMBOLS[atom.relation], self.built.codes.decode(atom.value, subject)
 
     def _subject(self, x: IntVar) -> Expression:
-        variables = self.run.builder.variables
+        variables = self.built.variables
         if x.index < len(variables):
             return variables[x.index]
         if not self.subjects:
-            self.subjects = {var: source for source, var in self.run.builder.lowered.items()}
+            self.subjects = {var: source for source, var in self.built.lowered.items()}
         return self.subjects.setdefault(x, Auxiliary(x))
 
     def _cause(self, cause: int) -> Cause:
         if cause < 0:
             return Cause(SEARCH_CAUSES[cause])
-        rule = self.run.rule_of(cause)
-        propagator = unwrapped(self.run.store.slots[cause].propagator)
-        if propagator is getattr(self.run.store.at_fixpoint, "propagator", None):
+        rule = self.problem.rule_of(self.built, cause)
+        propagator = unwrapped(self.store.slots[cause].propagator)
+        if propagator is getattr(self.store.at_fixpoint, "propagator", None):
             return Cause("the linear relaxation")
         if is_learned(propagator):
             return Cause(SEARCH_CAUSES[PROOF])
@@ -116,28 +117,28 @@ class HookObserver:
         return Cause(rule.name, rule.constraint, propagator)
 
     def _unruled(self) -> str:
-        """The name of what is no rule's doing."""
-        builder = self.run.builder
-        if builder.empty:
-            return f"the empty domain of {builder.variables[builder.empty[0]]!r}"
-        return "the objective" if self.run.problem.has_objective else "an expression's meaning"
+        """What to blame for a propagator that belongs to none of the model's rules."""
+        built = self.built
+        if built.empty:
+            return f"the empty domain of {built.variables[built.empty[0]]!r}"
+        return "the objective" if self.problem.has_objective else "an expression's meaning"
 
     def _prunings_newest_first(self) -> Iterator[tuple[Pruning, Cause]]:
-        trail = self.run.store.trail
+        trail = self.store.trail
         start = max(trail.level_start(), self.reported)
         later: dict[IntVar, State] = {}
         for index in range(trail.size - 1, start - 1, -1):
             change = trail.changes[index]
-            x = self.run.store.vars[change.var]
-            if index % BETWEEN_CHECKS == 0:  # not `spend`: the work counted steers the search
-                self.run.options.clock.check()
+            x = self.store.vars[change.var]
+            if index % BETWEEN_CHECKS == 0:  # `store.spend` would count, and so change the search
+                self.store.clock.check()
             after = later.get(x, (x.min, x.max, x.bits))
             later[x] = (change.old_min, change.old_max, change.old_bits)
-            if change.cause != DECISION and x.index < self.run.problem.size:
+            if change.cause != DECISION and x.index < self.problem.size:
                 yield self._pruning(change, after), self._cause(change.cause)
 
     def _pruning(self, change: Change, after: State) -> Pruning:
-        x = self.run.store.vars[change.var]
+        x = self.store.vars[change.var]
         subject = self._subject(x)
         codes = _removed(x, change, after)
         removed = None if codes is None else self._decoded(codes, subject)
@@ -145,14 +146,14 @@ class HookObserver:
         if removed is not None and len(removed) == 1 and change.relation not in FIXING:
             return Pruning(subject, "!=", removed[0], removed)
         if low == high:
-            return Pruning(subject, "==", self.run.codes.decode(low, subject), removed)
+            return Pruning(subject, "==", self.built.codes.decode(low, subject), removed)
         if removed is not None and (subject._labels or change.relation < Relation.LE):
             return Pruning(subject, "not in", removed, removed)
         relation, bound = (">=", low) if low != change.old_min else ("<=", high)
-        return Pruning(subject, relation, self.run.codes.decode(bound, subject), removed)
+        return Pruning(subject, relation, self.built.codes.decode(bound, subject), removed)
 
     def _decoded(self, codes: list[int], subject: Expression) -> tuple[Any, ...]:
-        return tuple(self.run.codes.decode(code, subject) for code in codes)
+        return tuple(self.built.codes.decode(code, subject) for code in codes)
 
 
 def _overrides_on_prune(hook: Hooks) -> bool:

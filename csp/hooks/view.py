@@ -14,48 +14,53 @@ from csp.expressions.variables import Auxiliary, Var
 from csp.propagators.wrappers.wrapper import Wrapper
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from csp.build.built import Built
+    from csp.build.problem import Problem
     from csp.solve.results import Statistics
-    from csp.solve.run import Run
 
 
 class View:
     """The current domains, cells and statistics, for hooks and branchers."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(
+        self, problem: Problem, built: Built, statistics: Callable[[], Statistics]
+    ) -> None:
+        self._problem, self._built, self._statistics = problem, built, statistics
 
     @property
     def variables(self) -> tuple[Var, ...]:
         """The model's variables, in the order in which they were made."""
-        return tuple(self._run.builder.variables)
+        return tuple(self._built.variables)
 
     @property
     def depth(self) -> int:
         """How many choices are open."""
-        return self._run.store.trail.depth
+        return self._built.store.trail.depth
 
     @property
     def stats(self) -> Statistics:
-        return self._run.statistics()
+        return self._statistics()
 
     @property
     def propagators(self) -> list[Propagator]:
-        every = (unwrapped(slot.propagator) for slot in self._run.store.slots)
+        every = (unwrapped(slot.propagator) for slot in self._built.store.slots)
         return [each for each in every if not is_learned(each)]
 
     def values(self, x: Expression) -> list[Any]:
         """The values left for `x`. Look at `size` first if they may be very many."""
-        return [self._run.codes.decode(code, x) for code in self._var(x).values()]
+        return [self._built.codes.decode(code, x) for code in self._var(x).values()]
 
     def size(self, x: Expression) -> int:
         """How many values are left. For a huge or lazy domain it may count too many."""
         return self._var(x).size()
 
     def min(self, x: Expression) -> Any:
-        return self._run.codes.decode(self._var(x).min, x)
+        return self._built.codes.decode(self._var(x).min, x)
 
     def max(self, x: Expression) -> Any:
-        return self._run.codes.decode(self._var(x).max, x)
+        return self._built.codes.decode(self._var(x).max, x)
 
     def is_fixed(self, x: Expression) -> bool:
         return self._var(x).is_fixed()
@@ -67,10 +72,9 @@ class View:
         return {name: value for name, value in contents.items() if value is not None}
 
     def _var(self, x: Expression) -> IntVar:
-        builder = self._run.builder
-        if not isinstance(x, Var | Auxiliary) and x not in builder.lowered:
+        if not isinstance(x, Var | Auxiliary) and x not in self._built.lowered:
             raise ModelError(f"the search has no domain for {x}; ask about its variables")
-        return builder.var(x)
+        return self._built.var(x)
 
 
 def unwrapped(propagator: Propagator) -> Propagator:

@@ -1,1 +1,1 @@
-"""Models, the options of a search, and what it gives back."""
+"""What the problem is: its variables, rules, objectives and hints. `csp.solve` searches it."""

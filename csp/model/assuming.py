@@ -3,7 +3,7 @@
 from collections.abc import ItemsView, Iterator, Mapping
 from typing import Any
 
-from csp.build.problem import Rule
+from csp.build.rules import Rule
 from csp.expressions.expression import Expression
 from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import is_nested, is_pandas, rows_of

@@ -8,10 +8,11 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from csp._override import override
-from csp.build.objectives import Goals, SoftRule
-from csp.build.problem import Rule
+from csp.build.objectives import Objectives
+from csp.build.rules import Rule, SoftRule
 from csp.build.snapshot import Snapshot
-from csp.engine.errors import LimitReached
+from csp.engine.clock import Clock, StopSignal
+from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.hashing import refuse_suspects
 from csp.expressions.limits import DepthLimit
@@ -26,36 +27,37 @@ from csp.hooks.hooks import Hooks
 from csp.model.assuming import assumed
 from csp.model.declaring import Declaring
 from csp.model.hinting import of_parts, paired
-from csp.model.list_copy import ListCopy
 from csp.model.names import refuse_names
 from csp.model.weighing import weighted
-from csp.search.config import SearchConfig
-from csp.solve import enumerate as enumerating
-from csp.solve import policy
+from csp.solve.enumerate import count_solutions, list_solutions
+from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.results import Result, Solution
 
 if TYPE_CHECKING:
-    from csp.engine.clock import Clock, StopSignal
     from csp.model.solver import Solver
 
 
 class Model(Declaring):
     """Declare variables, add constraints, then `solve`, list the `solutions` or `count` them."""
 
-    # An instance's attributes are in the fingerprints that stored checkpoints hold, so a model
-    # has this one only if it uses it.
-    _later_goals: tuple[Expression, ...] = ()
-    variables = ListCopy[Var]("_variables", "The variables, in the order in which they were made.")
-    rules = ListCopy[Rule]("_rules", "The constraints, each with its `name` and `constraint`.")
-
     def __init__(self) -> None:
         super().__init__()
         self._rules: list[Rule] = []
-        self._goal: Expression | None = None
-        self._sign = 1
-        self._wishes: list[tuple[Any, ...]] = []  # the arguments of each `SoftRule`
+        self._soft_rules: list[SoftRule] = []
+        self._objectives: tuple[Expression, ...] = ()
+        self._sign = 1  # -1 to maximise
         self._hints: dict[Var, Hashable] = {}
+
+    @property
+    def variables(self) -> list[Var]:
+        """The variables, in the order in which they were made."""
+        return list(self._variables)
+
+    @property
+    def rules(self) -> list[Rule]:
+        """The constraints, each with its `name` and `constraint`."""
+        return list(self._rules)
 
     def copy(self) -> Self:
         """A model with the same variables and constraints. Adding to one leaves the other alone."""
@@ -65,13 +67,13 @@ class Model(Declaring):
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _hints=dict(self._hints))
         twin._variables, twin._rules = self._variables[:], self._rules[:]
-        twin._wishes = self._wishes[:]
+        twin._soft_rules = self._soft_rules[:]
         return twin
 
     @override
     def __getstate__(self) -> dict[str, Any]:
-        constraints = [each[1] for each in (*self._rules, *self._wishes)]
-        return {"_parts": compound_parts([*constraints, *self._objectives()]), **vars(self)}
+        """Inner expressions go first, so that pickle does not recurse."""
+        return {"_parts": compound_parts([*self._constraints(), *self._objectives]), **vars(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: value for name, value in state.items() if name != "_parts"})
@@ -96,8 +98,8 @@ class Model(Declaring):
     def __str__(self) -> str:
         lines = [f"{x} in {x.domain}" for x in self._variables]
         lines += map(repr, self._rules)
-        lines += (f"prefer {SoftRule(*each)}" for each in self._wishes)
-        if objectives := ", ".join(map(repr, self._objectives())):
+        lines += (f"prefer {rule}" for rule in self._soft_rules)
+        if objectives := ", ".join(map(repr, self._objectives)):
             lines.append(f"{'minimize' if self._sign > 0 else 'maximize'} {objectives}")
         return "\n".join(lines) or "an empty model"
 
@@ -108,12 +110,12 @@ class Model(Declaring):
     def minimize(self, objective: Any, *later: Any) -> None:
         """Have `solve` find the smallest value of `objective`, and among equals that of each
         `later` one in turn. It replaces any earlier objectives."""
-        self._aim(1, objective, *later)
+        self._set_objectives(1, objective, *later)
 
     def maximize(self, objective: Any, *later: Any) -> None:
         """Have `solve` find the largest value of `objective`, and among equals that of each
         `later` one in turn. It replaces any earlier objectives."""
-        self._aim(-1, objective, *later)
+        self._set_objectives(-1, objective, *later)
 
     def prefer(
         self, *constraints: Constraints, weight: Any = 1, priority: int = 0, name: str | None = None
@@ -123,11 +125,10 @@ class Model(Declaring):
         Those of another `priority` than 0 have a total of their own. A higher one is settled first.
         `weight` may also be a collection of the same shape as the constraints.
         """
-        details = (name, whole(priority, "priority"))
-        extra = () if details == (None, 0) else details
-        given = constraints[0] if len(constraints) == 1 else constraints
+        priority = whole(priority, "priority")
         with DepthLimit():
-            self._wishes += [(*pair, *extra) for pair in weighted(given, weight)]
+            pairs = weighted(constraints[0] if len(constraints) == 1 else constraints, weight)
+        self._soft_rules += [SoftRule(*pair, name, priority) for pair in pairs]
 
     def hint(self, values: Any, guesses: Any = ...) -> None:
         """Values for `solve` to try first: `{x: 3}`, or an earlier solution. They bind nothing.
@@ -185,31 +186,29 @@ class Model(Declaring):
         `presolve` simplifies the model first; by default it is on unless there are `hooks`.
         `assume` gives constraints, or a dictionary of values, that hold for this call only.
         """
-        from csp.solve.optimise import Solving
+        from csp.solve.optimise import optimise
 
-        for name, callback in (("on_solution", on_solution), ("on_bound", on_bound)):
-            if callback is not None and not callable(callback):
-                raise TypeError(f"{name} must be a function, not {callback!r}")
-        shared = (brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve)
-        options = Options(*shared, gap=gap, log=log, stop=stop)
-
-        def start(problem: Snapshot, options: Options) -> Solving:
-            config = policy.for_solving(problem, options, restarts, lns)
-            if options.is_spread():
-                from csp.solve.workers.optimising import SpreadSolving
-
-                return SpreadSolving(problem, options, config)
-            return Solving(problem, options, config)
-
-        try:
-            model = self._snapshot(assumed(assume), options.clock)
-        except LimitReached:
-            return Solving(Snapshot((), ()), options, SearchConfig()).conclude()
-        if model.goals.is_plain():
-            return start(model, options).result(on_solution, on_bound)
-        from csp.solve.stages import StagedSolving
-
-        return StagedSolving(model, options, start).result(on_solution, on_bound)
+        monitor = Monitor(
+            Clock(time_limit, stop),
+            hooks=hooks,
+            progress=progress,
+            on_solution=on_solution,
+            on_bound=on_bound,
+            log=log,
+        )
+        options = Options(
+            brancher=brancher,
+            seed=seed,
+            learn=learn,
+            presolve=presolve,
+            restarts=restarts,
+            lns=lns,
+            gap=gap,
+            workers=workers,
+            executor=executor,
+            has_hooks=bool(monitor.hooks),
+        )
+        return optimise(self._snapshot(assumed(assume)), options, monitor)
 
     def solutions(
         self,
@@ -232,14 +231,17 @@ class Model(Declaring):
         this call, the caller's own time included.
         """
         most = None if limit is None else whole(limit, "limit", least=0)
+        monitor = Monitor(Clock(time_limit), hooks=hooks, progress=progress)
         options = Options(
-            brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
+            brancher=brancher,
+            seed=seed,
+            learn=learn,
+            presolve=presolve,
+            workers=workers,
+            executor=executor,
+            has_hooks=bool(monitor.hooks),
         )
-        if options.is_spread():
-            from csp.solve.workers import enumerating as jobs
-
-            return jobs.solutions(self._listed(over), options, most)
-        return enumerating.solutions(self._listed(over), options, most)
+        return list_solutions(self._snapshot_to_list(over), options, monitor, most)
 
     def count(
         self,
@@ -261,15 +263,17 @@ class Model(Declaring):
         `workers` processes, or an `executor` or Dask client, share the work, here as in `solve`
         and `solutions`. With a `checkpoint` file, running again resumes.
         """
+        monitor = Monitor(Clock(time_limit), hooks=hooks, progress=progress)
         options = Options(
-            brancher, hooks, time_limit, seed, workers, executor, progress, learn, presolve
+            brancher=brancher,
+            seed=seed,
+            learn=learn,
+            presolve=presolve,
+            workers=workers,
+            executor=executor,
+            has_hooks=bool(monitor.hooks),
         )
-        if checkpoint is None and not options.is_spread():
-            return enumerating.count(self._listed(over), options)
-        options.refuse_hooks("a checkpoint")
-        from csp.solve.workers import enumerating as jobs
-
-        return jobs.count(self._listed(over), options, checkpoint)
+        return count_solutions(self._snapshot_to_list(over), options, monitor, checkpoint)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Save it as FlatZinc, in a file named `*.fzn`. Constraints in Python code are refused."""
@@ -284,8 +288,8 @@ class Model(Declaring):
         """
         from csp.solve.assumptions.conflicts import conflict
 
-        options = Options(time_limit=time_limit)
-        return conflict(self._snapshot(clock=options.clock), options)
+        clock = Clock(time_limit)
+        return conflict(self._snapshot(), clock)
 
     def solver(self) -> Solver:
         """A `Solver`, which is built once and answers many questions under assumptions."""
@@ -293,40 +297,36 @@ class Model(Declaring):
 
         return Solver(self)
 
-    def _aim(self, sign: int, *objectives: Any) -> None:
+    def _set_objectives(self, sign: int, *objectives: Any) -> None:
         for each in filter(is_nested, objectives):
             raise TypeError(
                 f"an objective is one expression, not a {type(each).__name__}: add up its items, "
                 "or pass several objectives as separate arguments"
             )
         refuse_suspects(is_plain=not all(isinstance(x, Expression) for x in objectives))
-        first, *later = (
+        self._objectives = tuple(
             as_sum(x) if has_fractions(as_expression(x)) else as_number(x) for x in objectives
         )
-        self._goal, self._sign = first, sign
-        if later or self._later_goals:
-            self._later_goals = tuple(later)
+        self._sign = sign
 
-    def _objectives(self) -> list[Expression]:
-        return [] if self._goal is None else [self._goal, *self._later_goals]
+    def _constraints(self) -> list[Constraint]:
+        """Hard and soft."""
+        hard = [rule.constraint for rule in self._rules]
+        return hard + [rule.constraint for rule in self._soft_rules]
 
-    def _soft(self) -> list[SoftRule]:
-        return [SoftRule(*each) for each in self._wishes]
+    def _snapshot(self, assumptions: Iterable[Rule] = ()) -> Snapshot:
+        extra = list(assumptions)
+        refuse_names(self._constraints() + [rule.constraint for rule in extra], self._variables)
+        objectives = Objectives(self._objectives, self._sign, self._soft_rules[:])
+        rules, hinted = self._rules + extra, self._hints.items()
+        return Snapshot(self._variables, rules, objectives=objectives, hinted=hinted)
 
-    def _snapshot(self, extra: Iterable[Rule] = (), clock: Clock | None = None) -> Snapshot:
-        """Its `cost` is that of the first stage."""
-        goals = Goals(self._objectives(), self._sign, self._soft(), clock)
-        cost, sign = goals.stages[0][:2] if goals.stages else (None, 1)
-        rules, hinted = [*self._rules, *extra], self._hints.items()
-        refuse_names((each[1] for each in (*rules, *self._wishes)), self._variables)
-        return Snapshot(self._variables, rules, cost=cost, sign=sign, hinted=hinted, goals=goals)
-
-    def _listed(self, over: Any) -> Snapshot:
+    def _snapshot_to_list(self, over: Any = None) -> Snapshot:
         if over is not None:
             given = list(flatten(over))
             if any(isinstance(x, str) for x in given):
                 raise TypeError("over= takes variables, not their names")
             over = list(leaves(expressions(given)))
         refuse_names((rule.constraint for rule in self._rules), self._variables)
-        goals = Goals(soft=self._soft())
-        return Snapshot(self._variables, self._rules, lists=True, over=over, goals=goals)
+        soft = Objectives(soft=self._soft_rules[:])  # each solution tells which of them it breaks
+        return Snapshot(self._variables, self._rules, objectives=soft, keeps_all=True, over=over)

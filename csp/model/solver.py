@@ -2,33 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.build.problem import Rule
+from csp.build.objectives import definedness
+from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
-from csp.engine.clock import Clock
+from csp.engine.clock import Clock, StopSignal
 from csp.engine.errors import LimitReached, ModelError, OutOfRange
 from csp.expressions.truths import Constraints, as_constraints
 from csp.model.assuming import assumed
 from csp.solve.assumptions import conflicts
-from csp.solve.assumptions.incremental_store import KeptStore
-from csp.solve.assumptions.optimising import KeptSolving
+from csp.solve.assumptions.incremental_store import IncrementalStore
+from csp.solve.assumptions.optimising import search_incrementally
 from csp.solve.assumptions.possible_values import in_shape, possible_values
-from csp.solve.assumptions.query import Question
+from csp.solve.assumptions.query import Query
+from csp.solve.monitor import Monitor
+from csp.solve.optimise import optimise
 from csp.solve.options import Options
-from csp.solve.results import Result, Statistics, Status
-from csp.solve.stages import StagedSolving
 
 if TYPE_CHECKING:
-    from csp.engine.clock import StopSignal
     from csp.expressions.constraint import Constraint
     from csp.expressions.expression import Expression
+    from csp.hooks.hooks import Hooks
     from csp.model.model import Model
-    from csp.solve.results import Solution
+    from csp.solve.findings import Findings
+    from csp.solve.results import Result, Solution
 
 
 class Solver:
@@ -42,14 +45,15 @@ class Solver:
         self._model = copy(model)
         self._model._variables = model._variables
         self._start()
-        self.add()  # which builds it, so that a faulty model is reported here
+        self.add()  # this builds the store, so that a faulty model is reported here
 
     def _start(self) -> None:
-        self._kept: KeptStore | None = None  # None while it is in use, or after a mishap
+        self._store: IncrementalStore | None = None  # None while in use, or after an exception
         self._rules: list[Rule] = []
-        # The rules that the store has. A callback may add others while the store is in use.
-        self._known: tuple[list[Rule], int] = (self._rules, 0)
-        self._take_goals()
+        # Which list of rules the store was made from, and how many of them it has. A callback may
+        # add rules while the store is in use, and the store is then out of date.
+        self._posted: tuple[list[Rule], int] = (self._rules, 0)
+        self._take_objectives()
 
     @override
     def __getstate__(self) -> dict[str, Any]:
@@ -67,24 +71,24 @@ class Solver:
     def add(self, *constraints: Constraints, name: str | None = None) -> None:
         """Require more constraints from now on. If that raises an error, none of them is added."""
         rules = [Rule(name, each) for each in as_constraints(constraints)]
-        kept = self._take(Clock())
+        store = self._take(Clock())
         try:
-            kept.add(self._model._variables, rules)
+            store.add(self._model._variables, rules)
         except OutOfRange:  # presolve may find the bounds that are missing
-            kept = self._build([*self._rules, *rules], Clock())
+            store = self._build([*self._rules, *rules], Clock())
         self._model._rules += rules
         self._rules += rules
-        self._known, self._kept = (self._rules, len(self._rules)), kept
+        self._posted, self._store = (self._rules, len(self._rules)), store
 
     def minimize(self, *objectives: Any) -> None:
         """Replace the objectives, as `Model.minimize` does."""
         self._model.minimize(*objectives)
-        self._take_goals()
+        self._take_objectives()
 
     def maximize(self, *objectives: Any) -> None:
         """Replace the objectives, as `Model.maximize` does."""
         self._model.maximize(*objectives)
-        self._take_goals()
+        self._take_objectives()
 
     def hint(self, values: Any, guesses: Any = ...) -> None:
         """Values for `solve` to try first, as with `Model.hint`."""
@@ -100,44 +104,37 @@ class Solver:
         on_solution: Callable[[Solution], object] | None = None,
         on_bound: Callable[[Any], object] | None = None,
         log: bool = False,
+        hooks: Iterable[Hooks] = (),
+        progress: Callable[[int, int], object] | None = None,
         **others: Any,
     ) -> Result:
         """As `Model.solve`. The constraints in `assume` hold for this call only.
 
-        Any of its other options, such as `seed`, `hooks` or `workers`, gets a search of its own.
+        An option that asks for another search, such as a `seed`, `hooks` or `workers`, gets one
+        that is built anew. The solver still keeps what it has learned, for later calls.
         """
-        if others:
-            others.update(time_limit=time_limit, stop=stop, gap=gap, log=log, assume=assume)
-            return self._model.solve(on_solution=on_solution, on_bound=on_bound, **others)
-        for name, callback in (("on_solution", on_solution), ("on_bound", on_bound)):
-            if callback is not None and not callable(callback):
-                raise TypeError(f"{name} must be a function, not {callback!r}")
-        options = Options(time_limit=time_limit, gap=gap, log=log, stop=stop)
-        rules, known, aim = [*self._rules, *assumed(assume)], len(self._rules), self._aim
+        monitor = Monitor(
+            Clock(time_limit, stop),
+            hooks=hooks,
+            progress=progress,
+            on_solution=on_solution,
+            on_bound=on_bound,
+            log=log,
+        )
+        options = Options(gap=gap, has_hooks=bool(monitor.hooks), **others)
+        model, assumptions = self._model, assumed(assume)
+        if options.asks_for_another_search():
+            return optimise(model._snapshot(assumptions), options, monitor)
+        posted, rules, hinted = len(self._rules), self._rules + assumptions, model._hints.items()
+        problem = Snapshot(model._variables, rules, objectives=self._objectives, hinted=hinted)
         with ExitStack() as stack:
-            try:
-                kept = stack.enter_context(self._asking(options.clock))
-            except LimitReached:
-                if not options.clock.has_expired():
-                    raise  # it came from a search inside the user's own code
-                return Result(
-                    Status.UNKNOWN, None, None, Statistics(seconds=options.clock.elapsed())
-                )
-            problem = Snapshot(
-                kept.builder.variables,
-                rules,
-                cost=aim.cost,
-                sign=aim.sign,
-                hinted=self._model._hints.items(),
-                goals=aim.goals,
-            )
+            # All stages use one store. It is fetched within `optimise`, as that can take time.
+            store = cache(lambda: stack.enter_context(self._borrowed(monitor.clock)))
 
-            def start(stage: Snapshot, options: Options) -> KeptSolving:
-                return KeptSolving(stage, options, kept, known)
+            def search(stage: Snapshot, options: Options, monitor: Monitor) -> Findings:
+                return search_incrementally(store(), posted, stage, options, monitor)
 
-            if problem.goals.is_plain():
-                return start(problem, options).result(on_solution, on_bound)
-            return StagedSolving(problem, options, start).result(on_solution, on_bound)
+            return optimise(problem, options, monitor, search)
 
     def conflict(self, *, assume: Any = None, time_limit: float | None = None) -> list[Rule]:
         """Assumptions that cannot all hold, though all but any one can. `[]` if none clash.
@@ -147,9 +144,9 @@ class Solver:
         """
         if assume is None:
             return self._model.conflict(time_limit=time_limit)
-        picks, clock, rules = assumed(assume), Clock(time_limit), self._rules[:]
-        with self._asking(clock) as kept:
-            blamed = conflicts.blame(kept, rules, picks)
+        assumptions, clock, rules = assumed(assume), Clock(time_limit), self._rules[:]
+        with self._borrowed(clock) as store:
+            blamed = conflicts.blame(store, rules, assumptions)
         if blamed == []:
             raise ModelError(
                 "there is no solution even without the assumptions, so none of them is to blame; "
@@ -163,60 +160,63 @@ class Solver:
 
         Raises `LimitReached` when time runs out.
         """
-        picks, clock = assumed(assume), Clock(time_limit)
+        assumptions, clock = assumed(assume), Clock(time_limit)
 
         def find(xs: list[Expression], needs: list[Constraint]) -> list[list[Any]]:
-            return self._possible(xs, picks + [Rule(None, each) for each in needs], clock)
+            return self._possible(xs, assumptions + [Rule(None, each) for each in needs], clock)
 
         return in_shape(xs, find)
 
-    def _possible(self, xs: list[Expression], picks: list[Rule], clock: Clock) -> list[list[Any]]:
-        rules = self._rules + picks
-        with self._asking(clock) as kept:
+    def _possible(
+        self, xs: list[Expression], assumptions: list[Rule], clock: Clock
+    ) -> list[list[Any]]:
+        rules, monitor = self._rules + assumptions, Monitor(clock)
+        with self._borrowed(clock) as store:
             try:
-                atoms = kept.assume([pick.constraint for pick in picks])
+                atoms = store.assume([each.constraint for each in assumptions])
                 for x in xs:
-                    kept.var(x)
-            except OutOfRange:  # an assumption may be all that bounds something
+                    store.var(x)
+            except OutOfRange:  # only an assumption keeps it in range, so presolve must see those
                 pass
             else:
-                return possible_values(Question(kept), atoms, rules, xs)
-        return possible_values(Question(self._build(rules, clock)), [], rules, xs)
+                return possible_values(Query(store, monitor), atoms, rules, xs)
+        return possible_values(Query(self._build(rules, clock), monitor), [], rules, xs)
 
-    def _build(self, rules: list[Rule], clock: Clock) -> KeptStore:
+    def _build(self, rules: list[Rule], clock: Clock) -> IncrementalStore:
         """Any assumption may follow, so presolve has to keep every solution."""
-        return KeptStore(Snapshot(self._model._variables, rules, lists=True), clock)
+        return IncrementalStore(Snapshot(self._model._variables, rules, keeps_all=True), clock)
 
-    def _take_goals(self) -> None:
-        """Only where the objectives are defined is there a solution, so that counts as a rule."""
-        self._aim = self._model._snapshot()
-        needs = conflicts.definedness(self._aim)
+    def _take_objectives(self) -> None:
+        """A solution must give each objective a value, so the store has rules that say so."""
+        self._objectives = self._model._snapshot().objectives
+        needs = definedness(self._objectives.stages())
         if needs or len(self._rules) != len(self._model._rules):
             self._rules = [*self._model._rules, *needs]
 
-    def _take(self, clock: Clock) -> KeptStore:
-        """Take the store out. Only a use that ends in good order puts it back."""
-        kept, self._kept = self._kept, None
-        rules, count = self._known
-        if kept is None or rules is not self._rules or count != len(rules):
+    def _take(self, clock: Clock) -> IncrementalStore:
+        """Take the store out, or build one if it is missing or out of date."""
+        store, self._store = self._store, None
+        rules, count = self._posted
+        if store is None or rules is not self._rules or count != len(rules):
             return self._build(self._rules, clock)
-        kept.begin(Clock())
-        return kept
+        store.begin(Clock())
+        return store
 
     @contextmanager
-    def _asking(self, clock: Clock) -> Iterator[KeptStore]:
-        costs = [stage.cost for stage in self._aim.goals.stages]
-        known = (self._rules, len(self._rules))
-        if self._kept is not None and self._kept.is_worth_rebuilding(costs, clock):
-            self._kept, self._known = self._build(self._rules, clock), known
-        kept = self._take(clock)
-        kept.add(self._model._variables)
-        kept.begin(clock)
+    def _borrowed(self, clock: Clock) -> Iterator[IncrementalStore]:
+        """The store, for one query. It is put back only if that leaves it consistent."""
+        costs = [stage.cost for stage in self._objectives.stages()]
+        posted = (self._rules, len(self._rules))
+        if self._store is not None and self._store.is_worth_rebuilding(costs, clock):
+            self._store, self._posted = self._build(self._rules, clock), posted
+        store = self._take(clock)
+        store.add(self._model._variables)
+        store.begin(clock)
         try:
-            yield kept
+            yield store
         except LimitReached:
-            if not kept.is_halfway:
-                self._known, self._kept = known, kept
+            if not store.is_inconsistent:
+                self._posted, self._store = posted, store
             raise
-        if not kept.is_halfway:
-            self._known, self._kept = known, kept
+        if not store.is_inconsistent:
+            self._posted, self._store = posted, store

@@ -2,59 +2,52 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator
+from contextlib import closing
 from typing import TYPE_CHECKING
 
-from csp.search.branching.adaptive import DomWdeg
-from csp.search.branching.value_rules import NearOrSplit
-from csp.search.enumeration import Enumeration
-from csp.solve import policy
-from csp.solve.run import Run
+from csp.solve.run import EnumerationRun
 
 if TYPE_CHECKING:
     from csp.build.problem import Problem
+    from csp.build.snapshot import Snapshot
+    from csp.solve.monitor import Monitor
     from csp.solve.options import Options
     from csp.solve.results import Solution
 
 
-def new_run(problem: Problem, options: Options) -> Run:
-    return Run(problem, options, policy.for_listing(options))
-
-
-def enumeration(run: Run) -> Enumeration:
-    shown, chosen = run.problem.shown(run.builder), run.chosen_strategy()
-    # An expression's value follows from the variables', so a choice on it repeats nothing.
-    # But a unit of work can name only what is shown.
-    may_derive = chosen is not None and not run.problem.is_projected() and not run.options.is_split
-    derived = list(run.builder.lowered.values()) if may_derive else []
-    usual = DomWdeg(shown, NearOrSplit())
-    enumeration = Enumeration(run.search, chosen or usual, shown + derived)
-    run.announce_start()
-    return enumeration
-
-
-def solutions(
-    problem: Problem, options: Options, limit: int | None
+def list_solutions(
+    problem: Problem, options: Options, monitor: Monitor, limit: int | None
 ) -> Generator[Solution, None, None]:
-    run = new_run(problem, options)
-    each = enumeration(run)
+    if options.is_parallel:
+        from csp.solve.workers.enumerating import list_on_workers
+
+        yield from list_on_workers(problem, options, monitor, limit)
+        return
     found = 0
-    try:
-        while found != limit and each.advance():
+    with closing(EnumerationRun(problem, options, monitor)) as run:
+        while found != limit and run.enumeration.advance():
             found += 1
-            yield run.announce(run.solution())
-    finally:
-        run.search.close()
-    for hook in options.hooks:
-        hook.on_end(found != limit)
+            solution = run.solution()
+            if monitor.hooks:
+                monitor.tell_solution(solution)
+            yield solution
+    monitor.tell_end(is_complete=found != limit)
     if found != limit:
-        options.report_completion()
+        monitor.tell_completion()
 
 
-def count(problem: Problem, options: Options) -> int:
-    if options.hooks:
-        return sum(1 for _ in solutions(problem, options, None))
-    run = new_run(problem, options)
-    found = enumeration(run).count()
-    options.report_completion()
+def count_solutions(
+    problem: Snapshot, options: Options, monitor: Monitor, checkpoint: str | os.PathLike[str] | None
+) -> int:
+    if options.is_parallel or checkpoint is not None:
+        from csp.solve.workers.enumerating import count_in_units
+
+        options.refuse_hooks("a checkpoint")
+        return count_in_units(problem, options, monitor, checkpoint)
+    if monitor.hooks:  # they are told of each solution
+        return sum(1 for _ in list_solutions(problem, options, monitor, None))
+    found = EnumerationRun(problem, options, monitor).enumeration.count()
+    monitor.tell_completion()
     return found

@@ -8,7 +8,7 @@ from csp.expressions.limits import check_exponent
 
 
 def gap_between(objective: Any, bound: Any) -> float | None:
-    """Of several objectives, that of the first which is not proved."""
+    """With several objectives, it is the gap of the first one that is not proved optimal."""
     if isinstance(objective, tuple) and isinstance(bound, tuple):
         pairs = zip(objective, bound, strict=True)
         objective, bound = next((pair for pair in pairs if pair[0] != pair[1]), (0, 0))
@@ -18,7 +18,7 @@ def gap_between(objective: Any, bound: Any) -> float | None:
 
 
 class GapLimit:
-    """Kept as a fraction, since a float cannot tell large objectives apart."""
+    """The gap at which `solve` may stop: a fraction, as floats cannot tell large costs apart."""
 
     def __init__(self, gap: float) -> None:
         from fractions import Fraction
@@ -34,6 +34,4 @@ class GapLimit:
             raise ValueError(f"gap must be at least 0, not {gap}")
 
     def is_met(self, objective: Any, bound: Any) -> bool:
-        if objective is None or bound is None:
-            return False
         return bool(abs(objective - bound) <= self.most * max(1, abs(objective)))

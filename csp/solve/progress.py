@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from csp.parallel.driver import WHOLE
 from csp.search.loop import Search
-from csp.solve.workers.units import shares_at
+from csp.solve.units import shares_at
 
 BETWEEN_REPORTS = 0.05  # seconds
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
 from csp._override import override
-from csp.build.objectives import SoftRule
+from csp.build.rules import SoftRule
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.expression import Expression, Undefined
@@ -48,6 +49,15 @@ class Statistics(NamedTuple):
     seconds: float = 0.0
     learned: int = 0  # nogoods
 
+    def plus(self, other: Statistics) -> Statistics:
+        """Those of two searches together."""
+        deepest = max(self.max_depth, other.max_depth)
+        return Statistics(*map(operator.add, self, other))._replace(max_depth=deepest)
+
+    def since(self, earlier: Statistics) -> Statistics:
+        """What one search has done since it had those."""
+        return Statistics(*map(operator.sub, self, earlier))._replace(max_depth=self.max_depth)
+
 
 class Broken(Truth):
     """Stands for a broken soft constraint in a pickle, which may not hold a user's code."""
@@ -66,8 +76,8 @@ class Solution:
 
     __slots__ = ("_assignment", "_broken", "_codes", "bound", "objective", "seconds")
 
-    def __init__(self, codes: Codes, assignment: tuple[int, ...], objective: Any) -> None:
-        self.objective = objective  # None unless the search was optimising
+    def __init__(self, codes: Codes, assignment: tuple[int, ...]) -> None:
+        self.objective: Any = None  # unless the search was optimising
         self.bound: Any = None  # what had been proved when `solve` found it
         self.seconds: float | None = None  # from the call of `solve` until then
         self._codes = codes
@@ -181,62 +191,29 @@ class Solution:
         return f"Solution({abridged([f'{x}={value!r}' for x, value in self.items()], limit=40)})"
 
 
-class _ResultFields(NamedTuple):
+class Result(NamedTuple):
+    """The outcome of `Model.solve`. Without a solution, `solution` and `objective` are None."""
+
     status: Status
     solution: Solution | None
     objective: Any
     stats: Statistics
-
-
-class Result(_ResultFields):
-    """The outcome of `Model.solve`. Without a solution, `solution` and `objective` are None.
-
-    It is a tuple of four, which programs unpack, so `bound` and `gap` are only attributes.
-    """
-
-    _bound: Any = None
-
-    def __new__(
-        cls,
-        status: Status,
-        solution: Solution | None,
-        objective: Any,
-        stats: Statistics,
-        *,
-        bound: Any = None,
-    ) -> Self:
-        result = super().__new__(cls, status, solution, objective, stats)
-        result._bound = bound
-        return result
-
-    @property
-    def bound(self) -> Any:
-        """No solution has a better objective than this. None if nothing of the kind is proved."""
-        return self._bound
+    bound: Any = None  # no solution has a better objective; None if nothing of the kind is proved
 
     @property
     def gap(self) -> float | None:
         """`|objective - bound| / max(1, |objective|)`, or None without either."""
         return gap_between(self.objective, self.bound)
 
-    @override
-    def _replace(self, /, **changes: Any) -> Self:
-        bound = changes.pop("bound", self.bound)
-        return type(self)(*super()._replace(**changes), bound=bound)
-
-    __replace__ = _replace
-
-    if not TYPE_CHECKING:  # mypy knows the type of each field only for a tuple's own method
-
-        def __getitem__(self, key: Any) -> Any:
-            if isinstance(key, Expression | str) or is_nested(key):
-                raise TypeError("the values are in a result's solution: write `result.solution[x]`")
-            return tuple.__getitem__(self, key)
-
     def __bool__(self) -> bool:
         return self.solution is not None
 
-    @override
-    def __repr__(self) -> str:
-        proved = "" if self.bound is None else f", bound={self.bound}, gap={self.gap}"
-        return f"{super().__repr__()[:-1]}{proved})"
+
+if not TYPE_CHECKING:  # mypy knows the type of each field only for a tuple's own `__getitem__`
+
+    def _field(result: Result, key: Any) -> Any:
+        if isinstance(key, Expression | str) or is_nested(key):
+            raise TypeError("the values are in a result's solution: write `result.solution[x]`")
+        return tuple.__getitem__(result, key)
+
+    Result.__getitem__ = _field

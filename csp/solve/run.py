@@ -2,110 +2,112 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from copy import copy
 from typing import TYPE_CHECKING
 
 from csp._collector import collector_paused
-from csp.engine.errors import ModelError
+from csp.build.builder import Builder
+from csp.build.built import deep_expressions_refused
 from csp.hooks.brancher import strategy_of
 from csp.hooks.view import View
-from csp.search.branching.value_rules import random_member
-from csp.search.enumeration import assignment
+from csp.search.branching.adaptive import DomWdeg
+from csp.search.branching.value_rules import NearOrSplit, random_member
+from csp.search.enumeration import Enumeration, assignment
+from csp.solve import policy
 from csp.solve.results import Solution, Statistics
 
 if TYPE_CHECKING:
-    from csp.build.problem import Problem, Rule
+    from csp.build.problem import Problem
     from csp.search.config import SearchConfig
-    from csp.search.loop import Observer
+    from csp.search.loop import Observer, Search
     from csp.search.strategy import Strategy
+    from csp.solve.monitor import Monitor
     from csp.solve.options import Options
 
-CHECK_WORK = 20_000  # about so much is done between two checks of the clock
+CHECK_WORK = 20_000  # about so much work is done between two checks of the clock
 
 
 class Run:
-    def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
-        self.problem, self.options, self.config = problem, options, config
-        checks = options.clock.checks - problem.reading_checks
-        with DepthLimit(), collector_paused():
-            self.builder = builder = problem.build(options)
-        self.build_work = CHECK_WORK * (options.clock.checks - checks)
-        self.store, self.codes = builder.store, builder.codes
+    def __init__(
+        self, problem: Problem, options: Options, monitor: Monitor, config: SearchConfig
+    ) -> None:
+        self.problem, self.options, self.monitor = problem, options, monitor
+        clock = monitor.clock
+        checks = clock.checks - problem.reading_checks
+        with deep_expressions_refused(), collector_paused():
+            self.built = problem.build(options.needs(), clock)
+        self.build_work = CHECK_WORK * (clock.checks - checks)
+        self.store = self.built.store
         self.search = config.new_search(self.store, self._observer())
         if options.seed is not None:
-            costly = set(builder.structure.objective_terms)
-            for x in builder.declared:
-                phase = random_member(x, builder.random)
-                x.phase = x.phase if x in costly else phase
-                x.weight += builder.random.random()
-        if options.progress is not None:
+            self._randomise()
+        if monitor.progress is not None:
             from csp.solve.progress import Progress
 
-            options.clock.on_check = Progress(self.search, options.progress).report
-
-    def may_have_twin(self) -> bool:
-        """Users' own code may keep state that belongs to one store, and hooks watch one search."""
-        is_plain = not self.options.hooks and self.options.brancher is None
-        return is_plain and not self.builder.may_have_own_propagators
-
-    def twin(self) -> Run:
-        """The same store again, under the same clock."""
-        options = copy(self.options)
-        options.progress = None
-        return Run(self.problem, options, self.config)
+            clock.on_check = Progress(self.search, monitor.tell_progress).report
 
     def _observer(self) -> Observer | None:
-        if not self.options.hooks:
+        if not self.monitor.hooks:
             return None
         from csp.hooks.observer import HookObserver
 
-        return HookObserver(self, self.options.hooks)
+        return HookObserver(self.problem, self.built, self.monitor.hooks)
 
-    def rule_of(self, slot: int) -> Rule | None:
-        place = self.builder.encoder.origin_of(slot)
-        return self.problem.rules[place] if 0 <= place < len(self.problem.rules) else None
+    def _randomise(self) -> None:
+        """Vary the order of variables and values. The objective's terms still start cheap."""
+        random, costly = self.built.random, set(self.built.structure.objective_terms)
+        for x in self.built.declared:
+            phase = random_member(x, random)
+            x.phase = x.phase if x in costly else phase
+            x.weight += random.random()
 
-    def statistics(self) -> Statistics:
-        search = self.search
-        return Statistics(
-            choices=search.choices,
-            failures=search.failures,
-            solutions=search.solutions,
-            propagations=self.store.propagations,
-            restarts=max(search.starts - 1, 0),
-            max_depth=search.max_depth,
-            learned=search.learned,
-            seconds=self.options.clock.elapsed(),
-        )
+    def view(self) -> View:
+        return View(self.problem, self.built, self.statistics)
 
-    def chosen_strategy(self) -> Strategy | None:
-        """That of the user's brancher, if there is one."""
-        brancher = self.options.brancher
-        with DepthLimit():
-            return None if brancher is None else strategy_of(brancher, self.builder, View(self))
+    def brancher_strategy(self) -> Strategy | None:
+        if (brancher := self.options.brancher) is None:
+            return None
+        with deep_expressions_refused():
+            return strategy_of(brancher, Builder(self.built), self.view())
 
     def announce_start(self) -> None:
-        for hook in self.options.hooks:
-            hook.on_start(View(self))
+        for hook in self.monitor.hooks:
+            hook.on_start(self.view())
 
-    def solution(self, objective: int | None = None) -> Solution:
+    def solution(self) -> Solution:
         """The solution that the store holds."""
-        return Solution(self.codes, assignment(self.store, self.problem.size), objective)
+        return Solution(self.built.codes, assignment(self.store, self.problem.size))
 
-    def announce(self, solution: Solution) -> Solution:
-        for hook in self.options.hooks:
-            hook.on_solution(solution)
-        return solution
+    def statistics(self) -> Statistics:
+        return statistics_of(self.search)._replace(seconds=self.monitor.clock.elapsed())
+
+    def close(self) -> None:
+        """Hand in the counts, and un-choose every open choice so that hooks see that."""
+        self.monitor.add_up(self.statistics())
+        self.search.close()
 
 
-@contextmanager
-def DepthLimit() -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise ModelError(
-            "an expression is nested too deeply for Python's recursion limit; give a part of it "
-            "a variable of its own, or pass a whole list to csp.maximum, csp.any_of and the like"
-        ) from None
+class EnumerationRun(Run):
+    """A run that goes through all solutions, each once."""
+
+    def __init__(self, problem: Problem, options: Options, monitor: Monitor) -> None:
+        super().__init__(problem, options, monitor, policy.for_enumerating(options))
+        self.shown, chosen = problem.shown(self.built), self.brancher_strategy()
+        # A brancher may also choose on expressions: their values follow from the variables', so no
+        # solution repeats. But a unit of work can name only what is shown.
+        may_choose_more = chosen is not None and not problem.is_projected() and not options.is_split
+        expressions = list(self.built.lowered.values()) if may_choose_more else []
+        strategy = chosen or DomWdeg(self.shown, NearOrSplit())
+        self.enumeration = Enumeration(self.search, strategy, self.shown + expressions)
+        self.announce_start()
+
+
+def statistics_of(search: Search) -> Statistics:
+    return Statistics(
+        choices=search.choices,
+        failures=search.failures,
+        solutions=search.solutions,
+        propagations=search.store.propagations,
+        restarts=max(search.starts - 1, 0),
+        max_depth=search.max_depth,
+        learned=search.learned,
+    )

@@ -26,7 +26,7 @@ class Clashes:
     """Describes failures. Call `of` before un-choosing, while the domains are as it failed."""
 
     def __init__(self, names: Names) -> None:
-        self.names, self.view, self.store = names, names.view, names.run.store
+        self.names, self.view, self.store = names, names.view, names.store
         self.sizes = [self.view.size(x) for x in self.view.variables]
         self.scopes: dict[csp.Expression, list[Var]] = {}
 
@@ -37,7 +37,7 @@ class Clashes:
             return self._described(self._culprits(cause.constraint))
         if names.cost is not None and (store.cause == BOUND or cause.name == "the objective"):
             stage = names.stages[names.stage]
-            ends = sorted(map(stage.shown, (names.cost.min, names.cost.max)))
+            ends = sorted(map(stage.scale.shown, (names.cost.min, names.cost.max)))
             # If the bound failed, the objective's domain is what it can still reach. If the
             # objective's formula failed, the domain is what the search demands of it.
             verb = "is" if store.cause == BOUND else "must be"

@@ -24,16 +24,16 @@ class Names:
     """Puts the atoms and causes of one search, or of one stage of it, into words."""
 
     def __init__(self, view: csp.View) -> None:
-        self.view, self.run = view, view._run
-        problem = self.run.problem
+        self.view, self.built, self.store = view, view._built, view._built.store
+        self.problem = problem = view._problem
         assert isinstance(problem, Snapshot)
-        self.cost = self.run.builder.structure.objective
-        self.stages = [] if problem.cost is None else problem.goals.stages
+        self.cost = self.built.structure.objective
+        self.stages = [] if problem.cost is None else problem.objectives.stages()
         self.stage = next((i for i, s in enumerate(self.stages) if s.cost is problem.cost), 0)
         self.objective = f"objective {self.stage + 1}" if len(self.stages) > 1 else "the objective"
         self.goals = tuple(
-            f"minimise {total!r}" if stage.sign > 0 else f"maximise {-total!r}"
-            for stage, total in zip(self.stages, problem.goals.totals, strict=False)
+            f"minimise {total!r}" if scale.sign > 0 else f"maximise {-total!r}"
+            for total, _, scale in self.stages
         )
         # For each constraint, the numbers given to its auxiliary variables that have no formula.
         self._parts: dict[str, dict[csp.IntVar, int]] = defaultdict(dict)
@@ -53,13 +53,15 @@ class Names:
         x, relation = atom.var, SYMBOLS[atom.relation]
         subject = self.sources.get(x)
         if x is self.cost and not isinstance(subject, Var):
-            stage = self.stages[self.stage]
-            relation = relation if stage.sign > 0 else MIRRORED.get(relation, relation)
-            return f"{self.objective} {relation} {stage.shown(atom.value)}"
+            scale = self.stages[self.stage].scale
+            relation = relation if scale.sign > 0 else MIRRORED.get(relation, relation)
+            return f"{self.objective} {relation} {scale.shown(atom.value)}"
         if (x.base, x.top) == (0, 1) and (said := self._condition(x, atom.accepts(1), depth)):
             return said
         if subject is not None:
-            return str(csp.Statement(subject, relation, self.run.codes.decode(atom.value, subject)))
+            return str(
+                csp.Statement(subject, relation, self.built.codes.decode(atom.value, subject))
+            )
         return f"{self._number(x, depth) or self._vaguely(x)} {relation} {atom.value}"
 
     def of_cause(self, cause: csp.Cause) -> str:
@@ -71,7 +73,7 @@ class Names:
         which could hold alone, so the words say that it is a cycle.
         """
         name = self.of_cause(cause)
-        return f"a cycle through “{name}”" if self.run.store.refused == CYCLE else name
+        return f"a cycle through “{name}”" if self.store.refused == CYCLE else name
 
     def spells_out(self, cause: csp.Cause, choice: csp.Choice) -> bool:
         """Whether a pruning merely restates the choice.
@@ -81,7 +83,7 @@ class Names:
         """
         if cause.constraint is not None or isinstance(choice.variable, Var):
             return False
-        x, declared = self.view._var(choice.variable), self.run.problem.size
+        x, declared = self.view._var(choice.variable), self.problem.size
         return (x.base, x.top) == (0, 1) and any(
             unwrapped(slot.propagator) is cause.propagator
             and all(y is x or y.index < declared for y in slot.scope)
@@ -90,14 +92,14 @@ class Names:
 
     @cached_property
     def sources(self) -> dict[csp.IntVar, csp.Expression]:
-        builder = self.run.builder
-        formulas = {x: e for e, x in builder.lowered.items() if not _has_auxiliaries(e)}
-        return formulas | dict(zip(builder.declared, builder.variables, strict=True))
+        built = self.built
+        formulas = {x: e for e, x in built.lowered.items() if not _has_auxiliaries(e)}
+        return formulas | dict(zip(built.declared, built.variables, strict=True))
 
     @cached_property
     def _slots(self) -> dict[csp.IntVar, list[Slot]]:
         slots = defaultdict(list)
-        for slot in self.run.store.slots:
+        for slot in self.store.slots:
             for x in () if is_learned(slot.propagator) else slot.scope:
                 slots[x].append(slot)
         return slots
@@ -105,10 +107,10 @@ class Names:
     @cached_property
     def _meanings(self) -> dict[csp.IntVar, Atom | tuple[csp.IntVar, csp.IntVar]]:
         """Booleans that stand for an atom, or for one task's coming before another."""
-        encoder = self.run.builder.encoder
+        encoder = self.built.encoder
         meanings: dict[csp.IntVar, Atom | tuple[csp.IntVar, csp.IntVar]] = {}
         for (index, relation, value), x in encoder.indicators.items():
-            meanings[x] = Atom(self.run.store.vars[index], relation, value)
+            meanings[x] = Atom(self.store.vars[index], relation, value)
         for each in encoder.structure.orderings:
             meanings[each.decision] = each.first, each.second
         return meanings
@@ -140,7 +142,7 @@ class Names:
             return repr(subject) if subject._binding > 1 else f"({subject!r})"
         if x.base == x.top:
             return str(x.base)
-        if (caption := self.run.builder._captions.get(x)) is not None:
+        if (caption := self.built.captions.get(x)) is not None:
             return caption
         if depth == DEEPEST:
             return None
@@ -169,7 +171,7 @@ class Names:
         return " + ".join([*pieces, *[str(constant)] * bool(constant)]).replace("+ -", "- ")
 
     def _vaguely(self, x: csp.IntVar) -> str:
-        rules = (self.run.rule_of(slot.index) for slot in self._slots[x])
+        rules = (self.problem.rule_of(self.built, slot.index) for slot in self._slots[x])
         rule = next(filter(None, rules), None)
         whole = self.objective if rule is None else f"“{rule.name or rule.constraint}”"
         parts = self._parts[whole]

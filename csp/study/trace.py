@@ -86,8 +86,8 @@ class Trace(csp.Hooks):
 
     @override
     def on_start(self, view: csp.View) -> None:
-        clock = view._run.options.clock
-        is_later_stage = self._view is not None and self._view._run.options.clock is clock
+        clock = view._built.store.clock
+        is_later_stage = self._view is not None and self._view._built.store.clock is clock
         if not is_later_stage and (self._view is not None or self.events):
             raise ValueError("a Trace records one search; make a new one for the next")
         self._view, self._names = view, Names(view)
@@ -285,7 +285,7 @@ def record(
     hooks = [trace, StopWhenFull(trace)]
     found = model.solutions(brancher=brancher, limit=limit, hooks=hooks, learn=learn)
     with suppress(Full), closing(found):
-        if optimise and limit != 0 and model._snapshot().has_objective:
+        if optimise and limit != 0 and (model._objectives or model._soft_rules):
             stop = threading.Event()
 
             def count(solution: csp.Solution) -> None:

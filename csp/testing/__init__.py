@@ -77,7 +77,7 @@ def check_constraint(
             trial = Trial(Case(as_constraint(built), form, walk))
             if form != "negated":  # which has no use for a constraint's own propagators
                 is_built_in = isinstance(trial.case.constraint, BuiltIn)
-                has_propagators.add(is_built_in or trial.builder.has_propagators)
+                has_propagators.add(is_built_in or trial.built.has_propagators)
             trial.explore()
         except ModelError as refusal:
             refusals.append(refusal)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from csp._override import override
-from csp.build.builder import Builder
+from csp.build.built import Built
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
@@ -37,14 +37,14 @@ class Case:
             found[size] = b = self.condition
             self.posted = implies(b, constraint) if form == "conditional" else b == constraint
         self.variables = [found[index] for index in sorted(found)]
-        unused = Var(ValueSet([0]), None, 0)  # a builder finds variables by their index
+        unused = Var(ValueSet([0]), None, 0)  # a store finds variables by their index
         self.declared = [found.get(index, unused) for index in range(size + 1)]
 
-    def post(self, builder: Builder) -> None:
+    def post(self, built: Built) -> None:
         if self.form == "conditional":
-            builder.require(self.constraint, Atom(builder.var(self.condition), Relation.GE, 1))
+            built.require(self.constraint, Atom(built.var(self.condition), Relation.GE, 1))
         else:
-            builder.require(self.posted)
+            built.require(self.posted)
 
 
 def _variables_of(root: Expression) -> Iterator[Var]:
@@ -57,7 +57,7 @@ def _variables_of(root: Expression) -> Iterator[Var]:
                 yield expression
 
 
-class BareBuilder(Builder):
+class BareBuilt(Built):
     """Leaves out the last check of each solution against `holds`, which would hide faults."""
 
     has_propagators = False  # whether anything was posted that does more than ask `holds`

@@ -13,7 +13,7 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
 from csp.hooks.view import unwrapped
-from csp.testing.case import BareBuilder, open_level
+from csp.testing.case import BareBuilt, open_level
 
 if TYPE_CHECKING:
     from csp.testing.walk import Trial
@@ -90,8 +90,8 @@ class ReasonCheck:
     def solution_with(self, atoms: list[Atom]) -> tuple[int, ...] | None:
         trial = self.trial
         if self.twin is None:
-            trial.case.post(builder := BareBuilder(trial.case.declared, Clock()))
-            self.twin = builder.store
+            trial.case.post(built := BareBuilt.unconstrained(trial.case.declared, Clock()))
+            self.twin = built.store
             self.twin.propagate()
         store = self.twin
         open_level(store)

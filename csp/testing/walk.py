@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from csp.build.builder import Builder
+from csp.build.built import Built
 from csp.engine.atom import SYMBOLS, Atom, Relation
 from csp.engine.clock import Clock
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.testing.case import UNDO, BareBuilder, Case, Choice, open_level
+from csp.testing.case import UNDO, BareBuilt, Case, Choice, open_level
 from csp.testing.reason_check import ReasonCheck
 
 MOST_CHOICES = 24  # in the search of one example
@@ -40,12 +40,15 @@ class Trial:
         self.history: list[Choice] = []
         self.path: list[_Level] = []
         self.answers: dict[tuple[int, ...], bool] = {}
-        self.builder, free = BareBuilder(case.declared, Clock()), Builder(case.declared, Clock())
-        self.store, self.xs = self.builder.store, self.builder.vars(case.variables)
+        self.built, free = (
+            BareBuilt.unconstrained(case.declared, Clock()),
+            Built.unconstrained(case.declared, Clock()),
+        )
+        self.store, self.xs = self.built.store, list(map(self.built.var, case.variables))
         # The same variables, narrowed by the choices alone.
-        self.free_store, self.free_xs = free.store, free.vars(case.variables)
+        self.free_store, self.free_xs = free.store, list(map(free.var, case.variables))
         before = [self.some_values(x) for x in self.xs]
-        case.post(self.builder)
+        case.post(self.built)
         self.store.explains = True
         self.reasons = ReasonCheck(self)
         self.alive: bool = self.propagate(self.store)
@@ -178,7 +181,7 @@ class Trial:
 
     def holds(self, codes: tuple[int, ...]) -> bool:
         if codes not in self.answers:
-            decode = self.builder.codes.decode
+            decode = self.built.codes.decode
             values = {
                 x.index: decode(c, x) for x, c in zip(self.case.variables, codes, strict=True)
             }
@@ -189,7 +192,7 @@ class Trial:
         return self.text(tuple((i, Relation.EQ, c) for i, c in enumerate(codes))) or "(no variable)"
 
     def text(self, choice: Choice) -> str:
-        variables, decode = self.case.variables, self.builder.codes.decode
+        variables, decode = self.case.variables, self.built.codes.decode
         return ", ".join(
             f"{variables[place]} {SYMBOLS[relation]} {decode(code, variables[place])!r}"
             for place, relation, code in choice

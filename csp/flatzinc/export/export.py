@@ -8,7 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from csp.build.problem import Needs
 from csp.engine.atom import Relation
+from csp.engine.clock import Clock
 from csp.engine.domain import Listed
 from csp.engine.errors import ModelError
 from csp.flat.items import AnyOf, Linear
@@ -18,7 +20,6 @@ from csp.flatzinc.export.objectives import solve_goal
 from csp.flatzinc.export.script import OUTPUT, Script, comment
 from csp.flatzinc.export.stating import Stating, listed
 from csp.lowering.ranges import is_too_wide
-from csp.solve.options import Options
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -60,7 +61,8 @@ class Export:
         self.model, self.codes = model, LabelsFrom(model.variables)
         self.flat = self._flatten()
         if any(map(is_too_wide, self.flat.program.variables)):
-            model.build(Options())  # it says which number is too large, unless presolve bounds it
+            # Building says which number is too large, unless presolve finds a bound for it.
+            model.stage(0).build(Needs(), Clock())
         if self.codes.labels:
             roots = [*(rule.constraint for rule in model.rules), *self._costs()]
             self.codes = LabelsFrom(model.variables, first_free(self.flat, self.codes, roots))
@@ -69,18 +71,18 @@ class Export:
         self.script = Script(self.program, self.names)
 
     def _costs(self) -> list[Expression]:
-        return [stage.cost for stage in self.model.goals.stages]
+        return [stage.cost for stage in self.model.objectives.stages()]
 
     def _flatten(self) -> Flattener:
-        flat = self.model.flatten(Options(), self.codes)
-        for cost in self._costs()[1:]:
+        flat = self.model.flatten(Needs(), Clock(), self.codes)
+        for cost in self._costs():
             flat.minimize(cost)
         return flat
 
     def lines(self) -> Iterator[str]:
         self._list_domains()
         self._declare_variables()
-        goal = solve_goal(self.script, self.model.goals.stages)
+        goal = solve_goal(self.script, self.model.objectives.stages())
         self._state_items()
         for code, label in enumerate(self.codes.labels, self.codes.first):
             yield comment(f"{code} stands for {label!r}")

@@ -19,13 +19,14 @@ def solve_goal(script: Script, stages: Sequence[Stage]) -> str:
     """Declare the objectives as output. Returns what the solve item says."""
     if not stages:
         return "satisfy"
-    program, sign = script.program, stages[0].sign
+    program, sign = script.program, stages[0].scale.sign
     for number, (stage, cost) in enumerate(zip(stages, program.objectives, strict=True), start=1):
+        scale = stage.scale
         stem = "objective" if len(stages) == 1 else f"objective_{number}"
-        name = _show(script, program.view(cost, stage.sign, 0), stem)
-        if (stage.unit, stage.offset) != (1, 0):
-            shift = f" + {stage.sign * stage.offset}" if stage.offset else ""
-            script.declarations[-1] += "  " + comment(f"stands for {stage.unit} * {name}{shift}")
+        name = _show(script, program.view(cost, scale.sign, 0), stem)
+        if (scale.unit, scale.offset) != (1, 0):
+            shift = f" + {scale.sign * scale.offset}" if scale.offset else ""
+            script.declarations[-1] += "  " + comment(f"stands for {scale.unit} * {name}{shift}")
     if len(stages) > 1:
         # A step in one stage outweighs all that the later ones can differ by.
         terms, weight = LinearSum(), 1

@@ -113,12 +113,6 @@ class Optimiser:
             self.reported = lower_bound
             rounds.search.facts.append(Atom(rounds.objective, Relation.GE, lower_bound))
 
-    def advance(self) -> News:
-        news = self.turn()
-        while news is None:
-            news = self.turn()
-        return news
-
     def turn(self) -> News | None:
         """Give one member a short while."""
         rounds, portfolio = self.rounds, self.portfolio

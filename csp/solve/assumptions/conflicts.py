@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from csp.build.builder import Builder
-from csp.build.problem import Rule
+from csp.build.built import Built
+from csp.build.objectives import definedness
+from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import LimitReached, OutOfRange
-from csp.expressions.flattener import requirements
 from csp.expressions.logic import Implies
 from csp.expressions.truths import IsTrue
+from csp.expressions.values import ValueSet
 from csp.expressions.variables import Var
-from csp.model.declaring import BOOLEAN
-from csp.solve import policy
-from csp.solve.assumptions.incremental_store import KeptStore
-from csp.solve.assumptions.query import Question
-from csp.solve.optimise import Solving
+from csp.solve.assumptions.incremental_store import IncrementalStore
+from csp.solve.assumptions.query import Query
+from csp.solve.monitor import Monitor
+from csp.solve.optimise import optimise
 from csp.solve.options import Options
 from csp.solve.results import Status
 
@@ -29,27 +29,27 @@ if TYPE_CHECKING:
 Probe = Callable[[list[int]], list[int] | None]
 
 
-def conflict(model: Snapshot, options: Options) -> list[Rule]:
+def conflict(model: Snapshot, clock: Clock) -> list[Rule]:
     """A set of rules that cannot hold together, though any part of it can."""
-    for place in Builder(model.variables, options.clock).empty:
+    for place in Built.unconstrained(model.variables, clock).empty:
         x = model.variables[place]
         return [Rule(repr(x), x.is_in([]))]
-    rules = [*model.rules, *definedness(model)]
-    if not is_unsatisfiable(Snapshot(model.variables, rules), options.clock):
+    rules = [*model.rules, *definedness(model.objectives.stages(clock))]
+    if not is_unsatisfiable(Snapshot(model.variables, rules), clock):
         return []
     try:
-        return blame_by_cores(model.variables, rules, options.clock)
+        return blame_by_cores(model.variables, rules, clock)
     except (ValueError, ArithmeticError, LookupError, TypeError):
-        # Some rules rely on others: to be within range, or to keep a predicate from values that
-        # it cannot take. A rule is looked at even while its selector is open, so leave rules out.
-        return blame_by_rebuilding(model.variables, [], rules, options.clock)
+        # One rule may rely on another, to be within range or to keep a predicate from values that
+        # it cannot take. A rule behind a selector is still evaluated, so really leave rules out.
+        return blame_by_rebuilding(model.variables, [], rules, clock)
 
 
 def blame_by_cores(variables: Sequence[Var], rules: Sequence[Rule], clock: Clock) -> list[Rule]:
     suspects = with_selectors(variables, rules, clock)
-    question, core = suspects.question, list(range(len(rules)))
-    if question.attempt(suspects.atoms, 2 * question.head_start()) is False:
-        core = question.core()
+    query, core = suspects.query, list(range(len(rules)))
+    if query.attempt(suspects.atoms, 2 * query.head_start()) is False:
+        core = query.core()
     if 2 * len(core) < len(rules):  # each probe is then much cheaper on a store without the rest
         suspects = with_selectors(variables, [rules[place] for place in core], clock)
         core = list(range(len(core)))
@@ -57,18 +57,18 @@ def blame_by_cores(variables: Sequence[Var], rules: Sequence[Rule], clock: Clock
 
 
 class Suspects:
-    """Rules that are assumed on a kept store, each by an atom, beside the `given` ones."""
+    """Rules that are assumed on an incremental store, each by an atom, beside the `given` ones."""
 
     def __init__(
         self,
-        kept: KeptStore,
+        incremental: IncrementalStore,
         variables: Sequence[Var],
         given: Sequence[Rule],
         rules: Sequence[Rule],
         atoms: list[Atom],
         selectors: Iterable[Atom],
     ) -> None:
-        self.question = Question(kept)
+        self.query = Query(incremental, Monitor(incremental.limit))
         self.variables, self.given, self.rules, self.atoms = variables, given, rules, atoms
         self.denials = {atom: ~atom for atom in selectors}
 
@@ -81,50 +81,50 @@ class Suspects:
         def problem() -> Snapshot:
             return Snapshot(self.variables, [*self.given, *(self.rules[k] for k in places)])
 
-        if self.question.decide(atoms, problem):
+        if self.query.decide(atoms, problem):
             return None
-        return [places[each] for each in self.question.core() if each < len(places)]
+        return [places[each] for each in self.query.core() if each < len(places)]
 
 
 def with_selectors(variables: Sequence[Var], rules: Sequence[Rule], clock: Clock) -> Suspects:
     """Each rule holds only if a Boolean of its own is true: its *selector*."""
-    selectors = [Var(BOOLEAN, None, len(variables) + place) for place in range(len(rules))]
+    boolean = ValueSet([False, True])
+    selectors = [Var(boolean, None, len(variables) + place) for place in range(len(rules))]
     guarded = [
         Rule(rule.name, Implies(IsTrue(selector), rule.constraint))
         for selector, rule in zip(selectors, rules, strict=True)
     ]
     hinted = [(selector, True) for selector in selectors]  # so that presolve spares them
-    kept = KeptStore(Snapshot([*variables, *selectors], guarded, hinted=hinted), clock)
-    atoms = [Atom(kept.var(selector), Relation.GE, 1) for selector in selectors]
-    return Suspects(kept, variables, [], rules, atoms, atoms)
-
-
-def definedness(model: Snapshot) -> list[Rule]:
-    needs = (need for stage in model.goals.stages for need in requirements(stage.cost))
-    return [Rule("the objective must be defined", each) for each in needs]
+    incremental = IncrementalStore(
+        Snapshot([*variables, *selectors], guarded, hinted=hinted), clock
+    )
+    atoms = [Atom(incremental.var(selector), Relation.GE, 1) for selector in selectors]
+    return Suspects(incremental, variables, [], rules, atoms, atoms)
 
 
 def is_unsatisfiable(problem: Snapshot, clock: Clock) -> bool:
-    options = Options()
-    options.clock = clock
-    status = Solving(problem, options, policy.for_solving(problem, options)).result().status
+    status = optimise(problem, Options(), Monitor(clock)).status
     if status is Status.UNKNOWN:
         raise LimitReached(f"the time limit of {clock.time_limit} s was reached")
     return status is Status.UNSATISFIABLE
 
 
-def blame(kept: KeptStore, given: Sequence[Rule], picks: Sequence[Rule]) -> list[Rule] | None:
-    """A minimal part of the picks that cannot hold with the store's rules; None if all can."""
-    variables = kept.builder.variables
+def blame(
+    incremental: IncrementalStore, given: Sequence[Rule], assumptions: Sequence[Rule]
+) -> list[Rule] | None:
+    """A minimal set of assumptions that cannot hold with the store's rules; None if all can."""
+    variables = incremental.built.variables
     try:
-        atoms = kept.assume([pick.constraint for pick in picks])
-    except OutOfRange:  # one of them may be all that bounds another
-        if not is_unsatisfiable(Snapshot(variables, [*given, *picks]), kept.limit):
+        atoms = incremental.assume([each.constraint for each in assumptions])
+    except OutOfRange:  # one assumption is in range only if another holds
+        if not is_unsatisfiable(Snapshot(variables, [*given, *assumptions]), incremental.limit):
             return None
-        return blame_by_rebuilding(variables, given, picks, kept.limit)
-    probe = Suspects(kept, variables, given, picks, atoms, kept.selectors.values()).probe
-    core = probe(list(range(len(picks))))
-    return None if core is None else [picks[place] for place in minimal(core, probe)]
+        return blame_by_rebuilding(variables, given, assumptions, incremental.limit)
+    probe = Suspects(
+        incremental, variables, given, assumptions, atoms, incremental.selectors.values()
+    ).probe
+    core = probe(list(range(len(assumptions))))
+    return None if core is None else [assumptions[place] for place in minimal(core, probe)]
 
 
 def blame_by_rebuilding(
@@ -137,7 +137,7 @@ def blame_by_rebuilding(
         try:
             return places if is_unsatisfiable(problem, clock) else None
         except OutOfRange:
-            return None  # so the rules that bound the others stay in the conflict
+            return None  # a rule that keeps the others in range thus stays in the conflict
 
     return [suspects[place] for place in minimal(list(range(len(suspects))), probe)]
 

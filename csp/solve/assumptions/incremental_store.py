@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from csp._collector import collector_paused
+from csp.build.built import deep_expressions_refused
+from csp.build.problem import Needs
 from csp.engine.atom import Atom, Relation
+from csp.engine.clock import Clock
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.comparison import Comparison
 from csp.expressions.expression import Constant
@@ -19,20 +22,17 @@ from csp.search.portfolio.phases import set_first_phases
 from csp.search.portfolio.rounds import default_strategies
 from csp.search.strategy import InSequence
 from csp.search.under_assumptions import AssumptionSearch
-from csp.solve.options import Options
-from csp.solve.run import DepthLimit
 
 if TYPE_CHECKING:
-    from csp.build.problem import Rule
+    from csp.build.rules import Rule
     from csp.build.snapshot import Snapshot
-    from csp.engine.clock import Clock
     from csp.engine.intvar import IntVar
     from csp.expressions.constraint import Constraint
     from csp.expressions.expression import Expression
 
 GRACE = 0.05  # seconds past a time limit, for the search to come to a point where it can pause
-SMALL = 1000  # variables and propagators: so many are not worth building anew for
-# By symbol: the relation, and what to add to the constant.
+SMALL = 1000  # variables and propagators: a store is not rebuilt to save so few
+# For each comparison: the relation of its atom, and what to add to its constant.
 ATOMS = {
     "==": (Relation.EQ, 0),
     "!=": (Relation.NE, 0),
@@ -43,88 +43,98 @@ ATOMS = {
 }
 
 
-class KeptStore:
-    """An exception from inside the engine may leave it halfway, so its owner then drops it."""
+class IncrementalStore:
+    """It has no objective and no assumption of its own, so every nogood that it learns stays true.
+
+    An exception from inside the engine may leave it inconsistent. Its owner must then drop it.
+    """
 
     def __init__(self, problem: Snapshot, limit: Clock) -> None:
-        self.limit = limit  # that of the question at hand
+        self.limit = limit  # the clock of the current query
         self.overdue_since: float | None = None
-        options = Options()
-        options.clock.on_check = limit.check
-        with DepthLimit(), collector_paused():
-            self.builder = problem.build(options)
-        options.clock.on_check = self.stop_if_overdue
-        self.store = self.builder.store
-        self.inquiry = AssumptionSearch(self.store)
+        clock = Clock()  # the store's own, which looks at `limit` in its stead
+        clock.on_check = limit.check
+        with deep_expressions_refused(), collector_paused():
+            self.built = problem.build(Needs(), clock)
+        clock.on_check = self.stop_if_overdue
+        self.store = self.built.store
+        self.searcher = AssumptionSearch(self.store)
         self.build_work: int = self.store.work()
-        self.share = 0.5  # of work, beside a search that is built anew; see `Question`
-        self.is_halfway = False  # the engine is at work, or an exception came while it was
-        self.covered = -1  # the number of variables that the strategies know
-        self.needed = self.size()  # for the rules
-        self.pace = options.clock.elapsed() / max(self.needed, SMALL)  # of building, in seconds
-        self.settled = self.needed  # for those that it had at the last question
+        self.share = 0.5  # its work for each unit that a fresh search gets; see query.py
+        self.is_inconsistent = False  # the engine is at work, or was when an exception came
+        self.covered = -1  # the number of variables that the search's strategies know
+        # Sizes, as `size` counts them:
+        self.rules_size = self.size()  # what the rules take,
+        self.size_at_last_query = self.rules_size  # what they took at the last query,
+        self.sizes: dict[Expression, int] = {}  # and what each assumption or formula has added
+        self.seconds_per_size = clock.elapsed() / max(self.rules_size, SMALL)  # when building
         self.selectors: dict[Constraint, Atom] = {}  # each switches on an assumption
-        self.sizes: dict[Expression, int] = {}  # what posting each assumption or formula took
 
     def begin(self, limit: Clock) -> None:
         self.limit, self.overdue_since = limit, None
 
     def stop_if_overdue(self) -> None:
-        """A limit is looked at between two choices. Only if none comes is propagation cut off."""
+        """A query stops between two choices, which leaves the store fit for the next. Only a
+        propagation that goes on well past the limit is cut off."""
         if self.limit.has_expired():
             if self.overdue_since is None:
                 self.overdue_since = self.limit.elapsed()
             elif self.limit.elapsed() > self.overdue_since + GRACE:
-                self.is_halfway = True
+                self.is_inconsistent = True
                 self.limit.check()
 
     def size(self) -> int:
-        """Without the nogoods, which have a bound of their own."""
-        builder = self.builder
-        return len(self.store.vars) + len(builder.encoder.origins) + len(builder.lowered)
+        """Its variables, propagators and formulas. Nogoods have a limit of their own."""
+        built = self.built
+        return len(self.store.vars) + len(built.encoder.origins) + len(built.lowered)
 
     def is_worth_rebuilding(self, costs: Iterable[Expression], limit: Clock) -> bool:
-        """If most of it is left over from old questions, or is new and has not been presolved.
-        That can wait for a question with time to spare."""
-        if (left := limit.left()) is not None and left < 2 * self.pace * self.needed:
+        """Whether most of it is left over from old queries, or was added since the last and has
+        not been presolved. A query with little time leaves the rebuilding to a later one."""
+        if (
+            left := limit.left()
+        ) is not None and left < 2 * self.seconds_per_size * self.rules_size:
             return False
-        in_use = self.needed + sum(self.sizes.get(x, 0) for x in (*self.selectors, *costs))
-        return self.size() > 2 * in_use + SMALL or self.needed > 2 * self.settled + SMALL
+        in_use = self.rules_size + sum(self.sizes.get(x, 0) for x in (*self.selectors, *costs))
+        return (
+            self.size() > 2 * in_use + SMALL
+            or self.rules_size > 2 * self.size_at_last_query + SMALL
+        )
 
     def add(self, variables: Sequence[Var], rules: Sequence[Rule] = ()) -> None:
         """Take in more rules, and those of the variables that are new."""
-        newer = variables[len(self.builder.variables) :]
+        newer = variables[len(self.built.variables) :]
         if not newer and not rules:
             return
         before = self.size()
-        self.inquiry.to_root()
+        self.searcher.to_root()
         if newer:
-            self.builder.declare(newer)
-        with DepthLimit():
+            self.built.declare(newer)
+        with deep_expressions_refused():
             for rule in rules:
-                self.builder.require(rule.constraint)
-        self.needed += self.size() - before
+                self.built.require(rule.constraint)
+        self.rules_size += self.size() - before
 
     def var(self, expression: Expression) -> IntVar:
-        if not isinstance(expression, Var) and expression not in self.builder.lowered:
-            self.inquiry.to_root()
+        if not isinstance(expression, Var) and expression not in self.built.lowered:
+            self.searcher.to_root()
             before = self.size()
-            with DepthLimit():
-                self.builder.var(expression)
+            with deep_expressions_refused():
+                self.built.var(expression)
             self.sizes[expression] = self.size() - before
-        return self.builder.var(expression)
+        return self.built.var(expression)
 
     def assume(self, constraints: Sequence[Constraint]) -> list[Atom]:
-        """An atom for each, under which it holds. Those of earlier questions are given up."""
-        self.settled = self.needed
+        """For each constraint, an atom that makes it hold. Earlier assumptions are switched off."""
+        self.size_at_last_query = self.rules_size
         wanted = set(constraints)
         for old in [each for each in self.selectors if each not in wanted]:
-            self.inquiry.to_root()
-            self.builder.post(~self.selectors.pop(old))
+            self.searcher.to_root()
+            self.built.post(~self.selectors.pop(old))
         return [self.as_atom(each) or self.selector(each) for each in constraints]
 
     def as_atom(self, constraint: Constraint) -> Atom | None:
-        """That of a pick such as `x == 2`, which needs nothing posted."""
+        """The atom for a constraint as simple as `x == 2`, which then needs no selector."""
         if isinstance(constraint, Not):
             atom = self.as_atom(constraint.inner) if type(constraint.inner) is not Not else None
             return None if atom is None else ~atom
@@ -134,9 +144,9 @@ class KeptStore:
         if not isinstance(constant, Constant):
             return None
         if isinstance(subject, Var):
-            x = self.builder.var(subject)
-        elif subject in self.builder.lowered and not requirements(constraint):
-            x = self.builder.lowered[subject]
+            x = self.built.var(subject)
+        elif subject in self.built.lowered and not requirements(constraint):
+            x = self.built.lowered[subject]
         else:
             return None
         relation, shift = ATOMS[constraint.symbol]
@@ -145,18 +155,18 @@ class KeptStore:
             fits = is_numeric and abs(number) <= INTEGER_LIMIT
             return Atom(x, relation, number + shift) if fits else None
         if relation < Relation.LE and constant.value in (subject._labels or ()):
-            return Atom(x, relation, self.builder.code(constant.value))
+            return Atom(x, relation, self.built.codes.encode(constant.value))
         return None
 
     def selector(self, constraint: Constraint) -> Atom:
         if constraint not in self.selectors:
-            self.inquiry.to_root()
-            before, atom = self.size(), self.builder.encoder.new_literal()
+            self.searcher.to_root()
+            before, atom = self.size(), self.built.encoder.new_literal()
             try:
-                with DepthLimit():
-                    self.builder.require(constraint, atom)
+                with deep_expressions_refused():
+                    self.built.require(constraint, atom)
             except BaseException:
-                self.builder.post(~atom)
+                self.built.post(~atom)
                 raise
             self.selectors[constraint], self.sizes[constraint] = atom, self.size() - before
         return self.selectors[constraint]
@@ -164,8 +174,8 @@ class KeptStore:
     def cover(self) -> None:
         """Have the search decide all the variables that the store has by now."""
         if self.covered != len(self.store.vars):
-            self.covered, structure = len(self.store.vars), self.builder.structure
+            self.covered, structure = len(self.store.vars), self.built.structure
             set_first_phases(structure, [])
             config = SearchConfig(learns=True, branches_on_activity=True)
-            strategies = default_strategies(self.inquiry.search, config, structure)
-            self.inquiry.usual = InSequence(strategies)
+            strategies = default_strategies(self.searcher.search, config, structure)
+            self.searcher.usual = InSequence(strategies)

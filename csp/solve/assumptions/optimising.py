@@ -1,96 +1,86 @@
-"""One call of `Solver.solve`, or one stage of it."""
+"""`Solver.solve`: optimising on an incremental store.
+
+The demand for a better objective is one more assumption, so no nogood depends on it and stands in
+a later query's way. An optimum that a short try does not prove is left to a fresh search.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Generator
-from contextlib import closing
 from typing import TYPE_CHECKING
 
-from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import OutOfRange
-from csp.solve import policy
-from csp.solve.assumptions.query import Question
-from csp.solve.optimise import Finding, Solving
+from csp.solve.assumptions.query import Query
+from csp.solve.findings import PROOF, Finding, Findings
+from csp.solve.portfolio_run import search_in_process
+from csp.solve.run import statistics_of
 
 if TYPE_CHECKING:
     from csp.build.snapshot import Snapshot
     from csp.engine.intvar import IntVar
-    from csp.solve.assumptions.incremental_store import KeptStore
+    from csp.solve.assumptions.incremental_store import IncrementalStore
+    from csp.solve.monitor import Monitor
     from csp.solve.options import Options
 
-FINDER = "kept store"
+FINDER = "incremental store"
 
 
-class KeptSolving(Solving):
-    """The store has the first `known` rules of the problem, and the others are assumed. So is the
-    demand for a better objective, and that is why no nogood stands in a later question's way.
+def search_incrementally(
+    incremental: IncrementalStore,
+    posted: int,
+    problem: Snapshot,
+    options: Options,
+    monitor: Monitor,
+) -> Findings:
+    """The store has the problem's first `posted` rules. The others are assumed."""
+    search = incremental.searcher.search
+    before = statistics_of(search)
+    try:
+        yield from _short_try(Query(incremental, monitor), posted, problem)
+    finally:
+        monitor.add_up(statistics_of(search).since(before))
+    yield from search_in_process(problem, options, monitor)
 
-    An optimum that a short try does not prove is left to a search of its own, with its portfolio.
-    """
 
-    def __init__(self, problem: Snapshot, options: Options, kept: KeptStore, known: int) -> None:
-        super().__init__(problem, options, policy.for_solving(problem, options))
-        self.model, self.kept, self.known = problem, kept, known
+def _short_try(query: Query, posted: int, problem: Snapshot) -> Findings:
+    incremental = query.incremental
+    try:
+        cost = None if problem.cost is None else incremental.var(problem.cost)
+        atoms = incremental.assume([rule.constraint for rule in problem.rules[posted:]])
+    except OutOfRange:  # only an assumption keeps it in range, which a fresh presolve will see
+        return
+    incremental.built.codes.soft = problem.objectives.soft
+    guide = query.towards(problem.hinted) if problem.hinted else None
+    if cost is None:
+        is_satisfiable = query.decide(atoms, lambda: problem, guide)
+        query.remember()
+        yield Finding(query.solution(), finder=FINDER) if is_satisfiable else PROOF
+        return
+    end = query.store.work() + query.head_start()
+    answer = query.attempt(atoms, query.head_start(), guide)
+    is_proved = (yield from _descend(query, atoms, cost, end)) if answer else answer is not None
+    query.adapt_share(has_won=is_proved)
+    if is_proved:
+        yield PROOF
 
-    @override
-    def findings(self) -> Generator[Finding, None, None]:
-        question = Question(self.kept)
-        try:
-            if not (yield from self.on_kept_store(question)):
-                yield from self.anew()
-        finally:
-            self.add_up(question.statistics())
 
-    def on_kept_store(self, question: Question) -> Generator[Finding, None, bool]:
-        """Returns whether that has settled it."""
-        model, kept = self.model, self.kept
-        try:
-            cost = None if model.cost is None else kept.var(model.cost)
-            atoms = kept.assume([rule.constraint for rule in model.rules[self.known :]])
-        except OutOfRange:  # an assumption may be all that bounds something
+def _descend(
+    query: Query, atoms: list[Atom], cost: IntVar, end: int
+) -> Generator[Finding, None, bool]:
+    """From the solution in the store, ask for improvements that double with each success.
+    Returns whether the optimum is proved before the store's work reaches `end`."""
+    best, lower, step = cost.min, query.store.trail.root_min(cost), 1
+    yield Finding(query.solution(), best, lower, FINDER)
+    while lower < best:
+        target = best - min(step, (best - lower + 1) // 2)
+        answer = query.attempt([*atoms, Atom(cost, Relation.LE, target)], end - query.store.work())
+        if answer is None:
             return False
-        kept.builder.codes.soft = model.goals.soft
-        guide = question.towards(model.hinted) if model.hinted else None
-        if cost is None:
-            found = question.decide(atoms, lambda: model, guide)
-            question.remember()
-            if found:
-                yield Finding(question.solution(), None, FINDER)
-            return True
-        end = kept.store.work() + question.head_start()
-        answer = question.attempt(atoms, question.head_start(), guide)
-        is_settled = answer is not None
         if answer:
-            is_settled = yield from self.descend(question, atoms, cost, end)
-        question.reward(is_settled)
-        return is_settled
-
-    def descend(
-        self, question: Question, atoms: list[Atom], cost: IntVar, end: int
-    ) -> Generator[Finding, None, bool]:
-        """From the solution in the store, ask for improvements that double with each success."""
-        store = self.kept.store
-        best, lower, step = cost.min, store.trail.root_min(cost), 1
-        yield Finding(question.solution(self.model.objective_at(best)), lower, FINDER)
-        while lower < best:
-            target = best - min(step, (best - lower + 1) // 2)
-            answer = question.attempt([*atoms, Atom(cost, Relation.LE, target)], end - store.work())
-            if answer is None:
-                return False
-            if answer:
-                best, step = cost.min, 2 * (best - cost.min)
-                yield Finding(question.solution(self.model.objective_at(best)), lower, FINDER)
-            else:
-                lower, step = target + 1, max(step // 4, 1)
-                yield Finding(None, lower, FINDER)
-        return True
-
-    def anew(self) -> Generator[Finding, None, None]:
-        sign = self.model.sign
-        with closing(super().findings()) as findings:
-            for solution, lower_bound, finder in findings:
-                best = self.objective
-                if solution and best is not None and sign * solution.objective >= sign * best:
-                    solution = None
-                yield Finding(solution, lower_bound, finder)
+            best, step = cost.min, 2 * (best - cost.min)
+            yield Finding(query.solution(), best, lower, FINDER)
+        else:
+            lower, step = target + 1, max(step // 4, 1)
+            yield Finding(lower_bound=lower, finder=FINDER)
+    return True

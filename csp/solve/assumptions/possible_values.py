@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from csp.build.problem import Rule
+from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
 from csp.constraints.bases import check_ordered
 from csp.engine.atom import Atom, Relation
@@ -25,7 +25,7 @@ from csp.search.branching.novelty import Novelty
 
 if TYPE_CHECKING:
     from csp.expressions.constraint import Constraint
-    from csp.solve.assumptions.query import Question
+    from csp.solve.assumptions.query import Query
 
 
 def in_shape(
@@ -49,7 +49,7 @@ def in_shape(
     values: dict[Expression, list[Any]] = {}
     total = []
     for x in dict.fromkeys(scaled[x][1] if x in scaled else x for x, _ in blanks):
-        # It has values only where it is defined, which takes a question of its own.
+        # It has values only where it is defined, which takes a query of its own.
         if x._can_be_undefined and (needs := requirements(x)):
             (values[x],) = find([x], needs)
         else:
@@ -67,21 +67,21 @@ def in_shape(
 
 
 def possible_values(
-    question: Question, atoms: list[Atom], rules: Sequence[Rule], subjects: Sequence[Expression]
+    query: Query, atoms: list[Atom], rules: Sequence[Rule], subjects: Sequence[Expression]
 ) -> list[list[Any]]:
     """For each subject, under the atoms. The `rules` are the store's and those of the atoms.
 
     Each solution shows a value of every subject. Between the values seen so far lie gaps, and each
     is asked about as a whole, so the work depends on the answer and not on the size of a domain.
     """
-    kept = question.kept
-    xs = list(map(kept.var, subjects))
-    novelty, codes, variables = Novelty(xs), kept.builder.codes, kept.builder.variables
+    incremental = query.incremental
+    xs = list(map(incremental.var, subjects))
+    novelty, codes, variables = Novelty(xs), incremental.built.codes, incremental.built.variables
 
     def is_possible(gap: list[Atom], problem: Callable[[], Snapshot]) -> bool:
         novelty.turn = 0
-        found = question.decide(atoms + gap, problem, novelty)
-        question.remember()
+        found = query.decide(atoms + gap, problem, novelty)
+        query.remember()
         if found:
             novelty.note_solution()
         return found
@@ -95,7 +95,7 @@ def possible_values(
         return Snapshot(variables, [*rules, Rule(None, any_of(parts))])
 
     if is_possible([], lambda: Snapshot(variables, rules)):
-        kept.inquiry.to_assumptions()
+        incremental.searcher.to_assumptions()
         for place, (x, low, most) in enumerate([(x, x.min, x.max) for x in xs]):
             ends = [most + 1, *sorted(novelty.seen[place], reverse=True)]
             while ends:

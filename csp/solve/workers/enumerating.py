@@ -11,56 +11,37 @@ from csp import parallel
 from csp._override import override
 from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
-from csp.solve import enumerate as enumerating
 from csp.solve.results import Solution
-from csp.solve.workers.units import Explorer, Unit
+from csp.solve.run import EnumerationRun
+from csp.solve.units import Explorer, Unit
+from csp.solve.workers.job import ProblemJob, allow, driver_arguments
 
 if TYPE_CHECKING:
     from csp.build.problem import Problem
     from csp.build.snapshot import Snapshot
     from csp.engine.clock import Clock
+    from csp.solve.monitor import Monitor
     from csp.solve.options import Options
 
-MOST_VALUES = 50_000  # in the solutions of one outcome
+MOST_VALUES = 50_000  # in all the solutions that a worker sends at once
 
 
-class ModelJob(parallel.Job):
-    def __init__(self, problem: Problem, options: Options) -> None:
-        self.problem = problem
-        self.options = options.for_worker()
-        self.options.clock.started = options.clock.started
+class EnumerationJob(ProblemJob):
+    sends_solutions = False  # or else only their number
 
     @override
-    def split(self) -> list[parallel.Piece]:
-        return [parallel.Piece([], 1.0)]
-
-    @override
-    def news(self) -> Any:
-        return self.options.clock.left()
+    def start(self) -> EnumerationWorker:
+        return EnumerationWorker(self)
 
 
-def allow(clock: Clock, seconds: float | None) -> None:
-    """Give a worker the time that the driver had left, for a propagation that does not end."""
-    clock.time_limit = None if seconds is None else clock.elapsed() + seconds
-
-
-class ListingJob(ModelJob):
-    def __init__(self, problem: Problem, options: Options, *, collects: bool) -> None:
-        super().__init__(problem, options)
-        self.collects = collects
-
-    @override
-    def start(self) -> parallel.Worker:
-        return Lister(self)
-
-
-class SavedCount(ListingJob):
-    def __init__(self, model: Snapshot, options: Options) -> None:
+class CheckpointedCount(EnumerationJob):
+    def __init__(self, model: Snapshot, options: Options, clock: Clock) -> None:
         from csp.checkpoint.descriptions import fingerprint
 
-        super().__init__(model, options, collects=False)
+        super().__init__(model, options, clock)
         self.used_settings: dict[str, str] = {}
-        # Now, before building runs users' code, which may change their objects.
+        # The fingerprint is taken before any build, since that runs the user's code, which may
+        # change the user's objects.
         self.digest = fingerprint(model, self.used_settings)
 
     @override
@@ -72,26 +53,25 @@ class SavedCount(ListingJob):
         return self.used_settings
 
 
-class Lister(parallel.Worker):
-    def __init__(self, job: ListingJob) -> None:
-        self.run = run = enumerating.new_run(job.problem, job.options.for_worker())
-        self.collects = job.collects
-        self.each = enumerating.enumeration(run)
-        self.explorer = Explorer(run.search, self.each, job.problem.shown(run.builder))
+class EnumerationWorker(parallel.Worker):
+    def __init__(self, job: EnumerationJob) -> None:
+        self.run = run = EnumerationRun(job.problem, job.options, job.new_monitor())
+        self.sends_solutions = job.sends_solutions
+        self.explorer = Explorer(run.search, run.enumeration, run.shown)
 
     @override
     def work(self, unit: Unit, seconds: float, news: Any) -> parallel.Outcome:
         run, size = self.run, self.run.problem.size
-        allow(run.options.clock, news)
-        before = run.search.solutions
+        allow(run.monitor.clock, news)
+        before = run.statistics()
         found: list[tuple[int, ...]] = []
 
         def advance(steps: int) -> Outcome:
-            if not self.collects:
-                return self.each.skip(steps)
+            if not self.sends_solutions:
+                return run.enumeration.skip(steps)
             last = run.search.failures + steps
             for _ in range(steps):
-                outcome = self.each.run(last - run.search.failures)
+                outcome = run.enumeration.run(last - run.search.failures)
                 if outcome is not Outcome.SOLUTION:
                     return outcome
                 found.append(assignment(run.store, size))
@@ -100,30 +80,33 @@ class Lister(parallel.Worker):
             return Outcome.LIMIT
 
         rest = self.explorer.explore(unit, seconds, advance)
-        return parallel.Outcome(run.search.solutions - before, rest, found)
+        spent = run.statistics().since(before)._replace(restarts=0)  # starting a unit is none
+        return parallel.Outcome(spent.solutions, rest, (found, spent))
 
 
-def count(model: Snapshot, options: Options, checkpoint: str | os.PathLike[str] | None) -> int:
-    job = (
-        ListingJob(model, options, collects=False)
-        if checkpoint is None
-        else SavedCount(model, options)
-    )
-    if options.is_spread():
+def count_in_units(
+    model: Snapshot, options: Options, monitor: Monitor, checkpoint: str | os.PathLike[str] | None
+) -> int:
+    kind = EnumerationJob if checkpoint is None else CheckpointedCount
+    job = kind(model, options, monitor.clock)
+    if options.is_parallel:
         job.start()  # a faulty model is reported before any worker starts or any file is made
-    return parallel.count(job, checkpoint=checkpoint, **options.spreading())
+    return parallel.count(job, checkpoint=checkpoint, **driver_arguments(options, monitor))
 
 
-def solutions(
-    problem: Problem, options: Options, limit: int | None
+def list_on_workers(
+    problem: Problem, options: Options, monitor: Monitor, limit: int | None
 ) -> Generator[Solution, None, None]:
-    job = ListingJob(problem, options, collects=True)
-    codes = Lister(job).run.codes
+    job = EnumerationJob(problem, options, monitor.clock)
+    job.sends_solutions = True
+    codes, listed = job.start().run.built.codes, 0
     if limit == 0:
         return
-    with closing(parallel.outcomes(job, **options.spreading())) as outcomes:
-        found = (each for outcome in outcomes for each in outcome.found)
-        for number, values in enumerate(found, start=1):
-            yield Solution(codes, values, None)
-            if number == limit:
-                return
+    with closing(parallel.outcomes(job, **driver_arguments(options, monitor))) as outcomes:
+        for outcome in outcomes:
+            found, spent = outcome.found
+            monitor.add_up(spent)
+            for values in found:
+                yield Solution(codes, values)
+                if (listed := listed + 1) == limit:
+                    return

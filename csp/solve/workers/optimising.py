@@ -1,11 +1,9 @@
-"""Solving on several workers, which share their solutions and bounds."""
+"""Optimising on several workers, which share their solutions and bounds through the driver."""
 
 from __future__ import annotations
 
-import operator
 import os
 import time
-from collections.abc import Generator
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,189 +12,182 @@ from csp._override import override
 from csp.engine.errors import ModelError
 from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
-from csp.search.portfolio.optimiser import News
-from csp.solve.optimise import Finding, Solving, new_optimiser
+from csp.solve.findings import PROOF, Finding, Findings
+from csp.solve.monitor import Monitor
+from csp.solve.portfolio_run import PortfolioRun
 from csp.solve.results import Solution, Statistics
-from csp.solve.run import Run
-from csp.solve.workers.enumerating import ModelJob, allow
-from csp.solve.workers.units import Explorer, Unit
+from csp.solve.units import Explorer, Unit
+from csp.solve.workers.job import ProblemJob, allow, driver_arguments
 
 if TYPE_CHECKING:
     from csp.build.problem import Problem
-    from csp.engine.clock import Latch
-    from csp.search.config import SearchConfig
+    from csp.engine.clock import Clock
     from csp.solve.options import Options
 
 
-class Duty(NamedTuple):
+class Role(NamedTuple):
     """How a worker divides its time. What its portfolio does not take goes to units of the tree."""
 
     portfolio_share: float
     emphasis: float  # on the members that look for solutions, against those that prove
 
 
-HEAD_START = 1.5  # seconds
-DIVIDING = Duty(0.2, 1.0)
-DUTIES = (Duty(1.0, 0.2), Duty(0.8, 20.0), DIVIDING)  # in turn, when optimising freely
+HEAD_START = 1.5  # seconds that the driver searches alone, since starting processes takes time
+DIVIDING = Role(0.2, 1.0)
+ROLES = (Role(1.0, 0.2), Role(0.8, 20.0), DIVIDING)  # dealt out in turn, if there is no brancher
 
 
-class Bulletin(NamedTuple):
+class SharedState(NamedTuple):
     """What the driver tells a worker with each task."""
 
     seconds_left: float | None
-    best: list[int] | None
+    incumbent: list[int] | None  # a value for each of the store's variables
     lower_bound: int | None
-    workers: tuple[int, ...]  # their identities, in the order in which they were first heard of
+    workers: tuple[int, ...]  # their identities, in the order in which they first reported
 
 
-class Dispatch(NamedTuple):
-    """What a worker tells the driver."""
+class Report(NamedTuple):
+    """What a worker tells the driver after each task."""
 
     worker: int
-    solution: list[int] | None
+    values: list[int] | None  # of all the store's variables, in its best solution
     is_proved: bool
     lower_bound: int | None
     finder: str
     spent: Statistics
 
 
-class SolvingJob(ModelJob):
-    def __init__(self, problem: Problem, options: Options, config: SearchConfig) -> None:
-        super().__init__(problem, options)
-        self.config = config
-        self.best: list[int] | None = None
+class OptimisationJob(ProblemJob):
+    def __init__(self, problem: Problem, options: Options, clock: Clock) -> None:
+        super().__init__(problem, options, clock)
+        self.incumbent: list[int] | None = None
         self.lower_bound: int | None = None
         self.workers: dict[int, None] = {}
-        self.layout: list[tuple[int, int]] | None = None
+        self.layout: list[tuple[int, int]] = []  # of the driver's store; see `layout_of`
 
     @override
-    def start(self) -> SolvingWorker:
-        return SolvingWorker(self)
+    def start(self) -> OptimisationWorker:
+        return OptimisationWorker(self)
 
     @override
     def news(self) -> Any:
-        return Bulletin(super().news(), self.best, self.lower_bound, tuple(self.workers))
+        return SharedState(super().news(), self.incumbent, self.lower_bound, tuple(self.workers))
+
+    def take_bound(self, bound: int | None) -> None:
+        if bound is not None and (self.lower_bound is None or bound > self.lower_bound):
+            self.lower_bound = bound
 
 
-class SolvingWorker(parallel.Worker):
+class OptimisationWorker(parallel.Worker):
     """The units divide one tree among all workers. Besides, each has a portfolio for the whole
     problem, and a proof from either is good."""
 
-    def __init__(self, job: SolvingJob, stop: Latch | None = None) -> None:
-        options, config = job.options.for_worker(), job.config
-        options.clock.stop = stop
-        self.run = run = Run(job.problem, options, config)
-        self.optimiser = new_optimiser(run)
-        self.identity = int.from_bytes(os.urandom(7))
-        run.builder.random.seed(self.identity)  # each looks somewhere else
-        self.layout = [(x.base, x.top) for x in run.store.vars]
-        if job.layout not in (None, self.layout):
+    def __init__(self, job: OptimisationJob) -> None:
+        self.run = run = PortfolioRun(job.problem, job.options, job.new_monitor())
+        if layout_of(run) != job.layout:
             raise ModelError("a constraint made different auxiliary variables on different workers")
-        self.explorer = Explorer(run.search, self.optimiser.strategy, list(run.store.vars))
-        self.has_duties = job.problem.has_objective and config.probes_objective
-        # The seconds that the portfolio is owed. Without restarts it would never hand over.
-        self.owed = 0.0 if config.has_restarts() else -float("inf")
-        self.solution: list[int] | None = None
+        self.identity = int.from_bytes(os.urandom(7))
+        run.built.random.seed(self.identity)  # so that each worker searches somewhere else
+        self.explorer = Explorer(run.search, run.optimiser.strategy, list(run.store.vars))
+        # The seconds that the portfolio is owed. Without restarts it would never give up its turn.
+        self.owed = 0.0 if run.config.has_restarts() else -float("inf")
+        self.values: list[int] | None = None  # of a solution that this task has found
         self.finder = ""
 
     @override
-    def work(self, unit: Unit, seconds: float, news: Bulletin) -> parallel.Outcome:
-        run, optimiser, began = self.run, self.optimiser, time.monotonic()
-        allow(run.options.clock, news.seconds_left)
-        optimiser.take_in(news.best, news.lower_bound)
-        duty = DIVIDING
-        if self.has_duties and self.identity in news.workers:
-            duty = DUTIES[news.workers.index(self.identity) % len(DUTIES)]
-        before, self.solution = run.statistics(), None
-        if self.owed >= 0 or optimiser.is_midway:
-            optimiser.emphasise_solutions(duty.emphasis)
-            self.take_turns(began + seconds)
+    def work(self, unit: Unit, seconds: float, news: SharedState) -> parallel.Outcome:
+        run, optimiser, began = self.run, self.run.optimiser, time.monotonic()
+        allow(run.monitor.clock, news.seconds_left)
+        optimiser.take_in(news.incumbent, news.lower_bound)
+        role = DIVIDING
+        if has_roles(run) and self.identity in news.workers:
+            role = ROLES[news.workers.index(self.identity) % len(ROLES)]
+        before, self.values = run.statistics(), None
+        if is_portfolios_turn := self.owed >= 0 or optimiser.is_midway:
+            optimiser.emphasise_solutions(role.emphasis)
+            self.run_portfolio(began + seconds)
             self.owed -= time.monotonic() - began
-            rest, restarts = (
-                [parallel.Piece(unit, 1.0)],
-                run.statistics().restarts - before.restarts,
-            )
+            rest = [parallel.Piece(unit, 1.0)]
         else:
-            self.finder, restarts = "search", 0  # starting a unit is not a restart
+            self.finder = "search"
             is_open = optimiser.lend_search()
             rest = self.explorer.explore(unit, seconds, self.advance) if is_open else []
-        self.owed += duty.portfolio_share * (time.monotonic() - began) + 1e-4
-        if optimiser.best and optimiser.best != news.best:
-            # What was ruled out rests on this solution, and outcomes may arrive in any order.
-            self.solution = optimiser.best
-        spent = Statistics(*map(operator.sub, run.statistics(), before))
-        spent = spent._replace(max_depth=run.search.max_depth, restarts=restarts)
-        facts = self.solution, optimiser.is_proved, optimiser.lower_bound, self.finder, spent
-        return parallel.Outcome(spent.solutions, rest, Dispatch(self.identity, *facts))
+        self.owed += role.portfolio_share * (time.monotonic() - began) + 1e-4
+        if optimiser.best and optimiser.best != news.incumbent:
+            # This task ruled out all that is no better than the worker's best solution. The report
+            # that first told of that solution may reach the driver later, so it is sent again.
+            self.values = optimiser.best
+        spent = run.statistics().since(before)
+        spent = spent if is_portfolios_turn else spent._replace(restarts=0)
+        facts = self.values, optimiser.is_proved, optimiser.lower_bound, self.finder, spent
+        return parallel.Outcome(spent.solutions, rest, Report(self.identity, *facts))
 
-    def take_turns(self, end: float) -> None:
-        while True:
-            news = self.optimiser.turn()
-            if news is News.SOLUTION:
-                self.solution = self.values()
-            if news is News.SOLUTION or (news is News.BOUND and self.solution is None):
-                self.finder = self.optimiser.finder
-            is_satisfied = self.solution is not None and self.run.search.objective is None
-            if news is News.PROOF or is_satisfied or time.monotonic() >= end:
+    def run_portfolio(self, end: float) -> None:
+        while (finding := self.run.turn()) is not PROOF:
+            if finding is not None and finding.solution is not None:
+                self.values, self.finder = values_in(self.run), finding.finder
+                if finding.cost is None:
+                    return
+            elif finding is not None and self.values is None:
+                self.finder = finding.finder
+            if time.monotonic() >= end:
                 return
 
     def advance(self, failures: int) -> Outcome:
+        """For `Explorer.explore`. A solution ends the task, so that the others hear of it."""
         outcome = self.run.search.run(failures)
         if outcome is Outcome.SOLUTION:
-            self.solution = self.values()
-            self.optimiser.take_in(self.solution, None)
+            self.values = values_in(self.run)
+            self.run.optimiser.take_in(self.values, None)
         return outcome
 
-    def values(self) -> list[int]:
-        return list(assignment(self.run.store, len(self.run.store.vars)))
+
+def values_in(run: PortfolioRun) -> list[int]:
+    return list(assignment(run.store, len(run.store.vars)))
 
 
-class SpreadSolving(Solving):
-    @override
-    def findings(self) -> Generator[Finding, None, None]:
-        job = SolvingJob(self.problem, self.options, self.config)
-        local = SolvingWorker(job, self.options.clock.stop)
-        job.layout, objective = local.layout, local.run.search.objective
-        if local.has_duties and local.owed >= 0 and self.options.executor is None:
-            yield from self.head_start(local, job)
-            if local.optimiser.is_proved:
-                return
-        with closing(parallel.outcomes(job, **self.options.spreading())) as outcomes:
-            for outcome in outcomes:
-                worker, values, is_proved, lower_bound, finder, spent = outcome.found
-                job.workers[worker] = None
-                self.add_up(spent)
-                if lower_bound is not None and (
-                    job.lower_bound is None or lower_bound > job.lower_bound
-                ):
-                    job.lower_bound = lower_bound
-                solution = None
-                if values is not None and objective is None:
-                    solution = self.decoded(local.run, values, None)
-                elif values is not None and objective is not None:
-                    cost = values[objective.index]
-                    if job.best is None or cost < job.best[objective.index]:
-                        job.best, solution = values, self.decoded(local.run, values, cost)
-                yield Finding(solution, lower_bound, finder)
-                if is_proved:
-                    return
+def layout_of(run: PortfolioRun) -> list[tuple[int, int]]:
+    """Stores can exchange solutions only if they have the same variables, in the same order."""
+    return [(x.base, x.top) for x in run.store.vars]
 
-    def head_start(self, local: SolvingWorker, job: SolvingJob) -> Generator[Finding, None, None]:
-        """Many optima are proved in less time than it takes to start processes."""
-        optimiser, run = local.optimiser, local.run
-        allow(run.options.clock, self.options.clock.left())
-        end = time.monotonic() + HEAD_START
-        try:
-            while time.monotonic() < end and (news := optimiser.turn()) is not News.PROOF:
-                solution = None
-                if news is News.SOLUTION:
-                    job.best = optimiser.best
-                    solution = self.decoded(run, optimiser.best, run.search.bound + 1)
-                job.lower_bound = optimiser.lower_bound
-                yield Finding(solution, job.lower_bound, optimiser.finder)
-        finally:
-            self.add_up(run.statistics())
 
-    def decoded(self, run: Run, values: list[int], cost: int | None) -> Solution:
-        objective = None if cost is None else self.problem.objective_at(cost)
-        return Solution(run.codes, tuple(values[: self.problem.size]), objective)
+def has_roles(run: PortfolioRun) -> bool:
+    return run.problem.has_objective and run.options.brancher is None
+
+
+def search_on_workers(problem: Problem, options: Options, monitor: Monitor) -> Findings:
+    job = OptimisationJob(problem, options, monitor.clock)
+    local = PortfolioRun(problem, job.options, Monitor(monitor.clock))
+    job.layout, objective = layout_of(local), local.search.objective
+    if has_roles(local) and local.config.has_restarts() and options.executor is None:
+        yield from _head_start(local, job, monitor)
+    with closing(parallel.outcomes(job, **driver_arguments(options, monitor))) as outcomes:
+        for outcome in outcomes:
+            worker, values, is_proved, lower_bound, finder, spent = outcome.found
+            job.workers[worker] = None
+            job.take_bound(lower_bound)
+            monitor.add_up(spent)
+            solution = cost = None
+            if values is not None:
+                solution = Solution(local.built.codes, tuple(values[: problem.size]))
+            if values is not None and objective is not None:
+                cost = values[objective.index]
+                if job.incumbent is None or cost < job.incumbent[objective.index]:
+                    job.incumbent = values
+            yield Finding(solution, cost, job.lower_bound, finder)
+            if is_proved:
+                break
+    yield PROOF
+
+
+def _head_start(local: PortfolioRun, job: OptimisationJob, monitor: Monitor) -> Findings:
+    end = time.monotonic() + HEAD_START
+    try:
+        while time.monotonic() < end:
+            if (finding := local.turn()) is not None:
+                if finding.solution is not None:
+                    job.incumbent = values_in(local)
+                job.take_bound(finding.lower_bound)
+                yield finding
+    finally:
+        monitor.add_up(local.statistics())

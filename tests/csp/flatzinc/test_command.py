@@ -140,11 +140,11 @@ def test_several_processes_give_the_same_answer(goal, count):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ([], "expected one FlatZinc file, not 0"),
-        (["--fast", "-"], "unknown option --fast"),
-        (["-", "-n"], "-n takes an integer"),
-        (["-p", "0", "-"], "-p must be at least 1"),
-        (["--learn", "maybe", "-"], "auto, on or off"),
+        ([], "required: MODEL.fzn"),
+        (["--fast", "-"], "unrecognized arguments: --fast"),
+        (["-", "-n"], "-n: expected one argument"),
+        (["-p", "0", "-"], "-p: expected an integer of at least 1"),
+        (["--learn", "maybe", "-"], "auto.*on.*off"),
         (["missing.fzn"], "cannot read missing.fzn: No such file"),
         (["-"], "standard input, line 1, column 1: expected a solve item"),
     ],
@@ -155,6 +155,11 @@ def test_bad_input_is_one_line_and_status_2(arguments, cause):
     assert re.fullmatch(f"fzn-unchoose: error: .*{cause}.*\n", done.stderr)
 
 
+def test_workers_that_list_solutions_report_their_nodes():
+    done = run("-a", "-s", "-p", "2", "-", text=THREE + "satisfy;")
+    assert int(re.search(r"nodes=(\d+)", done.stdout)[1]) >= len(solutions(done.stdout)) > 1
+
+
 def test_it_loads_nothing_that_the_model_does_not_need():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "-"]
     done = subprocess.run(
@@ -162,7 +167,7 @@ def test_it_loads_nothing_that_the_model_does_not_need():
     )
     loaded = set(done.stderr.split())
     assert "csp.flatzinc.flags" in loaded
-    assert not loaded & {"typer", "rich", "argparse", "json", "csp.parallel", "csp.model.tables"}
+    assert not loaded & {"typer", "rich", "shutil", "json", "csp.parallel", "csp.constraints.table"}
 
 
 def test_install_writes_where_minizinc_looks(tmp_path):

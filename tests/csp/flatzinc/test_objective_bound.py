@@ -1,11 +1,13 @@
 """`objectiveBound` and the log of `fzn-unchoose` speak of the file's own objective."""
 
 import re
+from itertools import takewhile
 
 import pytest
 
 from csp.engine.errors import LimitReached
-from csp.solve.optimise import Solving
+from csp.solve.findings import PROOF
+from csp.solve.optimise import search_anew
 from tests.support.flatzinc import COMPLETE
 
 # Presolve makes the objective a view of y, whose range is 2..9.
@@ -40,16 +42,14 @@ def test_at_the_optimum_it_is_the_objective(solver, scale, goal, best):
 def test_before_the_proof_it_has_the_scale_of_the_file(
     solver, monkeypatch, scale, goal, best, slack
 ):
-    real = Solving.findings
-
-    def cut_short(self):
-        last = [each for each in real(self) if each.solution][-1]
-        cost = next(c for c in range(-999, 999) if self.problem.objective_at(c) == best)
-        self.bound = None
-        yield last._replace(lower_bound=cost - slack)
+    def cut_short(problem, options, monitor):
+        findings = takewhile(lambda each: each is not PROOF, search_anew(problem, options, monitor))
+        last = [each for each in findings if each.solution][-1]
+        yield last._replace(lower_bound=last.cost - slack)
+        monitor.clock.time_limit = 0
         raise LimitReached
 
-    monkeypatch.setattr(Solving, "findings", cut_short)
+    monkeypatch.setattr("csp.flatzinc.answering.search_anew", cut_short)
     output = solver.output(SCALED.format(scale=scale, goal=goal), "-s")
     step = abs(scale) if goal == "maximize" else -abs(scale)
     assert statistics(output) == {"objective": best, "objectiveBound": best + slack * step}

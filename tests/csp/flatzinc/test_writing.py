@@ -221,7 +221,6 @@ def test_names_arrays_labels_and_hints(written, solver):
     [
         lambda x, y: x == 7 * y + 1,
         lambda x, y: x.is_in(range(50)),
-        lambda x, y: csp.element({"red": 1}, y) == 1,
         lambda x, y: x == csp.if_then_else(y > 0, 9 * y - 7, "other"),
     ],
 )

@@ -161,17 +161,14 @@ def test_assumptions_hold_for_one_call():
     assert (model.solve().objective, model.rules) == (6, [])
 
 
-def test_a_model_lists_its_parts_and_a_subclass_keeps_its_own():
-    class Own(csp.Model):
-        def __init__(self):
-            super().__init__()
-            self.rules = "mine"
-
-    model = Own()
+def test_a_model_hands_out_copies_of_its_lists():
+    model = csp.Model()
     x = model.var(range(2))
+    model.add(x > 0)
     model.variables.clear()
+    model.rules.clear()
     assert [each is x for each in model.variables] == [True]
-    assert model.rules == "mine"
+    assert model.count() == 1
 
 
 @pytest.mark.parametrize("presolve", [True, False])

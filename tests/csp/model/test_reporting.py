@@ -16,7 +16,7 @@ import pytest
 
 import csp
 from csp import Status
-from csp.solve.optimise import Finding, Solving
+from csp.solve.findings import PROOF, Finding
 from tests.support.models import pigeons, queens
 
 PATIENCE = 60  # a time limit that only a failing test reaches
@@ -27,16 +27,16 @@ def scripted(monkeypatch):
     """Solve with a search that finds the given (cost, lower bound) pairs, then proves the last."""
 
     def solve(script, sign=1, is_cut_short=False, **options):
-        def findings(self):
+        def search(problem, options, monitor):
             for cost, lower_bound in script:
-                objective = None if cost is None else self.problem.objective_at(cost)
-                solution = None if cost is None else csp.Solution(None, (), objective)
-                yield Finding(solution, lower_bound, "script")
+                solution = None if cost is None else csp.Solution(None, ())
+                yield Finding(solution, cost, lower_bound, "script")
             if is_cut_short:
-                self.options.clock.time_limit = 0
-                self.options.clock.check()
+                monitor.clock.time_limit = 0
+                monitor.clock.check()
+            yield PROOF
 
-        monkeypatch.setattr(Solving, "findings", findings)
+        monkeypatch.setattr("csp.solve.optimise.search_in_process", search)
         model = csp.Model()
         (model.minimize if sign > 0 else model.maximize)(model.var(range(2)))
         return model.solve(**options)
@@ -155,16 +155,13 @@ def test_the_log_of_a_search_without_an_objective(capsys):
     assert re.fullmatch(r".*s  unsatisfiable\n", capsys.readouterr().err)
 
 
-def test_a_result_is_still_a_tuple_of_four():
+def test_a_result_is_a_plain_record_with_its_bound():
     model = csp.Model()
     model.maximize(model.var(range(5)))
-    status, solution, objective, stats = result = model.solve()
-    plain = csp.Result(status, solution, objective, stats)
-    assert result == plain == (status, solution, 4, stats)
-    assert list(result._asdict()) == ["status", "solution", "objective", "stats"]
-    assert (plain.bound, plain.gap, csp.Result._make(result).bound) == (None, None, None)
-    assert repr(result) == repr(plain)[:-1] + ", bound=4, gap=0.0)"
-    assert repr(plain).startswith("Result(status=")
+    status, solution, objective, stats, bound = result = model.solve()
+    assert result == (status, solution, 4, stats, 4) != result._replace(bound=5)
+    assert (result._asdict()["bound"], objective, bound) == (4, 4, 4)
+    assert repr(result).endswith(", bound=4)")
     for twin in (pickle.loads(pickle.dumps(result)), copy.copy(result), result._replace()):
         assert (type(twin), twin, twin.bound) == (csp.Result, result, 4)
         assert twin.solution.seconds == solution.seconds

@@ -15,8 +15,8 @@ import csp
 from csp.checkpoint.descriptions import fingerprint
 from csp.relaxation.linearising import linearise
 from csp.search.portfolio.ruin_and_recreate import walk_on
-from csp.solve.options import Options
 from csp.testing import check_constraint
+from tests.support.inside import built_from
 from tests.support.portfolios import check_claims, led_by
 from tests.support.watching import Replay
 
@@ -132,7 +132,7 @@ def test_ruin_and_recreate_reads_the_costs_and_limits_off_the_store(seed):
     case.loads = fleet.capacity(case.demands, case.capacity)
     case.timing = fleet.time_windows(case.travel, case.opens, case.closes, service=case.service)
     optimum = case.optimise()
-    builder = case.model._snapshot().build(Options(presolve=True))
+    builder = built_from(case.model)
     assert builder.store.propagate()
     linear = linearise(builder.store, builder.structure.objective)
     walk, typical = walk_on(linear, linear.tours[0], Generator(seed))
@@ -267,7 +267,7 @@ def test_hooks_workers_and_fingerprints():
     hooks.assert_balanced()
     with ThreadPoolExecutor(2) as pool:
         assert pickle.loads(pickle.dumps(model)).count(executor=pool) == expected
-    first, again, other = (fingerprint(built(seed)[0]._listed(None)) for seed in (1, 1, 2))
+    first, again, other = (fingerprint(built(seed)[0]._snapshot_to_list()) for seed in (1, 1, 2))
     assert first == again != other
 
 

@@ -158,7 +158,7 @@ def test_hooks_workers_and_fingerprints():
     with ThreadPoolExecutor(2) as pool:
         assert pickle.loads(pickle.dumps(model)).count(executor=pool) == model.count()
     setups = [DETOUR, np.array(DETOUR), DETOUR[::-1], None]
-    first, again, *others = (fingerprint(three_tasks(list, s)._listed(None)) for s in setups)
+    first, again, *others = (fingerprint(three_tasks(list, s)._snapshot_to_list()) for s in setups)
     assert first == again not in others
 
 

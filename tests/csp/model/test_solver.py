@@ -10,8 +10,7 @@ import threading
 import pytest
 
 import csp
-from csp.solve.assumptions import incremental_store as kept_store
-from csp.solve.assumptions import query as question
+from csp.solve.assumptions import incremental_store, query
 from tests.support.hard_models import FAMILIES, UNITS, HardModel
 from tests.support.models import queens
 from tests.support.random_models import COMPARISONS, RandomModel
@@ -26,9 +25,9 @@ def pace(request, monkeypatch):
     """Small models would otherwise never pause, get a second search, or be built anew."""
     if request.param == "impatient":
         starts = itertools.cycle([0, 0, 30, 300, 10**6])
-        monkeypatch.setattr(question.Question, "head_start", lambda self: next(starts))
-        monkeypatch.setattr(question, "SLICE", 20)
-        monkeypatch.setattr(kept_store, "SMALL", 0)
+        monkeypatch.setattr(query.Query, "head_start", lambda self: next(starts))
+        monkeypatch.setattr(query, "SLICE", 20)
+        monkeypatch.setattr(incremental_store, "SMALL", 0)
     return request.param
 
 
@@ -172,7 +171,7 @@ def test_rules_that_come_late_to_a_store_that_has_learned(batch, pace):
     xs, rules, rows = case.model.variables, [each for _, each in case.model.rules], case.solutions
     case.model._rules = case.model._rules[: len(rules) // 3]
     solver, later = case.model.solver(), rules[len(rules) // 3 :]
-    solver._kept.inquiry.search.nogoods.limit = 20
+    solver._store.inquiry.search.nogoods.limit = 20
     terms = [constant(x)._replace(value=operator.itemgetter(x.index)) for x in xs]
     for _ in range(3):
         picks = [
@@ -276,14 +275,14 @@ def test_the_store_does_not_grow_without_end():
     model, q = queens(6)
     flag = model.bool_var()
     solver = model.solver()
-    kept, size = solver._kept, solver._kept.size()
+    kept, size = solver._store, solver._store.size()
     for column in range(6):
         solver.solve(assume=[q[0] == column, q[1] > 1, ~(q[2] == 3), flag])
-    assert (solver._kept, kept.size()) == (kept, size)
+    assert (solver._store, kept.size()) == (kept, size)
     for total in range(300):
         found = solver.solve(assume=[q[0] * q[1] + abs(q[2] - q[3]) == total % 20])
         assert bool(found) == (total % 20 in (8, 13, 3))  # in the four solutions
-        assert solver._kept.size() < 3 * size + kept_store.SMALL
+        assert solver._store.size() < 3 * size + incremental_store.SMALL
 
 
 def test_what_it_has_learned_answers_the_next_time():
@@ -298,7 +297,7 @@ def test_what_it_has_learned_answers_the_next_time():
 
 @pytest.mark.parametrize("grace", [0.05, -1])
 def test_a_limit_leaves_it_usable(grace, monkeypatch):
-    monkeypatch.setattr(kept_store, "GRACE", grace)
+    monkeypatch.setattr(incremental_store, "GRACE", grace)
     model = csp.Model()
     xs = model.vars(21, range(21))
     model.add(csp.all_different(xs, strength="value"))
@@ -338,20 +337,20 @@ def test_a_limit_covers_building_anew():
     assert solver.solve(time_limit=0).status is csp.Status.UNKNOWN
     with pytest.raises(csp.LimitReached):
         solver.conflict(assume=[], time_limit=0)
-    assert solver._kept is None
+    assert solver._store is None
     assert solver.solve().status is csp.Status.SATISFIED
 
 
 def test_a_rebuild_that_can_wait_does(monkeypatch):
     model, _ = queens(6)
     solver = model.solver()
-    kept = solver._kept
-    kept.pace = 1000
+    kept = solver._store
+    kept.seconds_per_size = 1000
     monkeypatch.setattr(kept, "size", lambda: 10**6)
     assert solver.solve(time_limit=100).solution
-    assert solver._kept is kept
+    assert solver._store is kept
     assert solver.solve().solution
-    assert solver._kept is not kept
+    assert solver._store is not kept
 
 
 def test_possible_refuses_a_set():
@@ -405,3 +404,15 @@ def test_hooks_hints_and_pickle():
     assert solver.solve().solution == wanted
     twin, copies = pickle.loads(pickle.dumps((solver, q)))
     assert twin.possible(copies) == solver.possible(q)
+
+
+def test_options_at_their_defaults_still_use_what_was_learned():
+    model = csp.Model()
+    xs = model.vars(6, range(6))
+    model.add(a != b for a, b in itertools.combinations(xs, 2))
+    solver, picks = model.solver(), [x != 2 for x in xs]
+    assert solver.solve(assume=picks).stats.failures > 20
+    defaults = {"seed": None, "brancher": None, "hooks": [], "workers": 1, "learn": True}
+    assert solver.solve(assume=picks, **defaults).stats.failures < 3
+    assert solver.solve(assume=picks, seed=1).stats.failures > 20
+    assert solver.solve(assume=picks).stats.failures < 3

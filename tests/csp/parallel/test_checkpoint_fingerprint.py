@@ -32,7 +32,7 @@ def use(f): m.add(csp.predicate(f, [x]))
 def digest(script, file="model.py"):
     names = {"__name__": "__main__"}
     exec(compile(START + script, file, "exec"), names)
-    return fingerprint(names["m"]._listed(names["over"]))
+    return fingerprint(names["m"]._snapshot_to_list(names["over"]))
 
 
 # Stored checkpoints hold these. If one changes, they no longer open: mend the description.
@@ -281,5 +281,5 @@ def test_deep_and_much_shared_models_need_no_recursion():
         for _ in range(3_000):
             deep, chain = deep * deep, [chain]
         model.add(deep == 1, csp.predicate(lambda v, chain=chain: v, [x]))
-        digests.add(fingerprint(model._listed(None)))
+        digests.add(fingerprint(model._snapshot_to_list()))
     assert len(digests) == 2

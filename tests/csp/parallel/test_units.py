@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import csp
 from csp.parallel import driver
-from csp.solve.workers import enumerating as jobs
-from csp.solve.workers import units
+from csp.solve import units
+from csp.solve.workers import enumerating
 from problems import nqueens
 from tests.support.models import pigeons, queens
 
@@ -109,7 +109,7 @@ def test_the_one_large_branch_of_a_lopsided_tree_is_split_again(monkeypatch):
 
 
 def test_endless_solutions_stream_in_bounded_batches(monkeypatch):
-    monkeypatch.setattr(jobs, "MOST_VALUES", 400)
+    monkeypatch.setattr(enumerating, "MOST_VALUES", 400)
     model, calls = csp.Model(), itertools.count()
     bits = model.vars(40, range(2))
     model.add(csp.predicate(lambda *_: next(calls) >= 0, bits))

@@ -8,13 +8,12 @@ import csp
 from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached
 from csp.presolve import pipeline
-from csp.solve.options import Options
+from tests.support.inside import program_of
 from tests.support.watching import Recorder
 
 
 def presolved(model, *, lists=True):
-    problem = model._listed(None) if lists else model._snapshot()
-    program = problem.flatten(Options()).program
+    program = program_of(model, lists=lists)
     pipeline.presolve(program, Clock())
     return program
 
@@ -132,7 +131,7 @@ def test_presolve_looks_at_the_clock_all_along(stop):
         if next(looks) == 5:
             raise stop
 
-    program, clock.on_check = model._snapshot().flatten(Options()).program, look
+    program, clock.on_check = program_of(model), look
     with pytest.raises(stop):
         pipeline.presolve(program, clock)
 

@@ -8,13 +8,13 @@ import pytest
 from librt.vecs import vec
 
 import csp
+from csp.build.built import Built
 from csp.constraints import all_different
 from csp.engine.clock import Clock
 from csp.propagators.scheduling.activities import Activity, sort_by_key
 from csp.propagators.shifted import Shifted
-from csp.solve.enumerate import enumeration, new_run
-from csp.solve.options import Options
 from csp.testing import check_constraint
+from tests.support.inside import built_from, enumeration_run
 
 WALL = [csp.Task(start, 1) for start in [*range(-30, 0), 3, *range(7, 37)]]
 
@@ -65,9 +65,9 @@ def test_all_different_of_very_many_makes_no_holes_unless_it_overlaps_another(mo
         q = model.vars(40, range(40))
         model.add(csp.all_different([q[r] + slope * r for r in range(40)]) for slope in slopes)
         model.add(q[0] == 20)
-        builder = model._listed(None).build(Options(presolve=False))
-        assert builder.store.propagate()
-        return sum(not x.contains(20) for x in builder.declared)
+        built = built_from(model, lists=True, presolve=False)
+        assert built.store.propagate()
+        return sum(not x.contains(20) for x in built.declared)
 
     monkeypatch.setattr(all_different, "MOST_EAGER", 30)
     monkeypatch.setattr(all_different, "LARGEST_MATCHED", 30)
@@ -82,14 +82,15 @@ def test_rectangles_may_lie_as_far_apart_as_integers_can():
 
 
 def test_sorting_tasks_looks_at_the_clock():
-    builder = csp.Builder([], Clock(0))
-    one = builder.constant(1)
+    built = Built.unconstrained([], Clock(0))
+    one = built.encoder.constant(1)
     tasks = [
-        Activity(Shifted(one, 0), one, Shifted(one, 1), builder.truth(True), one) for _ in "ab"
+        Activity(Shifted(one, 0), one, Shifted(one, 1), built.encoder.truth(True), one)
+        for _ in "ab"
     ]
     tasks[0].key = 1
     with pytest.raises(csp.LimitReached):
-        sort_by_key(builder.store, vec[Activity](tasks))
+        sort_by_key(built.store, vec[Activity](tasks))
 
 
 @pytest.mark.parametrize("capacity", [1, 2])
@@ -99,8 +100,8 @@ def test_a_schedule_for_many_tasks_takes_quadratic_work(capacity):
     lengths = Random(1).choices([1, 2, 3], k=size)
     tasks = [model.task(range(4 * size), length) for length in lengths]
     model.add(csp.no_overlap(tasks) if capacity == 1 else csp.cumulative(tasks, [1] * size, 2))
-    run = new_run(model._listed(None), Options())
-    assert enumeration(run).advance()
+    run = enumeration_run(model)
+    assert run.enumeration.advance()
     starts = run.solution().values
     load = Counter(
         t for start, n in zip(starts, lengths, strict=True) for t in range(start, start + n)

@@ -7,14 +7,13 @@ from csp import ANY
 from csp.engine.atom import SYMBOLS
 from csp.engine.reason import Reason
 from csp.engine.trail import DECISION
-from csp.solve.enumerate import new_run
-from csp.solve.options import Options
+from tests.support.inside import enumeration_run
 
 
 def blamed(model, choices, claim=None):
     """Make the choices, and follow the reasons for the claim, or else for the failure, back to
     what they ask of those."""
-    run = new_run(model._listed(None), Options(learn=True))
+    run = enumeration_run(model, learn=True)
     store, names = run.store, [x.name for x in run.problem.variables]
 
     def parts(text):

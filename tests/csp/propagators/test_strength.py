@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 import csp
+from csp.build.built import Built
 from csp.engine.clock import Clock
 from csp.engine.trail import DECISION
 
@@ -16,9 +17,9 @@ class Posted:
     def __init__(self, build, domains):
         model = csp.Model()
         variables = [model.var(domain) for domain in domains]
-        builder = csp.Builder(variables, Clock())
-        builder.require(build(*variables))
-        self.store, self.xs = builder.store, builder.vars(variables)
+        built = Built.unconstrained(variables, Clock())
+        built.require(build(*variables))
+        self.store, self.xs = built.store, built.declared
         self.alive = self.store.propagate()
 
     def domains(self):

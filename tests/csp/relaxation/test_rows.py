@@ -8,14 +8,17 @@ import pytest
 
 import csp
 from csp.engine.atom import Relation
+from csp.engine.clock import Clock
 from csp.relaxation.algebra import VALUE
 from csp.relaxation.linearising import linearise
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.adaptive import Adaptive
 from csp.search.loop import Outcome
 from csp.solve import policy
+from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.run import Run
+from tests.support.inside import problem_of
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program, Routes
 from tests.support.planning_models import dot
@@ -28,10 +31,10 @@ class Relaxed:
     """A model's store at its root, some solutions with their auxiliary variables, and its rows."""
 
     def __init__(self, model, presolve, at_most=None, learn=False):
-        options, problem = Options(presolve=presolve, learn=learn), model._snapshot()
-        run = Run(problem, options, policy.for_listing(options))
+        options, problem = Options(presolve=presolve, learn=learn), problem_of(model)
+        run = Run(problem, options, Monitor(Clock()), policy.for_enumerating(options))
         self.store, self.search = run.store, run.search
-        self.objective = run.builder.structure.objective
+        self.objective = run.built.structure.objective
         self.solutions, self.linear = [], None
         if at_most is not None:
             self.search.objective, self.search.bound = self.objective, at_most

@@ -5,7 +5,7 @@ import pytest
 import csp
 from csp import tuning
 from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
-from csp.solve.run import Run
+from csp.solve.portfolio_run import PortfolioRun
 from tests.support import portfolios
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program, Routes
@@ -72,7 +72,9 @@ class Below(csp.Constraint):
 
 @pytest.mark.parametrize("own", ["constraint", "hooks", "brancher"])
 def test_users_code_meets_only_one_store(costs, monkeypatch, own):
-    monkeypatch.setattr(Run, "twin", lambda run: pytest.fail("a second store was built"))
+    monkeypatch.setattr(
+        PortfolioRun, "_second_optimiser", lambda run: pytest.fail("a second store was built")
+    )
     model, x, optimum = assignment_model(5)
     model.add([Below([x[0]])] if own == "constraint" else [])
     options = {"hooks": {"hooks": [csp.Hooks()]}, "brancher": {"brancher": csp.in_order(x)}}

@@ -7,9 +7,8 @@ import pytest
 
 import csp
 from csp.engine import store as store_module
-from csp.solve import enumerate as enumerating
-from csp.solve.options import Options
 from tests.support.hard_models import FAMILIES, HardModel
+from tests.support.inside import enumeration_run
 from tests.support.learning import SEEDS, SHAPES, check_listing, check_optimising
 from tests.support.models import listed, pigeons, queens
 from tests.support.watching import Recorder, Replay
@@ -98,8 +97,8 @@ def test_two_processes():
 
 
 def learning_run(model, brancher=None):
-    run = enumerating.new_run(model._listed(None), Options(brancher, learn=True, presolve=False))
-    return run, enumerating.enumeration(run)
+    run = enumeration_run(model, brancher=brancher, learn=True, presolve=False)
+    return run, run.enumeration
 
 
 @pytest.mark.parametrize("family", ["inverse", "linear", "crowded tasks"])

@@ -8,9 +8,8 @@ import csp
 from csp import tuning
 from csp.search import config
 from csp.search.learning.policy import LearningPolicy
-from csp.solve import enumerate as enumerating
-from csp.solve.options import Options
 from tests.support.hard_models import FAMILIES, HardModel
+from tests.support.inside import enumeration_run
 from tests.support.learning import SEEDS, SHAPES, check_optimising
 from tests.support.models import listed, pigeons, queens
 from tests.support.watching import Recorder
@@ -53,8 +52,8 @@ def test_switching_changes_no_answer(family, seed, fickle):
 
 
 def counted(model, brancher=None, hooks=()):
-    search = enumerating.new_run(model._listed(None), Options(brancher, hooks))
-    return enumerating.enumeration(search).count(), search.statistics()
+    run = enumeration_run(model, hooks, brancher=brancher)
+    return run.enumeration.count(), run.statistics()
 
 
 def test_learning_goes_on_where_choices_have_nothing_to_do_with_failures():

@@ -1,0 +1,79 @@
+"""What a search finds, and the best of it so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from csp.build.objectives import Scale
+from csp.build.problem import Problem
+from csp.solve.monitor import Monitor
+from csp.solve.options import Options
+from csp.solve.results import Solution, Status
+
+
+class Finding(NamedTuple):
+    """A solution, a bound, or both. One that is no better than an earlier one does no harm."""
+
+    solution: Solution | None = None
+    cost: int | None = None  # of the solution, if the search minimises one
+    lower_bound: int | None = None  # proved, of that cost
+    finder: str = ""  # the part of the solver that found it, for the log
+
+
+PROOF = Finding(finder="proof")  # there is no solution, or no better one than those found
+
+Findings = Generator[Finding, None, None]
+AnyProblem = TypeVar("AnyProblem", bound=Problem)
+# A way to search one stage. Its findings end with `PROOF`, unless it gives up.
+Searcher = Callable[[AnyProblem, Options, Monitor], Findings]
+
+
+class Incumbent:
+    """The best solution so far, and the proved bound of each stage of the objective."""
+
+    def __init__(self, scales: Sequence[Scale] = ()) -> None:
+        self.scales = scales
+        self.solution: Solution | None = None
+        self.costs: list[int] = []
+        self.bounds: list[int | None] = [None] * len(scales)
+        self.is_unsatisfiable = False
+
+    @property
+    def objective(self) -> Any:
+        return None if self.solution is None else self.solution.objective
+
+    @property
+    def bound(self) -> Any:
+        is_known = self.bounds and self.bounds[0] is not None and not self.is_unsatisfiable
+        return self._shown(self.bounds) if is_known else None
+
+    @property
+    def status(self) -> Status:
+        if self.solution is None:
+            return Status.UNSATISFIABLE if self.is_unsatisfiable else Status.UNKNOWN
+        # Costs are compared, since two objectives that differ may be equal as floats.
+        return Status.OPTIMAL if self.scales and self.bounds == self.costs else Status.SATISFIED
+
+    def take_solution(self, solution: Solution, costs: list[int]) -> bool:
+        """Returns whether it is better, in the lexicographic order of the stages."""
+        if self.solution is not None and costs >= self.costs:
+            return False
+        self.solution, self.costs = solution, costs
+        solution.objective = self._shown(costs) if costs else None
+        return True
+
+    def take_bound(self, stage: int, bound: int | None) -> bool:
+        """Returns whether it is better. A stage's bound holds for the true optimum only once
+        those before it are proved."""
+        if bound is None or self.bounds[:stage] != self.costs[:stage]:
+            return False
+        if (known := self.bounds[stage]) is not None and bound <= known:
+            return False
+        self.bounds[stage] = bound
+        return True
+
+    def _shown(self, costs: Sequence[int | None]) -> Any:
+        """An objective or a bound as the user sees it: a tuple only if there are several stages."""
+        values = tuple(map(Scale.shown, self.scales, costs))
+        return values if len(values) > 1 else values[0]
