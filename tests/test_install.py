@@ -27,9 +27,17 @@ print(csp.COMPILED, *{"source" if sys.modules[n].__file__.endswith(".py") else "
 # What builds of other versions may have left in a checkout.
 STALE = ["csp/engine/store", "csp/engine/clock", "csp/_native__mypyc", "problems/moved/module"]
 MAIN_JOB = "from problems import nqueens; print(len(nqueens.solve(8)), nqueens.count(9))"
+BAD_PRIORITY = """
+import csp, traceback
+assert csp.COMPILED
+try:
+    csp.Propagator([], priority=9)
+except ValueError as error:
+    print(traceback.extract_tb(error.__traceback__)[-1].lineno, error, sep="\\n")
+"""
 # Pretends to compile everything but one part of the engine.
 FLAKY_COMPILER = """#!/bin/sh
-case "$*" in *glue.c*) exit 1;; esac
+case "$*" in *glue_shared.c*) exit 1;; esac
 while [ $# -gt 1 ]; do [ "$1" = -o ] && : > "$2"; shift; done
 exit 0
 """
@@ -137,3 +145,41 @@ def test_an_install_can_skip_compiling(checkout, scripts, tmp_path):
     done = run(scripts / "unchoose", "queens", "solve", "1", cwd=tmp_path)
     assert done.stdout == "Q\n"
     assert re.fullmatch(r"unchoose: warning: .*slow.*UNCHOOSE_NO_COMPILE.*\n", done.stderr)
+
+
+@pytest.mark.install
+def test_installing_again_compiles_only_what_changed(checkout, scripts, tmp_path):
+    def install(*options):
+        """The names of the files that were compiled."""
+        done = run(scripts / "pip", "install", "-v", *options, checkout, cwd=tmp_path)
+        return set(re.findall(r"compiling \S*?(\w+)\.c$", done.stdout + done.stderr, re.MULTILINE))
+
+    def edit(name, old, new):
+        text = (checkout / name).read_text()
+        assert old in text
+        (checkout / name).write_text(text.replace(old, new, 1))
+
+    def failure():
+        """The line of the source at which a bad priority is refused, and the message."""
+        done = run(scripts / "python", "-c", BAD_PRIORITY, cwd=tmp_path)
+        line, message = done.stdout.splitlines()
+        return int(line), message
+
+    if (ROOT / "build/objects").exists():  # it saves minutes
+        shutil.copytree(ROOT / "build/objects", checkout / "build/objects")
+    install("-e")
+    line, message = failure()
+    translated = (checkout / "build/mypyc/hot.c").stat().st_mtime_ns
+
+    assert install() == set()
+    assert (checkout / "build/mypyc/hot.c").stat().st_mtime_ns == translated
+    assert failure() == (line, message)
+
+    edit("csp/engine/propagator.py", "\n@final", "\n# A comment\n@final")
+    edit("csp/engine/clock.py", "\nclass ", "\nUNUSED = 1\n\nclass ")
+    assert install("-e") <= {"glue_numbers"}
+    assert failure() == (line + 1, message)
+
+    edit("csp/engine/propagator.py", "priority must be", "a priority has to be")
+    assert install("-e") <= {"glue_numbers", "glue_shared", "cold_constructors"}
+    assert failure() == (line + 1, message.replace("priority must be", "a priority has to be"))
