@@ -56,6 +56,7 @@ class ReversibleSet:
         return self._items[: self._size.value]
 
     def add(self, store: "Store", item: Hashable) -> None:
+        """Add `item`, until the current choice is undone."""
         size = self._size.value
         while len(self._items) > size:
             del self._places[self._items.pop()]

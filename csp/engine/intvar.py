@@ -19,7 +19,7 @@ INTEGER_LIMIT: Final = 1 << 60
 
 @final
 class IntVar:
-    """Read it freely; change it only through the `Store`.
+    """The values that a variable can still take. Read it freely; change it through the `Store`.
 
     `min` and `max` are always members. A domain that spans at most 62 values is the word `bits`,
     whose bit k stands for `base + k`. A wider one has `bits == 0`, and `holes` once it has any.
@@ -48,9 +48,11 @@ class IntVar:
         return f"IntVar#{self.index}({self.min}..{self.max})"
 
     def is_fixed(self) -> bool:
+        """Whether only one value is left."""
         return self.min == self.max
 
     def contains(self, value: i64) -> bool:
+        """Whether `value` is still possible."""
         if self.bits:
             bit = value - self.base  # one test, not three: the CPU cannot predict any of them
             return (self.bits >> (bit & 63)) & i64(bit & ~63 == 0) != 0

@@ -39,18 +39,23 @@ class Reason:
     # The domains just before the pruning
 
     def min(self, x: IntVar) -> i64:
+        """The smallest value that `x` had just before the pruning."""
         return self.history.min_at(x, self.now)
 
     def max(self, x: IntVar) -> i64:
+        """The largest value that `x` had just before the pruning."""
         return self.history.max_at(x, self.now)
 
     def is_fixed(self, x: IntVar) -> bool:
+        """Whether `x` had only one value just before the pruning."""
         return x.is_fixed() and self.history.newest[x.index] < self.now
 
     def contains(self, x: IntVar, value: i64) -> bool:
+        """Whether `x` still had `value` just before the pruning."""
         return not self.holds(x, Relation.NE, value)
 
     def holds(self, x: IntVar, relation: i64, value: i64) -> bool:
+        """Whether the atom `x relation value` was true just before the pruning."""
         return is_true(x, relation, value) and self.history.position(x, relation, value) < self.now
 
     def is_assumed(self, x: IntVar, relation: i64, value: i64) -> bool:

@@ -25,7 +25,11 @@ LONG_LEVEL: Final[i64] = 1 << 18
 
 @final
 class Store:
-    """Each pruning method returns False, and changes nothing, if it would leave no value."""
+    """The state of one search. A propagator changes domains and cells only through it.
+
+    Each pruning method returns False, and changes nothing, if it would leave no value.
+    Un-choosing undoes every change that was made since the choice.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self.clock: Final = clock
@@ -106,9 +110,11 @@ class Store:
     # Pruning
 
     def set_min(self, x: IntVar, value: i64) -> bool:
+        """Remove the values below `value`. False if none would be left."""
         return value <= x.min or self._raise_min(x, Relation.GE, value, value)
 
     def set_max(self, x: IntVar, value: i64) -> bool:
+        """Remove the values above `value`. False if none would be left."""
         return value >= x.max or self._lower_max(x, Relation.LE, value, value)
 
     def clamp(self, x: IntVar, low: i64, high: i64) -> bool:
@@ -118,9 +124,11 @@ class Store:
         return self.set_min(x, low) and self.set_max(x, high)
 
     def remove(self, x: IntVar, value: i64) -> bool:
+        """Remove `value`, if it is there. False if it is the last one."""
         return not x.contains(value) or self._remove_member(x, value)
 
     def assign(self, x: IntVar, value: i64) -> bool:
+        """Remove every value but `value`. False if `x` does not have it."""
         if not x.contains(value):
             return self._refuse(x, Relation.EQ, value)
         return x.is_fixed() or self._fix(x, Relation.EQ, value)
@@ -130,6 +138,7 @@ class Store:
         return not x.bits & ~mask or self._remove_bits(x, x.bits & ~mask)
 
     def enforce(self, atom: Atom) -> bool:
+        """Remove the values that do not satisfy `atom`. False if none would be left."""
         return self.apply(atom.var, atom.relation, atom.value)
 
     def apply(self, x: IntVar, relation: i64, value: i64) -> bool:
