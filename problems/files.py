@@ -31,13 +31,13 @@ BINARY = re.compile("[\x00-\x08\x0e-\x1f]")
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # left in what a terminal showed
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 FENCE = re.compile(r"^```\w*", re.MULTILINE)
-PLAINER = {  # what pasting, joining files and other keyboards leave behind
+PLAINER = {  # odd characters from pasting or other keyboards, and their plain forms
     **dict.fromkeys([0xFEFF, 0x2060, *range(0x200B, 0x2010)], ""),
     **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
     ord("\N{NO-BREAK SPACE}"): " ",
     ord("\N{HORIZONTAL ELLIPSIS}"): "...",
 }
-# These begin as a comment does, so a reader would drop the row in silence.
+# A spreadsheet's errors begin with #, so a reader would silently drop the row as a comment.
 FAILED_CELL = re.compile(r"#(?<![^\r\n,;\t\"]#)(N/A|NV|DIV/0!|NAME\?|[A-Z]+!)(?![^\r\n,;\t\"])")
 NUMBERING = re.compile(r"\W*n[or°º]\W*[0-9]+\W*", re.IGNORECASE)  # a title, such as "No.1"
 FIELD = re.compile(r'[^\s,;|"]+')
@@ -117,7 +117,7 @@ def warn(line: int, doubt: str) -> None:
 
 
 def skip_title(text: str, line: int, data: re.Pattern[str] = MOSTLY_NUMBERS) -> None:
-    """Every line that a reader takes for a title comes here, so that none is lost in silence."""
+    """Warn if a skipped title looks like data. Readers pass every title here."""
     if data.search(text):
         warn(line, f"{quoted(text)} looks like data, but is skipped as a title")
 
@@ -140,7 +140,7 @@ def _decode(data: bytes) -> str:
     from problems.decoding import decoded  # here, since most commands read no file
 
     text = COLOUR_CODE.sub("", decoded(data))
-    text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file so
+    text = text.rstrip("\r\n").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
     if control := BINARY.search(text):
         kind = "binary, or UTF-16 or UTF-32 that has no byte order mark or is cut short"
         cause = f"it holds {control[0]!r}, so the file is {kind}; save it as UTF-8"

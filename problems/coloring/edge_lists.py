@@ -19,7 +19,7 @@ ENDS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# A slip in a number, or a name among numbers.
+# Matches a mistyped number, or a name among numbers.
 LIKE_AN_EDGE = re.compile(r"^(?:[0-9]\S* \S+|\S{1,3} [0-9]\S*)(?: [-0-9.]+)?$")
 COUNT = re.compile("[0-9]{1,18}")
 ANYTHING = re.compile("")
@@ -27,7 +27,7 @@ MOST_TITLES = 1000  # rows above a header
 
 
 class Edges(NamedTuple):
-    """There are far fewer names than edges, so whatever can be checked on the names is."""
+    """The edges as they were read. Checks run on the names, which are far fewer than the edges."""
 
     lines: list[int]
     names: list[str]  # in the order in which they appear
@@ -77,7 +77,7 @@ def _without_header(rows: list[Row]) -> Graph:
     edges = _edges(rows)
     if all(map(NUMBER.fullmatch, rows[0][1][:2])):
         return _numbered(edges, size)
-    if len(edges.names) == len(edges.ends):  # any two words would pass for an edge
+    if len(edges.names) == len(edges.ends):  # no name repeats, so this may be just lines of words
         raise FileError(f"there is no graph; {FORMS}")
     if edges.ends[1] == 1 and edges.ends.count(0) == edges.ends.count(1) == 1:
         files.warn(rows[0][0], "read as an edge; if it is a header, write source,target")
@@ -101,7 +101,7 @@ def _header(rows: list[Row]) -> int | None:
 
 
 def _share_a_name(rows: list[Row]) -> bool:
-    """Whether two pairs of words do, and so are edges rather than titles."""
+    """Whether two of the rows share a vertex's name, and so are edges, not titles."""
     edges = (row[:2] for _, row in rows if is_edge(row))
     names = [end for edge in edges for end in set(edge) if not NUMBER.fullmatch(end)]
     return len(set(names)) < len(names)
@@ -120,7 +120,7 @@ def _columns(rows: list[Row], places: list[int]) -> list[Row]:
 
 
 def _declared_size(rows: list[Row]) -> int | None:
-    """Some lists begin with the numbers of vertices and edges, which look like an edge."""
+    """The number of vertices, if the first row is no edge but counts the vertices and edges."""
     (line, first), *rest = rows
     if len(first) != 2 or not rest or not all(map(COUNT.fullmatch, first)):
         return None
@@ -139,7 +139,7 @@ def _declared_size(rows: list[Row]) -> int | None:
 
 
 def _check_widths(rows: list[Row]) -> None:
-    """Lines of several lengths are likelier to list each vertex's neighbours."""
+    """Refuse rows of different lengths: such a file more likely lists each vertex's neighbours."""
     width = len(rows[0][1])
     for line, row in rows:
         if len(row) != width or not is_edge(row):
@@ -152,7 +152,7 @@ def _numbered(edges: Edges, size: int | None) -> Graph:
         first = edges.ends.index(place, first)
         numbers.append(integer(name, "a vertex", 0, 10**18, edges.lines[first // 2]))
     names: Sequence[int | str]
-    if max(*numbers, size or 0) >= MOST_VERTICES:  # identifiers, rather than a count
+    if max(*numbers, size or 0) >= MOST_VERTICES:  # such large numbers are names, not places
         distinct = {number: vertex for vertex, number in enumerate(dict.fromkeys(numbers))}
         names, vertices = list(map(str, distinct)), [distinct[number] for number in numbers]
     else:

@@ -9,11 +9,12 @@ from problems.files import FileError, quoted
 
 Row = tuple[int, tuple[str, ...]]  # a line's number, and its fields
 
-SAMPLE = 1000  # lines that show the delimiter
+SAMPLE = 1000  # how many lines are read to find the delimiter
 NUMBER = re.compile(r"[+-]?([0-9]+\.|[0-9]*[.,]?[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 # NetworkX writes an edge's data in braces.
 REMARK = re.compile(r"^\s*(//|sep=|%+(?!\w)).*|(?<!\S)#+(?!\w).*|\{(.*:.*)?\}")
-MARKED = re.compile(r"^\s*%.*|(?<!\S)#.*")  # a comment too, unless vertices have such names
+# These are comments too, unless the file's vertices have names such as #1.
+MARKED = re.compile(r"^\s*%.*|(?<!\S)#.*")
 MARKED_NAME = re.compile(r"[#%]\w\S*")
 
 
@@ -70,7 +71,10 @@ def _fields(line: str, delimiter: str, number: int) -> tuple[str, ...]:
 
 
 def _settled(found: list[Row], marked: list[Row], delimiter: str) -> list[Row]:
-    """A word such as #1 is a vertex if it stands second in an edge, where no comment could."""
+    """The rows, once it is decided whether words such as #1 are vertices or comments.
+
+    They are vertices if one stands second in an edge, where no comment could.
+    """
     width = len(found[-1][1]) if found else 0
     fitting = [(line, row) for line, row in marked if is_edge(row) or len(row) == width > 1]
     if any(MARKED_NAME.fullmatch(row[1]) for _, row in fitting + found if len(row) > 1):
@@ -86,7 +90,7 @@ def _without_comment(row: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _check_comments(fitting: list[Row], found: list[Row], delimiter: str) -> None:
-    """No line that has the shape of an edge is dropped in silence."""
+    """Refuse, or warn about, each comment that has the shape of an edge."""
     names = {field for _, row in found for field in row}
     for line, row in fitting:
         if not MARKED_NAME.match(row[0]):

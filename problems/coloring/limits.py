@@ -15,7 +15,7 @@ FORMS = (
 
 
 def graph_of(names: Sequence[int | str], lines: list[int], ends: list[int]) -> Graph:
-    """From each edge's line, and from its two ends in turn.
+    """The graph. `lines` has each edge's line number, and `ends` has its two vertices in turn.
 
     No colouring could satisfy a loop, so it is left out.
     """

@@ -37,7 +37,7 @@ def parse(text: str) -> list[list[Any]]:
     jobs = [[_options(step) for step in _steps(job)] for job in _jobs(shop)]
     if len(jobs) > layouts.MOST_JOBS:
         raise FileError(f"{len(jobs):,} jobs are more than the limit of {layouts.MOST_JOBS:,}")
-    # JSON's values have no lines, and a FileError leaves a line 0 unsaid.
+    # Parsed JSON has no line numbers. A FileError does not print the line number 0.
     found = layouts.choices(jobs, [0] * len(jobs), layouts.MOST_STEPS)
     is_flexible = any(len(step) > 1 for job in found for step in job)
     return found if is_flexible else [[step[0] for step in job] for job in found]
@@ -53,7 +53,7 @@ def _jobs(shop: Any) -> list[Any]:
         if isinstance(value, list | dict) or (value and layouts.FURTHER_RULE.search(key))
     }
     if _key(parts, JOBS):
-        machines = _key(parts, MACHINE)  # their names, which the steps repeat
+        machines = _key(parts, MACHINE)  # a list of names, which is not needed
         return _listed(*_values({k: v for k, v in parts.items() if k != machines}, JOBS))
     if len(parts) == 1 and not _key(parts, MACHINE) and not _key(parts, DURATION):
         return _jobs(*parts.values())
@@ -69,7 +69,7 @@ def _options(step: Any) -> list[str]:
     if isinstance(step, dict) and _key(step, OPTIONS):
         [step] = _values(step, OPTIONS)
     is_choice = isinstance(step, list) and all(isinstance(way, list | dict) for way in step)
-    fields = []
+    fields: list[str] = []
     for way in _listed(step) if is_choice else [step]:
         pair = _values(way, MACHINE, DURATION) if isinstance(way, dict) else _listed(way)
         if len(pair) != 2:

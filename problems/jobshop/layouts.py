@@ -39,7 +39,7 @@ def or_library(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
 
 
 def uneven(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
-    """Likewise, but jobs differ in length. Each row may begin with its number of steps."""
+    """Like `or_library`, but jobs differ in length, and a row may start with its step count."""
     count, machines = _sizes(header, lengths=(2,))
     jobs = body[:count]
     if all(len(row.fields) % 2 and row.fields[0] == str(len(row.fields) // 2) for row in jobs):
@@ -55,7 +55,7 @@ def uneven(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
 
 
 def pairs(header: Numbers | None, body: list[Numbers]) -> list[list[Any]]:
-    """Brackets show the steps, so the jobs need no header."""
+    """A row of (machine, duration) pairs for each job. The header is optional."""
     count, machines = _sizes(header, lengths=(2,)) if header else (len(body), MOST_STEPS)
     _check_count(body, count, header or body[0])
     _check_steps(sum(len(row.fields) for row in body) // 2, body[0].line)
@@ -88,7 +88,9 @@ def taillard(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
 
 
 def flexible(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
-    """Brandimarte's: a job's number of steps, and for each its number of options, then those."""
+    """Brandimarte's .fjs layout: each job's number of steps, and then for each step its number of
+    options, followed by a machine and a duration for each option.
+    """
     count, machines = _sizes(header, lengths=(2, 3, 4))
     jobs = [list(_options(row)) for row in body[:count]]
     _check_count(body, count, header)
@@ -96,7 +98,7 @@ def flexible(header: Numbers, body: list[Numbers]) -> list[list[Any]]:
 
 
 def choices(jobs: list[list[list[str]]], lines: list[int], machines: int) -> list[list[Any]]:
-    """From each job's line, and from each step's machines and durations in turn."""
+    """The checked jobs. Each step of `jobs` lists a machine and a duration for each option."""
     _check_steps(sum(map(len, jobs)), lines[0])
     base = _base([field for job in jobs for step in job for field in step[::2]], machines, usual=1)
     return [
@@ -113,7 +115,7 @@ def is_flexible_job(row: Numbers) -> bool:
 
 
 def unsupported(name: str, line: int | None) -> FileError:
-    """For set-up times and the like: a schedule that left them out would be wrong."""
+    """The error for set-up times and the like: a schedule that ignored them would be wrong."""
     return FileError(f"{quoted(name)} cannot be used: {ONLY_CHAINS}; {OWN_MODEL}", line)
 
 

@@ -125,7 +125,7 @@ def _rows(lines: Lines) -> Iterator[Numbers]:
         if (has_begun or has_pairs) and layouts.FURTHER_RULE.search(line):
             further = layouts.unsupported(line, number)
         if further and (has_pairs or NUMERIC.match(bare.lstrip("[( "))):
-            raise further  # only now, since with no data after it that line was a remark
+            raise further  # a line about set-ups or the like is refused only if data follows it
         if has_pairs:
             if has_all_jobs and bare != line.strip():  # a second list, under another name
                 raise layouts.unsupported(line, number)
@@ -136,7 +136,8 @@ def _rows(lines: Lines) -> Iterator[Numbers]:
         elif (fields and _are_numbers(fields)) or (
             has_begun and any(map(NUMERIC.fullmatch, fields))
         ):
-            yield Numbers(number, fields, heading)  # once jobs have begun, a word in one is a slip
+            # Once jobs have begun, a row that mixes words and numbers is a mistake, not a title.
+            yield Numbers(number, fields, heading)
             has_begun = True
         elif table := HEADING.fullmatch(" ".join(fields).lower().rstrip(": ")):
             heading = table.lastgroup or ""
@@ -170,14 +171,14 @@ def _shop(lines: Lines, is_fjs: bool) -> list[list[Any]]:
 
 
 def _by_fit(header: Numbers, body: list[Numbers], is_fjs: bool) -> list[list[Any]]:
-    """These layouts have the same first line, so the rest must tell them apart."""
+    """Try the layouts that have the same first line, and take the one that the rows fit."""
     fitting = {}
     for layout in (layouts.or_library, layouts.flexible, layouts.taillard, layouts.uneven):
         with suppress(FileError):
             fitting[layout] = layout(header, body)
     if is_fjs and (layouts.flexible in fitting or not fitting):
         return layouts.flexible(header, body)
-    if not fitting:  # the likeliest layout names the fault
+    if not fitting:  # report the error of the likeliest layout
         seems_flexible = body and all(map(layouts.is_flexible_job, body[:2]))
         return (layouts.flexible if seems_flexible else layouts.uneven)(header, body)
     layout, jobs = next(iter(fitting.items()))

@@ -34,9 +34,8 @@ def parse(text: str) -> list[Puzzle]:
     """Like `read`, for the text itself."""
     found = _without_count(list(rows(text)))
     last = "".join(found[-1].cells) if len(found) > 1 else ""
-    if (
-        last.isdecimal() and len(last) < 10 and len(last) != len(found[-2].cells)
-    ):  # perhaps the number of puzzles
+    # A short number on the last line may be the number of puzzles.
+    if last.isdecimal() and len(last) < 10 and len(last) != len(found[-2].cells):
         with suppress(FileError):
             if len(puzzles := _puzzles(trimmed(found[:-1]))) == int(last):
                 return puzzles
@@ -86,7 +85,8 @@ def _grids(run: list[CellRow], later: list[CellRow]) -> Iterator[list[CellRow]]:
     for first in range(0, len(run), size):
         grid, rest = run[first : first + size], run[first + size : first + size + 1]
         if rest and grid[0].block != grid[-1].block == rest[0].block:
-            grid = [row for row in grid if row.block != rest[0].block]  # those begin the next
+            # Rows after a blank line belong to the next grid, so this one is incomplete.
+            grid = [row for row in grid if row.block != rest[0].block]
         elif len(grid) < size and later and later[0].section == grid[0].section:
             cause = f"{len(later[0].cells)} cells, but line {grid[0].line} has {size}"
             raise FileError(cause, later[0].line)

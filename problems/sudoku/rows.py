@@ -10,7 +10,8 @@ from problems.files import FileError
 from problems.sudoku import json_lines
 from problems.sudoku.definition import SIZES, box_shape
 
-DOUBTFUL = frozenset(["", "-", "--", "*", "?", "X"])  # blanks, of which a whole line may be a rule
+# These are blanks, but a whole line of them may also be a horizontal rule.
+DOUBTFUL = frozenset(["", "-", "--", "*", "?", "X"])
 # Nearly always, 0 is a blank too. From 24x24 on, X is a symbol.
 BLANKS = DOUBTFUL | {".", "_", "..", "__", "\u00b7"}
 SQUARES = {size * size: size for size in SIZES}
@@ -82,7 +83,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_title(line: str, cells: list[str]) -> bool:
-    """Words, unless they could be cells. A row with a slip in it must not pass for a title."""
+    """Whether a line is words that cannot be cells. A mistyped row must not pass for a title."""
     if files.NUMBERING.fullmatch(line):
         return True
     if all(map(COLUMN_NAME.fullmatch, names := files.fields(line))) and len(names) >= SIZES[0]:
@@ -101,7 +102,7 @@ def _is_title(line: str, cells: list[str]) -> bool:
 
 
 def _check_bars(line: str, size: int, number: int) -> None:
-    """Boxes drawn in another shape than ours would be another puzzle."""
+    """Refuse bars that show boxes of another shape than ours, which would be another puzzle."""
     parts = [part for part in BAR.split(line) if files.fields(part)]
     if size in SIZES and 1 < len(parts) < size:
         height, width = box_shape(size)

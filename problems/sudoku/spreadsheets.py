@@ -62,7 +62,8 @@ def _without_header(block: list[CellRow]) -> list[CellRow]:
         return block
     rows = [row for row in body if not row.is_doubtful or not any(row.cells)]
     clued = sum(not row.is_doubtful for row in body)
-    # A grid's own first row may count up too. Then the rows come out even with it.
+    # A puzzle's first row may also read 1, 2, 3, ... So it is a header only if the other rows make
+    # whole grids without it.
     is_extra = clued % size == 0 or (
         len(rows) == size and ("0" in header.cells or clued < size - 1)
     )

@@ -42,7 +42,10 @@ def from_grid(rows: list[tuple[int, str]]) -> Layout:
 
 
 def redrawn(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Grids of two other symbols in ours, before a row passes for a title, a comment or a rule."""
+    """Rewrite grids of any two symbols with `Q` and `.`.
+
+    This comes first, or a row such as `#---` would be taken for a title, a comment or a rule.
+    """
     for symbols, group in groupby(lines, lambda line: {*line[1]} - {" "}):
         if len(symbols) != 2:
             yield from group

@@ -11,7 +11,9 @@ from problems.nqueens.arguments import whole_number
 from problems.nqueens.boards import notations, printouts
 from problems.nqueens.boards.layout import Layout
 
-SMALLEST_STACKED = 4  # narrower rows that run on are far likelier one broken board than several
+# Several boards with no gap between them must be this wide. Narrower rows are more likely one
+# broken board.
+SMALLEST_STACKED = 4
 MOST_IN_TITLE = 2  # numbers, as in "Board 1 of 2"
 QUOTES = str.maketrans(dict.fromkeys("\u2018\u2019\u201c\u201d", '"') | {"│": "|"})
 # A # may also be a blocked square, or number a board, as in "#2: 1 3 0 2".
@@ -103,7 +105,7 @@ def _counted(lines: list[Line], n: int | None, base: int | None, partial: bool) 
 
 
 def _could_count(last: Line, earlier: list[Line]) -> bool:
-    """A lone number, unless it belongs to a list with a column to a line, or is a board or row."""
+    """Whether the last line may count the solutions: a lone number that is no board or row."""
     if len(last.fields) > 1 or not re.fullmatch("0|[1-9][0-9]{0,17}", last.fields[0]):
         return False
     is_column = any(len(line.fields) == 1 and COLUMN.fullmatch(line.fields[0]) for line in earlier)
@@ -265,7 +267,7 @@ def _boards(block: list[Line], n: int | None, base: int | None, partial: bool) -
         ]
     if _are_pairs(block):
         numbers = {field for _, field in entries}
-        # Otherwise they are boards of size 2, as they would be if they were longer.
+        # Pairs that use only 0 and 1, or only 1 and 2, are read as lists of columns for n = 2.
         if (n or 2) > 2 or not (numbers <= {"0", "1"} or numbers <= {"1", "2"}):
             pairs = [(line.number, line.fields) for line in block]
             return [notations.from_pairs(pairs, n, base, partial)]
