@@ -7,10 +7,13 @@ No folder under tests/ has an `__init__.py`, and pytest imports by path, so test
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.effort import EFFORT
+
 pytest.register_assert_rewrite("tests.support")
 
 settings.register_profile(
     "seeded",
+    max_examples=100 * EFFORT,
     derandomize=True,
     deadline=None,
     database=None,

@@ -21,7 +21,7 @@ jobs:
         with:
           python-version: "3.13"
       - name: Build the sdist, and run the tests on a wheel made from it
-        run: .ci/wheel python tests/csp/{engine,model,parallel,propagators,relaxation,search}
+        run: .ci/wheel python tests/csp/{build,checkpoint,engine,model,parallel,propagators,search,solve}
       - name: Check that the tag names this version
         if: github.ref_type == 'tag'
         run: ls "dist/unchoose-${GITHUB_REF_NAME#v}.tar.gz"

@@ -59,7 +59,7 @@ def patches(thing: object) -> list[tuple[str, object]]:
 
 
 def known_name(thing: Any) -> str | None:
-    """The name of a library's module, class or function. Refuses those that look at the world."""
+    """The name of a library's module, class or function. Refuses impure ones, like `time`."""
     if isinstance(thing, types.ModuleType):
         module = name = thing.__name__
     elif callable(thing) and (isinstance(thing, type) or is_known(type(thing).__module__)):
@@ -96,7 +96,7 @@ def references(function: types.FunctionType, attributes: set[str]) -> Iterator[o
                 raise Unidentified(f"the clock, through {step}()")
             if not isinstance(found[0], types.ModuleType):
                 break
-            # Only this much of a module counts, and not all else that it holds.
+            # Only the attributes that the code reads from a module count, not the whole module.
             found = [getattr(found[0], step, None)]
         is_for_hashing = function.__name__ == "__hash__" and any(
             each is hash or each is id for each in found

@@ -73,7 +73,7 @@ class SearchStage(NamedTuple):
         if name in ("smallest", "largest") and len({view.offset for view in views}) > 1:
             return selection.ShiftedBound(views, rule, 1 if name == "smallest" else -1)
         if name in ("occurrence", "most_constrained"):
-            xs.sort(key=lambda x: -int(x.weight))  # before any failure, it counts the constraints
+            xs.sort(key=lambda x: -int(x.weight))  # a weight starts as the number of constraints
         return VARIABLE_CHOICES[name](xs, rule, *[random] * (name == "random_order"))
 
 

@@ -13,7 +13,7 @@ QUICK: Final = 1 << 60  # the numbers from 0 to here are written without making 
 
 @final
 class Field:
-    """Some fixed text, and then the value of a view of one decision."""
+    """Some fixed text, and then `scale * value + offset` for one value of a solution."""
 
     def __init__(self, before: str, place: i64, view: FlatVar, is_boolean: bool) -> None:
         self.before: Final = before.encode()

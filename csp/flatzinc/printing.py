@@ -14,7 +14,7 @@ PATIENCE = 0.02  # seconds between writes
 
 
 class Printer(Clock):
-    """As the search's clock it is checked all the time, and then writes out what has gathered."""
+    """It serves as the search's clock, so that each check is a chance to write out solutions."""
 
     def __init__(self, time_limit: float | None) -> None:
         super().__init__(time_limit)
@@ -43,7 +43,7 @@ class Printer(Clock):
             raise KeyboardInterrupt
 
     def interrupt(self, *_: object) -> None:
-        """The handler of signals. A second one does not wait for a write that is stuck."""
+        """Handle a signal. The first waits until a write is done; a second does not wait."""
         is_first, self.is_interrupted = not self.is_interrupted, True
         if not (is_first and (self.is_writing or self.is_over)):
             raise KeyboardInterrupt

@@ -56,8 +56,8 @@ class Translation(Problem):
         self.on_built: Callable[[Store], None] = lambda store: None
         self.is_lowered = False
         self.assumed: list[AssumedRange] = []
-        self.is_unbounded = False  # provided that it has any solution
-        self.places: dict[FlatVar, int] = {}  # of the variables in a solution
+        self.is_unbounded = False  # given any solution, the objective improves without end
+        self.places: dict[FlatVar, int] = {}  # where each variable's value is in a solution
         self.shown_places: list[int] = []
         self.scale = Scale(self.document.sign)  # from the search's cost to the file's objective
 
@@ -104,13 +104,13 @@ class Translation(Problem):
             and x.parent is None
             and x.low != x.high
         ]
-        # An annotation speaks of its own variables' values, whatever presolve made of them.
+        # An annotation orders its own variable's values, so a scaled view of one gets a variable.
         scaled = [x for x in self.plan.searched() if not x.is_fixed() and x.scale != 1]
         self.places = {x: place for place, x in enumerate(dict.fromkeys(decisions + scaled))}
         self.shown_places = [place for x, place in self.places.items() if x.root() in roots]
         self.flat.decisions, self.size = list(self.places), len(self.places)
         for place, objective in enumerate(program.objectives):
-            root = objective.root()  # a scale or an offset would only cost a variable
+            root = objective.root()  # minimising the root itself saves an engine variable
             self.scale = Scale(self.document.sign, abs(objective.scale), objective.offset)
             program.objectives[place] = program.view(root, 1 if objective.scale > 0 else -1, 0)
 
@@ -122,7 +122,7 @@ class Translation(Problem):
         return [self.view_of(x, built) for x in stage.variables if not x.is_fixed()]
 
     def view_of(self, x: FlatVar, built: Built) -> Shifted:
-        """For an open variable that a search annotation names."""
+        """The engine's variable for one that a search annotation names, and that is not fixed."""
         if x in self.places:
             return Shifted(built.declared[self.places[x]], 0)
         return Shifted(built.declared[self.places[x.root()]], x.offset)
@@ -154,7 +154,7 @@ class Translation(Problem):
 
     @override
     def shown(self, built: Built) -> list[IntVar]:
-        """What is printed or searched, as in Gecode."""
+        """The variables that are printed or searched, as in Gecode."""
         return [built.declared[place] for place in self.shown_places]
 
     @override

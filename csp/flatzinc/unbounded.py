@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from csp.flat.program import Program
 
 DECISION_REACH = (1 << 31) - 1
-RESULT_REACH = 1 << 46  # of what is computed from decisions; it leaves room for long sums
+RESULT_REACH = 1 << 46  # for variables that decisions define; it leaves room for long sums
 LONGEST_STEP = 1000
 RAY_SECONDS = 1.0
 
@@ -54,7 +54,8 @@ def assume_ranges(program: Program, clock: Clock) -> list[AssumedRange]:
 
     next_round = 0
     for x in wide:
-        # Ever more rarely, to keep the time linear; but always before the first result.
+        # Bounds are propagated ever more rarely, which keeps the time linear, but always once
+        # all decisions have a range, since those may bound the variables that they define.
         if len(assumed) >= next_round or x is first_result:
             next_round = len(assumed) * 5 // 4 + 1
             if not propagation.run(work):
@@ -70,12 +71,12 @@ def assume_ranges(program: Program, clock: Clock) -> list[AssumedRange]:
     return assumed
 
 
-def covers_all_better(assumed: list[AssumedRange], twin: Program, cost: int, clock: Clock) -> bool:
+def covers_all_better(assumed: list[AssumedRange], fresh: Program, cost: int, clock: Clock) -> bool:
     """Whether each solution that costs less would lie in the assumed ranges, as it does when the
-    objective is the end of a schedule. `twin` is the same file, read afresh."""
-    twin.narrow(twin.objectives[0], -INFINITY, cost - 1)
-    find_bounds(twin, clock)
-    return twin.is_infeasible or all(r.covers(twin.variables[r.variable.index]) for r in assumed)
+    objective is the end of a schedule. `fresh` is the same file, read again."""
+    fresh.narrow(fresh.objectives[0], -INFINITY, cost - 1)
+    find_bounds(fresh, clock)
+    return fresh.is_infeasible or all(r.covers(fresh.variables[r.variable.index]) for r in assumed)
 
 
 def has_improving_ray(program: Program, clock: Clock) -> bool:

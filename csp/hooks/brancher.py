@@ -32,8 +32,8 @@ class Brancher:
     the order in which solutions are found, and never which ones there are.
     """
 
-    # Whether solutions come in one order however much is pruned. Only then may the search decide
-    # by itself to learn.
+    # Whether it finds solutions in the same order however much is pruned. Learning prunes more, so
+    # the search turns that on by itself only if this is true.
     keeps_order = False
 
     def branch(self, view: View) -> Constraint | Sequence[Constraint] | None:
@@ -51,7 +51,7 @@ class Brancher:
         return AskBrancher(self, builder, view)
 
     def _expressions(self) -> list[Expression] | None:
-        """All that it looks at; None if that is not known."""
+        """The expressions whose domains it reads; None if that is not known."""
         return None
 
 

@@ -43,7 +43,7 @@ class Builtin(Brancher):
             raise ValueError(f"value must be one of {', '.join(VALUE_RULES)}, not {value!r}")
         self.name = name
         chosen = list(leaves(expressions(variables)))
-        self.parts = compound_parts(chosen)  # pickled first, so that a deep formula needs no depth
+        self.parts = compound_parts(chosen)  # pickled first, so that pickle does not recurse
         self.variables = chosen
         self.value = value
         self.keeps_order = name == "in_order" and value in ("min", "max", "split", "each")

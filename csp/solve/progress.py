@@ -1,4 +1,4 @@
-"""How far a search in this process has come. Looking changes nothing about it."""
+"""Estimates how far a search in this process has come, without affecting the search."""
 
 import time
 from collections.abc import Callable

@@ -19,7 +19,7 @@ from csp.search.resuming import Replay
 from csp.search.strategy import InSequence, Strategy
 
 Unit = list[list[int]]
-SPLIT_OFF = 8  # units, at each pause
+SPLIT_OFF = 8  # new units, each time that a worker hands back an unfinished one
 
 
 class Explorer:
@@ -45,7 +45,7 @@ class Explorer:
                 return rest
 
     def _rest(self) -> list[Piece] | None:
-        """The choices that have not been tried; None if some cannot be named to another worker."""
+        """Units for the untried choices; None if one is on a variable that units cannot name."""
         nodes: list[tuple[int, list[tuple[int, int, float]]]] = []
         depth = self.search.store.depth()
         for level in range(depth + 1):

@@ -75,7 +75,7 @@ def check_constraint(
         try:
             built = constraint if isinstance(constraint, Constraint) else constraint(*given)
             trial = Trial(Case(as_constraint(built), form, walk))
-            if form != "negated":  # which has no use for a constraint's own propagators
+            if form != "negated":  # a negation is only checked, and uses no propagator of its own
                 is_built_in = isinstance(trial.case.constraint, BuiltIn)
                 has_propagators.add(is_built_in or trial.built.has_propagators)
             trial.explore()

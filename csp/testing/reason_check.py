@@ -27,7 +27,9 @@ class ReasonCheck:
     def __init__(self, trial: Trial) -> None:
         self.trial, self.store = trial, trial.store
         self.reason = Reason(trial.store)
-        self.twin: Store | None = None  # the same again, to search for what a reason rules out
+        self.second_store: Store | None = (
+            None  # a second store, to search for what a reason rules out
+        )
         self.error: Exception | None = None  # what `explain` raised
 
     def flaw(self) -> str | None:
@@ -89,11 +91,11 @@ class ReasonCheck:
 
     def solution_with(self, atoms: list[Atom]) -> tuple[int, ...] | None:
         trial = self.trial
-        if self.twin is None:
+        if self.second_store is None:
             trial.case.post(built := BareBuilt.unconstrained(trial.case.declared, Clock()))
-            self.twin = built.store
-            self.twin.propagate()
-        store = self.twin
+            self.second_store = built.store
+            self.second_store.propagate()
+        store = self.second_store
         open_level(store)
         is_open = all(store.apply(store.vars[a.var.index], a.relation, a.value) for a in atoms)
         found = trial.completion(store, MOST_STEPS) if is_open and trial.propagate(store) else None
@@ -107,7 +109,7 @@ class ReasonCheck:
         return self.in_users_names(repr(atom))
 
     def in_users_names(self, text: str) -> str:
-        """The engine knows a variable only by its index."""
+        """Put the user's names for the indexes by which the engine prints its variables."""
         pairs = zip(self.trial.xs, self.trial.case.variables, strict=True)
         names = {str(x.index): repr(variable) for x, variable in pairs}
         return re.sub(ENGINE_NAME, lambda found: names.get(found[1], f"auxiliary{found[1]}"), text)

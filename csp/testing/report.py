@@ -10,7 +10,7 @@ from csp.testing.walk import Fault, Trial
 
 
 def _replayed(case: Case, steps: Iterable[Choice]) -> Fault | None:
-    """The fault that a fresh store shows on those of the steps that it can take."""
+    """Take the steps on a fresh store, skipping any that no longer apply. Returns its fault."""
     try:
         trial = Trial(case)
         for step in steps:

@@ -114,7 +114,7 @@ class Trial:
             raise Fault(f"propagation raised {error!r}", self) from error
 
     def check(self, before: list[list[int]]) -> None:
-        """All that is asked of one propagation, given values that the variables had before it."""
+        """Check one propagation, given the values that the variables had before it."""
         for codes in self.discarded(before):
             if self.holds(codes):
                 how = "its values are not all left" if self.alive else "propagation failed"

@@ -3,10 +3,9 @@
 Start reading at definition.py. Listing, finding and recording boards all build on it.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-import csp  # noqa: F401 (first: it decides whether compiled modules are loaded)
+from csp._lazy import export_lazily  # first: `csp` decides whether compiled modules are loaded
 from problems.nqueens.boards.pictures import svg
 from problems.nqueens.definition import model
 from problems.nqueens.listing import solutions, solve
@@ -23,29 +22,22 @@ if TYPE_CHECKING:
     from problems.nqueens.sampling.estimator import Estimate, estimate
     from problems.nqueens.sampling.sampler import NoBoard, sample
 else:
-    _LATER = {
-        "check": "boards.checking",
-        "parse": "boards.reading",
-        "read": "boards.reading",
-        "count": "counting.counter",
-        "find": "finding.finder",
-        "record": "recording",
-        "replay": "replaying",
-        "Estimate": "sampling.estimator",
-        "estimate": "sampling.estimator",
-        "NoBoard": "sampling.sampler",
-        "sample": "sampling.sampler",
-    }
-
-    def __getattr__(name: str) -> object:
-        """Load the rest on first use, so that `solve` starts quickly."""
-        if name not in _LATER:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"{__name__}.{_LATER[name]}"), name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return __all__
+    export_lazily(
+        globals(),
+        {
+            "check": "boards.checking",
+            "parse": "boards.reading",
+            "read": "boards.reading",
+            "count": "counting.counter",
+            "find": "finding.finder",
+            "record": "recording",
+            "replay": "replaying",
+            "Estimate": "sampling.estimator",
+            "estimate": "sampling.estimator",
+            "NoBoard": "sampling.sampler",
+            "sample": "sampling.sampler",
+        },
+    )
 
 
 __all__ = [

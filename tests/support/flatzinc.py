@@ -20,7 +20,6 @@ UNSATISFIABLE, UNKNOWN = "=====UNSATISFIABLE=====", "=====UNKNOWN====="
 COMMAND = [sys.executable, "-m", "csp.flatzinc"]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(csp.__file__).parent.parent)}
 # Raise it for a longer hunt: each random test then draws that many times more cases.
-EFFORT = int(os.environ.get("UNCHOOSE_TEST_EFFORT", "1"))
 
 needs_minizinc = pytest.mark.skipif(
     not (shutil.which("minizinc") and shutil.which("fzn-gecode"))

@@ -1,13 +1,12 @@
-"""Checks of a search that may learn. UNCHOOSE_FUZZ=100 tries that many times more models."""
-
-import os
+"""Checks of a search that may learn."""
 
 import csp
+from tests.support.effort import EFFORT
 from tests.support.hard_models import UNITS
 from tests.support.searches import BRANCHERS, check_optimum
 from tests.support.watching import KEEPS, Recorder
 
-SEEDS = range(int(os.environ.get("UNCHOOSE_FUZZ", "1")))
+SEEDS = range(EFFORT)
 SHAPES = list(UNITS)
 
 

@@ -39,7 +39,7 @@ def write(model: Snapshot, path: str | os.PathLike[str]) -> None:
 
 
 def _save(path: Path, text: str) -> None:
-    """By way of a second file, so that a full disk or Ctrl-C leaves an earlier one whole."""
+    """Write a draft and rename it, so that a full disk or Ctrl-C leaves an earlier file whole."""
     target = path.resolve()
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
     try:

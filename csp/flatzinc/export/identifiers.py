@@ -29,7 +29,7 @@ class Family(NamedTuple):
 
 
 class Identifiers:
-    """Valid and distinct. A name that is valid already is kept, by the first that has it."""
+    """Names that are valid and distinct. The first variable with a valid name keeps it."""
 
     def __init__(self, variables: Sequence[Var]) -> None:
         self.taken = dict.fromkeys(KEYWORDS.split(), 1)  # with the last number that was appended
@@ -62,7 +62,7 @@ def is_boolean(x: Var) -> bool:
 
 
 def _families(variables: Sequence[Var]) -> list[Family]:
-    """Those named like `x[1][2]` or `x[1, 2]`, if they are of one type and fill a whole box."""
+    """Groups of variables named like `x[1][2]` or `x[1, 2]`, of one type and with no gaps."""
     groups: dict[str, list[tuple[tuple[int, ...], int]]] = {}
     for place, x in enumerate(variables):
         if match := INDEXED.fullmatch(x.name or ""):

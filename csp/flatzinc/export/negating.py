@@ -53,8 +53,8 @@ def literal_of(program: Program, item: Item) -> FlatVar:
 
 
 def _demands(items: list[Item], switch: FlatVar, made: list[FlatVar]) -> dict[Item, None] | None:
-    """None if a variable that was `made` for them has no definition. They then say that some value
-    of it fits, and a breach by one value would prove nothing."""
+    """The items that are no definitions. None if one of the `made` variables has no definition: the
+    items then say that some value of it fits, which cannot be negated item by item."""
     free = {x for x in made if not x.is_fixed()}
     switched, demands = {switch}, []
     for item in items:

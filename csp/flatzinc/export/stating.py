@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from csp.flat.flat_var import FlatVar
     from csp.flatzinc.export.script import Script
 
-MOST_LISTED = 100_000  # of the candidates for a `Domain`
+MOST_LISTED = 100_000  # values that are tried, to list a user's `Domain`
 MOST_IN_A_SET = 1000  # beyond that, membership is written by intervals
 SUMS = {Relation.EQ: "int_lin_eq", Relation.NE: "int_lin_ne", Relation.LE: "int_lin_le"}
 BINARY = {"*": "int_times", "div": "int_div", "mod": "int_mod", "pow": "int_pow"}
@@ -158,7 +158,7 @@ class Stating:
         self.script.post(PREFIX + name, *arguments, annotation=annotation)
 
     def _python(self, deferred: Deferred, condition: FlatVar | None) -> None:
-        """What the engine would leave to a constraint's `holds`."""
+        """Write a constraint that the engine checks by calling its `holds`, or refuse it."""
         constraint, is_denied = deferred.constraint, deferred.role == "check the opposite"
         if isinstance(constraint, Predicate) and isinstance(constraint.function, InDomain):
             members = dict.fromkeys(listed(constraint.function.members))

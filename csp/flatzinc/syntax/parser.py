@@ -41,7 +41,7 @@ STRENGTHS: Final = {
     "boundsD": "bounds",
     "value_propagation": "value",
 }
-# What the MiniZinc compiler notes for itself.
+# Annotations that the MiniZinc compiler writes for its own use.
 REMARKS: Final = (
     "defines_var",
     "mzn_",
@@ -131,7 +131,7 @@ class Parser:
         name = scanner.name()
         if name in self.reader.names:
             raise self.source.error(name_position, f"{name} is already declared")
-        # MiniZinc leaves an empty array its declared type, and it holds nothing to refuse.
+        # MiniZinc may declare an empty array as floats or sets, which does no harm.
         if kind == VAR | FLOAT and size != 0:
             raise self.source.error(position, f"{name} is a float variable, but {NO_FLOATS}")
         if kind == VAR | SET and size != 0:

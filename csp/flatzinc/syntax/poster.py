@@ -10,7 +10,8 @@ from csp.flat.flat_var import FlatVar
 from csp.flat.items import UNDECIDED, AnyOf, Linear, Within, runs_of
 from csp.flat.program import Program
 
-# Presolve goes on with a huge program only while it finds things, so it gets the credit for these.
+# Presolve gives up on a huge program unless it finds things. What is simplified while reading
+# counts as its findings.
 STEPS_SPARED: Final = 3
 
 

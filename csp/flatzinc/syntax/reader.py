@@ -32,7 +32,7 @@ class ValueReader:
             return self.members()
         token = scanner.token()
         if scanner.accept(FLOAT):
-            if scanner.accept(DOTS):  # a set of floats is as useless here as one float
+            if scanner.accept(DOTS):  # a range of floats is refused later, like a single float
                 scanner.expect(FLOAT, "a float")
             return float(token)
         if self.in_annotation and scanner.accept(STRING):

@@ -49,7 +49,7 @@ def in_shape(
     values: dict[Expression, list[Any]] = {}
     total = []
     for x in dict.fromkeys(scaled[x][1] if x in scaled else x for x, _ in blanks):
-        # It has values only where it is defined, which takes a query of its own.
+        # An expression has values only where it is defined, so it needs its own assumptions.
         if x._can_be_undefined and (needs := requirements(x)):
             (values[x],) = find([x], needs)
         else:

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import csp
+from tests.support.effort import EFFORT
 
 INTEGERS, BOOLEANS, FRACTIONS = (-3, -1, 0, 1, 2), (False, True), (-1.5, 0.0, 0.25, 2.0)
 LABELS = ("day", "night", "off")
@@ -124,7 +125,7 @@ def exactly(values):
 
 
 @pytest.mark.parametrize("family", ARRAYS)
-@settings(max_examples=10)
+@settings(max_examples=10 * EFFORT)
 @given(data=st.data(), seed=st.integers(0, 999), keep=st.booleans())
 def test_arrays(family, data, seed, keep):
     kinds, least, formulas = ARRAYS[family]
@@ -148,7 +149,7 @@ def test_arrays(family, data, seed, keep):
 
 
 @pytest.mark.parametrize("family", PANDAS)
-@settings(max_examples=6)
+@settings(max_examples=6 * EFFORT)
 @given(
     domain=st.sampled_from([INTEGERS, FRACTIONS, (0, 1)]),
     labels=st.sampled_from(["abc", [7, 0, 1], "a"]),

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import csp
 from csp.engine.clock import Clock
+from tests.support.effort import EFFORT
 
 BIG = 2**60
 
@@ -67,7 +68,7 @@ def assert_agrees(x, members, probe):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@settings(max_examples=15)
+@settings(max_examples=15 * EFFORT)
 @given(place=st.sampled_from(["zero", "negative", "top", "bottom"]), steps=steps)
 def test_store_agrees_with_sets_and_is_restored(shape, place, steps):
     store = csp.Store(Clock())

@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from tests.support.flatzinc import EFFORT, gecode, literal, needs_minizinc
+from tests.support.effort import EFFORT
+from tests.support.flatzinc import gecode, literal, needs_minizinc
 
 
 def matrix_model(random):

@@ -6,7 +6,8 @@ from random import Random
 
 import pytest
 
-from tests.support.flatzinc import EFFORT, UNSATISFIABLE, answers, literal, needs_minizinc
+from tests.support.effort import EFFORT
+from tests.support.flatzinc import UNSATISFIABLE, answers, literal, needs_minizinc
 
 pytestmark = needs_minizinc
 VALUES = range(-1, 4)

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import csp
+from tests.support.effort import EFFORT
 from tests.support.watching import Replay
 
 BIG = 2**60
@@ -144,31 +145,60 @@ def check(domains, constraints):
         assert replay.counts["choose"] == replay.counts["explore"] + replay.counts["fail"]
 
 
-@settings(max_examples=130)
+@settings(max_examples=130 * EFFORT)
 @given(problems(SMALL))
 def test_small_values(problem):
     check(*problem)
 
 
-@settings(max_examples=60)
-@given(problems(HUGE))
-def test_huge_values_are_right_or_refused(problem):
+def largest_part(node, values):
+    """The most that any sum in the node, or its terms together, can reach in size."""
+    kind, *rest = node
+    if kind in ("var", "constant"):
+        value = values[rest[0]] if kind == "var" else rest[0]
+        return abs(value) if isinstance(value, int) else 0
+    sizes = [largest_part(child, values) for child in rest[1]]
+    if kind != "sum":
+        return max(sizes)
+    *weights, constant = rest[0]
+    return sum(abs(w) * max(size, 1) for w, size in zip(weights, sizes, strict=True)) + abs(
+        constant
+    )
+
+
+def is_answered(domains, constraints):
+    """Check it. Only a model with a sum that can pass the limit of integers may be refused."""
     try:
-        check(*problem)
+        check(domains, constraints)
     except csp.ModelError as error:
-        if "2**6" not in str(error):
+        rows = list(itertools.product(*domains))
+        reach = max(largest_part(node, values) for node in constraints for values in rows)
+        if "2**6" not in str(error) or reach <= BIG:
             raise
+        return False
+    return True
+
+
+def test_huge_values_are_right_and_seldom_refused():
+    answered = []
+
+    @settings(max_examples=60 * EFFORT)
+    @given(problems(HUGE))
+    def run(problem):
+        answered.append(is_answered(*problem))
+
+    run()
+    assert sum(answered) > len(answered) / 2
 
 
 @pytest.mark.parametrize("compare", EQUALITIES)
 @pytest.mark.parametrize(("weights", "values"), [([1, 1], [0, BIG]), ([2, 1], [0, BIG // 2])])
 def test_a_sum_past_the_integer_limit_never_equals_a_label(compare, weights, values):
-    constraint = ("compare", compare, [("var", 0), ("sum", weights, [("var", 1)])])
-    try:
-        check([["red", 1], values], [constraint])
-    except csp.ModelError as error:
-        if "2**6" not in str(error):
-            raise
+    """Labels are numbered from just past the limit, so the sum must be refused or told apart."""
+    domains, total = [["red", 1], values], ("sum", weights, [("var", 1)])
+    within_limit = ("sum", [weights[0], 0], [("var", 1)])
+    assert is_answered(domains, [("compare", compare, [("var", 0), within_limit])])
+    is_answered(domains, [("compare", compare, [("var", 0), total])])
 
 
 @pytest.mark.parametrize("compare", COMPARISONS)

@@ -1,18 +1,18 @@
-"""Random nested models against brute force. UNCHOOSE_FUZZ=1000 tries that many times more."""
+"""Random nested models against brute force."""
 
-import os
 import pickle
 from collections import Counter
 
 import pytest
 
 import csp
+from tests.support.effort import EFFORT
 from tests.support.random_models import RandomModel
 from tests.support.searches import check_optimum, watched_options
 from tests.support.terms import NoValue
 from tests.support.watching import Recorder
 
-BATCHES = range(3 * int(os.environ.get("UNCHOOSE_FUZZ", "1")))
+BATCHES = range(3 * EFFORT)
 
 
 def cases(batch, size, **options):

@@ -1,8 +1,7 @@
-"""`model.solver()` against brute force. UNCHOOSE_FUZZ=100 tries that many times more."""
+"""`model.solver()` against brute force."""
 
 import itertools
 import operator
-import os
 import pickle
 import random
 import threading
@@ -11,13 +10,14 @@ import pytest
 
 import csp
 from csp.solve.assumptions import incremental_store, query
+from tests.support.effort import EFFORT
 from tests.support.hard_models import FAMILIES, UNITS, HardModel
 from tests.support.models import queens
 from tests.support.random_models import COMPARISONS, RandomModel
 from tests.support.terms import NoValue, condition, constant
 from tests.support.watching import Recorder
 
-BATCHES = range(int(os.environ.get("UNCHOOSE_FUZZ", "1")))
+BATCHES = range(EFFORT)
 
 
 @pytest.fixture(params=["usual", "impatient"])

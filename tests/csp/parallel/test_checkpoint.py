@@ -19,6 +19,7 @@ from csp import parallel
 from csp.parallel import CheckpointError, Outcome, Piece, checkpoint
 from csp.parallel.checkpoint import Checkpoint
 from problems import nqueens
+from tests.support.effort import EFFORT
 
 ROOT = Path(__file__).parents[3]
 BIG = 2**70
@@ -187,7 +188,7 @@ os._exit(9)"""
     assert parallel.count(Numbers(), checkpoint=path) == Numbers().total
 
 
-@settings(max_examples=15, deadline=None, derandomize=True, database=None)
+@settings(max_examples=15 * EFFORT, deadline=None, derandomize=True, database=None)
 @given(st.integers(0, 10**6))
 def test_rivals_count_each_unit_once_in_any_order(seed):
     chance, job = random.Random(seed), Numbers(20)
@@ -329,6 +330,7 @@ for path in sys.argv[1:]:
 def test_a_full_disk_loses_nothing_that_was_saved(tmp_path):
     program = """
 import resource
+from tests.support.effort import EFFORT
 for path, room in zip(sys.argv[1:], (6000, 0, 9000)):
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
     try:

@@ -1,15 +1,15 @@
-"""Each pass alone, and all together, against brute force. UNCHOOSE_FUZZ=100 tries more."""
+"""Each pass alone, and all together, against brute force."""
 
-import os
 import pickle
 
 import pytest
 
 from csp.engine.clock import Clock
 from csp.presolve import pipeline
+from tests.support.effort import EFFORT
 from tests.support.flat_programs import RandomProgram, solutions
 
-SEEDS = range(90 * int(os.environ.get("UNCHOOSE_FUZZ", "1")))
+SEEDS = range(90 * EFFORT)
 PASSES = {each.__name__: each for stage in pipeline.STAGES for each in stage}
 KEEP_THE_VISIBLE = {"half_reify", "remove_singletons"}
 KEEP_AN_OPTIMUM = {"fix_dominated", "all"}

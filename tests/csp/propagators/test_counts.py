@@ -1,6 +1,5 @@
 """Solutions that combinatorics or brute force gives."""
 
-import os
 import pickle
 from itertools import product
 from math import comb, factorial
@@ -10,6 +9,7 @@ import pytest
 
 import csp
 from csp import ANY
+from tests.support.effort import EFFORT
 
 # For four variables of four values: a constraint, and how many assignments satisfy it.
 CASES = {
@@ -114,7 +114,7 @@ def drawn(random, size, unit):
     )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("UNCHOOSE_EXAMPLES", "12"))))
+@pytest.mark.parametrize("seed", range(12 * EFFORT))
 def test_learning_across_overlapping_globals_loses_no_solution(seed):
     random, size, model = Random(seed), 6, csp.Model()
     domains = [random.sample(range(size), 4) for _ in range(size + 1)]

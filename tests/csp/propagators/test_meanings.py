@@ -1,10 +1,6 @@
-"""Every built-in constraint and expression goes through `check_constraint`.
-
-Set UNCHOOSE_EXAMPLES for a longer run.
-"""
+"""Every built-in constraint and expression goes through `check_constraint`."""
 
 import itertools
-import os
 from random import Random
 
 import pytest
@@ -12,8 +8,9 @@ import pytest
 import csp
 from csp import Task
 from csp.testing import check_constraint
+from tests.support.effort import EFFORT
 
-EXAMPLES = int(os.environ.get("UNCHOOSE_EXAMPLES", "12"))
+EXAMPLES = 12 * EFFORT
 SMALL, BIT, TIMES, LENGTHS = range(-3, 5), range(2), range(-1, 6), range(-1, 4)
 SPREAD = [0, 1, 40, 41]  # each domain fits a word, but no two do
 WIDE = [0, 1, 2, -70, 61, 62, 63]

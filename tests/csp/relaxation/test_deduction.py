@@ -1,4 +1,4 @@
-"""One inequality's prunings and reasons, against brute force. UNCHOOSE_FUZZ=100 tries more."""
+"""One inequality's prunings and reasons, against brute force."""
 
 from itertools import product
 from random import Random

@@ -1,4 +1,4 @@
-"""Whatever the simplex method says, answers and bounds stay right. UNCHOOSE_FUZZ=100 tries more."""
+"""Whatever the simplex method says, answers and bounds stay right."""
 
 from math import inf, nan
 from random import Random

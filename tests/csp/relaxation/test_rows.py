@@ -1,4 +1,4 @@
-"""No row, link, cut or reason may lose a solution. UNCHOOSE_FUZZ=100 tries more."""
+"""No row, link, cut or reason may lose a solution."""
 
 from itertools import permutations, product
 from random import Random

@@ -1,4 +1,4 @@
-"""`--workers`, `--scheduler` and `--checkpoint`. Commands on a live cluster are in test_dask.py."""
+"""`--workers`, `--scheduler` and `--checkpoint`. For a live cluster, see test_cluster.py."""
 
 import json
 import logging

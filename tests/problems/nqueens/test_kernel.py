@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from problems.nqueens.counting.counter import count_in_python
+from tests.support.effort import EFFORT
 
 _kernel = pytest.importorskip("problems.nqueens._kernel", reason="the C kernel is not built")
 
@@ -64,7 +65,7 @@ def small_boards(draw):
     return tuple((1 << n) - 1 & ~(draw(mask) & draw(mask)) for _ in range(n))
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150 * EFFORT, deadline=None, derandomize=True)
 @given(small_boards())
 def test_small_boards_match_brute_force(rows):
     expected = brute_force(rows)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import csp
 from problems import nqueens
+from tests.support.effort import EFFORT
 
 HUGE = 100_000 if csp.COMPILED else 3000
 OPEN_ROWS = 7  # of a large board that is listed; the others get placed queens
@@ -87,7 +88,7 @@ SPARSE = {
 }
 
 
-@settings(max_examples=120)
+@settings(max_examples=120 * EFFORT)
 @given(calls())
 @example(("find", HUGE, {"seed": 5}, True))
 @example(("find", HUGE, SPARSE, True))

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import csp
 from problems import nqueens
 from problems.nqueens.finding import finder
+from tests.support.effort import EFFORT
 from tests.support.processes import stops_on_ctrl_c
 
 DATA = Path(__file__).parents[4] / "shared/data/queens"
@@ -51,7 +52,7 @@ def puzzles(draw):
     return n, {"placed": placed, "blocked": blocked, "toroidal": toroidal}
 
 
-@settings(max_examples=150)
+@settings(max_examples=150 * EFFORT)
 @given(puzzles(), st.sampled_from([None, *nqueens.METHODS]), st.none() | st.integers(-5, 2**70))
 def test_every_function_agrees_with_brute_force(puzzle, method, seed):
     n, options = puzzle
@@ -65,7 +66,7 @@ def test_every_function_agrees_with_brute_force(puzzle, method, seed):
     assert tuple(found) in expected if expected else found is None
 
 
-@settings(max_examples=60)
+@settings(max_examples=60 * EFFORT)
 @given(puzzles(), st.booleans())
 def test_find_stays_complete_when_the_engine_gets_only_some_rows(puzzle, lazily):
     n, options = puzzle

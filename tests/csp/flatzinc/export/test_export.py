@@ -1,4 +1,4 @@
-"""`Model.write`, read back and compared with brute force. UNCHOOSE_FUZZ=100 tries more models."""
+"""`Model.write`, read back and compared with brute force."""
 
 import itertools
 import pkgutil

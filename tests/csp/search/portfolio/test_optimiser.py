@@ -1,18 +1,18 @@
 """Searches long enough to restart, leap and try neighbourhoods, against brute force."""
 
 import itertools
-import os
 import random
 from collections import Counter
 
 import pytest
 
 import csp
+from tests.support.effort import EFFORT
 from tests.support.models import listed, queens
 from tests.support.searches import BRANCHERS, VALUE_RULES, check_optimum
 from tests.support.watching import Recorder
 
-SEEDS = range(int(os.environ.get("UNCHOOSE_FUZZ", "1")))
+SEEDS = range(EFFORT)
 
 
 def assignment(chance):

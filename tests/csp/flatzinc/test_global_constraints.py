@@ -7,7 +7,8 @@ from random import Random
 import pytest
 
 from csp import constraints
-from tests.support.flatzinc import EFFORT, gecode, literal, needs_minizinc, random_domain
+from tests.support.effort import EFFORT
+from tests.support.flatzinc import gecode, literal, needs_minizinc, random_domain
 
 pytestmark = needs_minizinc
 

@@ -13,6 +13,7 @@ from csp.parallel import driver
 from csp.solve import units
 from csp.solve.workers import enumerating
 from problems import nqueens
+from tests.support.effort import EFFORT
 from tests.support.models import pigeons, queens
 
 BRANCHERS = {
@@ -24,7 +25,7 @@ BRANCHERS = {
 triples = st.tuples(*[st.integers(0, 4)] * 3)
 
 
-@settings(max_examples=60)
+@settings(max_examples=60 * EFFORT)
 @given(
     st.lists(st.tuples(triples, st.integers(0, 3)), max_size=7),
     st.sampled_from(list(BRANCHERS)),

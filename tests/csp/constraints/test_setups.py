@@ -1,6 +1,5 @@
-"""Set-up times and alternatives against brute force. UNCHOOSE_FUZZ=30 tries more."""
+"""Set-up times and alternatives against brute force."""
 
-import os
 import pickle
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -16,10 +15,10 @@ import csp
 from csp import Task
 from csp.checkpoint.descriptions import fingerprint
 from csp.testing import check_constraint
+from tests.support.effort import EFFORT
 from tests.support.portfolios import check_claims, led_by
 from tests.support.watching import Replay
 
-FUZZ = int(os.environ.get("UNCHOOSE_FUZZ", "1"))
 DETOUR = [[0, 0, 4], [1, 0, 0], [2, 3, 0]]  # from the first to the last, the middle one is quicker
 
 
@@ -35,7 +34,7 @@ def matrix(random, size):
     return [[random.choice([0, 0, 1, 2, 6]) for _ in range(size)] for _ in range(size)]
 
 
-@pytest.mark.parametrize("seed", range(8 * FUZZ))
+@pytest.mark.parametrize("seed", range(8 * EFFORT))
 def test_each_schedule_counts_once(seed):
     random, model = Random(seed), csp.Model()
     setup, starts = matrix(random, 3), range(5)
@@ -54,7 +53,7 @@ def test_each_schedule_counts_once(seed):
     assert found == (len(every) - expected if seed % 4 == 3 else expected)
 
 
-@pytest.mark.parametrize("seed", range(4 * FUZZ))
+@pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_the_best_plan_for_two_machines(seed):
     random, model, jobs = Random(seed), csp.Model(), range(5)
     setup, hours = matrix(random, 5), [[random.randint(1, 4) for _ in jobs] for _ in range(2)]
@@ -91,8 +90,8 @@ BUILDS = {
 
 @pytest.mark.parametrize("name", BUILDS)
 def test_propagators_agree_with_the_meaning(name):
-    check_constraint(BUILDS[name], values=range(-1, 5), examples=8 * FUZZ)
-    check_constraint(BUILDS[name](*csp.Model().vars(5, range(4))), examples=3 * FUZZ)
+    check_constraint(BUILDS[name], values=range(-1, 5), examples=8 * EFFORT)
+    check_constraint(BUILDS[name](*csp.Model().vars(5, range(4))), examples=3 * EFFORT)
 
 
 def test_an_optional_task_with_alternatives():

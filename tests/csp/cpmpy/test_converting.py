@@ -1,10 +1,6 @@
-"""Random CPMpy expressions, against brute force on CPMpy's own `value()`.
-
-UNCHOOSE_FUZZ=50 tries that many times more.
-"""
+"""Random CPMpy expressions, against brute force on CPMpy's own `value()`."""
 
 import itertools
-import os
 import random
 
 import cpmpy as cp
@@ -16,7 +12,7 @@ from cpmpy.expressions.core import Operator
 from cpmpy.expressions.utils import argval
 from cpmpy.transformations.get_variables import get_variables
 
-ROUNDS = int(os.environ.get("UNCHOOSE_FUZZ", "1"))
+from tests.support.effort import EFFORT
 
 
 class Draw:
@@ -170,7 +166,7 @@ def check_solutions(constraint):
 
 @pytest.mark.parametrize("name", CONSTRAINTS)
 def test_constraints_alone_and_nested(name):
-    for seed in range(ROUNDS):
+    for seed in range(EFFORT):
         draw = Draw(f"{name} {seed}")
         check_solutions(CONSTRAINTS[name](draw))
         inner, b = CONSTRAINTS[name](draw), draw.switch
@@ -179,7 +175,7 @@ def test_constraints_alone_and_nested(name):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_functions_in_comparisons_and_as_objectives(name):
-    for seed in range(ROUNDS):
+    for seed in range(EFFORT):
         draw = Draw(f"{name} {seed}")
         function = FUNCTIONS[name](draw)
         check_solutions(draw.switch == (function <= draw.var()))

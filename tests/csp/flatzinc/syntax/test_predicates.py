@@ -10,7 +10,8 @@ from random import Random
 import pytest
 
 from csp.flatzinc.syntax.predicates import FUNCTIONS, RELATIONS
-from tests.support.flatzinc import EFFORT, gecode, literal, needs_minizinc, random_domain
+from tests.support.effort import EFFORT
+from tests.support.flatzinc import gecode, literal, needs_minizinc, random_domain
 
 
 def dot(weights, values):

@@ -1,6 +1,5 @@
-"""`routes` against brute force over sets of paths. UNCHOOSE_FUZZ=30 tries more."""
+"""`routes` against brute force over sets of paths."""
 
-import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, combinations, pairwise, permutations, product
@@ -16,11 +15,10 @@ from csp.checkpoint.descriptions import fingerprint
 from csp.relaxation.linearising import linearise
 from csp.search.portfolio.ruin_and_recreate import walk_on
 from csp.testing import check_constraint
+from tests.support.effort import EFFORT
 from tests.support.inside import built_from
 from tests.support.portfolios import check_claims, led_by
 from tests.support.watching import Replay
-
-FUZZ = int(os.environ.get("UNCHOOSE_FUZZ", "1"))
 
 
 def plans(stops):
@@ -97,7 +95,7 @@ class Deliveries:
         return min(map(self.cost, filter(self.is_sound, self.all_plans())), default=None)
 
 
-@pytest.mark.parametrize("seed", range(10 * FUZZ))
+@pytest.mark.parametrize("seed", range(10 * EFFORT))
 def test_each_set_of_routes_is_one_solution(seed):
     case = Deliveries(seed, 2 + seed % 4)
     sound = sorted(filter(case.is_sound, case.all_plans()))
@@ -113,7 +111,7 @@ def test_each_set_of_routes_is_one_solution(seed):
         assert each[case.timing.starts] == {s: time for s, time in times if s != case.depot}
 
 
-@pytest.mark.parametrize("seed", range(6 * FUZZ))
+@pytest.mark.parametrize("seed", range(6 * EFFORT))
 def test_the_whole_portfolio_finds_the_optimum(seed):
     case = Deliveries(seed, 6 + (seed > 5))
     optimum = case.optimise()
@@ -161,9 +159,9 @@ BUILDS = {
 
 @pytest.mark.parametrize("name", BUILDS)
 def test_propagators_agree_with_the_meaning(name):
-    check_constraint(BUILDS[name], values=range(4), examples=6 * FUZZ)
+    check_constraint(BUILDS[name], values=range(4), examples=6 * EFFORT)
     roomy = BUILDS[name](*csp.Model().vars(4 if name == "capacity" else 5, range(4)))
-    check_constraint(roomy, examples=4 * FUZZ)
+    check_constraint(roomy, examples=4 * EFFORT)
 
 
 def test_vehicles_of_two_sizes_with_a_pickup_and_its_delivery():

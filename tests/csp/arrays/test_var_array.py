@@ -1,6 +1,5 @@
-"""An array of variables does what NumPy does with their values. UNCHOOSE_FUZZ=20 tries more."""
+"""An array of variables does what NumPy does with their values."""
 
-import os
 import pickle
 import subprocess
 import sys
@@ -12,9 +11,10 @@ import numpy as np
 import pytest
 
 import csp
+from tests.support.effort import EFFORT
 from tests.support.models import listed
 
-SEEDS = range(int(os.environ.get("UNCHOOSE_FUZZ", "1")))
+SEEDS = range(EFFORT)
 COSTS = np.array([[3, -1, 0], [2, 5, -4]])
 MASK = np.array([[True, False, True], [False, False, True]])
 

@@ -1,4 +1,4 @@
-"""Each member of the portfolio against brute force. UNCHOOSE_FUZZ=100 tries more."""
+"""Each member of the portfolio against brute force."""
 
 from itertools import product
 from random import Random
