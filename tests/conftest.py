@@ -7,9 +7,9 @@ No folder under tests/ has an `__init__.py`, and pytest imports by path, so test
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.effort import EFFORT
+pytest.register_assert_rewrite("tests.support")  # before anything in it is imported
 
-pytest.register_assert_rewrite("tests.support")
+from tests.support.effort import EFFORT  # noqa: E402
 
 settings.register_profile(
     "seeded",
