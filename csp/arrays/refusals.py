@@ -5,7 +5,8 @@ from types import FrameType
 from typing import Any
 
 from csp.engine.errors import ModelError
-from csp.expressions.hashing import suspect_pandas_call
+from csp.expressions.frames import outside, package_of
+from csp.expressions.suspects import note_call
 
 NEEDS_VALUES = "needs values, and variables have none yet"
 # By the names of the functions that each replaces. In these, `x` and `y` are `VarArray`s.
@@ -71,7 +72,7 @@ def refuse_library(caller: FrameType) -> None:
             f"with `x = csp.VarArray(...)` or `x = model.array(...)`, write {SPELLINGS[name]}"
         )
         if name.startswith(("equals", "is_monotonic")):  # these may turn any error into False
-            suspect_pandas_call(caller, spelling)
+            note_call(outside(caller, "pandas"), spelling)
         # pandas would catch a TypeError and go on with a plain False; `equals`, a ValueError.
         raise (ModelError if library == "pandas" and name != "equals" else TypeError)(
             f"`{name}` of {library} needs values, and variables have no truth value or number "
@@ -97,5 +98,5 @@ def refuse_plain_diff(caller: FrameType, left: Any, right: Any) -> None:
 
 
 def _library(frame: FrameType) -> str:
-    package: str = frame.f_globals.get("__name__", "").partition(".")[0]
+    package = package_of(frame)
     return package if package in ("numpy", "pandas") else ""

@@ -11,6 +11,7 @@ import re
 from bisect import bisect_right
 from collections import ChainMap
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
@@ -24,19 +25,28 @@ KINDS = {
     "load": "LOAD_(FAST|NAME|GLOBAL|DEREF|CLOSURE)",
     "store": "STORE_(FAST|NAME|GLOBAL|DEREF)",
     "subscript": r"BINARY_SUBSCR|BINARY_OP\[\]",
+    "slice": "BUILD_SLICE|BINARY_SLICE",
     "put": "STORE_SUBSCR",
+    "operator": "BINARY_OP",
+    "not": "UNARY_NOT",
+    "format": "FORMAT_",
     "call": "CALL(?!_INTRINSIC)",
     "compare": "COMPARE_OP",
     "in": "CONTAINS_OP",
     "set": "BUILD_SET|SET_ADD|SET_UPDATE",
     "branch": "POP_JUMP",
-    "return": "RETURN_VALUE",
+    "return": "RETURN_VALUE|YIELD_VALUE",
 }
+# Calls whose result keeps what their argument said, so that following a value goes on past them.
+SUMMARIES = {"len", "sum", "all", "any", "min", "max", "int", "bool", "list", "append", "values"}
+LITERAL_MAKERS = ("set", "frozenset", "range")
 LAZY_FLAGS = {"GENERATOR", "COROUTINE", "ASYNC_GENERATOR"}
 KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in KINDS.items()))
 
 
 class Step(NamedTuple):
+    """An instruction, with the span of source text that it came from."""
+
     kind: str
     argument: Any
     start: tuple[int, int]  # line and column
@@ -51,6 +61,7 @@ class Listing:
 
     def __init__(self, code: CodeType) -> None:
         self.steps: list[Step] = []
+        self._code = code
         self._offsets: list[int] = []
         self._places: list[int] = []
         for each in dis.get_instructions(code):
@@ -63,10 +74,32 @@ class Listing:
         """The step that a frame of this function is running."""
         return self._places[bisect_right(self._offsets, frame.f_lasti) - 1]
 
+    def kind(self, place: int) -> str:
+        return self.steps[place].kind if place < len(self.steps) else "other"
+
+    def is_condition(self, place: int) -> bool:
+        """Whether a step's value only decides a jump, as that of an `if` does."""
+        return self.kind(place + 1) == "branch"
+
+    @cached_property
+    def returns_truths(self) -> bool:
+        """Whether the function has both a `return True` and a `return False`."""
+        results = _constant_results(self._code)
+        return all(any(result is truth for result in results) for truth in (True, False))
+
     def around(self, place: int) -> list[int]:
-        """A step, and the operations that its value goes into, from the inside out."""
+        """A step, and the operations whose text contains its own, from the inside out."""
         step, later = self.steps[place], range(place, len(self.steps))
         return [each for each in later if self.steps[each].contains(step)]
+
+    def consumers(self, place: int) -> list[int]:
+        """Those of `around` that get the step's value, until it decides a jump or is printed."""
+        found = []
+        for each in self.around(place):
+            found.append(each)
+            if self.is_condition(each) or self.kind(each + 1) == "format":
+                break
+        return found
 
     def operands(self, place: int) -> list[int]:
         """The last step of each operand, in order. A call's first operand is its function."""
@@ -90,6 +123,58 @@ class Listing:
         if step.kind == "call" and (operands := self.operands(place)):
             return str(self.steps[operands[0]].argument)
         return step.argument if step.kind == "attribute" else step.kind
+
+    def collection(self, look_up: int) -> int | None:
+        """The step of `c` in `k in c`, `c[k]`, `c.get(k)` or `contains(c, k)`."""
+        if self.kind(look_up) == "in":
+            return look_up - 1
+        if len(operands := self.operands(look_up)) < 2:
+            return None
+        if self.name(look_up) == "contains":
+            return operands[1]
+        return operands[0] - 1 if self.kind(look_up) == "call" else operands[0]
+
+    def key(self, look_up: int) -> int:
+        """The step of `k` in `k in c`, `c[k]` or `c.get(k)`."""
+        operands = self.operands(look_up)
+        return operands[0] if self.kind(look_up) == "in" else operands[:2][-1]
+
+    def unsliced(self, place: int) -> int:
+        """The step of `xs` in `xs[1:]`. Any other step stays as it is."""
+        before = self.steps[place - 1]
+        is_by_slice = before.kind == "slice" or isinstance(before.argument, slice)
+        is_slice = self.kind(place) == "slice" or (self.kind(place) == "subscript" and is_by_slice)
+        return self.operands(place)[0] if is_slice else place
+
+    def is_literal(self, place: int) -> bool:
+        """Whether an operation reads nothing but constants, as `set(range(3))` does."""
+        steps = self.steps[self.first(place) : place + 1]
+        names = (step.argument for step in steps if step.kind == "load")
+        has_constants = any(step.kind == "constant" for step in steps)
+        return has_constants and all(name in LITERAL_MAKERS for name in names)
+
+    def is_filled_later(self, place: int) -> bool:
+        """Whether the collection that a step reads gains keys further on in the function."""
+        name = self.steps[self.first(place)].argument
+        return any(
+            self.steps[self.first(each)].argument == name
+            for each, step in enumerate(self.steps[place:], place)
+            if step.kind == "put"
+            or (step.kind == "attribute" and step.argument in ("add", "setdefault", "update"))
+            or (step.kind == "operator" and step.argument == "|=")
+        )
+
+    def later_loads(self, place: int) -> Iterator[int]:
+        """Where a step's value is read again, if its statement stores it or a summary of it."""
+        consumers = self.consumers(place)
+        calls = [each for each in consumers[1:] if self.kind(each) == "call"]
+        if not SUMMARIES.issuperset(map(self.name, calls)):
+            return
+        if calls and self.name(calls[-1]) == "append":
+            yield from self.loads(self.steps[self.first(calls[-1])].argument, calls[-1])
+        for each in consumers:
+            if self.kind(each + 1) == "store":
+                yield from self.loads(self.steps[each + 1].argument, each + 1)
 
     def loads(self, name: str, after: int) -> Iterator[int]:
         """The later steps that read a variable, until it is assigned again."""
@@ -126,7 +211,11 @@ class Listing:
 
 def _steps(instruction: dis.Instruction) -> Iterator[Step]:
     name, argument = instruction.opname, instruction.argval
-    line, last_line, column, last_column = (n or 0 for n in instruction.positions or [0] * 4)
+    span = instruction.positions or dis.Positions()
+    line, last_line = span.lineno or 0, span.end_lineno or 0
+    column, last_column = span.col_offset or 0, span.end_col_offset or 0
+    if span.col_offset is None:  # as under `python -X no_debug_ranges`: it is part of nothing
+        line = last_line = -instruction.offset
     start, end = (line, column), (last_line, last_column)
     if "FAST" in name and isinstance(argument, tuple):  # two in one, with the span of the first
         first, second = re.findall("load|store", name.lower())
@@ -134,7 +223,8 @@ def _steps(instruction: dis.Instruction) -> Iterator[Step]:
         yield Step(second, argument[1], end, (last_line, last_column + 1))
     else:
         match = KIND.match(name + instruction.argrepr)
-        yield Step((match and match.lastgroup) or "other", argument, start, end)
+        kind = (match and match.lastgroup) or "other"
+        yield Step(kind, instruction.argrepr if kind == "operator" else argument, start, end)
 
 
 def is_generator(code: CodeType) -> bool:
@@ -144,13 +234,18 @@ def is_generator(code: CodeType) -> bool:
 
 def is_never_true(code: CodeType) -> bool:
     """Whether a function may return None, and can otherwise only return False."""
+    results = _constant_results(code)
+    return None in results and not any(results)
+
+
+def _constant_results(code: CodeType) -> list[Any]:
+    """What each `return` of a function gives, with `...` for a result that is computed."""
     steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
     results = []
     for before, step in pairwise(steps):
         if step.opname == "RETURN_CONST":
             results.append(step.argval)
         elif step.opname == "RETURN_VALUE":
-            if before.opname != "LOAD_CONST" or step.is_jump_target:
-                return False
-            results.append(before.argval)
-    return None in results and not any(results)
+            is_constant = before.opname == "LOAD_CONST" and not step.is_jump_target
+            results.append(before.argval if is_constant else ...)
+    return results

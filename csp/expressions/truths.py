@@ -9,8 +9,8 @@ from csp._override import override
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, Logical, operand_text
-from csp.expressions.hashing import refuse_suspects
 from csp.expressions.nesting import flatten
+from csp.expressions.suspects import refuse_suspects
 
 if TYPE_CHECKING:
     import numpy as np

@@ -14,11 +14,11 @@ from csp.build.snapshot import Snapshot
 from csp.engine.clock import Clock, StopSignal
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression, compound_parts
-from csp.expressions.hashing import refuse_suspects
 from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import flatten, is_nested, is_pandas
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
 from csp.expressions.sums import as_sum
+from csp.expressions.suspects import refuse_suspects
 from csp.expressions.truths import Constraints, as_constraints
 from csp.expressions.values import as_integer, check_label, plain, whole
 from csp.expressions.variables import Var, leaves
