@@ -1,4 +1,4 @@
-"""NumPy's functions that would ask for values, or go by a dtype, over grids of expressions."""
+"""Replacements for those of NumPy's functions that would ask for values or depend on a dtype."""
 
 import operator
 from collections.abc import Callable

@@ -37,7 +37,7 @@ class CountedBoolean(ZeroOrOne):
 
     @override
     def _fingerprint(self) -> Sequence[object]:
-        """That of the Boolean, since the conversion changes no solution."""
+        """The Boolean's own fingerprint, since the conversion changes no solution."""
         match self.terms:
             case [(1, Var() | Comparison() as boolean)]:
                 return boolean._fingerprint()

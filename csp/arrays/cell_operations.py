@@ -22,7 +22,7 @@ from csp.expressions.variables import Var
 
 
 def times(left: Any, right: Any) -> Any:
-    """`left * right`, with a short cut for what nearly every large array of products holds."""
+    """`left * right`, with a short cut for the usual case of an integer and a variable."""
     if type(left) is int and type(right) is Var and not right.domain.labels:
         return Sum([(left, right)], 1, 0)
     if type(right) is int and type(left) is Var and not left.domain.labels:
@@ -79,7 +79,7 @@ def is_nonzero(cell: Any) -> Any:
 
 
 def differs(left: Any, right: Any) -> Any:
-    """Of two Booleans."""
+    """Whether two Booleans differ."""
     return is_nonzero(left) ^ is_nonzero(right)
 
 
@@ -135,7 +135,7 @@ LOGIC: dict[str, Callable[..., Any]] = {
     "or": operator.or_,
     "xor": operator.xor,
 }
-# The rest go by the names of NumPy's universal functions.
+# The tables below are keyed by the names of NumPy's universal functions.
 ON_CELLS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -166,7 +166,7 @@ ON_ROWS: dict[str, Callable[[list[Any]], Expression]] = {
        for kind in ("bitwise", "logical")
        for name, chain in (("and", And), ("or", Or), ("xor", Xor))},
 }  # fmt: skip
-# What each operand goes through first.
+# The conversion that an operation first applies to each cell of its operands.
 PREPARATIONS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(["invert", *(f"bitwise_{name}" for name in LOGIC)], _as_boolean),
     **dict.fromkeys(["logical_not", *(f"logical_{name}" for name in LOGIC)], as_bool),

@@ -9,7 +9,7 @@ from csp.expressions.frames import outside, package_of
 from csp.expressions.suspects import note_call
 
 NEEDS_VALUES = "needs values, and variables have none yet"
-# By the names of the functions that each replaces. In these, `x` and `y` are `VarArray`s.
+# What to write, by the name of the function that cannot work. `x` and `y` are `VarArray`s.
 SPELLINGS = {
     name: spelling
     for names, spelling in {
@@ -73,7 +73,8 @@ def refuse_library(caller: FrameType) -> None:
         )
         if name.startswith(("equals", "is_monotonic")):  # these may turn any error into False
             note_call(outside(caller, "pandas"), spelling)
-        # pandas would catch a TypeError and go on with a plain False; `equals`, a ValueError.
+        # pandas catches a TypeError and goes on with a plain False, so it gets a ModelError. That
+        # is a ValueError, which `equals` would catch.
         raise (ModelError if library == "pandas" and name != "equals" else TypeError)(
             f"`{name}` of {library} needs values, and variables have no truth value or number "
             f"yet; {spelling}"
@@ -86,11 +87,11 @@ def refuse_library(caller: FrameType) -> None:
         )
 
 
-def refuse_plain_diff(caller: FrameType, left: Any, right: Any) -> None:
-    """Over plain objects, `diff` subtracts Booleans. Over `bool`s it tells where they differ."""
+def refuse_plain_diff(caller: FrameType, *cells: Any) -> None:
+    """Refuse a library's `diff` of Booleans: it would subtract them, unlike an array of `bool`."""
     from csp.arrays.booleans import are_bool
 
-    if _library(caller) and are_bool([left, right]):
+    if _library(caller) and cells and are_bool(cells):
         raise ModelError(
             "`diff` of Booleans means where they change, which needs a `csp.VarArray`: write "
             "`np.diff(csp.VarArray(b))`, or `np.diff(csp.VarArray(b).astype(int))` to subtract"

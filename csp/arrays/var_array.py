@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import compress
@@ -25,7 +26,7 @@ from csp.arrays.grids import (
     narrowed,
     packed,
 )
-from csp.arrays.refusals import NEEDS_VALUES, SPELLINGS, advice
+from csp.arrays.refusals import NEEDS_VALUES, SPELLINGS, advice, refuse_plain_diff
 from csp.constraints.arg_extrema import arg_max, arg_min
 from csp.constraints.element import element
 from csp.expressions.constraint import Constraint
@@ -119,6 +120,8 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
 
     @override
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if ufunc is np.subtract and (caller := sys._getframe(1)).f_code.co_name == "diff":
+            refuse_plain_diff(caller, *as_grid(self).flat)  # a `Series` may hold such an array
         return run_ufunc(ufunc, method, *inputs, **options)
 
     @override
@@ -128,7 +131,7 @@ class VarArray(np.ndarray[Any, np.dtype[np.object_]]):
         if func is np.dot and not kwargs and [np.ndim(x) in (1, 2) for x in args] == [True, True]:
             return run_ufunc(np.matmul, "__call__", *args)
         is_boolean = func in FILLING and self is next(iter(args), None) and self._holds_bools()
-        if is_boolean:  # or `np.triu` would come back for `np.where`, which makes numbers
+        if is_boolean:  # on a VarArray, `np.triu` would call our `np.where`, and give numbers
             args = (np.asarray(self), *args[1:])
         try:
             if func in REPLACED:

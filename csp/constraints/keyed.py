@@ -17,7 +17,8 @@ from csp.lowering.ranges import check_range
 if TYPE_CHECKING:
     from fractions import Fraction
 
-# A `range` if they are only the positions in a list, so that other lists must be as long.
+# The keys of the tasks or places. If those came as a list, the keys are a `range`, and any other
+# list must be just as long.
 Keys = Sequence[Hashable]
 Matrix = tuple[tuple[Any, ...], ...]
 
@@ -43,7 +44,10 @@ def in_place_order(given: Any) -> Any:
 
 
 def positions(keys: Keys, size: int) -> Sequence[Any] | None:
-    """Where the keys are in a list: each at its own number if all can be, and else in order."""
+    """Each key's position in a list of `size` entries, or None if the sizes do not fit.
+
+    Keys that are all valid indexes are their own positions. Other keys take the entries in order.
+    """
     if not isinstance(keys, range) and all(type(key) is int and 0 <= key < size for key in keys):
         return keys
     return range(size) if size == len(keys) else None
@@ -73,8 +77,10 @@ def for_each(given: Any, keys: Keys, what: str) -> list[Any]:
 def for_each_pair(
     given: Any, keys: Keys, what: str, is_needed: Callable[[int, int], bool] = lambda i, j: True
 ) -> Matrix:
-    """From rows, a dictionary by pair, or a function of two keys. The diagonal is never read, nor
-    is an entry that is not needed: those are 0."""
+    """An entry for each pair of keys, from rows, a dictionary by pair or a function of two keys.
+
+    The diagonal and the entries that are not needed are never read, and count as 0.
+    """
     rows: list[Any] = []
     table: Any = given if callable(given) else as_table(given, what)
     is_by_pair = isinstance(table, Mapping) and not any(map(is_collection, table.values()))
@@ -99,7 +105,7 @@ def for_each_pair(
 
 
 def amount(value: Any, what: str, *, is_signed: bool = False) -> int | Fraction:
-    """A time or a load, exactly."""
+    """A constant time or load, checked and made an exact number."""
     if isinstance(value, Expression):
         raise ModelError(f"{what} must be constants, not the expression {value}")
     number: int | Fraction | None = as_integer(value)

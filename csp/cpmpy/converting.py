@@ -30,11 +30,11 @@ FLOAT_DIGITS = 15  # as many as a float keeps
 
 
 class Conversion:
-    """Of what one call hands over. It changes no model, but for the variables that it declares."""
+    """Converts the expressions of one call. It declares variables, but adds no constraint."""
 
     def __init__(self, variable: Callable[[Any], Any]) -> None:
-        self.variable = variable  # gives ours for one of CPMpy's
-        self.met: dict[str, Any] = {}  # CPMpy's variables by name, but for those of decompositions
+        self.variable = variable  # gives our variable for one of CPMpy's
+        self.met: dict[str, Any] = {}  # the user's variables by name, without the auxiliary ones
         # By identity, since CPMpy hashes an expression by printing it. Holding the expression
         # keeps its `id` from being used again.
         self.known: dict[int, tuple[Any, Any]] = {}
@@ -43,18 +43,19 @@ class Conversion:
         return [self.whole(each, _decomposed)[0] for each in toplevel_list(given)]
 
     def objective(self, given: Any) -> tuple[Any, list[Any]]:
-        """It, and the constraints that define the variables of its decomposition."""
+        """The objective, and the constraints that define the variables of its decomposition."""
         if getattr(given, "name", None) == "floatsum" and not isinstance(given, Expression):
             return self.float_sum(*given.components()), []
         objective, *needs = self.whole(given, _decomposed_objective)
         guards, definitions = needs or ([], [])
         if guards:
-            # As constraints they would outlive this objective, so it is undefined where they fail.
+            # Added as constraints, the guards would outlive this objective. So the objective gets a
+            # term that is 0 where they hold, and undefined (an index out of range) elsewhere.
             objective += csp.element([0], 1 - csp.all_of(guards))
         return objective, definitions
 
     def float_sum(self, weights: Any, xs: Any, constant: float) -> Any:
-        """Rounded to the decimal places that a float would keep of the largest total."""
+        """A `FloatSum`, with its weights rounded to the places that its largest total keeps."""
         sizes = (abs(w) * max(1, abs(x.lb), abs(x.ub)) for w, x in zip(weights, xs, strict=True))
         largest = abs(constant) + sum(sizes)
         if not math.isfinite(largest):

@@ -36,7 +36,7 @@ def _weighted(weights: list[Any], xs: list[Any]) -> csp.Expression:
 
 
 def _is_at_least(x: Any, least: int) -> bool:
-    """Whether that is plain to see."""
+    """Whether `x` is a constant or a variable that is never below `least`."""
     if isinstance(x, csp.Var) and isinstance(x.domain.members, range):
         x = x.domain.members.start
     return isinstance(x, int) and x >= least
@@ -111,7 +111,7 @@ def _cumulative(starts: Any, durations: Any, *rest: Any, present: Any = None) ->
 
 def _rectangles(xs: Any, widths: Any, rights: Any, ys: Any, heights: Any, tops: Any) -> Any:
     if not all(_is_at_least(side, 1) for side in (*widths, *heights)):
-        raise NoCounterpart("no_overlap2d")  # there, unlike here, a line can be in the way
+        raise NoCounterpart("no_overlap2d")  # in CPMpy, a flat rectangle is still in the way
     across, across_needs = _tasks(xs, widths, rights, None)
     down, down_needs = _tasks(ys, heights, tops, None)
     return csp.all_of(across_needs, down_needs, csp.no_overlap_2d(across, down))

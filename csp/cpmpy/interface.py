@@ -25,7 +25,7 @@ STATUSES = {
     csp.Status.UNSATISFIABLE: ExitStatus.UNSATISFIABLE,
     csp.Status.UNKNOWN: ExitStatus.UNKNOWN,
 }
-KEPT_OPTIONS = {"stop", "gap", "on_bound", "log"}  # any other gets a search of its own anyway
+KEPT_OPTIONS = {"stop", "gap", "on_bound", "log"}  # those that a `csp.Solver` can reuse
 
 
 class CPM_unchoose(SolverInterface):  # type: ignore[misc]
@@ -42,7 +42,8 @@ class CPM_unchoose(SolverInterface):  # type: ignore[misc]
         self._has_solved = False
         self._places: dict[str, int] = {}  # in a solution's values, by variable name
         self._literals: dict[str, csp.Constraint] = {}  # the assumptions so far, by name
-        # After a proof that there is no solution: the assumptions, ours and CPMpy's, and the limit.
+        # For `get_core`, after a proof that there is no solution: CPMpy's assumption for each of
+        # ours, and that call's time limit.
         self._refuted: tuple[dict[csp.Constraint, Any], float | None] | None = None
         self.objective_: Any = None
         super().__init__(name=NAME, cpm_model=cpm_model)

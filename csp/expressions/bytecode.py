@@ -217,7 +217,7 @@ def _steps(instruction: dis.Instruction) -> Iterator[Step]:
     if span.col_offset is None:  # as under `python -X no_debug_ranges`: it is part of nothing
         line = last_line = -instruction.offset
     start, end = (line, column), (last_line, last_column)
-    if "FAST" in name and isinstance(argument, tuple):  # two in one, with the span of the first
+    if "FAST" in name and isinstance(argument, tuple):  # 3.13 joins two, under one span
         first, second = re.findall("load|store", name.lower())
         yield Step(first, argument[0], start, end)
         yield Step(second, argument[1], end, (last_line, last_column + 1))
@@ -241,11 +241,15 @@ def is_never_true(code: CodeType) -> bool:
 def _constant_results(code: CodeType) -> list[Any]:
     """What each `return` of a function gives, with `...` for a result that is computed."""
     steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    returns = {step.offset for step in steps if step.opname == "RETURN_VALUE"}
     results = []
     for before, step in pairwise(steps):
         if step.opname == "RETURN_CONST":
             results.append(step.argval)
-        elif step.opname == "RETURN_VALUE":
-            is_constant = before.opname == "LOAD_CONST" and not step.is_jump_target
-            results.append(before.argval if is_constant else ...)
+        elif step.offset in returns or (step.opcode in dis.hasjrel and step.argval in returns):
+            # The value comes from the instruction before, unless a jump may also lead here.
+            is_direct = step.offset in returns or (
+                step.opname == "JUMP_FORWARD" and not step.is_jump_target
+            )
+            results.append(before.argval if is_direct and before.opname == "LOAD_CONST" else ...)
     return results

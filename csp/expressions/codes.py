@@ -71,9 +71,9 @@ class Codes:
     def reader(
         self, scope: Sequence[Expression], named: list[Expression]
     ) -> Callable[[list[int]], list[Any]]:
-        """Add to `named` the expressions whose codes it takes to know the values of a scope.
+        """A function from the engine's codes to the values of a scope.
 
-        Returns what turns those codes into the values.
+        This adds to `named` the expressions whose codes the function must be given, in order.
         """
         if not named and all(map(self.is_plain, scope)):
             named.extend(scope)

@@ -84,7 +84,7 @@ class Comparison(BuiltIn):
         elif symbol in RELATIONS and not left._labels == right._labels == NO_LABELS:
             for weight, side in ((1, left), (-1, right)):
                 terms.add(weight, x := flat.integer(side))
-                if side._labels == NO_LABELS:  # so large a number would be taken for a label's code
+                if side._labels == NO_LABELS:  # past 2**60, it would pass for a label's code
                     check_range(x.least(), x.most(), side)
         else:
             left._add_to(terms, 1, flat)
@@ -112,13 +112,16 @@ def _is_fractional(symbol: str, left: Expression, right: Expression) -> bool:
         return False
     from csp.expressions.rationals import exact
 
-    # A variable has to list it, in whichever type; a look-up may well have no such entry.
+    # A variable's domain must list the constant, as a number of any type, or `check_comparable`
+    # refuses it as a slip. A look-up need not have such an entry.
     return not isinstance(left, Var) or exact(right.value) in map(exact, left._labels)
 
 
 def _spelled_twice(xs: Sequence[Expression]) -> tuple[Any, ...]:
-    """Two of their labels that are one number to us and not to Python, such as `0.1` and
-    `Decimal("0.1")`, or the other way round. Empty if there are none."""
+    """Two labels of these expressions on whose equality Python and `exact` disagree, if any.
+
+    `0.1` and `Decimal("0.1")` differ in Python, but both count as a tenth here.
+    """
     domains = {x._labels for x in xs if x._labels}
     if len(domains) < 2 or len(frozenset().union(*map(_number_types, domains))) < 2:
         return ()
@@ -140,7 +143,7 @@ def _number_types(labels: Iterable[Any]) -> set[type]:
 
 
 def check_one_spelling(xs: Sequence[Expression], name: str) -> None:
-    """For a constraint that compares labels as they are listed, and not as numbers."""
+    """Refuse a number listed in two types, which a constraint that compares labels tells apart."""
     if twins := _spelled_twice(xs):
         raise ModelError(
             f"{name} cannot compare {twins[0]!r} with {twins[1]!r}; list the fractions in one type"
@@ -148,7 +151,10 @@ def check_one_spelling(xs: Sequence[Expression], name: str) -> None:
 
 
 def _add_difference(terms: LinearSum, symbol: str, difference: Sum, flat: Flattener) -> None:
-    """The bound is rounded and not scaled, so it may have any number of digits."""
+    """Add to `terms` an integer sum that compares with zero as the fractional `difference` does.
+
+    The constant is rounded and not scaled, so it may have any number of digits.
+    """
     unit, steps, offset = as_multiple(difference)
     bound = -offset / unit
     if symbol in RELATIONS and bound.denominator > 1:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
-from types import CodeType, FunctionType, GeneratorType
+from types import FunctionType, GeneratorType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression, Logical
 from csp.expressions.operands import expressions
+from csp.expressions.returning import check_returns
 from csp.expressions.values import abridged
 
 if TYPE_CHECKING:
@@ -36,13 +36,14 @@ class Constraint(Logical):
     """
 
     __slots__ = ("scope",)
-    __hash__ = object.__hash__  # flattening hashes each one, and nobody writes `(x < y) in {True}`
+    # Flattening hashes every constraint, so the check in `hashing.py` would slow it down.
+    __hash__ = object.__hash__
     trusted = False
     _can_be_undefined = False
 
     def __init__(self, scope: Any) -> None:
         self.scope = expressions(scope)
-        _check_returns(self.holds)
+        check_returns(self.holds)
 
     def holds(self, values: Sequence[Any]) -> bool:
         """Whether it is satisfied when the scope takes these values, in order."""
@@ -77,12 +78,13 @@ class Constraint(Logical):
         flat.defer(self, "enforce", condition)
 
     def _opposite(self) -> Constraint | None:
-        """The constraint that holds where this one is defined and false, if there is a good one."""
+        """A built-in constraint that holds where this one is defined and false, if one exists."""
         return None
 
     def _literal(self, flat: Flattener) -> FlatVar:
         """A literal that is true exactly when it holds, given that its scope is defined."""
-        # Where the scope is undefined its variables hold arbitrary values, so neither side applies.
+        # Where the scope is undefined, its flat variables hold arbitrary values. So neither the
+        # constraint nor its opposite is enforced there.
         program = flat.program
         literal, defined = program.new_var(0, 1), flat.definedness(self)
         program.add_clause([defined], literal)
@@ -119,8 +121,8 @@ class Predicate(Constraint):
     def __init__(self, function: Callable[..., Any], scope: Any) -> None:
         if not callable(function):
             raise TypeError(f"predicate takes a function and then variables, not {function!r}")
-        super().__init__(scope)
-        _check_returns(function)
+        self.scope = expressions(scope)
+        check_returns(function)
         _check_parameters(function, len(self.scope))
         self.function = function
 
@@ -154,27 +156,6 @@ def _check_parameters(function: object, count: int) -> None:
         raise TypeError(
             f"{function.__name__} takes {most} positional arguments, but gets one for each of the "
             f"{count} in its scope; for all the values in one tuple, write `*values`"
-        )
-
-
-def _check_returns(function: Any) -> None:
-    """Refuse a function that could never accept, or never reject, for want of a `return`."""
-    function = function.func if isinstance(function, partial) else function
-    code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
-    if code is not None:
-        _check_code(code)
-
-
-@lru_cache(maxsize=256)
-def _check_code(code: CodeType) -> None:
-    from csp.expressions.bytecode import is_generator, is_never_true
-
-    if is_generator(code):
-        raise ModelError(f"{code.co_name} must return True or False, and not yield or be async")
-    if is_never_true(code):
-        raise ModelError(
-            f"{code.co_name} can only return None or False, so nothing would satisfy it; it must "
-            "`return True` for the values that it accepts"
         )
 
 

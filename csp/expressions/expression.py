@@ -28,7 +28,7 @@ Lookup = Callable[["Var"], Any]
 # The constructors behind the operators, by symbol. `operators.py` fills them in.
 ARITHMETIC: dict[str, Callable[[Any, Any], Expression]] = {}
 CONDITIONS: dict[str, Callable[..., Constraint]] = {}
-# The ways into `csp.arrays`, which fills them in.
+# Functions of `csp.arrays`, which this lower layer cannot import. That package fills them in.
 ARRAYS: dict[str, Callable[..., Any]] = {}
 # For each of NumPy's operators, the method that Python would ask the right operand for.
 REFLECTED = {
@@ -66,7 +66,7 @@ def broadcasting(method: Operator) -> Operator:
             return method(self, other)
         is_plain = type(other).__name__ == "ndarray" and method.__name__ in COMPARING
         if is_plain and any(isinstance(cell, Expression) for cell in other.flat):
-            raise TypeError(PLAIN_ARRAY)  # it could work here, but would not beside a number
+            raise TypeError(PLAIN_ARRAY)  # for one rule: `array <= 3` cannot be made to work
         return ARRAYS["broadcast"](method, self, other)
 
     return cast(Operator, operator)
@@ -84,7 +84,7 @@ class Expression:
     __hash__ = watched_hash
 
     _binding = 9  # operator precedence, for printing
-    _can_be_undefined = True  # a constraint cannot: with an undefined operand, it is false
+    _can_be_undefined = True  # not so a constraint, which is false if an operand is undefined
     _is_fractional = False  # a sum that has to be scaled before the engine can hold it
 
     @override
@@ -185,7 +185,7 @@ class Expression:
 
     @broadcasting
     def __sub__(self, other: Any) -> Expression:
-        if (caller := sys._getframe(2)).f_code.co_name == "diff":  # past `broadcasting`
+        if (caller := sys._getframe(2)).f_code.co_name == "diff":  # `np.diff` of a plain array
             ARRAYS["diff"](caller, self, other)
         return ARITHMETIC["+"](self, ARITHMETIC["scale"](other, -1))
 
@@ -304,7 +304,7 @@ class Expression:
 
 
 class Logical(Expression):
-    """What can stand for a constraint, as far as types tell: a constraint or a plain variable."""
+    """The type that annotations accept as a constraint: a constraint, or a plain variable."""
 
     __slots__ = ()
 
@@ -370,8 +370,11 @@ def inside_out(
 
 
 def compound_parts(roots: Iterable[Expression | None]) -> list[Expression]:
-    """For pickling ahead of the roots. Pickle then knows the operands of each part that it meets,
-    and so never recurses deeply."""
+    """The parts of the roots that have operands, innermost first.
+
+    If these are pickled before the roots, pickle has already seen the operands of each part that it
+    meets, and so never recurses deeply.
+    """
     return [part for part in inside_out(x for x in roots if x is not None) if part._operands]
 
 
@@ -383,7 +386,7 @@ def extended(items: list[Item], count: int, more: list[Item]) -> list[Item]:
     """
     if len(items) == count:
         items.extend(more)
-        if len(items) == count + len(more):  # or else another thread did the same
+        if len(items) == count + len(more):  # unless another thread has extended it too
             return items
     return items[:count] + more
 

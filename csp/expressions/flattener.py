@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from csp.flat.flat_var import FlatVar
 
 LEAVES = frozenset([Var, Constant, FlatTerm])  # which need no flattening
-DEEP = 16
-BETWEEN_CHECKS = 200  # parts of expressions
+DEEP = 16  # levels of recursion, after which an expression is flattened by a loop
+BETWEEN_CHECKS = 200  # parts of expressions that are flattened between two looks at the clock
 BATCH = 2000  # of a long list's members, between two looks at the clock
 
 Role = Literal["enforce", "propagate", "check", "check the opposite"]
@@ -50,16 +50,17 @@ class Flattener:
         self.codes = codes
         self.clock = clock
         self.program = program or Program()
-        self.decisions: list[FlatVar] = []  # for a model, those of its variables
+        self.decisions: list[FlatVar] = []  # one for each of the model's variables, in order
         self.known: dict[Expression, FlatVar] = {}
-        self.wanted: dict[Expression, FlatVar] = {}  # those that the search will ask for
+        self.wanted: dict[Expression, FlatVar] = {}  # the formulas whose values the search reads
         self.captions: dict[FlatVar, str] = {}  # for a replay: what an auxiliary variable means
         self.empty: list[int] = []  # the places of the variables that have no value
-        self.has_own_propagators = False  # which might look at any variable
+        self.has_own_propagators = False  # a user's propagators might look at any variable
         self._depth = 0  # of expressions that are being flattened, one inside the other
         self._until_check = 0
 
     def spend(self, parts: int) -> None:
+        """Count work, and now and then look at the clock, which raises if time is up."""
         self._until_check -= parts
         if self._until_check < 0:
             self._until_check = BETWEEN_CHECKS
@@ -137,7 +138,7 @@ class Flattener:
         return xs
 
     def want(self, expression: Expression) -> None:
-        """Have an engine variable made for an expression, which presolve leaves every value."""
+        """Give an expression an engine variable, from which presolve drops no possible value."""
         x = self.integer(expression)
         x.root().is_visible = x.root().is_spared = True
         if type(expression) is not Var:
@@ -151,7 +152,7 @@ class Flattener:
         self.program.objectives.append(x)
 
     def number(self, expression: Expression) -> FlatVar:
-        """`integer`, for arithmetic. Only now is it known what a user's `Variable` can be."""
+        """`integer`, but it refuses labels, which a user's `Variable` only shows when flattened."""
         x = self.integer(expression)
         if x.has_labels and x.most() > INTEGER_LIMIT:
             raise ModelError(f"{expression} is not an integer, so it cannot be used as a number")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING
 
@@ -44,11 +44,16 @@ def function_of(frame: FrameType) -> Function:
 
 
 def package_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
+    return _top_level(frame.f_globals.get("__name__"))
+
+
+@lru_cache(maxsize=256)
+def _top_level(module: str | None) -> str:
+    return str(module).partition(".")[0]
 
 
 def outside(frame: FrameType, package: str) -> FrameType:
     """The nearest frame, from this one outwards, that does not belong to a package."""
-    while package_of(frame) == package and frame.f_back is not None:
+    while _top_level(frame.f_globals.get("__name__")) == package and frame.f_back is not None:
         frame = frame.f_back
     return frame

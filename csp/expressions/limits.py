@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 MOST_ITEMS = 10_000_000  # in one collection, or variables from one call
 MOST_DEPTH = 1000  # of collections inside each other
-MOST_SHAPED_DEPTH = 200  # of those that are followed by recursion, since their shape matters
+MOST_SHAPED_DEPTH = 200  # lower where the shape is kept, since that code is recursive
 MOST_EXPONENT = 1000  # of a `Decimal`; floats end at 324
 
 
@@ -43,7 +43,7 @@ def _refuse_more(rest: Iterator[Item], what: str) -> Iterator[Item]:
 
 
 class DepthLimit:
-    """A context for code that follows the shape of a collection by recursion."""
+    """A context that turns a `RecursionError` into the error about deep collections."""
 
     def __enter__(self) -> None:
         pass

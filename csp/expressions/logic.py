@@ -61,7 +61,7 @@ class Chain(BuiltIn):
     symbol = name = ""
 
     def __init__(self, shared: list[Constraint], count: int) -> None:
-        self.shared = shared  # see `extended`
+        self.shared = shared  # only its first `count` members are this chain's: see `extended`
         self.count = count
 
     @classmethod

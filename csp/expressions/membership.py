@@ -16,6 +16,7 @@ from csp.expressions.limits import limited
 from csp.expressions.logic import all_of, any_of
 from csp.expressions.nesting import flatten
 from csp.expressions.operands import as_expression
+from csp.expressions.returning import check_returns
 from csp.expressions.values import NO_LABELS, Bag, abridged, as_integer, is_data_frame
 from csp.flat.items import Linear, Within, runs_of
 from csp.lowering.ranges import check_range
@@ -129,6 +130,7 @@ def is_in(x: Expression, values: Any) -> Constraint:
 
 class InDomain:
     def __init__(self, domain: Domain) -> None:
+        check_returns(domain.__contains__)
         self.members = domain
         self.low, self.high = domain.bounds()
         self.__name__ = type(domain).__name__

@@ -60,7 +60,7 @@ def is_pandas(thing: Any) -> bool:
 
 
 def is_var_array(thing: Any) -> bool:
-    """Told without importing NumPy."""
+    """Whether it is a `VarArray`, told without importing NumPy."""
     return hasattr(type(thing), "_evaluated")
 
 
@@ -80,7 +80,7 @@ def rows_of(things: Any, *, columns: Any = None) -> Any:
 
 
 def _as_printed(things: Any) -> Any:
-    """The same pandas object, with its short floats `Widened`. pandas would make plain ones."""
+    """The same pandas object, with each float32 or float16 `Widened` to keep how it prints."""
     types = things.dtypes if is_data_frame(things) else [things.dtype]
     if not any(str(each).lower() in ("float16", "float32") for each in types):
         return things
@@ -121,7 +121,8 @@ def as_mapping(things: Any) -> Any:
 def aligned(things: Any, leader: Any) -> Any:
     """`things` in the order of the `leader`'s labels, if both have labels.
 
-    Labels that do not match are refused. Row numbers are labels only if they do match.
+    Labels that do not match are refused, unless one side has only pandas' default row numbers.
+    Then the two go by position.
     """
     sides = (things, leader)
     if not all(is_pandas(side) or isinstance(side, Mapping) for side in sides):

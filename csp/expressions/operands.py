@@ -1,4 +1,4 @@
-"""From what users pass, nested at will, to expressions."""
+"""Turns the constants and collections that users pass into expressions."""
 
 from __future__ import annotations
 

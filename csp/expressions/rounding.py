@@ -39,7 +39,7 @@ def with_advice(error: OutOfRange, roots: Iterable[Expression]) -> OutOfRange:
 
 
 def check_amounts(amounts: Sequence[Expression], denominator: int, name: str) -> None:
-    """For the scaled sizes and capacities of a global constraint."""
+    """Refuse the sizes and capacities of a global constraint if scaling made them too large."""
     total = sum(abs(each.value) for each in amounts if isinstance(each, Constant))
     if total > INTEGER_LIMIT >= total // denominator:
         problem = f"the amounts in {name} add up to more than 2**60"
@@ -55,7 +55,7 @@ def _too_fine(problem: str, places: int) -> OutOfRange:
 
 
 def _places(largest: Any) -> int:
-    """Half of the digits that are left, so that a product of two fractions fits as well."""
+    """The decimal places to advise: half of what fits, so that a product of two fits as well."""
     return min(int(math.log10(INTEGER_LIMIT / largest) / 2), MOST_PLACES)
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 Terms = list[tuple[Any, Expression]]  # only a fractional sum has weights that are not `int`
-SHORT = 16
+SHORT = 16  # terms; a longer sum is extended or merged, and not copied
 
 
 class Sum(Expression):
@@ -29,7 +29,7 @@ class Sum(Expression):
     kind: type = int  # of its value
 
     def __init__(self, shared: Terms, count: int, constant: Any) -> None:
-        self.shared = shared  # see `extended`
+        self.shared = shared  # only its first `count` terms are this sum's: see `extended`
         self.count = count
         self.constant = constant
 
@@ -105,7 +105,7 @@ class FractionalSum(Sum):
 
     @override
     def _fingerprint(self) -> Sequence[object]:
-        """With what the labels count as, since a float32 equals a float that prints otherwise."""
+        """Labels are added as text: a float32 counts as it prints, unlike the float it equals."""
         printed = sorted(str(label) for x in self._operands for label in x._labels or ())
         return *super()._fingerprint(), *printed
 
@@ -147,7 +147,7 @@ def _fractional(number: Expression) -> Sum:
     if isinstance(number, Constant):
         return FractionalSum([], 0, exact(number.value), kind)
     for label in number._labels or ():
-        exact(label)  # which refuses NaN while the line that holds it is running
+        exact(label)  # refuses NaN now, while the traceback still shows the user's line
     return FractionalSum([(1, number)], 1, 0, kind)
 
 

@@ -120,8 +120,10 @@ def refuse_suspects(*, is_plain: bool) -> None:
     frame = outside(sys._getframe(), "csp")
     if is_plain:
         _refuse_compared_lists(frame)
+    if not _suspects.get():
+        return
     _refuse_in(frame, is_plain)
-    while is_plain and frame.f_back is not None and _suspects.get() and _passes_on(frame):
+    while is_plain and frame.f_back is not None and _passes_on(frame):
         frame = frame.f_back
         _refuse_in(frame, is_plain)
 

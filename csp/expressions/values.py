@@ -9,6 +9,7 @@ from csp._override import override
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
 from csp.expressions.limits import check_exponent, limited
+from csp.expressions.returning import check_returns
 from csp.lowering.ranges import check_range
 
 NO_LABELS: frozenset[Hashable] = frozenset()
@@ -61,7 +62,7 @@ def as_integer(value: Any) -> int | None:
 
 
 def is_numeric(value: Any) -> bool:
-    """Whether it is an integer, a float, a `Fraction` or a `Decimal`. It imports none of those."""
+    """Whether it is an integer, a float, a `Fraction` or a `Decimal`, told without any import."""
     return hasattr(value, "as_integer_ratio")
 
 
@@ -87,7 +88,7 @@ def plain(value: Any) -> Any:
 
 
 def is_data_frame(thing: Any) -> bool:
-    """Told without importing pandas."""
+    """Whether it is a `DataFrame`, told without importing pandas."""
     return hasattr(type(thing), "iterrows")
 
 
@@ -123,6 +124,7 @@ class ValueSet:
         if isinstance(given, Domain):
             low, high = (whole(bound, "a Domain's bound") for bound in given.bounds())
             check_range(low, high, f"the domain {type(given).__name__}")
+            check_returns(given.__contains__)
             self.members = given
         elif isinstance(given, range):
             self.members = given if given.step > 0 else given[::-1]

@@ -154,13 +154,15 @@ def _sizes(shape: Any) -> tuple[int, ...]:
         )
     if not (sizes := tuple(whole(size, "a shape's size", least=0) for size in flatten(shape))):
         raise ValueError("a shape needs at least one size")
-    if math.prod(size or 1 for size in sizes) > MOST_ITEMS:
-        raise too_many(f"variables in the shape {reprlib.repr(shape)}")
-    if isinstance(shape, list) and len(sizes) > 2 and sizes == tuple(range(len(sizes))):
+    counts_from_0 = len(sizes) > 1 and sizes == tuple(range(len(sizes)))
+    counts_from_1 = len(sizes) > 2 and sizes == tuple(range(1, len(sizes) + 1))
+    if not isinstance(shape, tuple) and (counts_from_0 or counts_from_1):
         raise TypeError(
             f"the shape {reprlib.repr(shape)} looks like keys; for a variable for each, write "
-            "`model.var_dict(keys, values)`"
+            "`model.var_dict(keys, values)`. If it is a shape, pass it as a tuple"
         )
+    if math.prod(size or 1 for size in sizes) > MOST_ITEMS:
+        raise too_many(f"variables in the shape {reprlib.repr(shape)}")
     return sizes
 
 

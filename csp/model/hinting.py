@@ -16,9 +16,9 @@ from csp.expressions.variables import Var
 
 
 def paired(variables: Any, values: Any) -> Iterator[tuple[Any, Any]]:
-    """Two collections of one shape, item by item. One value serves for a whole collection.
+    """Each variable with its hinted value. One value serves for a whole collection.
 
-    They go by label where both have labels, and then some variables may be left out.
+    Collections are matched by label where both have labels. Then variables may be left out.
     """
     if isinstance(variables, Expression) or not is_nested(variables):
         if is_nested(values) and not hasattr(variables, "members"):  # as a set variable has

@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
+from csp.constraints.count import Count
+from csp.constraints.count_distinct import CountDistinct
 from csp.engine.errors import ModelError
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import Constraint, Predicate
-from csp.expressions.expression import Constant
+from csp.expressions.expression import Constant, Expression
 from csp.expressions.logic import Chain, Implies, Not
 from csp.expressions.membership import Membership
 from csp.expressions.values import as_integer
 from csp.expressions.variables import Var
+
+COUNTS = (Count, CountDistinct)
 
 
 def key_text(key: Hashable) -> str:
@@ -20,11 +24,15 @@ def key_text(key: Hashable) -> str:
 
 
 def refuse_names(constraints: Iterable[Constraint], variables: Sequence[Var]) -> None:
-    """A scope of nothing but constants may also be a row of a puzzle's givens. So it is taken to
-    be if they are labels in a domain, or numbers where like constraints do have variables."""
+    """Refuse a scope that holds only constants, if each is the key or the name of a variable.
+
+    Such a scope may also be a row of a puzzle whose cells are all given. So it passes if its
+    constants are labels of some domain, or are numbers while constraints of its kind do have
+    variables elsewhere in the model.
+    """
     on_constants, on_variables = [], set()
     for each in _global_parts(constraints):
-        if all(isinstance(x, Constant) for x in each.scope):
+        if all(isinstance(x, Constant) for x in each._operands):
             on_constants.append(each)
         else:
             on_variables.add(_kind(each))
@@ -33,7 +41,8 @@ def refuse_names(constraints: Iterable[Constraint], variables: Sequence[Var]) ->
     names = {text for x in variables for text in (x.name, x.key)}
     labels = set().union(*{x.domain.labels for x in variables})
     for each in on_constants:
-        given = [x.value for x in each.scope if isinstance(x, Constant)]
+        scope = each._operands[:-1] if isinstance(each, Count) else each._operands
+        given = [x.value for x in scope if isinstance(x, Constant)]
         are_numbers = all(as_integer(value) is not None for value in given)
         if labels.issuperset(given) or (are_numbers and _kind(each) in on_variables):
             continue
@@ -45,19 +54,22 @@ def refuse_names(constraints: Iterable[Constraint], variables: Sequence[Var]) ->
             )
 
 
-def _kind(constraint: Constraint) -> object:
-    if isinstance(constraint, Predicate):  # a lambda in a loop is a new function each time
-        return id(getattr(constraint.function, "__code__", constraint.function))
-    return type(constraint)
+def _kind(part: Expression) -> object:
+    if isinstance(part, Predicate):  # a lambda in a loop is a new function each time
+        return id(getattr(part.function, "__code__", part.function))
+    return type(part)
 
 
-def _global_parts(constraints: Iterable[Constraint]) -> Iterator[Constraint]:
-    """The predicates and global constraints, also from inside logic."""
+def _global_parts(constraints: Iterable[Constraint]) -> Iterator[Expression]:
+    """The predicates and global constraints, also inside logic, and compared counts."""
     pending: list[Any] = list(constraints)
     seen = set()
     while pending:
         each = pending.pop()
-        if not isinstance(each, (Comparison, Membership)) and each not in seen:
+        if isinstance(each, Comparison):
+            if type(each.scope[0]) in COUNTS:
+                yield each.scope[0]
+        elif not isinstance(each, Membership) and each not in seen:
             seen.add(each)
             if isinstance(each, (Not, Chain, Implies)):
                 pending += each.scope

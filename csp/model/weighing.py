@@ -14,8 +14,11 @@ from csp.expressions.values import is_numeric
 
 
 def weighted(constraints: Any, weights: Any) -> list[tuple[Any, Constraint]]:
-    """One weight serves for a whole collection. Several go by label if both sides have labels,
-    by NumPy's broadcasting beside an array, and else row by row."""
+    """Each constraint with its weight. One weight serves for a whole collection.
+
+    Several weights are matched by label if both sides have labels, by NumPy's broadcasting if the
+    constraints are an array, and otherwise row by row.
+    """
     if isinstance(weights, int) or not (is_nested(weights) or isinstance(weights, tuple)):
         weight = _checked(weights)
         return [(weight, each) for each in as_constraints([constraints])]

@@ -12,8 +12,9 @@ from csp.parallel.parcel import unpickled
 from csp.parallel.settings import ThreadSettings
 
 _current = threading.local()  # the last job that this thread worked on
-# By process and token. A worker in the driver's own process, as Dask's can be, takes its job from
-# here: to unpickle it there would overwrite the methods of the user's classes with copies.
+# The jobs that this process drives, by process id and token. A worker in the driver's own process,
+# as Dask's can be, takes its job from here. Unpickling the job in that process would overwrite the
+# methods of the user's classes with copies.
 driven: WeakValueDictionary[tuple[int, str], Job] = WeakValueDictionary()
 
 

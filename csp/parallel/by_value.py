@@ -37,7 +37,10 @@ class Recipe:
 
 
 class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
-    """Tells `survey` what it sends. `select` gives the members to send of a user's module."""
+    """A pickler that sends the user's modules whole, and shows `survey` everything that it sends.
+
+    `select` chooses which members of such a module go.
+    """
 
     def __init__(self, survey: Survey, select: Callable[[ModuleType], replicas.Members]) -> None:
         self.output = BytesIO()
@@ -46,7 +49,7 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
         self.recipes: dict[int, tuple[Recipe, object]] = {}  # holds the object, to keep its id
 
     def persistent_id(self, thing: Any) -> Recipe | None:
-        """The only hook that pickle calls for strings and sets."""
+        """Note strings, and keep the order of sets. Pickle calls no other hook for those types."""
         kind = type(thing)
         if kind is str:
             self.survey.strings.add(thing)
@@ -63,7 +66,7 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
             shell = self._namespace(vars(thing))
             return _same, (shell,), self.select(thing), None, None, replicas.fill_module
         if issubclass(kind, PurePath) and kind.__module__.startswith("pathlib"):
-            return kind, (str(thing),)  # in one piece, for the survey
+            return kind, (str(thing),)  # as one string, so that the survey sees the whole path
         if kind is CACHED and self._is_users(thing):
             return replicas.new_cache, (thing.__wrapped__, thing.cache_parameters()), vars(thing)
         if kind is functools.cached_property:  # it holds a lock in Python 3.11
@@ -86,7 +89,7 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
         return make, arguments, state, None, None, replicas.fill_class
 
     def _is_users(self, cached: Any) -> bool:
-        """Whether a cached function is other than one that a worker can find in a library."""
+        """Whether a cached function must be sent, since a worker cannot import it."""
         module = sys.modules.get(cached.__module__)
         is_in_library = getattr(module, getattr(cached, "__name__", ""), None) is cached
         return not is_in_library or self.survey.is_own(cached.__module__)
@@ -109,7 +112,7 @@ def _same(module: ModuleType) -> ModuleType:
 
 
 def _imports(function: FunctionType) -> replicas.Imports:
-    """What its `import` statements give here. One that fails is left to fail when it runs."""
+    """The modules that a function's `import` statements give. A failing one is left out."""
     found: replicas.Imports = {}
     for name, names, level in uses_of(function.__code__).imports:
         with suppress(Exception):

@@ -1,4 +1,4 @@
-"""A ledger that is saved in an SQLite file. docs/parallel.md describes the file."""
+"""A ledger that is saved in an SQLite file. docs/checkpoints.md describes the file."""
 
 from __future__ import annotations
 
@@ -27,7 +27,8 @@ SCHEMA = [
 ]
 # A file has this table only once a job with settings has worked on it.
 SETTINGS = "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT)"
-WORK_PER_SAVE = 300  # times as long as the last save took, so that saving is cheap on any disk
+# The search runs this many times as long as the last save took, so saving is cheap on any disk.
+WORK_PER_SAVE = 300
 LONGEST_UNSAVED = 10.0  # seconds
 LOCK_SECONDS = 30.0
 

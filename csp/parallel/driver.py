@@ -23,12 +23,12 @@ T = TypeVar("T")
 Progress = Callable[[int, int], object]
 
 WHOLE = 10**12  # the `total` of progress
-TASK_SECONDS = 0.25
-HUNGRY_SECONDS = 0.02  # while some worker has no unit, so that one is split off soon
+TASK_SECONDS = 0.25  # how long a worker goes on before it reports
+HUNGRY_SECONDS = 0.02  # a task's length while a worker has no unit, so that units split sooner
 MANY_WORKERS = 25  # with more, tasks grow longer, so that the driver's load stays the same
 MOST_UNITS = 32  # in one task
-WAKE_SECONDS = 0.05  # a signal does not end a wait on every system
-LOSSES = 3  # in a row, before the unit is taken to be the cause
+WAKE_SECONDS = 0.05  # the longest wait, since on some systems Ctrl-C does not end one
+LOSSES = 3  # of workers in a row, after which the job is taken to be what kills them
 
 
 def task_seconds(workers: int, units: int) -> float:

@@ -49,7 +49,10 @@ class Expectations(NamedTuple):
 
 
 class Survey:
-    """Is shown a job's strings, functions, classes and modules as they are pickled."""
+    """Collects a job's strings, functions, classes and modules as they are pickled.
+
+    From those it works out the `Expectations`: which parts of libraries the user's code can reach.
+    """
 
     def __init__(self, own: set[str]) -> None:
         self.own = own  # the names of the modules that are sent
@@ -77,14 +80,14 @@ class Survey:
     def expectations(self) -> Expectations:
         values = {}
         self.add_named(sys.modules["builtins"])
-        for thing in self.named:  # which grows meanwhile
+        for thing in self.named:  # `add_named` extends this list during the loop
             for path in [(package_of(_home(thing)), "__version__"), *self._paths(thing)]:
                 if (sketch := _sketch(found := _find(path))) is not None:
                     values[path] = sketch
                 is_helper = type(thing) is type(found) is FunctionType and _are_kin(found, thing)
                 if is_helper or isinstance(thing, ModuleType):
                     self.add_named(found)
-        values.pop(("sys", "path"), None)  # it always differs, and imports are settled otherwise
+        values.pop(("sys", "path"), None)  # it always differs, and the user's modules are sent
         libraries = {package_of(_home(thing)) for thing in self.named}
         words = filter(str.isidentifier, self.strings if self.names & ENVIRONMENT else ())
         variables = {word: _variable(word) for word in words}
@@ -92,7 +95,7 @@ class Survey:
         return Expectations(values, libraries, settings.described(libraries), variables, folder)
 
     def _paths(self, thing: Any) -> Iterator[Path]:
-        """What counts of a library. Its private data does not, since that is mostly caches."""
+        """The members of a library to compare. Private data is left out: it is mostly caches."""
         home = _home(thing)
         if isinstance(thing, ModuleType):
             yield from ((home, name) for name in self.names & vars(thing).keys() if name[0] != "_")
@@ -132,7 +135,7 @@ def _are_kin(one: Any, other: Any) -> bool:
 
 
 def _find(path: Path) -> Any:
-    """What is there, or `...`. It runs no property, which might do anything."""
+    """The object at a path, or `...` if there is none. No property is run on the way."""
     found = import_module(path[0])
     for step in path[1:]:
         found = inspect.getattr_static(found, step, ...)
@@ -140,7 +143,7 @@ def _find(path: Path) -> Any:
 
 
 def _sketch(thing: Any, depth: int = 3) -> str | None:
-    """Plain data in full and code by its name, alike in any process. None for anything else."""
+    """A text that is alike in any process: plain data in full, code by its name, or else None."""
     kind = type(thing)
     if kind in PLAIN:
         return repr(thing)
@@ -158,7 +161,7 @@ def _sketch(thing: Any, depth: int = 3) -> str | None:
 
 
 def _variable(name: str) -> str:
-    """As a digest, since it may be a secret."""
+    """An environment variable's value as a digest, since it may be a secret."""
     if name not in os.environ:
         return "not set"
     return f"set (digest {hashlib.sha256(os.fsencode(os.environ[name])).hexdigest()[:12]})"

@@ -18,7 +18,10 @@ class PendingUnit(NamedTuple):
 
 
 class Ledger:
-    """In memory. A unit waits or is with a worker until it is settled: its outcome is recorded."""
+    """A job's progress, held in memory.
+
+    A unit is waiting or with a worker until it is *settled*, which means that its outcome counts.
+    """
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self._keys = itertools.count()

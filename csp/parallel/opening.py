@@ -22,7 +22,7 @@ def open_pool(workers: int | None, executor: Any, threads: bool) -> AbstractCont
         return closing(Cluster(client, getattr(executor, "_kwargs", {}), workers))
     if executor is not None:
         return closing(Borrowed(executor, workers))
-    if threads:  # even one: a call into C would keep Ctrl-C from the calling thread
+    if threads:  # a thread even for one worker, or a long call into C would hold up Ctrl-C
         return closing(Threads(workers or 1))
     return processes(workers) if workers and workers > 1 else closing(Pool())
 

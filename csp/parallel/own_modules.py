@@ -15,7 +15,7 @@ def package_of(module: str) -> str:
 
 
 def own_modules() -> list[ModuleType]:
-    """Those that are loaded, and are neither Python's, nor installed, nor ours."""
+    """The loaded modules that are neither Python's, nor installed, nor ours."""
     loaded = [
         module
         for name, module in sys.modules.copy().items()

@@ -1,4 +1,4 @@
-"""Decides what of the user's modules goes into a parcel."""
+"""Pickles a job for other processes, and decides what of the user's modules goes with it."""
 
 import pickle
 import threading
@@ -14,7 +14,7 @@ from csp.parallel.job import Job
 from csp.parallel.own_modules import own_modules
 from csp.parallel.replicas import Members
 
-LOADING = ("__builtins__", "__loader__", "__spec__")  # entries of a module that stay behind
+LOADING = ("__builtins__", "__loader__", "__spec__")  # entries of a module that are never sent
 
 _registry_lock = threading.Lock()  # cloudpickle has one list of modules for all threads
 
@@ -64,7 +64,7 @@ def _survey_mentioned(pickler: ByValue, modules: list[ModuleType]) -> None:
     ]:
         for member in mentioned:
             seen.add(id(member))
-            with suppress(Exception):  # it is refused if a worker comes to use it
+            with suppress(Exception):  # a member that cannot be pickled is refused only if used
                 pickler.dump(member)
 
 
@@ -84,7 +84,7 @@ def _with_modules(job: Job, own: set[str]) -> bytes:
                 del members[name]
         return members, unsent
 
-    with suppress(Exception):  # sifting is slow, and seldom needed
+    with suppress(Exception):  # trying each member alone is slow, and seldom needed
         return dumps(job, _all_members)
     return dumps(job, sifted)
 

@@ -12,10 +12,12 @@ from csp._override import override
 from csp.engine.errors import ModelError
 
 Imports = dict[tuple[str, Any, int], ModuleType]  # by the module, names and level in the statement
-Members = tuple[dict[str, Any], dict[str, str]]  # of a module; and why each other was not sent
+Members = tuple[dict[str, Any], dict[str, str]]  # those sent, and why each other one was not
 Fill = Callable[[Any, Any], object]  # cloudpickle's way to give an object its state
 
-_given: WeakKeyDictionary[type, set[str]] = WeakKeyDictionary()  # the attributes of each class
+_given: WeakKeyDictionary[type, set[str]] = (
+    WeakKeyDictionary()
+)  # what the last job set in each class
 
 
 class Importer:
@@ -32,7 +34,7 @@ class Importer:
 
 
 def new_module(name: str) -> ModuleType:
-    """It is not in `sys.modules`, so a worker keeps nothing of it for a later job."""
+    """An empty module outside `sys.modules`, so that a worker keeps none of it for a later job."""
     module = ModuleType(name)
     vars(module)["__builtins__"] = {**vars(builtins), "__import__": Importer()}
     return module

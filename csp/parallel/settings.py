@@ -13,7 +13,7 @@ DECIMAL_FIELDS = ("prec", "rounding", "Emin", "Emax", "capitals", "clamp")
 
 
 class ThreadSettings(NamedTuple):
-    """Those that each thread has for itself, so that a worker can take on the driver's."""
+    """The settings that each thread has for itself. A worker adopts the driver's for a task."""
 
     decimal_context: Any = None
     numpy_errors: dict[str, str] | None = None
@@ -38,7 +38,7 @@ class ThreadSettings(NamedTuple):
 
 
 def described(libraries: Container[str]) -> dict[str, str]:
-    """The settings of these libraries, by name. Checkpoints store both texts: keep them as is."""
+    """The settings of these libraries. Checkpoints store the names and values: never reword one."""
     found: dict[str, object] = {}
     if "decimal" in libraries:
         context = import_module("decimal").getcontext()

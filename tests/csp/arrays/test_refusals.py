@@ -109,9 +109,13 @@ def test_booleans_stay_so_when_changed_in_place(names, change):
     ],
 )
 def test_a_slip_is_refused_with_the_right_spelling(names, slip, spelling):
-    with pytest.raises((TypeError, csp.ModelError)) as caught:
+    with pytest.raises((TypeError, ValueError)) as caught:
         exec(slip, names)
-    assert spelling in str(caught.value)
+    error = caught.value
+    if not isinstance(error, TypeError | csp.ModelError):
+        # A variable has `__getitem__`, so NumPy's casts put an error about sequences around ours.
+        error = error.__cause__
+    assert spelling in str(error)
 
 
 @pytest.mark.parametrize("factor", [2.0**-20, 0.1, 1e-7, 123456.789, Fraction(float(TENTHS[0]))])

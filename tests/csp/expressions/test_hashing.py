@@ -79,7 +79,7 @@ REFUSED = {
         "add(len({1, 2}.intersection(xs)) == 2)",
         "add(not set(xs) & {1})",
         "times = Counter(xs)\nfor k in [1, 2]: add(times.get(k, 0) <= 1)",
-        "seen = set()\nfor v in xs: seen.add(v)\nadd(len(seen) == 3)",
+        "seen = set()\nfor v in xs:\n  seen.add(v)\nadd(len(seen) == 3)",
         "def post(c): add(c)\npost(len(set(xs)) == 3)",
         "def ok(vs):\n  if len(set(vs)) < 3: return False\n  return True\nadd(ok(xs))",
         "add(s.agg('nunique') == 3)",

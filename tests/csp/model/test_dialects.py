@@ -28,6 +28,8 @@ def nested(thing, depth=100_000, kind=list):
         lambda b: csp.predicate(operator.ne, "xy"),
         lambda b: csp.predicate(operator.ne, (0, 1)),
         lambda b: csp.implies(b, ~csp.predicate(operator.ne, [(0, 1), "WA"])),
+        lambda b: csp.count(["WA", "NT"], 1) == 1,
+        lambda b: csp.count_distinct(["x", "y"]) == 2,
         lambda b: csp.all_different({"WA": 1, "NT": 2}.keys()),
     ],
 )
@@ -64,8 +66,27 @@ class Forgetful(csp.Constraint):
         assert values[0] != 1
 
 
+class ForgetfulDomain(csp.Domain):
+    def bounds(self):
+        return 0, 9
+
+    def __contains__(self, value):
+        if value % 2:
+            return False
+
+
 REFUSED = {
+    "looks like keys": [
+        lambda m, x: m.vars([0, 1], range(2)),
+        lambda m, x: m.vars(list(range(1, 20)), range(2)),
+        lambda m, x: m.array(np.arange(3), range(2)),
+    ],
+    "where they change": [lambda m, x: pd.Series(m.bool_array(3)).diff()],
     "None or False": [
+        lambda m, x: m.var(ForgetfulDomain()),
+        lambda m, x: x.is_in(ForgetfulDomain()),
+        lambda m, x: csp.predicate(functools.cache(forgets_to_accept), [x]),
+        lambda m, x: csp.predicate(lambda a: False if a == 1 else None, [x]),
         lambda m, x: csp.predicate(forgets_to_accept, [x]),
         lambda m, x: csp.predicate(functools.partial(forgets_to_accept), [x]),
         lambda m, x: Forgetful([x]),
