@@ -46,7 +46,7 @@ def flatten(things: Any, *, labels: bool = True) -> Iterator[Any]:
 
 
 def _items(things: Any) -> Iterator[Any]:
-    if type(things) in (tuple, list):
+    if type(things) is tuple or type(things) is list:
         return iter(things)
     if isinstance(things, Expression | str | bytes) or not isinstance(plain(things), Iterable):
         return iter([things])

@@ -24,6 +24,7 @@ PUNCTUATION = re.compile(r"[][()']")
 SEPARATOR = re.compile("[,;\t]")
 CELL = re.compile(r"[0-9]{1,2}(\.0)?|\.\.|__|--|.")
 PADDING = re.compile(r"^0(?=[0-9])|\.0$")  # as in 07 and 7.0
+RECORD = re.compile(r"\s*[0-9._]{16,}:[0-9]{1,9}:[0-9]{16,}\s*")
 WORD = re.compile(r"[^\W\d_]{3}")
 MANY_CELLS = re.compile(r"(\s?[._]){4}|[0-9._]{16}|[\w.]{36}|(\b[0-9][\s,;|]+){4}")
 COLUMN_NAME = re.compile(r"(?i)(c|col|column)_?[0-9]{1,2}")
@@ -69,7 +70,9 @@ def rows(text: str) -> Iterator[CellRow]:
 def _cells(line: str) -> list[str]:
     fields = files.fields(BAR.sub(" ", line))
     parts = (part for field in fields for part in field.split(":"))
-    puzzle, *others = [part for part in parts if len(part) >= 81] or [""]
+    # In a drawing, a shorter run of cells may be part of a row. In `puzzle:1:solution` it is not.
+    shortest = 16 if RECORD.fullmatch(line) else 81
+    puzzle, *others = [part for part in parts if len(part) >= shortest] or [""]
     blanks = "._0-*?" if len(puzzle) >= 24 * 24 else "._0-*?xX"
     if len(puzzle) in SQUARES and set(blanks).isdisjoint("".join(others)):
         return list(puzzle)  # beside it may stand a name, a rating or its solution

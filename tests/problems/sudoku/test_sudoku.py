@@ -211,3 +211,8 @@ def test_puzzles_that_are_numbered_or_counted(form):
     grid = written(patterned(9), ".123456789")
     text = form.format(grid=grid, line=grid.replace("\n", ""), solution="1" * 81)
     assert [each.rows for each in sudoku.parse(text)] == [patterned(9)] * 2
+
+
+def test_a_small_puzzle_may_stand_beside_its_solution():
+    puzzle = "1.....2..3.....4"
+    assert sudoku.parse(f"{puzzle}:1:1243342143122134") == sudoku.parse(puzzle)
