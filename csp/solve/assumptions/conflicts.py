@@ -15,6 +15,7 @@ from csp.expressions.logic import Implies
 from csp.expressions.truths import IsTrue
 from csp.expressions.values import ValueSet
 from csp.expressions.variables import Var
+from csp.search.loop import Outcome
 from csp.solve.assumptions.incremental_store import IncrementalStore
 from csp.solve.assumptions.query import Query
 from csp.solve.monitor import Monitor
@@ -48,7 +49,7 @@ def conflict(model: Snapshot, clock: Clock) -> list[Rule]:
 def blame_by_cores(variables: Sequence[Var], rules: Sequence[Rule], clock: Clock) -> list[Rule]:
     suspects = with_selectors(variables, rules, clock)
     query, core = suspects.query, list(range(len(rules)))
-    if query.attempt(suspects.atoms, 2 * query.head_start()) is False:
+    if query.attempt(suspects.atoms, 2 * query.head_start()) is Outcome.EXHAUSTED:
         core = query.core()
     if 2 * len(core) < len(rules):  # each probe is then much cheaper on a store without the rest
         suspects = with_selectors(variables, [rules[place] for place in core], clock)

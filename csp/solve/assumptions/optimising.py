@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from csp.engine.atom import Atom, Relation
+from csp.engine.atom import Atom
 from csp.engine.errors import OutOfRange
+from csp.search.loop import Outcome
+from csp.search.objective_probe import ObjectiveProbe
 from csp.solve.assumptions.query import Query
 from csp.solve.findings import PROOF, Finding, Findings
 from csp.solve.portfolio_run import search_in_process
@@ -58,8 +60,10 @@ def _short_try(query: Query, posted: int, problem: Snapshot) -> Findings:
         yield Finding(query.solution(), finder=FINDER) if is_satisfiable else PROOF
         return
     end = query.store.work() + query.head_start()
-    answer = query.attempt(atoms, query.head_start(), guide)
-    is_proved = (yield from _descend(query, atoms, cost, end)) if answer else answer is not None
+    outcome = query.attempt(atoms, query.head_start(), guide)
+    is_proved = outcome is Outcome.EXHAUSTED
+    if outcome is Outcome.SOLUTION:
+        is_proved = yield from _descend(query, atoms, cost, end)
     query.adapt_share(has_won=is_proved)
     if is_proved:
         yield PROOF
@@ -68,19 +72,22 @@ def _short_try(query: Query, posted: int, problem: Snapshot) -> Findings:
 def _descend(
     query: Query, atoms: list[Atom], cost: IntVar, end: int
 ) -> Generator[Finding, None, bool]:
-    """From the solution in the store, ask for improvements that double with each success.
+    """From the solution in the store, probe the objective from above.
     Returns whether the optimum is proved before the store's work reaches `end`."""
-    best, lower, step = cost.min, query.store.trail.root_min(cost), 1
+    probe = ObjectiveProbe(cost, from_above=True)
+    best, lower = cost.min, query.store.trail.root_min(cost)
     yield Finding(query.solution(), best, lower, FINDER)
     while lower < best:
-        target = best - min(step, (best - lower + 1) // 2)
-        answer = query.attempt([*atoms, Atom(cost, Relation.LE, target)], end - query.store.work())
-        if answer is None:
+        demand = probe.demand(lower, best)
+        outcome = query.attempt([*atoms, demand], end - query.store.work())
+        probe.note_outcome(outcome)
+        if outcome is Outcome.LIMIT:
             return False
-        if answer:
-            best, step = cost.min, 2 * (best - cost.min)
+        if outcome is Outcome.SOLUTION:
+            probe.note_improvement(best - cost.min)
+            best = cost.min
             yield Finding(query.solution(), best, lower, FINDER)
         else:
-            lower, step = target + 1, max(step // 4, 1)
+            lower = demand.value + 1
             yield Finding(lower_bound=lower, finder=FINDER)
     return True

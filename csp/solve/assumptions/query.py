@@ -43,32 +43,30 @@ class Query:
     def head_start(self) -> int:
         return int(self.incremental.share * (HEAD_START + BUILDING * self.incremental.build_work))
 
-    def attempt(self, atoms: list[Atom], work: int, guide: Strategy | None = None) -> bool | None:
-        """Search the incremental store alone. Returns None if so much work gives no answer."""
+    def attempt(self, atoms: list[Atom], work: int, guide: Strategy | None = None) -> Outcome:
+        """Search the incremental store alone, for at most about so much work."""
         self.atoms, self.fresh_search_won, self.fresh_solution = atoms, False, None
         self.incremental.cover()
         self.searcher.ask(atoms, guide)
         return self.go_on(work)
 
-    def go_on(self, work: int) -> bool | None:
-        incremental, answer = self.incremental, None
+    def go_on(self, work: int) -> Outcome:
+        incremental, outcome = self.incremental, Outcome.LIMIT
         end = self.store.work() + work
-        while answer is None and (left := end - self.store.work()) > 0:
+        while outcome is Outcome.LIMIT and (left := end - self.store.work()) > 0:
             incremental.limit.check()
             incremental.is_inconsistent = True
             outcome = self.searcher.run(min(left, SLICE))
-            answer = None if outcome is Outcome.LIMIT else outcome is Outcome.SOLUTION
             incremental.is_inconsistent = False
-        return answer
+        return outcome
 
     def decide(
         self, atoms: list[Atom], problem: Callable[[], Snapshot], guide: Strategy | None = None
     ) -> bool:
         """`problem` gives the same query with the assumptions as rules, for a fresh search."""
         began, head_start = self.store.work(), self.head_start()
-        answer = self.attempt(atoms, head_start, guide)
-        if answer is None:
-            answer = self.race(problem())
+        outcome = self.attempt(atoms, head_start, guide)
+        answer = self.race(problem()) if outcome is Outcome.LIMIT else outcome is Outcome.SOLUTION
         if 4 * (self.store.work() - began) >= head_start:  # an easy query does not tell them apart
             self.adapt_share(has_won=not self.fresh_search_won)
         return answer
@@ -84,8 +82,9 @@ class Query:
             began = run.store.work()
             while (finding := run.turn()) is None:
                 work, began = run.store.work() - began, run.store.work()
-                if (answer := self.go_on(int(self.incremental.share * float(work)))) is not None:
-                    return answer
+                outcome = self.go_on(int(self.incremental.share * float(work)))
+                if outcome is not Outcome.LIMIT:
+                    return outcome is Outcome.SOLUTION
         self.fresh_search_won, self.fresh_solution = True, finding.solution
         return finding.solution is not None
 
@@ -118,7 +117,7 @@ class Query:
             built.post([~atom for atom in self.atoms])
             return
         values = zip(built.variables, self.fresh_solution.values, strict=True)
-        if not self.attempt(self.atoms, 1 << 60, self.towards(values)):
+        if self.attempt(self.atoms, 1 << 60, self.towards(values)) is not Outcome.SOLUTION:
             raise ModelError("a constraint gave two different answers for the same values")
 
     def solution(self) -> Solution:

@@ -171,7 +171,7 @@ def test_rules_that_come_late_to_a_store_that_has_learned(batch, pace):
     xs, rules, rows = case.model.variables, [each for _, each in case.model.rules], case.solutions
     case.model._rules = case.model._rules[: len(rules) // 3]
     solver, later = case.model.solver(), rules[len(rules) // 3 :]
-    solver._store.inquiry.search.nogoods.limit = 20
+    solver._store.searcher.search.nogoods.limit = 20
     terms = [constant(x)._replace(value=operator.itemgetter(x.index)) for x in xs]
     for _ in range(3):
         picks = [
