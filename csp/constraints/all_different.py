@@ -10,18 +10,18 @@ from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
 from csp.engine.atom import Atom, Relation
 from csp.engine.propagator import Event, Propagator
+from csp.engine.shifted import Shifted
 from csp.expressions.comparison import check_comparable, check_one_spelling
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.operands import as_expression, expressions
 from csp.flat.items import Call
-from csp.propagators.distinct.hall_intervals import HallIntervals
-from csp.propagators.distinct.hidden_singles import HiddenSingles, permuted_values
-from csp.propagators.distinct.matching import Matching
-from csp.propagators.distinct.value_removal import NOTHING_EXEMPT, value_propagators
-from csp.propagators.distinct.value_skipping import skipping_propagators
-from csp.propagators.distinct.word_matching import WordMatching, fits_a_word
-from csp.propagators.shifted import Shifted
+from csp.propagators.all_different.hall_intervals import HallIntervals
+from csp.propagators.all_different.hidden_singles import HiddenSingles, permuted_values
+from csp.propagators.all_different.matching import Matching
+from csp.propagators.all_different.value_removal import NOTHING_EXEMPT, value_propagators
+from csp.propagators.all_different.value_skipping import skipping_propagators
+from csp.propagators.all_different.word_matching import WordMatching, fits_a_word
 from csp.propagators.wrappers.back_off import BackOff
 
 if TYPE_CHECKING:

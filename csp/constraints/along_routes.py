@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -11,14 +11,18 @@ from csp.constraints.bases import Expressions, Global
 from csp.constraints.keyed import Matrix
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.engine.structure import NO_GAIN, Dimension, Tour
 from csp.expressions.expression import Expression
 from csp.expressions.variables import Variable
-from csp.flat.items import Linear
+from csp.flat.items import Call, Linear
 
 if TYPE_CHECKING:
     from csp.constraints.routes import Routes
     from csp.expressions.flattener import Flattener
     from csp.flat.flat_var import FlatVar
+    from csp.lowering.encoder import Part
+    from csp.lowering.terms import Terms
 
 MOST_NAMES = 1000  # of vehicles, for it to be worth counting them
 
@@ -169,6 +173,44 @@ class Rising(Global):
             elif late[tail] + gains[tail][head] > early[head]:
                 is_driven = legs.is_driven(tail, head)
                 legs.at_most(levels[tail], gains[tail][head], levels[head], is_driven)
+        if condition is None:
+            possible = {stop: levels[stop] for stop in stops if early[stop] <= late[stop]}
+            closing = highs[depot] if self._returns else None
+            data = depot, possible, gains, lows[depot], closing
+            program.descriptions.append(Call(Rising, legs.successors, data, False))
+
+    @staticmethod
+    def lower(
+        terms: Terms,
+        xs: list[FlatVar],
+        depot: int,
+        flat_levels: dict[int, FlatVar],
+        gains: Matrix,
+        opening: FlatVar,
+        closing: FlatVar | None,
+    ) -> Iterable[Part]:
+        """Give the dimension to its tour. A level that needed no variable keeps its bounds."""
+        levels = {
+            stop: terms.existing(x) or IntVar(-1, x.least(), x.most())
+            for stop, x in flat_levels.items()
+            if not x.root().is_relaxed and max(-x.least(), x.most()) <= INTEGER_LIMIT
+        }
+        start, end = opening.least(), None if closing is None else closing.most()
+
+        def gain(tail: int, head: int) -> int:
+            if head in levels and (tail in levels or tail == depot):
+                return int(gains[tail][head]) + (start if tail == depot else 0)
+            if tail in levels and head == depot and end is not None:
+                return int(gains[tail][head]) - end
+            return NO_GAIN
+
+        stops = terms.shifts(xs[:depot] + xs[depot + 1 :])
+        for tour in terms.encoder.structure.of(Tour):
+            others = tour.successors[:depot] + tour.successors[depot + 1 :]
+            is_same = [(x.var, x.offset) for x in others] == [(x.var, x.offset) for x in stops]
+            if levels and tour.depot == depot and is_same:
+                tour.dimensions.append(Dimension(levels, gain))
+        return ()
 
     def _fingerprint(self) -> Sequence[object]:
         return "rising", self._routes, self._gains, self._lows, self._highs, self._returns

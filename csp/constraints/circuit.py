@@ -12,6 +12,7 @@ from csp.constraints.bases import Expressions, Forms, Global, Predicates, from_z
 from csp.constraints.element import PlaceAmong
 from csp.constraints.keyed import in_place_order
 from csp.engine.errors import ModelError
+from csp.engine.structure import Tour
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.nesting import by_label, is_pandas, rows_of
@@ -19,7 +20,7 @@ from csp.expressions.operands import as_expression, expressions, numbers
 from csp.expressions.truths import Truth
 from csp.expressions.values import plain
 from csp.expressions.variables import Var
-from csp.propagators.permutation import NoSubtour, OneCycle
+from csp.propagators.circuit import NoSubtour
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
@@ -54,7 +55,10 @@ class Circuit(Global):
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], optional: bool) -> Iterable[Part]:
-        yield OneCycle(terms.shifts(xs), True) if optional else NoSubtour(terms.shifts(xs))
+        successors = terms.shifts(xs)
+        yield NoSubtour(successors, optional)
+        if not optional:
+            yield Tour(successors, -1, None)
 
     def _fingerprint(self) -> Sequence[object]:
         return "subcircuit" if self.optional else "circuit", *self.scope

@@ -10,7 +10,7 @@ from csp.constraints.bases import Aggregate, Forms, Predicates
 from csp.expressions.comparison import check_one_spelling
 from csp.expressions.expression import Expression
 from csp.expressions.operands import expressions
-from csp.propagators.counting import DistinctCount
+from csp.propagators.count import DistinctCount
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener

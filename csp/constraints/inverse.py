@@ -14,8 +14,8 @@ from csp.engine.propagator import Event
 from csp.expressions.constraint import Constraint
 from csp.expressions.operands import numbers
 from csp.expressions.truths import Truth
-from csp.propagators.distinct.value_removal import NOTHING_EXEMPT
-from csp.propagators.permutation import channels
+from csp.propagators.all_different.value_removal import NOTHING_EXEMPT
+from csp.propagators.inverse import channels
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener

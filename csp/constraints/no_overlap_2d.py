@@ -22,12 +22,12 @@ from csp.constraints.resources import (
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.engine.shifted import Shifted
 from csp.expressions.constraint import Constraint
 from csp.expressions.nesting import aligned
 from csp.expressions.tasks import Task
 from csp.flat.items import Linear
 from csp.propagators.extremum import Extremum
-from csp.propagators.shifted import Shifted
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener

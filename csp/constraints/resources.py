@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from csp.constraints.bases import Expressions, at_least_zero, check_lengths, product_with
 from csp.engine.atom import Atom, Relation
+from csp.engine.structure import Alternatives, Ordering, Precedence
 from csp.expressions.nesting import flatten
 from csp.expressions.tasks import Interval, Task
 from csp.lowering.form import Form
 from csp.lowering.ranges import check_range
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import Disjunction
-from csp.search.branching.adaptive import Ordering
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
@@ -93,6 +93,10 @@ def in_some_order(
             x_gap = first.duration.min + gaps[i][j] + x.offset - y.offset
             y_gap = second.duration.min + gaps[j][i] + y.offset - x.offset
             yield Disjunction(order, x.var, x_gap, y.var, y_gap)
+            is_first = Atom(order, Relation.EQ, 1)
+            yield (x_first := Precedence(is_first, x.var, x_gap, y.var))
+            yield (y_first := Precedence(~is_first, y.var, y_gap, x.var))
+            yield Alternatives([x_first, y_first], [])
             encoder.structure.orderings.append(Ordering(order, x.var, y.var))
         else:
             forwards = _precedes(encoder, first, gaps[i][j], second)

@@ -23,6 +23,7 @@ from csp.constraints.keyed import (
 )
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
+from csp.engine.structure import Tour
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.nesting import as_mapping, is_pandas
@@ -30,7 +31,7 @@ from csp.expressions.operands import as_expression, as_number
 from csp.expressions.values import abridged, plain
 from csp.expressions.variables import Var
 from csp.flat.items import Linear
-from csp.propagators.permutation import ToDepot
+from csp.propagators.circuit import ToDepot
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener
@@ -245,7 +246,9 @@ class Routes(Global):
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], depot: int) -> Iterable[Part]:
-        yield ToDepot(terms.shifts(xs[:-1]), depot, terms.shifted(xs[-1]))
+        *successors, used = terms.shifts(xs)
+        yield ToDepot(successors, depot)
+        yield Tour(successors, depot, used)
 
     def _fingerprint(self) -> Sequence[object]:
         return "routes", self._depot, self._optional, *self.scope

@@ -24,6 +24,7 @@ from csp.constraints.resources import (
 )
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
+from csp.engine.shifted import Shifted
 from csp.expressions.constraint import Constraint
 from csp.expressions.tasks import Task
 from csp.expressions.variables import FlatTerm
@@ -31,7 +32,6 @@ from csp.flat.items import Linear
 from csp.lowering.ranges import check_range
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import EdgeFinding
-from csp.propagators.shifted import Shifted
 
 if TYPE_CHECKING:
     from csp.expressions.flattener import Flattener

@@ -19,24 +19,26 @@ from csp.engine.trail import Change
 if TYPE_CHECKING:
     from csp.engine.reason import Reason
     from csp.engine.store import Store
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
 class Clause(Propagator):
     """At least one literal is true. The first two are watched."""
 
-    def __init__(self, atoms: list[Atom]) -> None:
+    def __init__(self, atoms: list[Atom], is_learned: bool = False) -> None:
         super().__init__([], priority=Priority.IMMEDIATE)
+        self._engine_slot.is_learned = is_learned
         self.literals = vec[Literal]()
         self.resume: i64 = 2  # where the last search for a literal to watch ended
-        self.glue: i64 = 0  # if it was learned, its LBD: how many depths its literals came from
+        self.glue: i64 = 0  # of a nogood, its LBD: how many depths its literals came from
         self.activity: i64 = 0  # how often it has served as a reason lately
         for atom in atoms:
             self.subscribe(atom.var, 0)
         distinct = dict.fromkeys([literal(each.var, each.relation, each.value) for each in atoms])
-        self.fill(vec[Literal](distinct))
+        self.fill(vec[Literal](distinct), is_permanent=True)
 
-    def fill(self, literals: "vec[Literal]") -> None:
+    def fill(self, literals: "vec[Literal]", is_permanent: bool = False) -> None:
         """Replace the literals, so that a slot can be reused. `sweep` drops the old watches."""
         for each in self.literals:
             each.uses -= 1
@@ -44,7 +46,7 @@ class Clause(Propagator):
             each.uses += 1
         self.literals = literals
         self.resume = 2
-        if len(literals) == 2 and not self.glue:
+        if len(literals) == 2 and is_permanent:
             literals[0].add_binary(literals[1], self._engine_slot)
             literals[1].add_binary(literals[0], self._engine_slot)
         elif len(literals) > 1:
@@ -63,6 +65,14 @@ class Clause(Propagator):
         for each in self.literals:
             reason.cite(each.var, each.relation ^ 1, opposite_value(each.relation, each.value))
         return True
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        model.add_clause(self)
+
+    @override
+    def _engine_variables(self) -> list[IntVar]:
+        return self._engine_slot.scope or [each.var for each in self.literals]
 
     def unwatched_candidate(self) -> i64:
         """The place of a literal past the first two that is not false, or 0."""
@@ -107,7 +117,7 @@ class Literal(Atom):
         self.reports: Report | None = None
         self.clauses = vec[Clause]()
         self.blockers = vec[Literal]()  # a literal of each: while it is true, skip the clause
-        # The model's binary clauses need no watches. For each, the other literal and the clause:
+        # A permanent binary clause needs no watches. For each, the other literal and the clause:
         self.others = vec[Literal]()
         self.causes = vec[Slot]()
 

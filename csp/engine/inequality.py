@@ -1,4 +1,4 @@
-"""The linear form in which a propagator describes itself to the cycle detector."""
+"""The linear form in which a propagator describes itself."""
 
 from typing import Final, final
 

@@ -51,6 +51,10 @@ class IntVar:
         """Whether only one value is left."""
         return self.min == self.max
 
+    def bounds(self) -> tuple[int, int]:
+        """`min` and `max` as exact integers: when compiled, a product with an `i64` wraps."""
+        return self.min, self.max
+
     def contains(self, value: i64) -> bool:
         """Whether `value` is still possible."""
         if self.bits:

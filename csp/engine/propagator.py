@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 if TYPE_CHECKING:
+    from csp.engine.atom import Atom
     from csp.engine.inequality import Inequality
     from csp.engine.intvar import IntVar
     from csp.engine.reason import Reason
     from csp.engine.store import Store
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -41,10 +43,13 @@ class Slot:
     def __init__(self, propagator: "Propagator", priority: i64, idempotent: bool) -> None:
         self.awake = True  # queued, entailed or not yet posted: there is no point in waking it
         self.idempotent: Final = idempotent
+        self.is_learned = False  # the search derived it, so it is no part of the model
         self.priority: Final = priority
         self.index: i64 = -1
         self.cost: i64 = 1
-        self.propagator = propagator
+        self.propagator = propagator  # what the store runs, which may be a wrapper
+        self.unwrapped: Final = propagator
+        self.condition: Atom | None = None  # if it is half-reified
         self.scope: Final[list[IntVar]] = []
 
     def needs_waking(self, cause: i64) -> bool:
@@ -101,9 +106,25 @@ class Propagator:
         """
         return False
 
+    # The solver's own propagators answer the questions below too. The prefix keeps these names
+    # clear of the attributes of users' subclasses.
+
+    def _engine_linear(self) -> "Inequality | None":
+        """The constraint itself, if it is one linear inequality or equation."""
+        return None
+
     def _engine_inequality(self, x: "IntVar", is_min: bool) -> "Inequality | None":
         """The linear inequality by which it moves this bound of `x`, if there is one.
 
         The cycle detector asks. The answer must follow from the constraint and its own conditions.
         """
-        return None
+        return self._engine_linear()
+
+    def _engine_relax(self, model: "LinearModel") -> None:
+        """Add linear rows that every solution satisfies. The store is at its root's fixpoint."""
+        if (linear := self._engine_linear()) is not None:
+            model.add_linear(linear, None)
+
+    def _engine_variables(self) -> "list[IntVar]":
+        """The variables that the constraint relates, which may be more than it subscribes to."""
+        return self._engine_slot.scope

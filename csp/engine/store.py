@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from csp.engine.atom import Atom, Relation
 from csp.engine.bits import ONE, WORD, highest, lowest
 from csp.engine.cells import Cell
+from csp.engine.clauses import Clause
 from csp.engine.clock import Clock
 from csp.engine.cycles import CYCLE, CycleDetector
 from csp.engine.domain import Domain
@@ -38,6 +39,7 @@ class Store:
         self.cycles: Final = CycleDetector()
         self.vars = vec[IntVar]()
         self.slots = vec[Slot]()
+        self.clauses: Final[list[Clause]] = []  # the model's own, and no learned one
         self.cause: i64 = DECISION  # who is pruning; after a failure, who failed
         # The last pruning that was refused because it would have emptied a domain: the index of
         # its variable (negative if there is none), the rest of its atom, and who asked for it.

@@ -22,6 +22,9 @@ class Program:
         self.items: list[Item] = []
         self.objectives: list[FlatVar] = []  # to minimise, the most important first
         self.atoms: list[Linear] = []  # such as `b <-> x <= 3`: the engine needs no variable for b
+        # Calls that only describe what the items say. Presolve ignores them, and lowering asks
+        # them last, when their variables have been made or are known to be gone.
+        self.descriptions: list[Call] = []
         self.origin: i64 = -1  # the rule that is being worked on, which new items then come from
         self.is_infeasible = False
         self.culprit: i64 = -1  # the rule at which the program was found infeasible

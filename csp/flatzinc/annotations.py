@@ -16,8 +16,8 @@ from csp.search.strategy import Strategy
 if TYPE_CHECKING:
     from librt.random import Random
 
+    from csp.engine.shifted import Shifted
     from csp.flat.flat_var import FlatVar
-    from csp.propagators.shifted import Shifted
 
 VALUE_CHOICES: dict[str, Callable[[Random], values.ValueRule]] = {
     "indomain": lambda _: values.ValueRule(),

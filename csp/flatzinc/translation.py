@@ -12,6 +12,7 @@ from csp.build.objectives import Scale
 from csp.build.problem import Needs, Problem
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
+from csp.engine.shifted import Shifted
 from csp.expressions.codes import Codes
 from csp.expressions.flattener import Flattener
 from csp.flatzinc.annotations import Plan, SearchStage
@@ -22,7 +23,6 @@ from csp.hooks.brancher import Brancher
 from csp.lowering.atoms import find_atoms
 from csp.lowering.ranges import TooLarge, is_too_wide
 from csp.presolve import pipeline
-from csp.propagators.shifted import Shifted
 from csp.search.strategy import InSequence, Strategy
 
 if TYPE_CHECKING:

@@ -13,7 +13,6 @@ from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
 from csp.expressions.expression import Expression
 from csp.expressions.variables import Auxiliary, Var
 from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
-from csp.hooks.view import is_learned, unwrapped
 
 if TYPE_CHECKING:
     from csp.build.built import Built
@@ -107,10 +106,11 @@ class HookObserver:
         if cause < 0:
             return Cause(SEARCH_CAUSES[cause])
         rule = self.problem.rule_of(self.built, cause)
-        propagator = unwrapped(self.store.slots[cause].propagator)
-        if propagator is getattr(self.store.at_fixpoint, "propagator", None):
+        slot = self.store.slots[cause]
+        propagator = slot.unwrapped
+        if slot is self.store.at_fixpoint:
             return Cause("the linear relaxation")
-        if is_learned(propagator):
+        if slot.is_learned:
             return Cause(SEARCH_CAUSES[PROOF])
         if rule is None:
             return Cause(self._unruled(), None, propagator)

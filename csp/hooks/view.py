@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from csp.engine.cells import Cell, ReversibleSet
-from csp.engine.clauses import Clause
 from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.expressions.expression import Expression
 from csp.expressions.variables import Auxiliary, Var
-from csp.propagators.wrappers.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -45,8 +43,7 @@ class View:
 
     @property
     def propagators(self) -> list[Propagator]:
-        every = (unwrapped(slot.propagator) for slot in self._built.store.slots)
-        return [each for each in every if not is_learned(each)]
+        return [slot.unwrapped for slot in self._built.store.slots if not slot.is_learned]
 
     def values(self, x: Expression) -> list[Any]:
         """The values left for `x`. Look at `size` first if they may be very many."""
@@ -75,16 +72,6 @@ class View:
         if not isinstance(x, Var | Auxiliary) and x not in self._built.lowered:
             raise ModelError(f"the search has no domain for {x}; ask about its variables")
         return self._built.var(x)
-
-
-def unwrapped(propagator: Propagator) -> Propagator:
-    while isinstance(propagator, Wrapper):
-        propagator = propagator.inner
-    return propagator
-
-
-def is_learned(propagator: Propagator) -> bool:
-    return isinstance(propagator, Clause) and propagator.glue > 0
 
 
 def _contents(attribute: object) -> Any:

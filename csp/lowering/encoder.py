@@ -11,10 +11,10 @@ from csp.engine.clock import Clock
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
+from csp.engine.structure import Precedence, Record, Structure
 from csp.propagators.wrappers.half_reification import HalfReified
-from csp.search.structure import Structure
 
-Part = Propagator | Atom | list[Atom]  # a list is a clause
+Part = Propagator | Atom | list[Atom] | Record  # a list is a clause
 
 
 @final
@@ -71,15 +71,37 @@ class Encoder:
         if len(undecided) == 1 and not self.shows_units:
             self.store.enforce(undecided[0])
         else:
-            self.post(Clause(undecided))
+            self.post(clause := Clause(undecided))
+            self.store.clauses.append(clause)
 
     def post(self, part: Part, condition: Atom | None = None) -> None:
         """Have a part hold: always, or whenever `condition` is true."""
-        if isinstance(part, Propagator):
+        if condition is not None and condition.is_true():
+            condition = None
+        if isinstance(part, Record):
+            if condition is None:
+                self.structure.add(part)
+        elif isinstance(part, Propagator):
             self.store.spend(5)  # one item of a program may make any number of propagators
-            is_plain = condition is None or condition.is_true()
-            self.store.post(part if is_plain or condition is None else HalfReified(condition, part))
+            if condition is not None:
+                self.recognise_precedence(part, condition)
+                part = HalfReified(condition, part)
+            self.store.post(part)
             self.origins = append(self.origins, i32(self.origin))
         else:
             atoms = [part] if isinstance(part, Atom) else part
             self.add_clause(atoms if condition is None else [~condition, *atoms])
+
+    def recognise_precedence(self, propagator: Propagator, condition: Atom) -> None:
+        """Record a conditional `x + gap <= y` or `x + gap == y`, whoever wrote it. The gap of an
+        inequality may be a variable, such as a duration: the narrowest term, at its least."""
+        linear = propagator._engine_linear() if len(propagator._engine_slot.scope) <= 3 else None
+        if linear is None or (linear.is_equation and len(linear.terms) > 2):
+            return
+        (weight, x), (other_weight, y) = linear.terms[0], linear.terms[1]
+        if abs(weight) == 1 and weight == -other_weight:
+            gap = -linear.limit
+            for factor, length in linear.terms[2:]:
+                gap += factor * length.bounds()[0 if factor > 0 else 1]
+            first, second = (x, y) if weight > 0 else (y, x)
+            self.structure.add(Precedence(condition, first, gap, second, linear.is_equation))

@@ -8,20 +8,16 @@ from mypy_extensions import i64
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.propagator import Propagator
+from csp.engine.structure import Count
 from csp.flat.flat_var import times
 from csp.lowering.encoder import Encoder
 from csp.lowering.ranges import TooLarge
 from csp.propagators.binary import Equal, LessEqual, NotEqual
-from csp.propagators.counting import TrueCount
-from csp.propagators.linear_sums import Plus, SumAtMost, SumDiffers, SumEquals, Term
+from csp.propagators.count import TrueCount
+from csp.propagators.linear import Plus, SumAtMost, SumDiffers, SumEquals, Term
 
 MAGNITUDE_LIMIT: Final = 1 << 62
 MANY_ATOMS: Final = 4  # from this many on, one count is cheaper than a Boolean for each
-
-
-def extremes(x: IntVar) -> tuple[int, int]:
-    """As exact integers: when compiled, a product with an `i64` wraps."""
-    return x.min, x.max
 
 
 @final
@@ -35,7 +31,7 @@ class Form:
 
     def add_term(self, weight: int, x: IntVar) -> None:
         if x.min == x.max:
-            self.constant += weight * extremes(x)[0]
+            self.constant += weight * x.bounds()[0]
         elif total := self.weights.get(x, 0) + weight:
             self.weights[x] = total
         else:
@@ -66,7 +62,7 @@ class Form:
             group = groups.get(1, [])
             is_all = len(groups) == 1 and not self.weights and not self.constant
             if is_all and len(group) >= MANY_ATOMS and not any(a.var is less for a in group):
-                self.encoder.post(TrueCount(self.encoder.store, group, less))
+                self.post_count(group, less)
                 return
             self.add_term(-1, less)
         for weight, group in groups.items():
@@ -75,8 +71,12 @@ class Form:
                     self.add_atom(weight, atom)
             else:
                 count = self.encoder.store.new_var(0, len(group))
-                self.encoder.post(TrueCount(self.encoder.store, group, count))
+                self.post_count(group, count)
                 self.add_term(weight, count)
+
+    def post_count(self, atoms: list[Atom], total: IntVar) -> None:
+        self.encoder.post(TrueCount(self.encoder.store, atoms, total))
+        self.encoder.post(Count(atoms, total))
 
     def negated(self) -> "Form":
         """The form that is at most 0 exactly when this one is not."""
@@ -88,7 +88,7 @@ class Form:
     def bounds(self) -> tuple[int, int]:
         low = high = self.constant
         for x, weight in self.weights.items():
-            least, most = extremes(x)
+            least, most = x.bounds()
             low += times(weight, least if weight > 0 else most)
             high += times(weight, most if weight > 0 else least)
         return low, high
@@ -97,7 +97,7 @@ class Form:
         """A bound on every partial sum of the terms."""
         total = 0
         for x, weight in self.weights.items():
-            least, most = extremes(x)
+            least, most = x.bounds()
             total += max(weight, -weight) * max(max(-least, most), 1)
         return total
 
@@ -105,7 +105,7 @@ class Form:
         """The same over copies that start at 0, which makes terms far from 0 smaller."""
         form = Form(self.encoder, self.constant)
         for x, weight in self.weights.items():
-            least, most = extremes(x)
+            least, most = x.bounds()
             if (least > 0 or most < 0) and most - least <= INTEGER_LIMIT:
                 copy = self.encoder.store.new_var(0, most - least)
                 self.encoder.post(Equal(copy, x, least))

@@ -5,6 +5,7 @@ from typing import Any, Final, final
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
+from csp.engine.shifted import Shifted
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import AnyOf, Call, Function, Item, Linear, Opaque, Within
 from csp.flat.program import Program
@@ -13,13 +14,12 @@ from csp.lowering.encoder import Encoder
 from csp.lowering.equations import Equations
 from csp.lowering.form import Form
 from csp.lowering.matrices import matrix_element, take_matrix_indexes
-from csp.lowering.operations import post_operation
+from csp.lowering.operations import post_lookup, post_operation
 from csp.lowering.terms import Terms, check_size
 from csp.propagators.binary import Equal
+from csp.propagators.element import ConstantElement, Element
 from csp.propagators.extremum import Extremum
 from csp.propagators.intervals import InIntervals
-from csp.propagators.lookup import ConstantElement, Element
-from csp.propagators.shifted import Shifted
 
 
 @final
@@ -73,6 +73,8 @@ class Lowering:
                 post_opaque(item.payload, terms, self.condition(item))
             else:
                 self.post(item)
+        for description in program.descriptions:
+            self.post(description)
         if program.objectives:
             self.set_objective(program.objectives[0])
 
@@ -204,7 +206,7 @@ class Lowering:
                     check_size(entry)
                 values = [entry.least() - offset for entry in entries]
                 is_auxiliary = not result.root().is_visible
-                self.encoder.post(ConstantElement(values, place, z.var, is_auxiliary))
+                post_lookup(self.encoder, ConstantElement(values, place, z.var, is_auxiliary))
                 return
         self.encoder.post(Element(terms.vars(entries), place, terms.var(result)))
 

@@ -10,9 +10,8 @@ from csp.engine.intvar import IntVar
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Function, Linear
 from csp.flat.program import Program
-from csp.lowering.form import extremes
 from csp.lowering.terms import Terms
-from csp.propagators.matrix_lookup import Axis, MatrixElement
+from csp.propagators.matrix_element import Axis, MatrixElement
 
 PAIRS_PER_ENTRY: Final = 2  # of a row and a column; with more, the array is no such matrix
 
@@ -70,7 +69,7 @@ def matrix_element(
     divisor = weights.pop(root)
     (first, down), (second, across) = weights.items()
     row, column = terms.root_var(first), terms.root_var(second)
-    (top, bottom), (left, right) = extremes(row), extremes(column)
+    (top, bottom), (left, right) = row.bounds(), column.bounds()
     axes = Axis(row, right - left + 1), Axis(column, 1)
     entries: list[IntVar] = []
     for a in range(top, bottom + 1):

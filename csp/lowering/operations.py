@@ -2,16 +2,17 @@
 
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
+from csp.engine.shifted import Shifted
+from csp.engine.structure import Lookup
 from csp.flat.flat_var import FlatVar
 from csp.flat.images import OPERATIONS
 from csp.lowering.encoder import Encoder
-from csp.lowering.form import Form, extremes
+from csp.lowering.form import Form
 from csp.lowering.terms import Terms
 from csp.propagators.absolute import Absolute
-from csp.propagators.lookup import ConstantElement
+from csp.propagators.element import ConstantElement
 from csp.propagators.nonlinear import Arithmetic, Operation, limited
 from csp.propagators.product import Product, suits
-from csp.propagators.shifted import Shifted
 
 LARGEST_DIVIDEND = 1 << 58  # in size, so that the terms of its equation stay in range
 
@@ -32,7 +33,7 @@ def post_operation(terms: Terms, name: str, first: FlatVar, second: FlatVar, z: 
     elif name == "*" and suits(x, y, z):
         encoder.post(Product(x, y, z))
     elif y.is_fixed() and x.bits and x is not z and z.size() <= x.max - x.min + 1:
-        encoder.post(tabulated(OPERATIONS[name], x, y.min, z))
+        post_tabulated(encoder, OPERATIONS[name], x, y.min, z)
     elif is_floor_division(name, x, y, z):
         post_division(encoder, x, y.min, z, name == "//" or name == "div")
     else:
@@ -50,10 +51,15 @@ def post_conjunction(encoder: Encoder, x: IntVar, y: IntVar, z: IntVar) -> None:
     encoder.add_clause([b, ~both])
 
 
-def tabulated(operation: Operation, x: IntVar, constant: int, z: IntVar) -> ConstantElement:
-    low, high = extremes(x)
-    results = [operation.image(v, v, constant, constant)[0] for v in range(low, high + 1)]
-    return ConstantElement([limited(each) for each in results], Shifted(x, -low), z, False)
+def post_tabulated(encoder: Encoder, operation: Operation, x: IntVar, y: int, z: IntVar) -> None:
+    low, high = x.bounds()
+    results = [operation.image(v, v, y, y)[0] for v in range(low, high + 1)]
+    post_lookup(encoder, ConstantElement([limited(r) for r in results], Shifted(x, -low), z, False))
+
+
+def post_lookup(encoder: Encoder, element: ConstantElement) -> None:
+    encoder.post(element)
+    encoder.post(Lookup(element.index, element.places, element.z))
 
 
 def is_floor_division(name: str, x: IntVar, y: IntVar, z: IntVar) -> bool:
@@ -65,7 +71,7 @@ def is_floor_division(name: str, x: IntVar, y: IntVar, z: IntVar) -> bool:
 
 def post_division(encoder: Encoder, x: IntVar, divisor: int, z: IntVar, is_quotient: bool) -> None:
     """As the equation `x == divisor * quotient + remainder`."""
-    low, high = extremes(x)
+    low, high = x.bounds()
     quotients, remainders = (low // divisor, high // divisor), (0, divisor - 1)
     first, last = quotients if is_quotient else remainders
     if not encoder.store.clamp(z, first, last):

@@ -3,6 +3,7 @@
 from typing import final
 
 from csp.engine.intvar import IntVar
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.flat.flat_var import FlatVar
 from csp.lowering.encoder import Part
@@ -12,7 +13,6 @@ from csp.propagators.extensional.compact_table import ForbiddenRows
 from csp.propagators.extensional.diagram import Diagram
 from csp.propagators.extensional.layered_graph import LayeredGraph
 from csp.propagators.extensional.packed_table import allowed_rows
-from csp.propagators.shifted import Shifted
 
 Rows = list[tuple[int, ...]]
 

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 from csp.engine.atom import Atom, Relation, satisfies
 from csp.engine.domain import Domain
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.engine.shifted import Shifted
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear, runs_of
 from csp.flat.program import Program
@@ -14,7 +15,6 @@ from csp.lowering.encoder import Encoder
 from csp.lowering.form import Form
 from csp.lowering.ranges import TooLarge
 from csp.propagators.intervals import InIntervals
-from csp.propagators.shifted import Shifted
 
 MOST_STRIDED: Final = 1024  # the copy of a view such as 2 * x has its holes up to this span
 

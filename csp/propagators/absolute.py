@@ -1,6 +1,6 @@
 """The absolute value."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -10,8 +10,11 @@ from csp.engine.bits import ONE, lowest
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -77,3 +80,14 @@ class Absolute(Propagator):
         bound = reason.min(x.var) if sign > 0 else reason.max(x.var)
         gap = max(floor, 1 - sign * (bound + x.offset))
         return reason.cite(z, Relation.GE, gap) and x.cite(reason, relation, sign * (1 - gap))
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        """z lies above both x and -x, and below the chord between the bounds of x."""
+        x, z, offset = self.x.var, self.z, int(self.x.offset)
+        low, high = int(self.x.min()), int(self.x.max())
+        model.at_most_zero(model.total([(1, x), (-1, z)], offset))
+        model.at_most_zero(model.total([(-1, x), (-1, z)], -offset))
+        fall = abs(low) - abs(high)
+        constant = fall * offset + low * abs(high) - high * abs(low)
+        model.at_most_zero(model.total([(high - low, z), (fall, x)], constant))

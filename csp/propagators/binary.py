@@ -1,6 +1,6 @@
 """Comparisons of two variables."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -13,7 +13,11 @@ from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 
-SCAN_LIMIT: Final[i64] = 1024
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
+
+SCAN_LIMIT: Final[i64] = 1024  # the most values that a propagator goes through one by one
+MOST_VALUE_ROWS: Final = 16  # with more, a row for each value of `x != y` costs more than it gives
 
 
 @final
@@ -41,7 +45,7 @@ class LessEqual(Propagator):
         return explain_order(reason, self.x, self.gap, self.y)
 
     @override
-    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+    def _engine_linear(self) -> Inequality | None:
         return difference(self.x, self.gap, self.y)
 
 
@@ -71,6 +75,16 @@ class NotEqual(Propagator):
         if reason.var is self.x:
             return reason.cite(self.y, Relation.EQ, reason.value + self.gap)
         return reason.var is self.y and reason.cite(self.x, Relation.EQ, reason.value - self.gap)
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        x, y, gap = self.x, self.y, int(self.gap)
+        if min(x.size(), y.size()) > MOST_VALUE_ROWS:
+            return
+        for value in x.values() if x.size() <= y.size() else [v - gap for v in y.values()]:
+            if x.contains(value) and y.contains(value + gap):
+                both = model.total([], -1).add(1, model.columns.equals(x, value))
+                model.at_most_zero(both.add(1, model.columns.equals(y, value + gap)))
 
 
 @final
@@ -106,7 +120,7 @@ class Equal(Propagator):
         return reason.cite(self.x, reason.relation, reason.value - self.gap)
 
     @override
-    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+    def _engine_linear(self) -> Inequality | None:
         return difference(self.x, self.gap, self.y, is_equation=True)
 
 

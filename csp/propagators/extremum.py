@@ -1,6 +1,6 @@
 """Minimum and maximum."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -11,8 +11,11 @@ from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 LOWEST: Final[i64] = -(1 << 62)
 
@@ -119,6 +122,17 @@ class Extremum(Propagator):
             for each in others:
                 inequality.given(Atom(each.var, at_most, ceiling - each.offset))
         return inequality
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        """A maximum is at least each operand, and has risen no more than they all have together."""
+        sign, z = int(self.sign), self.z
+        rise = model.total([(sign, z.var)], -int(self.low(z)))
+        for x in self.xs:
+            offset = sign * int(x.offset)
+            model.at_most_zero(model.total([(sign, x.var), (-sign, z.var)], offset))
+            rise.add(-sign, model.columns.var(x.var)).constant += int(self.low(x)) - offset
+        model.at_most_zero(rise)
 
     # These multiply each variable by the sign, so that a minimum is treated as a maximum.
 

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from csp._override import override
 from csp.engine.atom import Relation
-from csp.engine.bits import between
+from csp.engine.bits import between, first_from
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
@@ -31,7 +31,10 @@ class InIntervals(Propagator):
     @override
     def propagate(self, store: Store) -> bool:
         x = self.x
-        first, last = self.reaching(x.min), min(self.reaching(x.max), len(self.lows) - 1)
+        first, last = (
+            first_from(self.highs, x.min),
+            min(first_from(self.highs, x.max), len(self.lows) - 1),
+        )
         if last >= 0 and self.lows[last] > x.max:
             last -= 1
         if first > last or not store.clamp(x, self.lows[first], self.highs[last]):
@@ -43,7 +46,7 @@ class InIntervals(Propagator):
         store.spend(10 * x.size())
         value = x.min
         while value <= x.max:
-            if self.lows[self.reaching(value)] > value and not store.remove(x, value):
+            if self.lows[first_from(self.highs, value)] > value and not store.remove(x, value):
                 return False
             value = x.after(value)
         return store.retire()
@@ -54,7 +57,7 @@ class InIntervals(Propagator):
             return not self.x.bits & self.bits
         value = self.x.min
         while value <= self.x.max:
-            place = self.reaching(value)
+            place = first_from(self.highs, value)
             if place == len(self.lows):
                 break
             if self.lows[place] <= value:
@@ -75,7 +78,7 @@ class InIntervals(Propagator):
                 low = reason.value + 1
         least, most = reason.min(x), reason.max(x)
         below, above = low - 1, high + 1  # the nearest members beyond the bounds of x
-        for place in range(self.reaching(low), len(self.lows)):
+        for place in range(first_from(self.highs, low), len(self.lows)):
             first, last = max(self.lows[place], low), min(self.highs[place], high)
             if first > last or above <= high:
                 break
@@ -91,15 +94,3 @@ class InIntervals(Propagator):
         return (below < low or reason.add(x, Relation.GE, below + 1)) and (
             above > high or reason.add(x, Relation.LE, above - 1)
         )
-
-    def reaching(self, value: i64) -> i64:
-        """The first interval that does not end below `value`."""
-        first: i64 = 0
-        end = len(self.highs)
-        while first < end:
-            middle = (first + end) >> 1
-            if self.highs[middle] < value:
-                first = middle + 1
-            else:
-                end = middle
-        return first

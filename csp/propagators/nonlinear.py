@@ -4,7 +4,7 @@ It works in Python's exact integers, so nothing can wrap. Where a result is unde
 the model adds the condition under which it counts.
 """
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -15,17 +15,35 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
+from csp.propagators.product import relax_product
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 FEW_VALUES: Final[i64] = 64
 OUTSIDE: Final = (1 << 61) + (1 << 60)  # larger than any value of a domain
 SMALL: Final = 1 << 30
 MOST_STEPS: Final[i64] = 400  # for one bound in one run; if it moved, another run follows
+MOST_TABULATED: Final = 256  # values of an operand, for a row with a term for each
+SECANTS: Final = 32  # the rows below a square
 
 
 class Operation:
     def image(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         """Bounds on the result for operands in `a..b` and `c..d`, exact when both are single."""
         raise NotImplementedError
+
+    def relax(self, model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+        """Rows for the result z: by default, a sum over the values of x if y is a constant."""
+        if not y.is_fixed() or x.size() > MOST_TABULATED:
+            return
+        total = model.total([(-1, z)])
+        for value in x.values():
+            low, high = self.image(value, value, y.min, y.min)
+            if low != high:
+                return
+            total.add(low, model.columns.equals(x, value))
+        model.zero(total)
 
 
 @final
@@ -35,6 +53,10 @@ class Multiply(Operation):
         if a > -SMALL and b < SMALL and c > -SMALL and d < SMALL:
             return small_products(a, b, c, d)
         return hull(a * c, a * d, b * c, b * d)
+
+    @override
+    def relax(self, model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+        relax_product(model, x, y, z)
 
 
 class Division(Operation):
@@ -122,6 +144,17 @@ class Exponentiate(Operation):
             for exponent in (first, min(first + 1, d), max(d - 1, first), d):
                 results.append(power(base, exponent))
         return min(results), max(results)
+
+    @override
+    def relax(self, model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+        if y.bounds() != (2, 2) or x.size() <= MOST_TABULATED:
+            super().relax(model, x, y, z)
+            return
+        a, b = x.bounds()
+        # No integer lies between k and k + 1, so (x - k) * (x - k - 1) is never negative.
+        for k in range(a, b, (b - a) // SECANTS + 1):
+            model.at_most_zero(model.total([(2 * k + 1, x), (-1, z)], -k * (k + 1)))
+        model.at_most_zero(model.total([(1, z), (-a - b, x)], a * b))
 
 
 @final
@@ -288,6 +321,10 @@ class Arithmetic(Propagator):
                     box[side] = bound
                     reason.add(x, Relation.LE if side & 1 else Relation.GE, bound)
         return True
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        self.operation.relax(model, self.x, self.y, self.z)
 
     def misses(self, box: list[int]) -> bool:
         if box[0] > box[1] or box[2] > box[3]:

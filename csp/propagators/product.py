@@ -1,6 +1,6 @@
 """The product of two variables that are not negative."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
@@ -10,6 +10,9 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 LARGEST_PRODUCT: Final = 1 << 62
 
@@ -60,6 +63,10 @@ class Product(Propagator):
             reason.cite(z, Relation.LE, (value + 1) * least - 1)
         )
 
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        relax_product(model, self.x, self.y, self.z)
+
     def explain_floor(self, reason: Reason, floor: i64) -> bool:
         first = above(floor, reason.min(self.y))
         return reason.cite(self.x, Relation.GE, first) and (
@@ -77,14 +84,20 @@ class Product(Propagator):
         )
 
 
+def relax_product(model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+    """McCormick (1976): the sign of (x - p) * (y - q) is known at each corner p, q."""
+    (a, b), (c, d) = x.bounds(), y.bounds()
+    for sign, p, q in [(-1, a, c), (-1, b, d), (1, a, d), (1, b, c)]:
+        model.at_most_zero(model.total([(sign, z), (-sign * q, x), (-sign * p, y)], sign * p * q))
+
+
 def above(dividend: i64, divisor: i64) -> i64:
     """The quotient, rounded up."""
     return (dividend + divisor - 1) // divisor
 
 
 def suits(x: IntVar, y: IntVar, z: IntVar) -> bool:
-    first: int = x.max
-    second: int = y.max
+    first, second = x.bounds()[1], y.bounds()[1]
     is_natural = x.min >= 0 and y.min >= 0 and z.min >= 0
     are_distinct = x is not y and z is not x and z is not y
     return is_natural and are_distinct and (first + 1) * (second + 1) < LARGEST_PRODUCT

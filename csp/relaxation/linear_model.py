@@ -2,32 +2,56 @@
 
 from typing import Final, final
 
-from csp.engine.atom import Atom
+from csp.engine.atom import Atom, Relation
+from csp.engine.clauses import Clause
+from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.relaxation.algebra import VALUE, Affine, LpColumn, LpRow, Total
 from csp.relaxation.columns import Columns
-from csp.relaxation.tour import Tour
+from csp.relaxation.tour import TourArcs
 
-ROOM: Final = 2_000_000  # for terms, which bounds the memory; what does not fit is left out
+ROOM: Final = 2_000_000  # the most terms in all rows, to bound the memory; later rows are left out
 TERM_WORK: Final = 60
 
 
 @final
 class LinearModel:
-    """Every solution that is better than the best so far satisfies all the rows."""
+    """Propagators add their rows to it. Every solution that is better than the best so far
+    satisfies them all."""
 
     def __init__(self, store: Store) -> None:
         self.store: Final = store
         self.columns: Final = Columns()
         self.rows: list[LpRow] = []  # for the constraints
         self.links: Final[list[LpRow]] = []  # between the columns of one variable
-        self.tours: Final[list[Tour]] = []
+        self.tours: Final[list[TourArcs]] = []
         self.cost = Total()  # equal to the objective
         self.room = ROOM
+        self.most_table_rows: Final = 5000  # a longer table costs more than it gives
 
     def has_room(self, terms: int) -> bool:
+        """Whether one constraint may add so many terms."""
         return terms <= self.room // 4
+
+    def total(self, terms: list[tuple[int, IntVar]], constant: int = 0) -> Total:
+        total = Total(constant)
+        for weight, x in terms:
+            self.store.spend(5)
+            total.add(weight, self.columns.var(x))
+        return total
+
+    def value_counts(self, members: list[Shifted]) -> dict[int, Total]:
+        """For each value, how many of the members take it. Empty if that would be too large."""
+        counts: dict[int, Total] = {}
+        if self.has_room(sum([int(each.var.size()) for each in members])):
+            for each in members:
+                self.store.spend(100 * each.var.size())
+                for value in each.var.values():
+                    count = counts.setdefault(value + each.offset, Total())
+                    count.add(1, self.columns.equals(each.var, value))
+        return counts
 
     def at_most_zero(self, total: Total, condition: Atom | Affine | None = None) -> None:
         """Under a condition it is a *big-M* row, which gives way just enough when that is false."""
@@ -42,6 +66,44 @@ class LinearModel:
         else:
             self.at_most_zero(total.negated(), condition)
             self.at_most_zero(total, condition)
+
+    def add_linear(self, linear: Inequality, condition: Atom | None) -> None:
+        total = self.total(linear.terms, -linear.limit)
+        if linear.is_equation:
+            self.zero(total, condition)
+        else:
+            self.at_most_zero(total, condition)
+
+    def add_clause(self, clause: Clause) -> None:
+        literals = clause.literals
+        if any(each.is_true() for each in literals):
+            return
+        for place in range(2 if len(literals) == 2 else 0):
+            own, other = literals[place], literals[1 - place]
+            x, is_switch = own.var, other.var.max - other.var.min == 1
+            is_least = own.relation in (Relation.EQ, Relation.LE) and own.value == x.min
+            if is_least and is_switch and x.size() > 4 and other.var not in self.columns.indicators:
+                # A fixed charge: x leaves its minimum only if the switch is on. As a big-M row,
+                # without a column for the atom, it gives better rounding cuts.
+                self.at_most_zero(self.total([(1, x)], -int(x.min)), ~other)
+                return
+        total = Total(1)
+        for each in literals:
+            total.add(-1, self.columns.atom(each))
+        self.at_most_zero(total)
+
+    def add_table(self, xs: list[IntVar], rows: list[list[int]]) -> IntVar | None:
+        """A detached variable chooses the row of the table. Returns it, if there was room."""
+        if len(rows) < 2 or not self.has_room(10 * len(rows) * len(xs)):
+            return None
+        choice = IntVar(-1, 0, len(rows) - 1)
+        for place, x in enumerate(xs):
+            supports: dict[int, Total] = {}
+            for number, row in enumerate(rows):
+                supports.setdefault(row[place], Total()).add(1, self.columns.equals(choice, number))
+            for value, support in supports.items():
+                self.zero(support.add(-1, self.columns.equals(x, value)))
+        return choice
 
     def keep(self, row: LpRow | None, rows: list[LpRow]) -> None:
         self.store.spend(TERM_WORK * (3 if row is None else 6 + len(row.weights)))

@@ -1,31 +1,34 @@
-"""A circuit's arcs, and the loads or times that grow along them."""
+"""A tour in the relaxation: a column for each arc, and the limits on its loads and times."""
 
 from typing import Final, final
 
-from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
+from csp.engine.structure import Dimension, Tour
 from csp.relaxation.algebra import Affine, LpRow, Total
+from csp.relaxation.columns import Columns
 
-MOST_STEPS: Final = 1000
+MOST_STEPS: Final = 1000  # of the search for an order of some nodes
 
 
 @final
-class Tour:
-    """One circuit, or as many as there are `vehicles` through a `depot`, which is else -1."""
+class TourArcs:
+    """Made at the root, over the arcs that are still open there."""
 
     def __init__(
-        self, successors: list[Shifted], arcs: list[dict[int, Affine]], depot: int, vehicles: int
+        self, store: Store, columns: Columns, tour: Tour, dimensions: list[Dimension]
     ) -> None:
-        self.successors: Final = successors
-        self.depot: Final = depot
-        self.vehicles: Final = vehicles
-        self.arcs: Final = arcs  # by tail and head: whether it is taken
-        self.dimensions: Final[list[Dimension]] = []
+        self.tour: Final = tour
+        self.depot: Final = tour.depot
+        self.arcs: Final[list[dict[int, Affine]]] = []  # by tail and head: whether it is taken
+        for each in tour.successors:
+            x, offset = each.var, int(each.offset)
+            store.spend(50 * x.size())
+            self.arcs.append({value + offset: columns.equals(x, value) for value in x.values()})
+        self.dimensions: Final = [DimensionLimits(each, self.arcs) for each in dimensions]
 
     def flows(self, store: Store) -> list[dict[int, float]]:
-        """Between each two nodes in the last solution, whichever the direction. The depot has
-        none, which keeps it out of the sets that get cuts."""
+        """The flow between each two nodes in the last solution, in both directions together. The
+        depot gets none, which keeps it out of the sets that get cuts."""
         flows: list[dict[int, float]] = [{} for _arcs in self.arcs]
         for tail, arcs in enumerate(self.arcs):
             store.spend(3 * len(arcs))
@@ -36,8 +39,8 @@ class Tour:
         return flows
 
     def cut(self, store: Store, nodes: set[int], visits: int) -> LpRow | None:
-        """The circuit enters these nodes at least so often. Without a depot it enters the others as
-        often, so the cut is stated for the smaller side. A skipped node counts as entered."""
+        """The row that makes the tour enter this set at least `visits` times. A skipped node counts
+        as entered. A circuit enters the other nodes as often, so the smaller side is taken."""
         if self.depot < 0 and 2 * len(nodes) > len(self.arcs):
             nodes = set(range(len(self.arcs))) - nodes
         total = Total()
@@ -48,41 +51,23 @@ class Tour:
                     total.add(1, is_taken)
         return total.between(None, len(nodes) - visits)
 
-    def find_dimensions(self, steps: list[tuple[int, IntVar, int, int, IntVar]]) -> None:
-        """A step `tail, x, gain, head, y` says that taking the arc makes `x + gain <= y`."""
-        links: dict[tuple[int, IntVar], list[tuple[int, IntVar]]] = {}
-        for tail, x, _, head, y in steps:
-            links.setdefault((tail, x), []).append((head, y))
-            links.setdefault((head, y), []).append((tail, x))
-        while links and len(self.dimensions) < 4:
-            levels: dict[int, IntVar] = {}
-            pending = [next(iter(links))]
-            while pending:
-                node, x = pending.pop()
-                levels.setdefault(node, x)
-                pending += links.pop((node, x), [])
-            if 2 < len(levels) < len(self.arcs):
-                own = [s for s in steps if levels.get(s[0]) is s[1] and levels.get(s[3]) is s[4]]
-                self.dimensions.append(Dimension(self, levels, {(s[0], s[3]): s[2] for s in own}))
-
 
 @final
-class Dimension:
-    """A level at each of some nodes, which an arc between two of them raises by a least gain."""
+class DimensionLimits:
+    """What a dimension's bounds at the root allow on one route."""
 
-    def __init__(
-        self, tour: Tour, levels: dict[int, IntVar], stated: dict[tuple[int, int], int]
-    ) -> None:
-        self.levels: Final = levels
+    def __init__(self, dimension: Dimension, arcs: list[dict[int, Affine]]) -> None:
+        levels = dimension.levels
+        self.dimension: Final = dimension
         self.lows: Final[dict[int, int]] = {node: x.min for node, x in levels.items()}
         self.highs: Final[dict[int, int]] = {node: x.max for node, x in levels.items()}
         self.gains: Final[dict[int, dict[int, int]]] = {node: {} for node in levels}
         self.demands: Final[dict[int, int]] = {}  # the least gain on the way to each node
         for tail in levels:
-            for head in tour.arcs[tail]:
+            for head in arcs[tail]:
                 if head in levels and head != tail:
                     implied = self.lows[head] - self.highs[tail]
-                    gain = self.gains[tail][head] = max(stated.get((tail, head), implied), implied)
+                    gain = self.gains[tail][head] = max(dimension.gain(tail, head), implied)
                     self.demands[head] = min(self.demands.get(head, gain), gain)
         # The demands on a path, that of its first node included, add up to at most the capacity.
         floor = min([self.lows[node] - self.demands.setdefault(node, 0) for node in levels])
@@ -98,7 +83,7 @@ class Dimension:
         return self.known[key]
 
     def has_order(self, store: Store, nodes: list[int]) -> bool:
-        """Depth first through the orders. True also if that takes too long."""
+        """Whether some order of the nodes keeps their bounds. True if the search takes too long."""
         pending = [(node, self.lows[node], 1 << k) for k, node in enumerate(nodes)]
         lowest: dict[tuple[int, int], int] = {}
         for _step in range(MOST_STEPS):

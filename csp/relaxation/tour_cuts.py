@@ -4,13 +4,13 @@ from typing import Final
 
 from csp.engine.store import Store
 from csp.relaxation.algebra import LpRow
-from csp.relaxation.tour import Dimension, Tour
+from csp.relaxation.tour import DimensionLimits, TourArcs
 
 LEAST_EXCESS: Final = 0.02
 MOST_ORDERED: Final = 10  # nodes
 
 
-def tour_cuts(store: Store, tour: Tour) -> list[LpRow]:
+def tour_cuts(store: Store, tour: TourArcs) -> list[LpRow]:
     flows = tour.flows(store)
     wanted: dict[frozenset[int], int] = {}
     for dimension in tour.dimensions:
@@ -51,7 +51,7 @@ def _subtours(store: Store, flows: list[dict[int, float]]) -> list[frozenset[int
 
 def _grow(
     store: Store,
-    dimension: Dimension,
+    dimension: DimensionLimits,
     flows: list[dict[int, float]],
     seed: int,
     wanted: dict[frozenset[int], int],

@@ -10,7 +10,6 @@ from typing import Any
 
 import csp
 from csp.constraints.all_different import AllDifferent
-from csp.engine.clauses import Clause
 from csp.engine.trail import BOUND
 from csp.expressions.expression import Undefined, inside_out
 from csp.expressions.variables import Var
@@ -43,10 +42,8 @@ class Clashes:
             verb = "is" if store.cause == BOUND else "must be"
             reach = f"{names.objective} {verb} {_between(*ends)}"
             return (*self._described(self._narrowed(stage.cost)), (None, reach))
-        if isinstance(failed, Clause) and len(failed.literals):
-            involved = [each.var for each in failed.literals]
-        elif failed is not None:
-            involved = list(failed._engine_slot.scope)
+        if failed is not None:
+            involved = failed._engine_variables()
         else:
             involved = [store.vars[store.refused]] if store.refused >= 0 else []
         sources = (names.sources[x] for x in involved if x in names.sources)

@@ -10,11 +10,9 @@ from csp.build.snapshot import Snapshot
 from csp.engine.atom import SYMBOLS, Atom
 from csp.engine.cycles import CYCLE
 from csp.engine.propagator import Slot
+from csp.engine.structure import Count
 from csp.expressions.expression import inside_out
 from csp.expressions.variables import Auxiliary, Var
-from csp.hooks.view import is_learned, unwrapped
-from csp.propagators.counting import TrueCount
-from csp.propagators.wrappers.half_reification import HalfReified
 
 MIRRORED = {"<=": ">=", ">=": "<="}
 DEEPEST = 4  # how many levels of auxiliary variables are replaced by their definitions
@@ -85,7 +83,7 @@ class Names:
             return False
         x, declared = self.view._var(choice.variable), self.problem.size
         return (x.base, x.top) == (0, 1) and any(
-            unwrapped(slot.propagator) is cause.propagator
+            slot.unwrapped is cause.propagator
             and all(y is x or y.index < declared for y in slot.scope)
             for slot in self._slots[x]
         )
@@ -100,7 +98,7 @@ class Names:
     def _slots(self) -> dict[csp.IntVar, list[Slot]]:
         slots = defaultdict(list)
         for slot in self.store.slots:
-            for x in () if is_learned(slot.propagator) else slot.scope:
+            for x in () if slot.is_learned else slot.scope:
                 slots[x].append(slot)
         return slots
 
@@ -115,6 +113,10 @@ class Names:
             meanings[each.decision] = each.first, each.second
         return meanings
 
+    @cached_property
+    def _counts(self) -> dict[csp.IntVar, Count]:
+        return {each.total: each for each in self.built.structure.of(Count)}
+
     def _condition(self, x: csp.IntVar, holds: bool, depth: int) -> str | None:
         """What it means that a Boolean is true, or false."""
         subject, meaning = self.sources.get(x), self._meanings.get(x)
@@ -128,12 +130,11 @@ class Names:
             first, second = (self._number(y, depth + 1) or self._vaguely(y) for y in meaning)
             return f"{first} {'goes' if holds else 'does not go'} before {second}"
         for slot in self._slots[x]:
-            half = slot.propagator
-            if isinstance(half, HalfReified) and half.condition.var is x:
-                form = half.inner._engine_inequality(slot.scope[0], True)
+            if slot.condition is not None and slot.condition.var is x:
+                form = slot.unwrapped._engine_inequality(slot.scope[0], True)
                 if form is not None and (total := self._sum(form.terms, 0, depth)):
                     said = f"{total} {'==' if form.is_equation else '<='} {form.limit}"
-                    return said if half.condition.accepts(int(holds)) else f"not ({said})"
+                    return said if slot.condition.accepts(int(holds)) else f"not ({said})"
         return None
 
     def _number(self, x: csp.IntVar, depth: int) -> str | None:
@@ -148,11 +149,10 @@ class Names:
             return None
         if (x.base, x.top) == (0, 1) and (said := self._condition(x, True, depth)):
             return f"({said})"
+        if (count := self._counts.get(x)) is not None:
+            return " + ".join(f"({self.of_atom(each, depth + 1)})" for each in count.atoms)
         for slot in self._slots[x]:
-            rule = slot.propagator
-            if isinstance(rule, TrueCount) and rule.count is x:
-                return " + ".join(f"({self.of_atom(each, depth + 1)})" for each in rule.atoms)
-            form = None if isinstance(rule, HalfReified) else rule._engine_inequality(x, True)
+            form = slot.propagator._engine_inequality(x, True) if slot.condition is None else None
             if form is not None and form.is_equation:
                 weight = sum(w for w, y in form.terms if y is x)
                 rest = [(-w * weight, y) for w, y in form.terms if y is not x]

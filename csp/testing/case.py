@@ -61,12 +61,14 @@ class BareBuilt(Built):
     """Leaves out the last check of each solution against `holds`, which would hide faults."""
 
     has_propagators = False  # whether anything was posted that does more than ask `holds`
+    newest_checker: Propagator | None = None  # a checker is posted as soon as it is made
 
     @override
     def post(
         self, part: Part, condition: Atom | None = None, readable: list[IntVar] | None = None
     ) -> None:
-        if isinstance(part, BuiltIn) or not isinstance(part, Checker | Constraint):
+        only_checks = part is self.newest_checker or isinstance(part, Constraint)
+        if isinstance(part, BuiltIn) or not only_checks:
             self.has_propagators = True
         super().post(part, condition, readable)
 
@@ -75,8 +77,10 @@ class BareBuilt(Built):
         self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT
     ) -> Propagator:
         if filter_limit:
-            return super().checker(constraint, wanted, filter_limit)
-        return Checker([], lambda codes: True, True)
+            self.newest_checker = super().checker(constraint, wanted, filter_limit)
+        else:
+            self.newest_checker = Checker([], lambda codes: True, True)
+        return self.newest_checker
 
 
 def open_level(store: Store) -> None:

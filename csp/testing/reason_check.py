@@ -12,7 +12,6 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
-from csp.hooks.view import unwrapped
 from csp.testing.case import BareBuilt, open_level
 
 if TYPE_CHECKING:
@@ -70,7 +69,7 @@ class ReasonCheck:
         if codes is None or not self.trial.holds(codes):
             return None
         given = " and ".join(dict.fromkeys(map(self.named, atoms))) or "an empty reason"
-        owner = type(unwrapped(self.store.slots[self.reason.cause].propagator))
+        owner = type(self.store.slots[self.reason.cause].unwrapped)
         return (
             f"a reason of {owner.__name__} is too weak: {given} does not imply {subject}, "
             f"since {self.trial.spelled(codes)} holds"

@@ -6,8 +6,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from csp.engine.bits import ONE, WORD, shifted
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
 
 WILDCARD: Final = -(1 << 61) - 1  # the symbol that matches every value, and is no value's code
 

@@ -1,6 +1,6 @@
 """Tables of allowed or forbidden rows, by compact-table (Demeulenaere and others, 2016)."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -15,6 +15,9 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.sizes import size_up_to
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -159,10 +162,10 @@ class AllowedRows(CompactTable):
         super().__init__(store, xs, rows, True)
         self.trimmed: Final = Cell(0)  # whether every value that is in no row has gone
 
-    def live_rows(self, most: int) -> list[list[int]]:
-        """The rows whose values are all still possible; none if there are more than `most`."""
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
         rows: dict[int, list[int]] = {}
-        if sum([int(popcount(word.value)) for word in self.live]) <= most:
+        if sum([int(popcount(word.value)) for word in self.live]) <= model.most_table_rows:
             for column in self.columns:
                 for rank in range(len(column.values)):
                     for index in range(column.starts[rank], column.starts[rank + 1]):
@@ -171,7 +174,7 @@ class AllowedRows(CompactTable):
                             number = WORD * column.places[index] + lowest(rest)
                             rows.setdefault(number, []).append(column.values[rank])
                             rest &= rest - 1
-        return list(rows.values())
+        model.add_table(self._engine_slot.scope, list(rows.values()))
 
     @override
     def propagate(self, store: Store) -> bool:

@@ -1,6 +1,6 @@
 """An automaton unrolled into a layered graph (Pesant, 2004), also known as a decision diagram."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i32, i64
@@ -13,12 +13,15 @@ from csp.engine.holes import SparseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.extensional.automaton import Automaton
 from csp.propagators.extensional.diagram import ABOVE, ALIVE, BELOW, GROUP, IN, LABEL, OUT, Diagram
-from csp.propagators.shifted import Shifted
 from csp.propagators.sizes import size_up_to
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 UNSEEN: Final[i64] = 0
 UNKNOWN: Final[i64] = -1
@@ -263,6 +266,19 @@ class LayeredGraph(Propagator):
                 )
                 rest &= rest - 1
 
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        """A table for each layer, between detached variables for the nodes on its two sides."""
+        before: IntVar | None = None
+        for layer, x in enumerate(self.xs):
+            steps = self.live_steps(layer, model.most_table_rows) if model.room > 0 else []
+            model.store.spend(20 + 10 * len(steps))
+            tails, heads = _ranks(steps, 0), _ranks(steps, 2)
+            after = IntVar(-1, 0, max(len(heads) - 1, 0))
+            rows = [[tails[tail], value, heads[head]] for tail, value, head in steps]
+            model.add_table([before or IntVar(-1, 0, max(len(tails) - 1, 0)), x, after], rows)
+            before = after if steps else None
+
     def live_steps(self, layer: i64, most: int) -> list[list[int]]:
         """A node, a value and the next node for each way through; none if more than `most`."""
         diagram, member = self.diagram, self.members[layer]
@@ -284,3 +300,7 @@ class LayeredGraph(Propagator):
                     if len(steps) > most:
                         return []
         return steps
+
+
+def _ranks(rows: list[list[int]], place: int) -> dict[int, int]:
+    return {value: rank for rank, value in enumerate(sorted({row[place] for row in rows}))}

@@ -1,6 +1,6 @@
 """A small table of allowed rows over small domains, which needs no state."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -14,6 +14,9 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.extensional.compact_table import AllowedRows
 from csp.propagators.extensional.pair_table import PairRows
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 MOST_ROWS: Final = 400
 
@@ -56,14 +59,14 @@ class PackedRows(Propagator):
         for words in by_bit:
             self.starts = append(self.starts, self.starts[-1] + len(words))
 
-    def live_rows(self, most: int) -> list[list[int]]:
-        """The rows whose values are all still possible; none if there are more than `most`."""
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
         rows: list[list[int]] = []
         for index in range(self.starts[popcount(self.columns[0].mask)]):
             word = self.rows[index]
             if all(word & each.var.bits << each.shift for each in self.columns):
                 rows.append([each.var.base + lowest(word >> each.shift) for each in self.columns])
-        return rows if len(rows) <= most else []
+        model.add_table(self._engine_slot.scope, rows)
 
     @override
     def propagate(self, store: Store) -> bool:

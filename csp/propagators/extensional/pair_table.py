@@ -1,6 +1,6 @@
 """A table of allowed pairs over two small domains, which needs no state."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -12,6 +12,9 @@ from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.bit_reasons import cite_bits
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -31,17 +34,6 @@ class PairRows(Propagator):
             first, second = row[0] - x.base, row[1] - y.base
             self.for_x[first] |= ONE << second
             self.for_y[second] |= ONE << first
-
-    def live_rows(self, most: int) -> list[list[int]]:
-        """The rows whose values are all still possible; none if there are more than `most`."""
-        x, y = self.x, self.y
-        rows = [
-            [a, b]
-            for a in x.values()
-            for b in y.values()
-            if self.for_x[a - x.base] >> (b - y.base) & 1
-        ]
-        return rows if len(rows) <= most else []
 
     @override
     def propagate(self, store: Store) -> bool:
@@ -68,3 +60,10 @@ class PairRows(Propagator):
         else:
             cite_bits(reason, self.x, ~self.for_y[reason.value - self.y.base])
         return True
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        x, y = self.x, self.y
+        pairs = [[a, b] for a in x.values() for b in y.values()]
+        live = [[a, b] for a, b in pairs if self.for_x[a - x.base] >> (b - y.base) & 1]
+        model.add_table([x, y], live)

@@ -8,8 +8,8 @@ from mypy_extensions import i64
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
 
 
 @final

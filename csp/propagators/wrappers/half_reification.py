@@ -1,6 +1,6 @@
 """Half-reification: a constraint that has to hold only if a condition does."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from csp._override import override
 from csp.engine.atom import Atom
@@ -10,6 +10,9 @@ from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.wrappers.wrapper import Wrapper
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -21,6 +24,7 @@ class HalfReified(Wrapper):
         super().__init__(inner)
         self.condition: Final = condition
         self.denial: Final = ~condition
+        self._engine_slot.condition = condition
         inner.subscribe(condition.var, self.denial.falsified_by())
 
     @override
@@ -42,3 +46,8 @@ class HalfReified(Wrapper):
     def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
         inequality = self.inner._engine_inequality(x, is_min) if self.condition.is_true() else None
         return None if inequality is None else inequality.given(self.condition)
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        if not self.condition.is_false() and (linear := self.inner._engine_linear()) is not None:
+            model.add_linear(linear, None if self.condition.is_true() else self.condition)

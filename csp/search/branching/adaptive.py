@@ -9,7 +9,7 @@ from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.propagators.wrappers.half_reification import HalfReified
+from csp.engine.structure import Ordering
 from csp.search.branching.selection import InputOrder
 from csp.search.branching.value_rules import BestKnown, ValueRule, split_towards_phase
 from csp.search.strategy import Node
@@ -92,19 +92,9 @@ def _conditions_on_huge(variables: list[IntVar]) -> list[IntVar]:
     for x in variables:
         if x.max - x.min > HUGE_SPAN:
             for slot in [*x.on_min, *x.on_max]:
-                if isinstance(slot.propagator, HalfReified):
-                    conditions.append(slot.propagator.condition.var)
+                if slot.condition is not None:
+                    conditions.append(slot.condition.var)
     return [flag for flag in dict.fromkeys(conditions) if flag.max - flag.min == 1]
-
-
-@final
-class Ordering:
-    """A Boolean that, when true, puts one task before another. Each task is known by its start."""
-
-    def __init__(self, decision: IntVar, first: IntVar, second: IntVar) -> None:
-        self.decision: Final = decision
-        self.first: Final = first
-        self.second: Final = second
 
 
 @final

@@ -9,8 +9,8 @@ from mypy_extensions import i64
 from csp._override import override
 from csp.engine.cells import Cell
 from csp.engine.intvar import IntVar
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
 from csp.search.branching.value_rules import ValueRule
 from csp.search.strategy import Node, Strategy
 

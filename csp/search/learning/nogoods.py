@@ -28,7 +28,7 @@ class Nogoods:
 
     def add(self, literals: vec[Literal], glue: i64) -> Clause:
         if not self.spare:
-            self.spare.append(Clause([]))
+            self.spare.append(Clause([], is_learned=True))
             self.store.admit(self.spare[0])
         clause = self.spare.pop()
         clause.glue, clause.activity = glue, 1
@@ -41,6 +41,14 @@ class Nogoods:
         self.clauses.append(clause)
         self.literals += len(literals)
         return clause
+
+    def reward_reasons(self, activity: int) -> None:
+        """Add to the activity of the nogoods that have pruned on the current path."""
+        trail = self.store.trail
+        by_index: dict[int, Clause] = {each._engine_slot.index: each for each in self.clauses}
+        for place in range(trail.root_end(), trail.size):
+            if (nogood := by_index.get(trail.changes[place].cause)) is not None:
+                nogood.activity += activity
 
     def keep(self, count: i64) -> None:
         """Forget all but the best `count`, and those that may be asked for a reason."""

@@ -4,8 +4,6 @@ from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from csp.engine.clauses import Clause
-from csp.propagators.wrappers.half_reification import HalfReified
 from csp.tuning import TUNING
 
 if TYPE_CHECKING:
@@ -85,8 +83,8 @@ class LearningPolicy:
         longer a search is. The logic is counted late, since an easy problem never asks."""
         tuning = TUNING.learning
         if not self.least_odds:
-            own = (self.store.slots[index].propagator for index in range(self.propagators))
-            logic = sum([type(each) in (Clause, HalfReified) for each in own])
+            own = (self.store.slots[index] for index in range(self.propagators))
+            logic = len(self.store.clauses) + sum([slot.condition is not None for slot in own])
             is_logic = logic > tuning.logic_fraction * float(self.propagators)
             self.least_odds = tuning.logic_odds if is_logic else tuning.least_odds
         return max(self.least_odds, min(float(self.store.work()) / tuning.long_search, 1.0))

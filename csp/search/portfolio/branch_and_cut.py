@@ -6,9 +6,9 @@ from typing import Final, final
 from csp._loading import COMPILED
 from csp._override import override
 from csp.engine.atom import Atom
-from csp.engine.clauses import Clause
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.lp_guide import LpGuide
+from csp.search.learning.backjumping import LearningSearch
 from csp.search.loop import Outcome
 from csp.search.portfolio.relaxing import Relaxation
 from csp.search.portfolio.sharing import Member, News
@@ -131,11 +131,8 @@ class BranchAndCut(Member):
         self.path = [search.choice_at(depth) for depth in range(store.depth())]
         if self.relaxation.is_spent():  # the path's last choices were made without the LP
             self.path, self.stint = [], 2 * self.stint
-        trail = store.trail
-        for place in range(trail.root_end(), trail.size):
-            cause = trail.changes[place].cause
-            if cause >= 0 and isinstance(nogood := store.slots[cause].propagator, Clause):
-                nogood.activity += tuning.path_activity
+        if isinstance(search, LearningSearch):
+            search.nogoods.reward_reasons(tuning.path_activity)
         self.rounds.keep_refutations(keeps_all=not store.explains)
         self.stints += 1
         self.is_midway = False

@@ -5,12 +5,9 @@ from typing import Final, final
 from librt.random import Random
 
 from csp._override import override
-from csp.engine.clauses import Clause
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.propagators.distinct.value_removal import ValueTaken
-from csp.propagators.lookup import ConstantElement
-from csp.propagators.shifted import Shifted
+from csp.engine.structure import Lookup, Structure, Tour
 
 
 class Freeing:
@@ -69,13 +66,8 @@ class Connected(Freeing):
         self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # those that hold a variable
         for slot in store.slots:
             store.spend(5 * len(slot.scope))
-            each = slot.propagator
-            scope = (
-                [member.var for member in each.group]
-                if isinstance(each, ValueTaken) and each.own is each.group[0]
-                else slot.scope
-            )
-            if len(scope) > 1 and not (isinstance(each, Clause) and each.glue):
+            scope = [] if slot.is_learned else slot.propagator._engine_variables()
+            if len(scope) > 1:
                 for x in scope:
                     self.scopes.setdefault(x, []).append(scope)
 
@@ -89,9 +81,8 @@ class Connected(Freeing):
                 continue
             scope = scopes[self.random.randrange(len(scopes))]
             first: int = self.random.randrange(len(scope))
-            length = (
-                len(scope) if len(scope) <= size else 1
-            )  # a long one says little about any pair
+            # A constraint that is too long to free whole says little about any two variables.
+            length = len(scope) if len(scope) <= size else 1
             self.store.spend(10 + 5 * length)
             for place in range(first - length, first):
                 x = scope[place]
@@ -108,9 +99,11 @@ class NearbyStops(Freeing):
     """The arcs of a circuit into and out of the stops around one or two, by what an arc costs.
     The rest of each route keeps its order."""
 
-    def __init__(self, successors: list[Shifted], random: Random) -> None:
+    def __init__(self, tour: Tour, structure: Structure, random: Random) -> None:
+        successors = tour.successors
         super().__init__("route", list(dict.fromkeys([each.var for each in successors])), random)
         self.successors: Final = successors
+        self.costs: Final = {each.index: each for each in structure.of(Lookup)[::-1]}
 
     @override
     def choose(self, size: int, best: list[int]) -> set[IntVar]:
@@ -125,8 +118,5 @@ class NearbyStops(Freeing):
 
     def by_distance(self, node: int) -> list[int]:
         own = self.successors[node]
-        for slot in own.var.on_hole:
-            costs = slot.propagator
-            if isinstance(costs, ConstantElement) and costs.index is own.var:
-                return [node, *[place + own.offset for place in costs.places]]
-        return [node]
+        costs = self.costs.get(own.var)
+        return [node] if costs is None else [node, *[v + own.offset for v in costs.ranking]]

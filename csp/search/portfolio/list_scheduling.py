@@ -8,11 +8,9 @@ from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.propagators.binary import Equal
-from csp.propagators.wrappers.half_reification import HalfReified
+from csp.engine.structure import Precedence, Structure
 from csp.search.portfolio.precedences import Precedences
 from csp.search.strategy import Node, Strategy
-from csp.search.structure import Structure
 
 LENGTH_WEIGHT: Final = 3  # a slow machine delays this task, and also all that come after it
 
@@ -31,16 +29,6 @@ class Mode:
     def is_open(self) -> bool:
         return not self.presence.is_true() and not self.presence.is_false()
 
-    def task(self) -> IntVar:
-        """The start that `alternative` makes equal to this one, or else this one."""
-        for slot in [*self.start.on_min, *self.start.on_hole]:
-            each = slot.propagator
-            if isinstance(each, HalfReified) and each.condition.var is self.presence.var:
-                equal = each.inner
-                if isinstance(equal, Equal) and not equal.gap:
-                    return equal.y if equal.x is self.start else equal.x
-        return self.start
-
 
 @final
 class ListScheduling(Strategy):
@@ -50,10 +38,8 @@ class ListScheduling(Strategy):
     It gives up at the first failure.
     """
 
-    def __init__(self, modes: list[Mode]) -> None:
-        self.tasks: Final[dict[IntVar, list[Mode]]] = {}
-        for mode in modes:
-            self.tasks.setdefault(mode.task(), []).append(mode)
+    def __init__(self, tasks: dict[IntVar, list[Mode]]) -> None:
+        self.tasks: Final = tasks  # the modes of each, by its start
         # A start only rises, so a stale entry comes up early, and is then put back.
         self.queue: Final = [(x.min, x.max, x.index) for x in self.tasks]
         heapify(self.queue)
@@ -119,5 +105,13 @@ def list_scheduling(structure: Structure, precedences: Precedences) -> Strategy 
             is_own = sharers[each.first] <= 1
             gap = widest[each.first, each.second] if is_own else each.gap
             first.rivals.append((gap, mode_of(each.second, absences)))
-    strategy = ListScheduling(list(modes.values()))
-    return strategy if len(strategy.tasks) < len(modes) else None
+    # While a mode is present, its start equals that of its task. `alternative` says so too.
+    task_of: dict[tuple[IntVar, IntVar], IntVar] = {}
+    for each in structure.of(Precedence):
+        if each.is_exact and not each.gap:
+            task_of.setdefault((each.condition.var, each.first), each.second)
+            task_of.setdefault((each.condition.var, each.second), each.first)
+    tasks: dict[IntVar, list[Mode]] = {}
+    for mode in modes.values():
+        tasks.setdefault(task_of.get((mode.presence.var, mode.start), mode.start), []).append(mode)
+    return ListScheduling(tasks) if len(tasks) < len(modes) else None

@@ -5,9 +5,8 @@ from typing import Final, final
 
 from csp._override import override
 from csp.engine.atom import Atom, Relation
-from csp.engine.clauses import Clause
 from csp.engine.intvar import IntVar
-from csp.propagators.permutation import NoSubtour, ToDepot
+from csp.engine.structure import Tour
 from csp.search.loop import Outcome
 from csp.search.portfolio.freeing import (
     Connected,
@@ -179,17 +178,15 @@ class Neighbourhoods(Member):
         relaxation, structure, random = self.relaxation, self.rounds.structure, self.rounds.random
         xs = structure.decisions
         kinds: list[Neighbourhood] = []
-        for slot in self.rounds.store.slots:
-            if isinstance(slot.propagator, NoSubtour | ToDepot):
-                stops = NearbyStops(list(slot.propagator.successors), random)
-                for freeing in (stops, Freeing("arcs", stops.variables, random)):
-                    kinds += [Neighbourhood(relaxation, freeing, lp) for lp in (False, True)]
-                kinds.append(
-                    AgreeingWithLp(relaxation, Freeing("agreement", stops.variables, random), True)
-                )
-                if self.precedences.times.union(stops.variables).issuperset(xs):
-                    return kinds
-                break
+        if tours := structure.of(Tour):
+            stops = NearbyStops(tours[0], structure, random)
+            for freeing in (stops, Freeing("arcs", stops.variables, random)):
+                kinds += [Neighbourhood(relaxation, freeing, lp) for lp in (False, True)]
+            kinds.append(
+                AgreeingWithLp(relaxation, Freeing("agreement", stops.variables, random), True)
+            )
+            if self.precedences.times.union(stops.variables).issuperset(xs):
+                return kinds
         if self.precedences.alternatives:
             followers = self.followers()
             leading = [x for x in xs if x not in followers]
@@ -219,9 +216,11 @@ class Neighbourhoods(Member):
         structure, found = self.rounds.structure, set[IntVar]()
         presences = {x for x in structure.start_of if x.base < x.top}
         for slot in self.rounds.store.slots if presences else ():
-            each = slot.propagator
-            is_given = not (isinstance(each, Clause) and each.glue)
-            if is_given and len(slot.scope) <= 3 and not presences.isdisjoint(slot.scope):
+            if (
+                not slot.is_learned
+                and len(slot.scope) <= 3
+                and not presences.isdisjoint(slot.scope)
+            ):
                 found.update(slot.scope)
         return found - presences - structure.starts
 

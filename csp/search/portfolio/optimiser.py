@@ -8,6 +8,7 @@ from typing import Final, NamedTuple, final
 from librt.random import Random
 
 from csp.engine.atom import Atom, Relation
+from csp.engine.structure import Structure
 from csp.search.config import SearchConfig
 from csp.search.enumeration import assignment
 from csp.search.loop import Search
@@ -17,7 +18,6 @@ from csp.search.portfolio.rounds import Rounds
 from csp.search.portfolio.sharing import Member, News, Portfolio
 from csp.search.portfolio.tree_search import TreeSearch
 from csp.search.strategy import Strategy
-from csp.search.structure import Structure
 from csp.tuning import TUNING
 
 SOLUTION_WORK: Final = 2000  # what it costs to hand a solution to the caller
@@ -49,7 +49,7 @@ class Optimiser:
         self.second_store: Final = second_store
         set_first_phases(structure, hints)
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
-        self.precedences: Final = Precedences(search.store)
+        self.precedences: Final = Precedences(search.store, structure)
         if config.relaxes:
             self.precedences.switch_off_idle({*structure.decisions, *structure.objective_terms})
             self.precedences.exclude_opposites()

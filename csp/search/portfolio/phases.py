@@ -4,8 +4,8 @@ from librt.random import Random
 
 from csp.engine.atom import Atom
 from csp.engine.store import Store
+from csp.engine.structure import Structure
 from csp.search.branching.value_rules import random_member
-from csp.search.structure import Structure
 
 
 def set_first_phases(structure: Structure, hints: list[Atom]) -> None:

@@ -1,103 +1,41 @@
-"""Finds the orders between times in a store, whether a global constraint made them or the user."""
+"""The precedences between times, whether a global constraint made them or the user."""
 
 from typing import Final, final
 
-from csp.engine.atom import Atom, Relation
+from csp.engine.atom import Atom
 from csp.engine.clauses import Clause, Literal, literal
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.propagators.binary import LessEqual
-from csp.propagators.linear_sums import SumAtMost
-from csp.propagators.scheduling.disjunctive import Disjunction
-from csp.propagators.wrappers.half_reification import HalfReified
+from csp.engine.structure import Alternatives, Precedence, Structure
 
 FEWEST_TIMES: Final = 8  # a variable with fewer values is taken for a choice, and not for a time
 
 
 @final
-class Precedence:
-    """While the condition holds, `first + gap <= second`."""
-
-    def __init__(self, condition: Atom, first: IntVar, gap: int, second: IntVar) -> None:
-        self.condition: Final = literal(condition.var, condition.relation, condition.value)
-        self.first: Final = first
-        self.gap: Final = gap
-        self.second: Final = second
-
-
-@final
-class Alternatives:
-    """One of some precedences holds, or one of the `escapes`, such as that a task is absent."""
-
-    def __init__(self, precedences: list[Precedence], escapes: list[Literal]) -> None:
-        self.precedences: Final = precedences
-        self.escapes: Final = escapes
-
-    def relied_on(self, solution: list[int]) -> Precedence | None:
-        for atom in self.escapes:
-            if atom.accepts(solution[atom.var.index]):
-                return None
-        for each in self.precedences:
-            if each.condition.accepts(solution[each.condition.var.index]):
-                return each
-        return None
-
-
-@final
 class Precedences:
-    def __init__(self, store: Store) -> None:
+    """A clause over the conditions of precedences is a hand-written set of `Alternatives`."""
+
+    def __init__(self, store: Store, structure: Structure) -> None:
         self.store: Final = store
-        self.all: Final[list[Precedence]] = []
-        self.alternatives: Final[list[Alternatives]] = []
-        for slot in store.slots:
-            store.spend(5)
-            each = slot.propagator
-            if isinstance(each, Disjunction):
-                is_first = Atom(each.order, Relation.EQ, 1)
-                pair = [
-                    Precedence(is_first, each.x, each.x_gap, each.y),
-                    Precedence(~is_first, each.y, each.y_gap, each.x),
-                ]
-                self.all.extend(pair)
-                self.alternatives.append(Alternatives(pair, []))
-            elif isinstance(each, HalfReified):
-                self.note(each)
+        self.alternatives: Final = structure.of(Alternatives)[:]
+        paired = {each for pair in self.alternatives for each in pair.precedences}
+        self.all: Final = [p for p in structure.of(Precedence) if p in paired or _orders_times(p)]
         self.times: Final = {x for each in self.all for x in (each.first, each.second)}
-        if len(self.all) > 2 * len(self.alternatives):
-            self.find_alternatives()
-
-    def note(self, each: HalfReified) -> None:
-        inner = each.inner
-        if isinstance(inner, LessEqual):
-            first, gap, second = inner.x, int(inner.gap), inner.y
-        elif isinstance(inner, SumAtMost) and len(inner.terms) == 3:
-            a, b, length = inner.terms[0], inner.terms[1], inner.terms[2]  # the widest come first
-            if a.magnitude != 1 or a.weight != -b.weight:
-                return
-            first, second = (a.var, b.var) if a.weight > 0 else (b.var, a.var)
-            gap = int(length.least()) - int(inner.limit)
-        else:
-            return
-        if min(first.top - first.base, second.top - second.base) >= FEWEST_TIMES:
-            self.all.append(Precedence(each.condition, first, gap, second))
-
-    def find_alternatives(self) -> None:
-        by_condition = {each.condition: each for each in self.all}
-        for slot in self.store.slots:
-            clause = slot.propagator
-            if isinstance(clause, Clause) and not clause.glue:
-                self.store.spend(10 * len(clause.literals))
-                found = [by_condition[each] for each in clause.literals if each in by_condition]
-                if found:
-                    escapes = [each for each in clause.literals if each not in by_condition]
-                    self.alternatives.append(Alternatives(found, escapes))
+        store.spend(5 * len(store.slots))
+        by_condition = {_literal(each.condition): each for each in self.all}
+        for clause in store.clauses if len(self.all) > len(paired) else []:
+            store.spend(10 * len(clause.literals))
+            found = [by_condition[each] for each in clause.literals if each in by_condition]
+            if found:
+                escapes: list[Atom] = [each for each in clause.literals if each not in by_condition]
+                self.alternatives.append(Alternatives(found, escapes))
 
     def switch_off_idle(self, spared: set[IntVar]) -> None:
         """A condition that serves one clause alone may as well be false once an escape holds. That
         spares the search the order of all the tasks that do not share a machine."""
         for alternatives in self.alternatives:
             for each in alternatives.precedences:
-                flag, x = each.condition, each.condition.var
+                flag, x = _literal(each.condition), each.condition.var
                 # A Boolean whose other side means something, too, has a second subscription.
                 readers = len(x.on_min) + len(x.on_max) + len(x.on_fix) + len(x.on_hole)
                 is_alone = flag.uses == readers == 1 and x.slacks is None
@@ -110,8 +48,7 @@ class Precedences:
         self.store.spend(100)
         atoms = [~premise, conclusion]
         if not any(atom.is_true() or atom.is_false() for atom in atoms):
-            self.store.post(clause := Clause(atoms))
-            clause.glue = 2  # which marks it as no part of the model
+            self.store.post(Clause(atoms, is_learned=True))
 
     def exclude_opposites(self) -> None:
         """Two precedences that make a cycle get a clause. Bounds alone would show the clash only
@@ -122,3 +59,12 @@ class Precedences:
                 if each.gap + other.gap > 0 and each.condition.var is not other.condition.var:
                     self.imply(each.condition, ~other.condition)
             by_pair.setdefault((each.first, each.second), []).append(each)
+
+
+def _orders_times(each: Precedence) -> bool:
+    narrower = min(each.first.top - each.first.base, each.second.top - each.second.base)
+    return narrower >= FEWEST_TIMES and not each.is_exact
+
+
+def _literal(atom: Atom) -> Literal:
+    return literal(atom.var, atom.relation, atom.value)

@@ -5,10 +5,9 @@ from math import inf
 from typing import Final, final
 
 from csp.engine.atom import Atom
-from csp.propagators.counting import TrueCount
-from csp.propagators.linear_sums import SumPropagator
+from csp.engine.structure import Count
 from csp.relaxation.linear_model import LinearModel
-from csp.relaxation.linearising import linearise
+from csp.relaxation.linearise import linearise
 from csp.search.branching.lp_guide import LpGuide
 from csp.search.portfolio.assumptions import Retracing
 from csp.search.portfolio.rounds import Rounds
@@ -26,14 +25,14 @@ class Relaxation:
         self.known_model: LinearModel | None = None
         self.guide: LpGuide | None = None
         self.plain_bound = -inf  # what propagation alone had proved before the first run
-        size = in_sums = in_counts = 0
+        size = 0
+        in_sums = in_counts = sum([len(each.atoms) + 1 for each in rounds.structure.of(Count)])
         for slot in rounds.store.slots:
-            each, scope = slot.propagator, slot.scope
+            scope = slot.scope
             size += len(scope)
-            if isinstance(each, SumPropagator | TrueCount) and len(scope) > 3:
+            if len(scope) > 3 and slot.propagator._engine_linear() is not None:
                 in_sums += len(scope)
-                is_count = isinstance(each, TrueCount) or scope[1].top - scope[1].base == 1
-                in_counts += len(scope) * is_count
+                in_counts += len(scope) * (scope[1].top - scope[1].base == 1)
         self.set_up_work: Final = SET_UP_WORK * size
         self.is_mostly_linear: Final = 4 * in_sums > size
         # Without long sums there is seldom anything to add up. Without an objective either, it
@@ -47,7 +46,7 @@ class Relaxation:
     def model(self) -> LinearModel:
         """Call it at the root."""
         if self.known_model is None:
-            self.known_model = linearise(self.rounds.store, self.rounds.objective)
+            self.known_model = linearise(self.rounds.store, self.rounds.structure)
         return self.known_model
 
     def strength(self) -> float:

@@ -8,6 +8,7 @@ from librt.random import Random
 
 from csp.engine.atom import Atom
 from csp.engine.clauses import Clause
+from csp.engine.structure import Structure
 from csp.search.branching.adaptive import Adaptive, OrderTasks
 from csp.search.config import SearchConfig
 from csp.search.learning.backjumping import LearningSearch
@@ -16,7 +17,6 @@ from csp.search.objective_probe import ObjectiveProbe
 from csp.search.portfolio.assumptions import Assumptions
 from csp.search.portfolio.phases import restore_phases
 from csp.search.strategy import InSequence, Strategy
-from csp.search.structure import Structure
 from csp.tuning import TUNING
 
 if TYPE_CHECKING:
@@ -135,8 +135,7 @@ class Rounds:
             if len(undecided) == 1:
                 search.facts += undecided
             else:
-                self.store.post(clause := Clause(undecided))
-                clause.glue = len(undecided)  # which marks it as no part of the model
+                self.store.post(Clause(undecided, is_learned=True))
 
     def adopt(self, solution: list[int]) -> None:
         """Take a value for each of the store's variables as the best solution, if it is better."""

@@ -1,6 +1,5 @@
 """Good routes by a local search on arcs, loads and times alone. The engine verifies each."""
 
-from collections.abc import Container, Iterator
 from statistics import fmean, median
 from typing import Final, final
 
@@ -8,11 +7,9 @@ from librt.random import Random
 
 from csp._override import override
 from csp.engine.atom import Atom, Relation
-from csp.engine.clauses import Clause
-from csp.engine.intvar import IntVar
-from csp.propagators.permutation import NoSubtour, ToDepot
+from csp.engine.structure import Tour
 from csp.relaxation.linear_model import LinearModel
-from csp.relaxation.tour import Dimension, Tour
+from csp.relaxation.tour import DimensionLimits, TourArcs
 from csp.search.portfolio.relaxing import Relaxation
 from csp.search.portfolio.ruin_walk import FAR, Gauge, RuinWalk
 from csp.search.portfolio.sharing import Member, News
@@ -37,9 +34,7 @@ class RuinAndRecreate(Member):
         super().__init__("ruin and recreate", can_prove=False)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        slots = self.rounds.store.slots
-        has_tour = any(isinstance(slot.propagator, NoSubtour | ToDepot) for slot in slots)
-        self.hope = FULL_SHARE if has_tour else 0.0
+        self.hope = FULL_SHARE if self.rounds.structure.of(Tour) else 0.0
         self.credit = -relaxation.set_up_work
         self.walk: RuinWalk | None = None
         self.typical = 0.0
@@ -71,7 +66,7 @@ class RuinAndRecreate(Member):
             self.hope = max(0.6 * self.hope, 0.05)
         if walk.best_cost >= min(self.offered, walk.penalty // 2):
             return None
-        self.offered, tour = walk.best_cost, model.tours[0]
+        self.offered, tour = walk.best_cost, model.tours[0].tour
         arcs = [(tour.successors[i], j) for i, j in walk.best_arcs() if i != tour.depot]
         rounds.start([Atom(x.var, Relation.EQ, head - x.offset) for x, head in arcs])
         found = rounds.finds(TUNING.rounds.failures // 4)
@@ -79,7 +74,7 @@ class RuinAndRecreate(Member):
         return News.SOLUTION if found else None
 
 
-def walk_on(model: LinearModel, tour: Tour, random: Random) -> tuple[RuinWalk | None, float]:
+def walk_on(model: LinearModel, tour: TourArcs, random: Random) -> tuple[RuinWalk | None, float]:
     """A walk if the tour suits one, and the cost of a typical arc."""
     nodes, anchors = range(len(tour.arcs)), anchors_of(tour)
     stops = [node for node in nodes if node not in anchors]
@@ -97,20 +92,20 @@ def walk_on(model: LinearModel, tour: Tour, random: Random) -> tuple[RuinWalk | 
         out, back = matrix[i * len(nodes) : (i + 1) * len(nodes)], matrix[i :: len(nodes)]
         return sorted(stops, key=lambda j: (j != i, min(out[j], back[j])))
 
-    gauges = [gauge_of(model, tour, each, slots) for each in tour.dimensions]
+    gauges = [gauge_of(each, nodes, slots) for each in tour.dimensions]
     walk = RuinWalk(matrix, list(map(nearest, nodes)), anchors, gauges, penalty, random)
     return walk, fmean(median(costs[stop].values()) for stop in stops)
 
 
-def anchors_of(tour: Tour) -> list[int]:
+def anchors_of(tour: TourArcs) -> list[int]:
     """Where each route starts. In a circuit, the nodes without a load or a time are depots."""
-    if tour.depot >= 0:
-        return [tour.depot] * min(tour.vehicles, len(tour.arcs) - 1)
+    if (vehicles := tour.tour.vehicles) is not None:
+        return [tour.depot] * min(int(vehicles.max()), len(tour.arcs) - 1)
     stops = {node for each in tour.dimensions for node in each.lows}
     return [node for node in range(len(tour.arcs)) if node not in stops] if stops else [0]
 
 
-def arc_costs(model: LinearModel, tour: Tour) -> Costs:
+def arc_costs(model: LinearModel, tour: TourArcs) -> Costs:
     """What each arc adds to the objective: itself, or through a column that is a sum of arcs."""
     columns = {arc.column for row in tour.arcs for arc in row.values()}
     weights = dict(model.cost.terms)
@@ -147,35 +142,8 @@ def reduced(costs: Costs, stops: list[int]) -> Costs:
     return costs
 
 
-def gauge_of(model: LinearModel, tour: Tour, dimension: Dimension, slots: int) -> Gauge:
-    """A node without a level, such as the depot or a stop whose time is fixed, counts as 0."""
-    nodes = range(len(tour.arcs))
-    lows, highs = ([ends.get(i, 0) for i in nodes] for ends in (dimension.lows, dimension.highs))
-    gains = [dimension.gains.get(i, {}).get(j, -2 * FAR) for i in nodes for j in nodes]
-    node_of = {x: node for node, x in dimension.levels.items()}
-    for tail, head, bound in implied_by_arcs(model, tour, node_of):
-        arc, node = tail * len(nodes) + head, node_of[bound.var]
-        if node == head and bound.relation == Relation.GE and tail not in dimension.levels:
-            gains[arc] = max(gains[arc], bound.value)
-        elif node == tail and bound.relation == Relation.LE and head not in dimension.levels:
-            gains[arc] = max(gains[arc], -bound.value)
+def gauge_of(limits: DimensionLimits, nodes: range, slots: int) -> Gauge:
+    lows, highs = ([ends.get(i, 0) for i in nodes] for ends in (limits.lows, limits.highs))
+    gain = limits.dimension.gain
+    gains = [min(max(gain(i, j), -2 * FAR), 2 * FAR) for i in nodes for j in nodes]
     return Gauge(lows, highs, gains, slots)
-
-
-def implied_by_arcs(
-    model: LinearModel, tour: Tour, xs: Container[IntVar]
-) -> Iterator[tuple[int, int, Atom]]:
-    """The tail, the head and the conclusion of each clause by which an arc bounds one of `xs`."""
-    tail_of = {each.var: tail for tail, each in enumerate(tour.successors)}
-    for slot in model.store.slots:
-        clause = slot.propagator
-        if isinstance(clause, Clause) and not clause.glue and len(clause.literals) == 2:
-            model.store.spend(50)
-            first, second = (Atom(each.var, each.relation, each.value) for each in clause.literals)
-            for premise, conclusion in ((~first, second), (~second, first)):
-                if (meant := model.columns.indicators.get(premise.var)) is not None:
-                    premise = meant if premise.accepts(premise.var.top) else ~meant
-                if conclusion.var in xs and (tail := tail_of.get(premise.var)) is not None:
-                    offset = tour.successors[tail].offset
-                    heads = (head for head in tour.arcs[tail] if premise.accepts(head - offset))
-                    yield from ((tail, head, conclusion) for head in heads)

@@ -4,7 +4,7 @@ from typing import Final, final
 
 from csp._override import override
 from csp.engine.atom import Atom
-from csp.propagators.lookup import ConstantElement
+from csp.engine.structure import Lookup, Structure
 from csp.search.branching.selection import SmallestDomain
 from csp.search.branching.value_rules import Largest, ValueRule
 from csp.search.learning.backjumping import LearningSearch
@@ -14,7 +14,6 @@ from csp.search.portfolio.phases import restore_phases, vary_phases
 from csp.search.portfolio.rounds import Rounds
 from csp.search.portfolio.sharing import Member, News
 from csp.search.strategy import InSequence, Strategy
-from csp.search.structure import Structure
 from csp.tuning import TUNING
 
 
@@ -167,11 +166,8 @@ class TreeSearch(Member):
 
 def cheapest_first(structure: Structure) -> Strategy | None:
     """Where the objective adds up costs that are looked up, a greedy choice among those."""
-    terms = [
-        x
-        for x in structure.objective_terms
-        if x.max - x.min > 1 and any(isinstance(s.propagator, ConstantElement) for s in x.on_hole)
-    ]
+    looked_up = {x for each in structure.of(Lookup) for x in (each.index, each.result)}
+    terms = [x for x in structure.objective_terms if x.max - x.min > 1 and x in looked_up]
     if len(terms) < 2:
         return None
     low, high = ([x for x in terms if (x.phase > x.min) == is_gain] for is_gain in (False, True))

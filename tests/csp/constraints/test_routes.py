@@ -12,7 +12,7 @@ from librt.random import Random as Generator
 
 import csp
 from csp.checkpoint.descriptions import fingerprint
-from csp.relaxation.linearising import linearise
+from csp.relaxation.linearise import linearise
 from csp.search.portfolio.ruin_and_recreate import walk_on
 from csp.testing import check_constraint
 from tests.support.effort import EFFORT
@@ -132,7 +132,7 @@ def test_ruin_and_recreate_reads_the_costs_and_limits_off_the_store(seed):
     optimum = case.optimise()
     builder = built_from(case.model)
     assert builder.store.propagate()
-    linear = linearise(builder.store, builder.structure.objective)
+    linear = linearise(builder.store, builder.structure)
     walk, typical = walk_on(linear, linear.tours[0], Generator(seed))
     for _ in range(500):
         walk.move(builder.store, typical)

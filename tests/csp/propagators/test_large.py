@@ -11,8 +11,8 @@ import csp
 from csp.build.built import Built
 from csp.constraints import all_different
 from csp.engine.clock import Clock
+from csp.engine.shifted import Shifted
 from csp.propagators.scheduling.activities import Activity, sort_by_key
-from csp.propagators.shifted import Shifted
 from csp.testing import check_constraint
 from tests.support.inside import built_from, enumeration_run
 

@@ -10,7 +10,7 @@ import csp
 from csp.engine.atom import Relation
 from csp.engine.clock import Clock
 from csp.relaxation.algebra import VALUE
-from csp.relaxation.linearising import linearise
+from csp.relaxation.linearise import linearise
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.adaptive import Adaptive
 from csp.search.loop import Outcome
@@ -39,7 +39,7 @@ class Relaxed:
         if at_most is not None:
             self.search.objective, self.search.bound = self.objective, at_most
         if self.search.settle_root():
-            self.linear = linearise(self.store, self.objective)
+            self.linear = linearise(self.store, run.built.structure)
 
     def list_solutions(self):
         """By propagation alone. Call it before the linear program has pruned."""

@@ -1,6 +1,6 @@
 """Looking a value up in an array. The index is already known to lie inside it."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -13,9 +13,12 @@ from csp.engine.inequality import Inequality, difference
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.propagators.binary import confine, explain_apart
-from csp.propagators.shifted import Shifted
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -139,6 +142,14 @@ class ConstantElement(Propagator):
                 return False
         return ruled_out.cite()
 
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        if model.has_room(self.index.size()):
+            total = model.total([(-1, self.z)])
+            for rank in range(len(self.entries)):
+                total.add(self.entries[rank], model.columns.equals(self.index, self.places[rank]))
+            model.zero(total)
+
 
 @final
 class Element(Propagator):
@@ -208,6 +219,26 @@ class Element(Propagator):
             return None
         equation = difference(self.xs[self.index.min()], 0, self.z, is_equation=True)
         return equation.given(Atom(index, Relation.EQ, index.min))
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        index = self.index
+        if model.has_room(20 * index.var.size()):
+            entries = [self.xs[value + index.offset] for value in index.var.values()]
+            relax_element(model, entries, index.var, self.z)
+
+
+def relax_element(model: "LinearModel", entries: list[IntVar], index: IntVar, z: IntVar) -> None:
+    """The rows for z as one of the entries, of which there is one for each value of the index."""
+    choices = [model.columns.equals(index, value) for value in index.values()]
+    floor, ceiling = model.total([(-1, z)]), model.total([(1, z)])
+    for x, is_chosen in zip(entries, choices, strict=True):
+        floor.add(max(x.min, z.min), is_chosen)
+        ceiling.add(-min(x.max, z.max), is_chosen)
+        if not x.is_fixed():
+            model.zero(model.total([(1, x), (-1, z)]), is_chosen)
+    model.at_most_zero(floor)
+    model.at_most_zero(ceiling)
 
 
 def may_be_equal(x: IntVar, y: IntVar) -> bool:

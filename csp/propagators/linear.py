@@ -152,7 +152,7 @@ class SumAtMost(SumPropagator):
         return explain_excess(reason, self.terms, 1, self.limit)
 
     @override
-    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+    def _engine_linear(self) -> Inequality | None:
         return Inequality(self.weighted(), self.limit, is_equation=False)
 
 
@@ -211,7 +211,7 @@ class SumEquals(SumPropagator):
         return explain_equation(reason, self.terms, self.total)
 
     @override
-    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+    def _engine_linear(self) -> Inequality | None:
         return Inequality(self.weighted(), self.total, is_equation=True)
 
 
@@ -253,7 +253,7 @@ class Plus(Propagator):
         return explain_equation(reason, terms, -self.gap)
 
     @override
-    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+    def _engine_linear(self) -> Inequality | None:
         return Inequality([(1, self.x), (1, self.y), (-1, self.z)], -self.gap, is_equation=True)
 
 

@@ -9,9 +9,9 @@ from csp._override import override
 from csp.engine.bits import ONE, WORD, lowest, shifted
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.propagators.bit_reasons import cite_bits
-from csp.propagators.shifted import Shifted
 
 
 def fits_a_word(members: list[Shifted]) -> bool:

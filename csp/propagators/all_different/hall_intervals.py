@@ -9,9 +9,9 @@ from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.distinct.value_removal import NOTHING_EXEMPT
-from csp.propagators.shifted import Shifted
+from csp.propagators.all_different.value_removal import NOTHING_EXEMPT
 
 FAR: Final[i64] = 3 << 60  # beyond every value: a member that may be exempt spans -FAR to FAR
 

@@ -1,6 +1,6 @@
 """All-different by forward checking: a fixed member's value is removed from the others."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -8,10 +8,14 @@ from mypy_extensions import i64
 from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.bits import lowest
+from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 NOTHING_EXEMPT: Final[i64] = -(1 << 61)
 
@@ -47,6 +51,21 @@ class ValueTaken(Propagator):
     @override
     def explain(self, reason: Reason) -> bool:
         return reason.var is not None and reason.add(self.own.var, Relation.EQ, self.own.var.min)
+
+    # Each member has a propagator, and that of the first describes the whole group.
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        if self.own is self.group[0]:
+            counts = model.value_counts(list(self.group))
+            is_permutation = len(counts) == len(self.group) and self.exempt not in counts
+            for value, count in counts.items():
+                if value != self.exempt:
+                    model.keep(count.between(int(is_permutation), 1), model.rows)
+
+    @override
+    def _engine_variables(self) -> list[IntVar]:
+        return [each.var for each in self.group] if self.own is self.group[0] else [self.own.var]
 
 
 def may_hold(member: Shifted, taken: i64) -> i64:

@@ -1,6 +1,6 @@
 """The number of true atoms, and of distinct values."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -13,10 +13,13 @@ from csp.engine.clauses import Literal, literal
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
+from csp.propagators.all_different.hall_sets import cite_within
 from csp.propagators.binary import SCAN_LIMIT
-from csp.propagators.distinct.hall_sets import cite_within
-from csp.propagators.shifted import Shifted
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -78,6 +81,14 @@ class TrueCount(Propagator):
         if is_full(reason, self.atoms, high):
             return reason.add(count, Relation.LE, high) and cite_some(reason, self.atoms, high)
         return reason.add(count, Relation.GE, low) and cite_some(reason, self.denials, size - low)
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        total = model.total([(-1, self.count)])
+        for atom in self.atoms:
+            model.store.spend(10)
+            total.add(1, model.columns.atom(atom))
+        model.zero(total)
 
 
 def contradicts(atom: Atom, reason: Reason) -> bool:
@@ -184,6 +195,21 @@ class DistinctCount(Propagator):
         for value in used:
             reason.add(holders[value][0], Relation.EQ, value)
         return reason.cite(count, Relation.LE, len(used))
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        """A detached Boolean for each value says whether it is used."""
+        if not model.has_room(10 * sum([int(x.size()) for x in self.xs])):
+            return
+        columns, total = model.columns, model.total([(-1, self.count)])
+        for value, times in model.value_counts([Shifted(x, 0) for x in self.xs]).items():
+            is_used = columns.var(IntVar(-1, 0, 1))
+            total.add(1, is_used)
+            model.at_most_zero(times.negated().add(1, is_used))
+            for x in self.xs:
+                takes_it = model.total([]).add(1, columns.equals(x, value))
+                model.at_most_zero(takes_it.add(-1, is_used))
+        model.zero(total)
 
     def cite_different(self, reason: Reason, holders: dict[int, list[IntVar]], wanted: int) -> bool:
         """Cite so many variables of which no two could be equal."""

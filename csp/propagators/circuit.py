@@ -1,4 +1,4 @@
-"""Inverse permutations, circuits and routes. Every value is already known to be a valid place."""
+"""Circuits and routes. Every value is already known to be a valid place."""
 
 from typing import Final, final
 
@@ -7,70 +7,14 @@ from mypy_extensions import i64
 
 from csp._override import override
 from csp.engine.atom import Relation
-from csp.engine.bits import lowest
-from csp.engine.cells import Cell
-from csp.engine.propagator import Event, Priority, Propagator
+from csp.engine.propagator import Event, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
 
 
 @final
-class Channel(Propagator):
-    """`own == j` exactly when `others[j] == place`: an inverse has one for each variable."""
-
-    def __init__(self, own: Shifted, place: i64, others: vec[Shifted]) -> None:
-        super().__init__([own.var], priority=Priority.IMMEDIATE)
-        self.own: Final = own
-        self.place: Final = place
-        self.others: Final = others
-        self.seen: Final = Cell(0)  # the bits of a small domain at the last run
-
-    @override
-    def propagate(self, store: Store) -> bool:
-        own, x = self.own, self.own.var
-        seen: i64 = self.seen.value
-        lost = seen & ~x.bits
-        if seen and not lost:
-            return True
-        store.set(self.seen, x.bits)
-        if x.is_fixed() and 0 <= own.min() < len(self.others):
-            chosen = self.others[own.min()]
-            if not store.assign(chosen.var, self.place - chosen.offset):
-                return False
-        while lost:
-            if not self.exclude(store, x.base + own.offset + lowest(lost)):
-                return False
-            lost &= lost - 1
-        if not seen:
-            store.spend(len(self.others))
-            for value in range(len(self.others)):
-                if not own.contains(value) and not self.exclude(store, value):
-                    return False
-        return True
-
-    @override
-    def explain(self, reason: Reason) -> bool:
-        for value in range(len(self.others)):
-            other = self.others[value]
-            is_meant = other.var is reason.var and reason.value + other.offset == self.place
-            if is_meant and self.own.cite(reason, reason.relation, value):
-                return True
-        return False
-
-    def exclude(self, store: Store, value: i64) -> bool:
-        if not 0 <= value < len(self.others):
-            return True
-        other = self.others[value]
-        return store.remove(other.var, self.place - other.offset)
-
-
-def channels(xs: list[Shifted], ys: list[Shifted]) -> list[Propagator]:
-    others = vec[Shifted](ys)
-    return [Channel(x, place, others) for place, x in enumerate(xs)]
-
-
-class OneCycle(Propagator):
+class NoSubtour(Propagator):
     """The successors, which are all different, form one cycle through the nodes that are not
     skipped. If it `may_skip`, a node that is its own successor is.
 
@@ -228,26 +172,14 @@ class OneCycle(Propagator):
 
 
 @final
-class NoSubtour(OneCycle):
-    """The cycle visits every node."""
-
-    def __init__(self, successors: list[Shifted]) -> None:
-        super().__init__(successors, False)
-
-
-@final
 class ToDepot(Propagator):
     """The successors lead each node to the depot, unless it is its own. No other node has two
-    predecessors. It keeps each chain from returning to its own start.
+    predecessors. It keeps each chain from returning to its own start."""
 
-    `used` counts the arcs into the depot. Others see to that; it is here for the search to read.
-    """
-
-    def __init__(self, successors: list[Shifted], depot: i64, used: Shifted) -> None:
+    def __init__(self, successors: list[Shifted], depot: i64) -> None:
         super().__init__([each.var for each in successors], wake_on=Event.FIX)
         self.successors: Final = vec[Shifted](successors)
         self.depot: Final = depot
-        self.used: Final = used
         self.entered: Final = vec[bool]([False] * len(successors))
 
     def following(self, node: i64) -> i64:

@@ -1,6 +1,6 @@
 """Looking a value up in a matrix."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -15,7 +15,10 @@ from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import confine, explain_apart
-from csp.propagators.lookup import RuledOut, may_be_equal
+from csp.propagators.element import RuledOut, may_be_equal, relax_element
+
+if TYPE_CHECKING:
+    from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -203,3 +206,12 @@ class MatrixElement(Propagator):
         equation = difference(self.entry(row.min, column.min), 0, self.z, is_equation=True)
         equation.given(Atom(row, Relation.EQ, row.min))
         return equation.given(Atom(column, Relation.EQ, column.min))
+
+    @override
+    def _engine_relax(self, model: "LinearModel") -> None:
+        row, column, z = self.row.var, self.column.var, self.z
+        if model.has_room(20 * row.size() * column.size()):
+            pairs = [[a, b] for a in row.values() for b in column.values()]
+            pairs = [pair for pair in pairs if may_be_equal(self.entry(pair[0], pair[1]), z)]
+            if (choice := model.add_table([row, column], pairs)) is not None:
+                relax_element(model, [self.entry(a, b) for a, b in pairs], choice, z)

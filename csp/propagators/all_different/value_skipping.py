@@ -9,8 +9,8 @@ from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.shifted import Shifted
 
 
 @final

@@ -4,8 +4,8 @@ from mypy_extensions import i64
 
 from csp.engine.atom import Relation, opposite_value
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.propagators.binary import SCAN_LIMIT
-from csp.propagators.shifted import Shifted
 
 
 def explain_hall_set(reason: Reason, members: list[Shifted], exempt: i64) -> bool:

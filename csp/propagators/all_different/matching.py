@@ -8,9 +8,9 @@ from mypy_extensions import i64
 from csp._override import override
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
+from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.distinct.hall_sets import explain_hall_set
-from csp.propagators.shifted import Shifted
+from csp.propagators.all_different.hall_sets import explain_hall_set
 from csp.propagators.sizes import size_up_to
 
 UNMATCHED: Final[i64] = -(1 << 61) - 1
