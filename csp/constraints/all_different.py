@@ -1,10 +1,8 @@
 """`all_different`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
@@ -14,8 +12,13 @@ from csp.engine.shifted import Shifted
 from csp.expressions.comparison import check_comparable, check_one_spelling
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.operands import as_expression, expressions
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Call
+from csp.flat.program import Program
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.all_different.hall_intervals import HallIntervals
 from csp.propagators.all_different.hidden_singles import HiddenSingles, permuted_values
 from csp.propagators.all_different.matching import Matching
@@ -24,18 +27,10 @@ from csp.propagators.all_different.value_skipping import skipping_propagators
 from csp.propagators.all_different.word_matching import WordMatching, fits_a_word
 from csp.propagators.wrappers.back_off import BackOff
 
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
-
-
 STRENGTHS = ("auto", "value", "bounds", "domain")
 LARGEST_MATCHED = 300  # above it, "auto" reasons on bounds: matching is quadratic
 MOST_EAGER = 1500  # above it, removing each value from all others would log millions of changes
-LAZY = "lazy"  # what "auto" then becomes: it removes values only at bounds
+LAZY = "lazy"  # the strength that "auto" becomes above that: it removes values only at bounds
 UNSET: Any = Ellipsis  # since None can be a label
 
 
@@ -65,7 +60,7 @@ class AllDifferent(Global):
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], strength: str, exempt: int) -> Iterable[Part]:
         members = terms.shifts(xs)
-        if len({each.var for each in members}) < len(members):  # a repeated one must be exempt
+        if len({each.var for each in members}) < len(members):  # a repeated member must be exempt
             for (x, offset), times in Counter((each.var, each.offset) for each in members).items():
                 if times > 1:
                     yield Atom(x, Relation.EQ, exempt - offset)
@@ -98,9 +93,9 @@ def _is_large(xs: list[FlatVar]) -> bool:
 
 
 def _is_alone(flat: Flattener, xs: list[FlatVar]) -> bool:
-    """Whether no other large one has any of these variables; if one has, it stops being lazy.
+    """Whether no other large all-different shares a variable. Any that does stops being lazy.
 
-    Where they overlap, as for many queens, the search lives on the sizes of the domains.
+    Where several overlap, as for many queens, branching needs the true sizes of the domains.
     """
     roots, is_alone = {x.root() for x in xs}, True
     for item in flat.program.items:

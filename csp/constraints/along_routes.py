@@ -1,4 +1,4 @@
-"""What holds along `routes`: loads, times and vehicles. Each is a constraint for each arc."""
+"""What holds along `routes`: loads, times and vehicles. Each takes a constraint per arc."""
 
 from __future__ import annotations
 
@@ -14,21 +14,21 @@ from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.structure import NO_GAIN, Dimension, Tour
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.variables import Variable
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Call, Linear
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 
 if TYPE_CHECKING:
     from csp.constraints.routes import Routes
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
 
-MOST_NAMES = 1000  # of vehicles, for it to be worth counting them
+MOST_NAMES = 1000  # up to this many names of vehicles, their number bounds that of the routes
 
 
 class Reading(Variable):
-    """What a constraint's scope stands for, as a solution shows it; None where that is broken."""
+    """The paths or the start times in a solution; None if that breaks their constraint."""
 
     def __init__(self, source: Routes | TimeWindows, name: str) -> None:
         super().__init__(source.scope, f"{source._call[0]}(...).{name}")
@@ -97,10 +97,10 @@ class Legs:
             self.program.add(Linear([1, -1], [x, y], Relation.LE, -gap), literal)
 
 
-class Rising(Global):
-    """A level, which the field calls a dimension or a resource. It starts at the depot's low, and
-    each leg adds its gain. At a stop it is lifted to the low, and must not pass the high; nor at
-    the depot, if it `returns`. It is `scale` times the user's `quantity`."""
+class RouteDimension(Global):
+    """A load or a time along the routes. Its level starts at the depot's low bound, and each leg
+    adds its gain. At a stop it is lifted to the low bound and must not pass the high one, nor back
+    at the depot if it `returns`. The level is `scale` times the user's `quantity`."""
 
     def __init__(
         self,
@@ -119,7 +119,7 @@ class Rising(Global):
         self._quantity, self._scale = quantity, scale
 
     def _levels(self, values: Sequence[Any]) -> dict[int, int] | None:
-        """The least at each stop that is visited, or None if the constraint is broken."""
+        """The least level at each stop that is visited; None if the constraint is broken."""
         depot, size, gains = self._routes._depot, len(self._gains), self._gains
         lows, highs = values[-2 * size : -size], values[-size:]
         levels: dict[int, int] = {}
@@ -145,10 +145,10 @@ class Rising(Global):
         lows, highs = flat.numbers(self._lows), flat.numbers(self._highs)
         early, late = [x.least() for x in lows], [x.most() for x in highs]
         if min(map(min, gains)) >= 0:
-            early = _soonest(flat, gains, early, depot)
+            early = _earliest_levels(flat, gains, early, depot)
             if self._returns:  # the same, with time running backwards
                 backwards = tuple(zip(*gains, strict=True))
-                late = [-t for t in _soonest(flat, backwards, [-t for t in late], depot)]
+                late = [-t for t in _earliest_levels(flat, backwards, [-t for t in late], depot)]
         levels = dict.fromkeys(stops, program.constant(0))
         for stop in stops:
             is_visited = legs.is_visited(stop)
@@ -177,7 +177,7 @@ class Rising(Global):
             possible = {stop: levels[stop] for stop in stops if early[stop] <= late[stop]}
             closing = highs[depot] if self._returns else None
             data = depot, possible, gains, lows[depot], closing
-            program.descriptions.append(Call(Rising, legs.successors, data, False))
+            program.descriptions.append(Call(RouteDimension, legs.successors, data, False))
 
     @staticmethod
     def lower(
@@ -216,21 +216,21 @@ class Rising(Global):
         return "rising", self._routes, self._gains, self._lows, self._highs, self._returns
 
 
-def _soonest(flat: Flattener, gains: Matrix, lows: list[int], depot: int) -> list[int]:
+def _earliest_levels(flat: Flattener, gains: Matrix, lows: list[int], depot: int) -> list[int]:
     """The least level at each node, by Dijkstra's algorithm. A detour may beat the direct leg."""
-    soonest = list(lows)
+    earliest = list(lows)
     pending = {j: max(low, lows[depot] + gains[depot][j]) for j, low in enumerate(lows)}
     del pending[depot]
     while pending:
         flat.spend(len(pending) >> 3)
         tail = min(pending, key=pending.__getitem__)
-        soonest[tail] = level = pending.pop(tail)
+        earliest[tail] = level = pending.pop(tail)
         for head, known in pending.items():
             pending[head] = min(known, max(lows[head], level + gains[tail][head]))
-    return soonest
+    return earliest
 
 
-class TimeWindows(Rising):
+class TimeWindows(RouteDimension):
     """What `time_windows` gives."""
 
     @property

@@ -1,9 +1,7 @@
 """`alternative`: a task that can be done in several ways."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Global
@@ -11,12 +9,10 @@ from csp.constraints.resources import tasks_of
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant
+from csp.expressions.flattener import Flattener
 from csp.expressions.logic import any_of, implies
 from csp.expressions.tasks import Task
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
+from csp.flat.flat_var import FlatVar
 
 
 class Alternative(Global):
@@ -45,7 +41,7 @@ class Alternative(Global):
             if isinstance(option.duration, Constant):
                 by_duration.setdefault(option.duration.value, []).append(option.present)
         if sum(map(len, by_duration.values())) == len(self.options):
-            # Implied, but this way the task loses a duration once no option with it is left.
+            # Redundant, but it removes a duration from the task once no option has it.
             yield implies(task.present, task.duration.is_in(list(by_duration)))
             for duration, presences in by_duration.items():
                 yield any_of(~task.present, task.duration != duration, presences)

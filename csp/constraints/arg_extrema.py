@@ -1,22 +1,18 @@
 """`arg_max` and `arg_min`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate, Expressions, Predicates, check_ordered
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import flatten
 from csp.expressions.scaling import Scaled
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
 
 
 class ArgMax(Aggregate):
@@ -30,7 +26,7 @@ class ArgMax(Aggregate):
 
     @override
     def _flatten(self, flat: Flattener) -> FlatVar:
-        """The one at that place reaches the extremum, and those before it fall short."""
+        """The operand at the result's place equals the extremum, and all earlier ones do not."""
         program, xs, sign = flat.program, flat.numbers(self.arguments), self._sign
         best, place = program.function(self._name[4:], xs), program.new_var(0, len(xs) - 1)
         for k, x in enumerate(xs):

@@ -1,29 +1,25 @@
 """What all global constraints, and all functions of whole lists, have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence, Sized
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.values import abridged
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.items import Item
-    from csp.flat.program import Program
+from csp.flat.flat_var import FlatVar
+from csp.flat.items import Item
+from csp.flat.program import Program
 
 Expressions = tuple[Expression, ...]
-PREFIX = "unchoose_"  # of our own predicates in FlatZinc
-# By the name after that: a signature, and what makes a constraint of those arguments.
+PREFIX = "unchoose_"  # of the names of our own predicates in FlatZinc
+# By a predicate's name without the prefix: its signature, and what makes its constraint.
 Predicates = dict[str, tuple[str, Callable[..., Constraint]]]
-# The way back, for `Model.write`. By the kind of a `Call`: a function of the program, the call's
-# variables and its data. It gives one of those names and its arguments, or else a simpler item.
-# That must imply the call, and hold wherever the constraint that made the call does.
+# How `Model.write` states each kind of `Call`. A function of the program, the call's variables and
+# its data gives a predicate's name and arguments, or else a simpler item. The result must imply the
+# call, and hold wherever the constraint that made the call does.
 Forms = dict[type, Callable[..., "tuple[Any, ...] | Item"]]
 
 
@@ -31,7 +27,8 @@ class Global(BuiltIn):
     """A built-in constraint, which prints as the call that made it.
 
     `_enforce` states it in simpler items, or as a `Call` of its own class. Lowering then asks that
-    class's static method `lower(terms, variables, *data)` for the propagators.
+    class's static method `lower(terms, variables, *data)` for its propagators, and for the
+    records of `csp.engine.structure` that describe it.
     """
 
     def __init__(self, scope: Sequence[Expression], name: str, *arguments: object) -> None:

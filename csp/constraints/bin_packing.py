@@ -1,9 +1,7 @@
 """`bin_packing`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.amounts import in_one_unit
@@ -14,15 +12,13 @@ from csp.engine.errors import ModelError
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.membership import Membership
 from csp.expressions.nesting import aligned, by_label, flatten
 from csp.expressions.operands import expressions
 from csp.expressions.values import abridged
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
 
 
 class BinPacking(Global):
@@ -50,7 +46,7 @@ class BinPacking(Global):
 
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
-        """A load for each bin. That the loads add up to the total bounds the space left empty."""
+        """A load for each bin. Their sum is the total size, which limits the space left empty."""
         bins, limits = self.scope[: len(self.sizes)], self.scope[len(self.sizes) :]
         for x in bins:
             Membership(x, self.names)._enforce(flat, condition)

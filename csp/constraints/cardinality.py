@@ -1,10 +1,8 @@
 """`cardinality`, the global cardinality constraint."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, check_lengths
@@ -12,14 +10,12 @@ from csp.constraints.count import count
 from csp.engine.atom import Relation
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.logic import all_of
 from csp.expressions.nesting import as_mapping
 from csp.expressions.operands import as_number, expressions
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
 
 
 class Cardinality(Global):

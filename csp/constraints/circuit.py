@@ -1,10 +1,8 @@
 """`circuit`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.all_different import all_different
@@ -15,18 +13,16 @@ from csp.engine.errors import ModelError
 from csp.engine.structure import Tour
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import by_label, is_pandas, rows_of
 from csp.expressions.operands import as_expression, expressions, numbers
 from csp.expressions.truths import Truth
 from csp.expressions.values import plain
 from csp.expressions.variables import Var
+from csp.flat.flat_var import FlatVar
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.circuit import NoSubtour
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
 
 
 class Circuit(Global):
@@ -88,7 +84,7 @@ def circuit(successors: Any, *, optional: bool = False) -> Constraint:
 
 
 def _goes_by_label(successors: Any) -> bool:
-    """Numbers are labels too, if they are all that the successors can be."""
+    """Whether the nodes are named by keys. Integer keys are names if all successors are keys."""
     xs = expressions(successors)
     if any(x._labels for x in xs):
         return True

@@ -1,29 +1,25 @@
 """`count`, and the weighted count that `bin_packing` is made of."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate, Forms, Predicates
 from csp.engine.atom import Relation
 from csp.expressions.comparison import check_comparable, check_one_spelling
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.operands import as_expression, expressions
 from csp.expressions.values import abridged
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
 from csp.flat.linear_sum import LinearSum
+from csp.flat.program import Program
+from csp.lowering.encoder import Part
 from csp.lowering.form import MANY_ATOMS, Form
+from csp.lowering.terms import Terms
 
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
-
-LOOKED_AT = 32  # of the variables, to tell whether they are Booleans
+LOOKED_AT = 32  # how many of the variables are sampled to tell whether they are Booleans
 
 
 class Count(Aggregate):
@@ -66,7 +62,7 @@ class WeightOf:
     def lower(terms: Terms, xs: list[FlatVar], code: int, weights: list[int]) -> Iterable[Part]:
         form, total = Form(terms.encoder), terms.shifted(xs[-1])
         form.constant -= total.offset
-        form.add_atoms(weights, terms.equalities(xs[:-1], code), total.var)
+        form.add_atoms(weights, [terms.compared(x, Relation.EQ, code) for x in xs[:-1]], total.var)
         yield form.compared_with_zero(Relation.EQ)
 
 

@@ -1,22 +1,18 @@
 """`count_distinct`, known in the field as nvalue."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate, Forms, Predicates
 from csp.expressions.comparison import check_one_spelling
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.operands import expressions
+from csp.flat.flat_var import FlatVar
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.count import DistinctCount
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
 
 
 class CountDistinct(Aggregate):

@@ -1,10 +1,8 @@
 """`cumulative`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.amounts import in_one_unit
@@ -23,19 +21,17 @@ from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import aligned
 from csp.expressions.tasks import Task
+from csp.flat.flat_var import FlatVar
+from csp.flat.program import Program
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.overload import Overload, is_in_range
 from csp.propagators.scheduling.timetable import Timetable
 from csp.propagators.wrappers.back_off import BackOff
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
 
 
 class Cumulative(Global):
@@ -71,13 +67,13 @@ class Cumulative(Global):
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
         end = len(xs) // (FIELDS + 1) * FIELDS
-        return share(activities(terms, xs[:end], xs[end:-1]), terms.var(xs[-1]))
+        return resource_propagators(activities(terms, xs[:end], xs[end:-1]), terms.var(xs[-1]))
 
     def _fingerprint(self) -> Sequence[object]:
         return "cumulative", self.tasks, self.demands, self.capacity
 
 
-def share(made: list[Activity], capacity: IntVar) -> list[Part]:
+def resource_propagators(made: list[Activity], capacity: IntVar) -> list[Part]:
     parts: list[Part] = [Timetable(made, capacity)]
     if is_in_range(made, capacity):
         parts.append(BackOff(Overload(made, capacity)))

@@ -1,10 +1,8 @@
 """`element`: looking up an entry of a list, a dictionary or a nest of them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate
@@ -13,18 +11,15 @@ from csp.engine.errors import ModelError
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression, Undefined
+from csp.expressions.flattener import Flattener
 from csp.expressions.limits import limited
 from csp.expressions.nesting import by_label, is_nested
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.scaling import Scaled, numerator
 from csp.expressions.values import NO_LABELS, abridged, as_integer
+from csp.flat.flat_var import FlatVar
 from csp.flat.images import reachable
 from csp.flat.items import Linear
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-
 
 Path = tuple[Any, ...]
 
@@ -84,7 +79,7 @@ class ArrayElement(Aggregate):
 
 
 def _in_matrix(flat: Flattener, rows: list[Expression], row: FlatVar) -> FlatVar | None:
-    """One look-up in place of one for each row, if those all go by the same column."""
+    """One look-up in a matrix, if the rows are all look-ups by the same column; else None."""
     lookups = [each.arguments for each in rows if isinstance(each, ArrayElement)]
     if len(lookups) != len(rows):
         return None
@@ -110,7 +105,7 @@ class PlaceAmong(Aggregate):
     def __init__(self, keys: Sequence[Hashable], key: Expression) -> None:
         super().__init__((key,))
         self.keys = {each: place for place, each in enumerate(keys)}
-        # Spare keys are harmless and so are missing ones, but one of each is a misspelling.
+        # Spare keys alone or missing keys alone are harmless. Both at once suggest a misspelling.
         if (labels := key._labels) and not labels.issubset(self.keys):
             for each in keys:
                 check_comparable([key], Constant(each))
@@ -198,7 +193,7 @@ def _at_path(array: Any, indexes: Sequence[Any]) -> Expression:
 def _row_by_row(
     entries: Mapping[Path, Any], axes: list[list[Any]], indexes: Sequence[Any], prefix: Path
 ) -> Any:
-    """For an array without gaps. It prunes more than one lookup does."""
+    """Nested look-ups, for an array without gaps. They prune more than a single one does."""
     if len(prefix) == len(axes):
         return entries[prefix]
     keys = axes[len(prefix)]

@@ -1,21 +1,17 @@
 """`maximum` and `minimum`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import flatten
 from csp.expressions.scaling import Scaled
 from csp.expressions.variables import Var
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
+from csp.flat.flat_var import FlatVar
 
 
 class Maximum(Aggregate):

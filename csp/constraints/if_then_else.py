@@ -1,29 +1,24 @@
 """`if_then_else`."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import ARRAYS, Constant, Expression, Undefined
-from csp.expressions.flattener import requirements
+from csp.expressions.flattener import Flattener, requirements
 from csp.expressions.logic import all_of, implies
 from csp.expressions.nesting import is_var_array
 from csp.expressions.operands import as_expression
 from csp.expressions.scaling import Scaled, numerator
 from csp.expressions.truths import as_constraint
 from csp.expressions.values import NO_LABELS
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
+from csp.flat.flat_var import FlatVar
 
 
 class Branch(Aggregate):
-    """Keeps it from mattering that its one argument is undefined. Its value is then arbitrary."""
+    """Its one argument, except that where that is undefined, it has an arbitrary value."""
 
     __slots__ = ()
     _name = "branch"

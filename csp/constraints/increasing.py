@@ -1,22 +1,18 @@
 """`increasing`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, check_ordered
 from csp.engine.atom import Relation
 from csp.expressions.constraint import Constraint
+from csp.expressions.flattener import Flattener
 from csp.expressions.operands import numbers
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
 from csp.flat.linear_sum import LinearSum
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
 
 
 class Increasing(Global):

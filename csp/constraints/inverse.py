@@ -1,9 +1,7 @@
 """`inverse`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.all_different import matching
@@ -12,23 +10,21 @@ from csp.constraints.keyed import in_place_order
 from csp.engine.errors import ModelError
 from csp.engine.propagator import Event
 from csp.expressions.constraint import Constraint
+from csp.expressions.flattener import Flattener
 from csp.expressions.operands import numbers
 from csp.expressions.truths import Truth
+from csp.flat.flat_var import FlatVar
+from csp.flat.program import Program
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.all_different.value_removal import NOTHING_EXEMPT
 from csp.propagators.inverse import channels
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
 
 
 class Inverse(Global):
     def __init__(self, xs: Expressions, ys: Expressions, is_matched: bool = False) -> None:
         super().__init__(xs + ys, "inverse", xs, ys)
-        self.is_matched = is_matched  # which makes it domain consistent
+        self.is_matched = is_matched  # whether a matching makes it domain consistent
 
     @override
     def holds(self, values: Sequence[Any]) -> bool:

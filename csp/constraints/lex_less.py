@@ -1,22 +1,18 @@
 """`lex_less` and `lex_less_equal`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, check_ordered
 from csp.expressions.constraint import Constraint
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import aligned
 from csp.expressions.operands import numbers
+from csp.flat.flat_var import FlatVar
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.lexicographic import Lexicographic
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
 
 
 class LexLess(Global):

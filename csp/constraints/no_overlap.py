@@ -1,10 +1,8 @@
 """`no_overlap`, known in the field as the disjunctive constraint."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
@@ -19,17 +17,14 @@ from csp.constraints.resources import (
     tasks_of,
 )
 from csp.expressions.constraint import Constraint
+from csp.expressions.flattener import Flattener
 from csp.expressions.tasks import Task
+from csp.flat.flat_var import FlatVar
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.scheduling.disjunctive import EdgeFinding
 from csp.propagators.scheduling.timetable import Timetable
 from csp.propagators.wrappers.back_off import BackOff
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
-
 
 MOST_ORDERED = 60  # with more tasks, a Boolean for each pair would cost more than it gives
 

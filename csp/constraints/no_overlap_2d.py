@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
-from csp.constraints.cumulative import share
+from csp.constraints.cumulative import resource_propagators
 from csp.constraints.resources import (
     FIELDS,
     activities,
@@ -24,17 +24,15 @@ from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.shifted import Shifted
 from csp.expressions.constraint import Constraint
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import aligned
 from csp.expressions.tasks import Task
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
+from csp.flat.program import Program
+from csp.lowering.encoder import Encoder, Part
+from csp.lowering.terms import Terms
 from csp.propagators.extremum import Extremum
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
-    from csp.lowering.encoder import Encoder, Part
-    from csp.lowering.terms import Terms
 
 
 class NoOverlap2D(Global):
@@ -76,14 +74,14 @@ class NoOverlap2D(Global):
                 tasks = [x for i in solid for x in along[FIELDS * i : FIELDS * (i + 1)]]
                 heights = [across[FIELDS * i + 1] for i in solid]
                 capacity = _extent(terms.encoder, [sides[i].end for i in solid], bottom)
-                yield from share(activities(terms, tasks, heights), capacity)
+                yield from resource_propagators(activities(terms, tasks, heights), capacity)
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap_2d", self.xs, self.ys
 
 
 def _extent(encoder: Encoder, ends: list[Shifted], bottom: int) -> IntVar:
-    """How far the highest end lies above `bottom`. It shrinks as an objective presses on them."""
+    """A variable for how far the highest end lies above `bottom`, which falls with the ends."""
     heights = [Shifted(end.var, end.offset - bottom) for end in ends]
     low, high = max(each.min() for each in heights), max(each.max() for each in heights)
     if low == high or low < 0:

@@ -1,10 +1,8 @@
 """`regular`."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import compress, repeat
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, check_ordered, in_rows
@@ -12,16 +10,14 @@ from csp.constraints.table import Row, check_values, codes_of
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.constraint import Constraint
+from csp.expressions.flattener import Flattener
 from csp.expressions.limits import limited
 from csp.expressions.nesting import as_mapping
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, is_data_frame
+from csp.flat.flat_var import FlatVar
+from csp.flat.program import Program
 from csp.lowering.tables import ListedSteps, Rows
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
 
 
 class Regular(Global):
@@ -66,7 +62,7 @@ class Regular(Global):
 
 
 class NumberedRegular(Regular):
-    """One whose states are small numbers already, and whose symbols are integers."""
+    """An automaton whose states are small numbers already, and whose symbols are integers."""
 
     @override
     def _numbered(self, flat: Flattener) -> tuple[Rows, int, list[int]]:

@@ -1,27 +1,23 @@
 """What the constraints on tasks have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp.constraints.bases import Expressions, at_least_zero, check_lengths, product_with
 from csp.engine.atom import Atom, Relation
 from csp.engine.structure import Alternatives, Ordering, Precedence
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import flatten
 from csp.expressions.tasks import Interval, Task
+from csp.flat.flat_var import FlatVar
+from csp.flat.program import Program
+from csp.lowering.encoder import Encoder, Part
 from csp.lowering.form import Form
 from csp.lowering.ranges import check_range
+from csp.lowering.terms import Terms
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import Disjunction
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
-    from csp.lowering.encoder import Encoder, Part
-    from csp.lowering.terms import Terms
 
 FIELDS = 4  # start, duration, end and presence
 
@@ -105,7 +101,7 @@ def in_some_order(
 
 
 def _precedes(encoder: Encoder, before: Activity, gap: int, after: Activity) -> Atom:
-    """A Boolean that puts one task first. If either may be absent, false says nothing."""
+    """A literal that puts one task first. If either may be absent, it is only half-reified."""
     form = Form(encoder, before.end.offset + gap - after.start.offset)
     form.add_term(1, before.end.var)
     form.add_term(-1, after.start.var)

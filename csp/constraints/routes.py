@@ -1,13 +1,11 @@
 """`routes`, known in the field as multiple circuit: the frame of a vehicle routing problem."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import lcm
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
-from csp.constraints.along_routes import Reading, Rising, ServedBy, TimeWindows
+from csp.constraints.along_routes import Reading, RouteDimension, ServedBy, TimeWindows
 from csp.constraints.bases import Aggregate, Expressions, Forms, Global, Predicates
 from csp.constraints.count import weight_of
 from csp.constraints.element import PlaceAmong, element
@@ -26,25 +24,23 @@ from csp.engine.errors import ModelError
 from csp.engine.structure import Tour
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import as_mapping, is_pandas
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.values import abridged, plain
 from csp.expressions.variables import Var
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
 from csp.propagators.circuit import ToDepot
 
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Part
-    from csp.lowering.terms import Terms
-
 ZERO = Constant(0)
-FINEST = 10**12  # steps in a time or a load that is scaled, which leaves room to add them up
+FINEST = 10**12  # the largest time or load after scaling, which leaves room to add them up
 
 
 class ArcsInto(Aggregate):
-    """How many successors are this node. Unlike `count` it is one variable in all that use it."""
+    """How many successors are this node. Unlike with `count`, all uses share one variable."""
 
     __slots__ = ("node",)
 
@@ -138,12 +134,12 @@ class Routes(Global):
             return fits
         return fits & self._load(tuple(-gain for gain in gains), (ZERO,) * len(gains), -scale)
 
-    def _load(self, gains: tuple[int, ...], limits: Expressions, scale: int) -> Rising:
+    def _load(self, gains: tuple[int, ...], limits: Expressions, scale: int) -> RouteDimension:
         floors = [Constant(sum(gain for gain in gains if gain < 0))] * len(gains)
         floors[self._depot] = ZERO
-        # A level need only reach the load, so it is a bound: from below, if the loads are negated.
+        # A level may exceed the true load, so it is an upper bound, or for negated loads a lower.
         legs, bound = (gains,) * len(gains), "max_load" if scale > 0 else "min_load"
-        return Rising(self, "capacity", legs, tuple(floors), limits, False, bound, scale)
+        return RouteDimension(self, "capacity", legs, tuple(floors), limits, False, bound, scale)
 
     def time_windows(
         self, travel: Any, opens: Any, closes: Any, *, service: Any = 0
@@ -228,7 +224,7 @@ class Routes(Global):
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         program, depot = flat.program, self._depot
         if self in flat.known and flat.known[self].least():
-            return  # each constraint along the routes asks for it again
+            return  # already posted: each load or time along the routes includes it
         *xs, vehicles = flat.numbers(self.scope)
         counts = flat.numbers(self._arcs_into)
         program.add_within(xs[depot], depot, depot, condition)
@@ -289,7 +285,7 @@ def routes(
 
 
 def _skippable(optional: Any, places: Keys, depot: int) -> tuple[int, ...]:
-    """The nodes, from one truth value, one for each place, or a collection of stops."""
+    """The nodes that may be skipped: from one truth value, one for each place, or some stops."""
     if not is_collection(optional):
         if not isinstance(plain(optional), bool):
             raise TypeError(f"optional is True, False or a list of stops, not {optional!r}")
@@ -299,7 +295,7 @@ def _skippable(optional: Any, places: Keys, depot: int) -> tuple[int, ...]:
     if isinstance(table, Mapping) or (items and all(type(plain(x)) is bool for x in items)):
         flags = _for_each_node(table, places, depot, "optional")
         if None in (flag for node, flag in enumerate(flags) if node != depot):
-            # Spare keys are harmless and so are missing ones, but one of each is a mismatch.
+            # Spare keys alone or missing keys alone are harmless. Both suggest a mismatch.
             for key in as_mapping(table) if not isinstance(table, list) else ():
                 if key not in places:
                     raise ModelError(f"optional has an entry for {key!r}, which is not a place")
@@ -308,7 +304,7 @@ def _skippable(optional: Any, places: Keys, depot: int) -> tuple[int, ...]:
 
 
 def _for_each_node(given: Any, places: Keys, depot: int, what: str) -> list[Any]:
-    """None for an entry that is left out, as that of the depot may be from a list."""
+    """A value for each node, or None where there is none. A list may omit the depot's."""
     table = as_table(given, what)
     is_short = len(table) == len(places) - 1 and not positions(places, len(table))
     if not (isinstance(table, list) and is_short):
@@ -342,7 +338,7 @@ def _common_scale(rows: list[list[Any]], what: str) -> int:
 
 
 def _scaled(bounds: list[Any], scale: int) -> Expressions:
-    """A variable that is both ends of a window gives one expression for both."""
+    """The bounds times `scale`. A variable that is both ends of a window stays one expression."""
     xs = {x: as_number(x) for x in bounds if isinstance(x, Expression)}
     if scale > 1:
         xs = {x: scale * number for x, number in xs.items()}

@@ -1,11 +1,9 @@
 """`no_overlap` with sequence-dependent set-up times."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, permutations
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.all_different import all_different
@@ -26,23 +24,21 @@ from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.shifted import Shifted
 from csp.expressions.constraint import Constraint
+from csp.expressions.flattener import Flattener
 from csp.expressions.tasks import Task
 from csp.expressions.variables import FlatTerm
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
+from csp.lowering.encoder import Encoder, Part
 from csp.lowering.ranges import check_range
+from csp.lowering.terms import Terms
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import EdgeFinding
 
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.lowering.encoder import Encoder, Part
-    from csp.lowering.terms import Terms
-
 
 class Setups(Global):
-    """Its `Call` keeps every two tasks apart by the least time that can lie between them. That is
-    their set-up, unless it is quicker to go by way of other tasks."""
+    """Its `Call` keeps every two tasks apart by the shortest path between them. Where a path by
+    way of other tasks is quicker than the set-up, a chain of successors enforces the set-ups."""
 
     def __init__(self, tasks: tuple[Task, ...], setup: Matrix) -> None:
         super().__init__(tasks, "no_overlap", tasks, "setup=...")
@@ -107,7 +103,7 @@ class Setups(Global):
 
 
 def _padded(encoder: Encoder, task: Activity, gap: int) -> Activity:
-    """The task and its shortest set-up as one, which is a time that the machine is surely taken."""
+    """The task extended by its shortest set-up, during which the machine is surely taken too."""
     if not task.duration.is_fixed() or task.duration.min <= 0:
         return task
     duration, end = task.duration.min + gap, Shifted(task.end.var, task.end.offset + gap)

@@ -1,12 +1,10 @@
 """`table`."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates, check_ordered, in_rows
@@ -16,20 +14,16 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
-from csp.expressions.flattener import BATCH
+from csp.expressions.flattener import BATCH, Flattener
 from csp.expressions.limits import limited
 from csp.expressions.nesting import aligned, rows_of
 from csp.expressions.operands import expressions
 from csp.expressions.values import Bag, as_integer, plain
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import AnyOf, Call, Linear
+from csp.flat.program import Program
 from csp.lowering.tables import ListedRows, Rows, ShortRows
 from csp.propagators.extensional.automaton import WILDCARD
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.program import Program
-
 
 Row = tuple[Hashable, ...]
 

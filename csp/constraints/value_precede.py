@@ -1,10 +1,8 @@
 """`value_precede`, known in the field also as value_precede_chain."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Global, Predicates, check_ordered
@@ -14,14 +12,12 @@ from csp.engine.errors import ModelError
 from csp.expressions.comparison import check_comparable
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.limits import limited
 from csp.expressions.operands import expressions
 from csp.expressions.values import plain
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
 
 
 class ValuePrecede(Global):

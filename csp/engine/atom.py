@@ -32,7 +32,7 @@ class Atom:
         low = var.base if relation == Relation.LE else value
         high = var.top if relation == Relation.GE else value
         bits = between(low - var.base, high - var.base)
-        self.bits: Final = FULL ^ bits if relation == Relation.NE else bits  # as in `var.bits`
+        self.bits: Final = FULL ^ bits if relation == Relation.NE else bits  # the values it accepts
 
     @override
     def __repr__(self) -> str:

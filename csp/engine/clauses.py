@@ -55,7 +55,7 @@ class Clause(Propagator):
 
     @override
     def propagate(self, store: "Store") -> bool:
-        """Only for a clause too short to be watched; `Literal.alert` does the rest."""
+        """Handles a clause of under two literals. `Literal.alert` propagates the longer ones."""
         literals = self.literals
         return len(literals) > 1 or (len(literals) == 1 and store.enforce(literals[0]))
 
@@ -89,11 +89,11 @@ class Clause(Propagator):
 
 
 @final
-class Report:
+class Subscription:
     """A propagator's subscription to a literal: when that turns false, a bit of `cell` is
-    cleared and the propagator wakes. A literal's reports form a linked list."""
+    cleared and the propagator wakes. A literal's subscriptions form a linked list."""
 
-    def __init__(self, slot: Slot, cell: Cell, bit: i64, following: "Report | None") -> None:
+    def __init__(self, slot: Slot, cell: Cell, bit: i64, following: "Subscription | None") -> None:
         self.slot: Final = slot
         self.cell: Final = cell
         self.mask: Final = ONE << bit
@@ -113,10 +113,10 @@ class Literal(Atom):
     def __init__(self, var: IntVar, relation: i64, value: i64) -> None:
         super().__init__(var, relation, value)
         self.uses: i64 = 0
-        self.size: i64 = 0
-        self.reports: Report | None = None
+        self.size: i64 = 0  # of the watch list
+        self.subscriptions: Subscription | None = None
         self.clauses = vec[Clause]()
-        self.blockers = vec[Literal]()  # a literal of each: while it is true, skip the clause
+        self.blockers = vec[Literal]()  # for each clause a literal that, while true, satisfies it
         # A permanent binary clause needs no watches. For each, the other literal and the clause:
         self.others = vec[Literal]()
         self.causes = vec[Slot]()
@@ -124,13 +124,13 @@ class Literal(Atom):
     def opposite(self) -> "Literal":
         return literal(self.var, self.relation ^ 1, opposite_value(self.relation, self.value))
 
-    def report_to(self, slot: Slot, cell: Cell, bit: i64) -> None:
+    def subscribe(self, slot: Slot, cell: Cell, bit: i64) -> None:
         """When it turns false, clear that bit and wake that slot."""
         self.uses += 1
-        self.reports = Report(slot, cell, bit, self.reports)
+        self.subscriptions = Subscription(slot, cell, bit, self.subscriptions)
 
     def is_watched(self) -> bool:
-        return self.reports is not None or self.size + len(self.others) > 0
+        return self.subscriptions is not None or self.size + len(self.others) > 0
 
     def add_binary(self, other: "Literal", cause: Slot) -> None:
         self.others = append(self.others, other)
@@ -146,14 +146,14 @@ class Literal(Atom):
         self.size += 1
 
     def alert(self, store: "Store") -> bool:
-        """Unit propagation, now that it is false: each clause that watches it finds another
-        literal to watch, or enforces the only one left."""
+        """Unit propagation for a literal that has turned false: each clause that watches it finds
+        another to watch, or enforces the only one left."""
         store.propagations += 1
         store.spend(2 + 3 * self.size + len(self.others))
-        report = self.reports
-        while report is not None:
-            report.deliver(store)
-            report = report.following
+        subscription = self.subscriptions
+        while subscription is not None:
+            subscription.deliver(store)
+            subscription = subscription.following
         for place in range(len(self.others)):
             other = self.others[place]
             if not other.is_true():
@@ -254,7 +254,7 @@ class LiteralList:
 
 @final
 class Literals:
-    """Those of a variable's atoms that stand in some clause. So a huge domain costs nothing."""
+    """A variable's literals. Only atoms that are in a clause get one, so any domain is cheap."""
 
     def __init__(self, x: IntVar) -> None:
         self.is_low: Literal | None = None  # a variable of two values has only these two
@@ -319,4 +319,4 @@ def literal(x: IntVar, relation: i64, value: i64) -> Literal:
             return x.literals.side(x, is_high)
     elif x.base <= value <= x.top:
         return x.literals.lists[relation].find(x, relation, value)
-    return Literal(x, relation, value)  # it never changes, so nobody need be told of it
+    return Literal(x, relation, value)  # its truth is constant, so it needs no watch list

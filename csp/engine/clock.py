@@ -14,7 +14,7 @@ class StopSignal(Protocol):
 
 
 class Latch:
-    """Stays set, so that whoever catches `LimitReached` sees why even if the event was cleared."""
+    """A stop signal that stays set, so that the cause of `LimitReached` is known afterwards."""
 
     def __init__(self, signal: StopSignal) -> None:
         if isinstance(signal, type) or not callable(getattr(signal, "is_set", None)):

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 CYCLE: Final[i64] = -2  # as `Store.refused`: the failure was a cycle, and emptied no variable
 LEAST_PATIENCE: Final[i64] = 128
 MOST_PATIENCE: Final[i64] = 1 << 16
-EFFORT: Final[i64] = 16  # the work that a look may take, for each change of the propagation
-# A look reads only the newest changes: enough for a few laps of a cycle through every variable.
+EFFORT: Final[i64] = 16  # the work that one check may take, for each change of the propagation
+# A check reads only the newest changes: enough for a few laps of a cycle through every variable.
 WINDOW: Final[i64] = 4096
 WINDOW_PER_VAR: Final[i64] = 8
 
@@ -52,8 +52,8 @@ class CycleDetector:
     """
 
     def __init__(self) -> None:
-        # How many changes a propagation may make before the first look. It grows while looks find
-        # nothing, so a search whose propagations are merely long soon stops paying for them.
+        # How many changes a propagation may make before the first check. It grows while checks
+        # find nothing, so a search whose propagations are merely long soon stops paying for them.
         self.patience = LEAST_PATIENCE
         self.reason: list[Atom] = []  # the atoms under which the last cycle found holds
 

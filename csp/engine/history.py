@@ -154,7 +154,7 @@ class History:
         return (index * 40503 + value + (value >> 13)) & (len(self.buckets) - 1)
 
     def first_from(self, x: IntVar, position: i64) -> i64:
-        """The first change of `x` from a position on, or -1. It logs what `x` was there."""
+        """The first change of `x` from a position on, or -1. Its old state is `x` at that time."""
         found: i64 = -1
         place = self.newest[x.index]
         if position <= self.start and place != ASSUMED:

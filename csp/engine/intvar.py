@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from csp._override import override
 from csp.engine.bits import ONE, WORD, highest, lowest, popcount
-from csp.engine.holes import DenseHoles, Holes
+from csp.engine.holes import DenseHoles, Holes, SparseHoles
 from csp.engine.propagator import Event, Slot
 from csp.engine.slack import IncrementalSlack, VarSlacks
 
@@ -73,6 +73,17 @@ class IntVar:
         if self.holes is None or self.min == self.max:
             return self.max - self.min + 1
         return self.holes.count(self.min, self.max)
+
+    def size_up_to(self, limit: i64) -> i64:
+        """How many values are left. Unlike `size` it is exact whenever that is at most `limit`."""
+        if not isinstance(self.holes, SparseHoles):
+            return self.size()
+        count: i64 = 1
+        value = self.min
+        while value < self.max and count <= limit:
+            value = self.after(value)
+            count += 1
+        return count if value == self.max else self.size()
 
     def after(self, value: i64) -> i64:
         """The smallest member above `value`; `value + 1` if there is none."""

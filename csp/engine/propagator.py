@@ -41,7 +41,7 @@ class Slot:
     """What the engine keeps about a propagator, out of the way of a subclass's own attributes."""
 
     def __init__(self, propagator: "Propagator", priority: i64, idempotent: bool) -> None:
-        self.awake = True  # queued, entailed or not yet posted: there is no point in waking it
+        self.awake = True  # it is queued, entailed or not yet posted, and so cannot be woken
         self.idempotent: Final = idempotent
         self.is_learned = False  # the search derived it, so it is no part of the model
         self.priority: Final = priority

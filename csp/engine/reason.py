@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from csp.engine.atom import Atom, Relation, is_true, opposite_value
-from csp.engine.bits import between, lowest
+from csp.engine.bits import ONE, between, highest, lowest
 from csp.engine.cycles import CYCLE
 from csp.engine.errors import ModelError
 from csp.engine.history import ASSUMED, History
@@ -95,6 +95,24 @@ class Reason:
             if x is not self.var:
                 self.add_domain(x)
         return True
+
+    def add_confinement(self, x: IntVar, allowed: i64) -> None:
+        """Add what confined a one-word domain to the `allowed` bits, in few atoms."""
+        possible = self.history.bits_at(x, self.history.start)
+        lost, allowed = possible & ~allowed, possible & allowed
+        if lost & (lost - 1) and self.is_fixed(x):
+            self.add(x, Relation.EQ, x.min)
+            return
+        below, above = lost & ((allowed & -allowed) - 1), lost & -(ONE << highest(allowed))
+        if below & (below - 1):
+            self.add(x, Relation.GE, x.base + highest(below) + 1)
+            lost ^= below
+        if above & (above - 1):
+            self.add(x, Relation.LE, x.base + lowest(above) - 1)
+            lost ^= above
+        while lost:
+            self.add(x, Relation.NE, x.base + lowest(lost))
+            lost &= lost - 1
 
     def _add_holes(self, x: IntVar, low: i64, high: i64) -> None:
         history = self.history

@@ -40,7 +40,7 @@ class Store:
         self.vars = vec[IntVar]()
         self.slots = vec[Slot]()
         self.clauses: Final[list[Clause]] = []  # the model's own, and no learned one
-        self.cause: i64 = DECISION  # who is pruning; after a failure, who failed
+        self.cause: i64 = DECISION  # the slot that is pruning, or that has just failed
         # The last pruning that was refused because it would have emptied a domain: the index of
         # its variable (negative if there is none), the rest of its atom, and who asked for it.
         self.refused: i64 = -1
@@ -50,7 +50,7 @@ class Store:
         self.explains = False  # set while learning, which needs a change for each removed value
         self.announced: i64 = 0  # the changes before this one have woken their propagators
         self.propagations: i64 = 0
-        self.work_left: i64 = 0  # until the clock is looked at
+        self.work_left: i64 = 0  # until the next check of the clock
         self.work_allowed: i64 = 0
         self.at_fixpoint: Slot | None = None  # a costly propagator, run when all others are done
         self.long_level: i64 = LONG_LEVEL  # past this trail size, the level may be compacted

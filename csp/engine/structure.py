@@ -51,9 +51,8 @@ class Alternatives(Record):
 
     def relied_on(self, solution: list[int]) -> Precedence | None:
         """The precedence that holds in a solution, unless an escape does."""
-        for atom in self.escapes:
-            if atom.accepts(solution[atom.var.index]):
-                return None
+        if any(atom.accepts(solution[atom.var.index]) for atom in self.escapes):
+            return None
         for each in self.precedences:
             if each.condition.accepts(solution[each.condition.var.index]):
                 return each

@@ -16,7 +16,7 @@ def find_atoms(program: Program) -> None:
             boolean = item.condition.root()
             if len(item.variables) != 1 or boolean.is_fixed():
                 continue
-            # No atom rests on another, so that there are no cycles.
+            # An atom's variable is never an atom itself, so definitions form no cycle.
             subject = item.variables[0]
             is_free = not (boolean.is_atom or boolean.is_visible or boolean in subjects)
             if is_free and not subject.is_atom and subject is not boolean:

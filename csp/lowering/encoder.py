@@ -23,8 +23,8 @@ class Encoder:
         self.store: Final = Store(clock)
         # Whether a clause of one atom is posted like any other, so that hooks see it prune.
         self.shows_units: Final = shows_units
-        self.origin: i64 = -1  # the rule that is being posted,
-        self.origins = vec[i32]()  # and that of each propagator
+        self.origin: i64 = -1  # the number of the model's rule that is being posted
+        self.origins = vec[i32]()  # by slot: the rule that each propagator came from
         self.constants: Final[dict[int, IntVar]] = {}
         self.indicators: Final[dict[tuple[int, int, int], IntVar]] = {}
         self.structure: Final = Structure()

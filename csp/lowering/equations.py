@@ -18,7 +18,7 @@ class Equations:
         self.rows_left = MOST_ROWS_IN_ALL
 
     def tabulated(self, form: Form) -> Propagator | None:
-        """What enforces `form == 0`, unless it would take too many rows or gain nothing."""
+        """A table for `form == 0`, unless it would have too many rows or only one column."""
         xs = sorted(form.weights, key=lambda x: x.size())
         if len(xs) < 2:
             return None
@@ -35,8 +35,7 @@ class Equations:
             weight, values = form.weights[x], x.values()
             starts = [([*row, v], rest - weight * v) for row, rest in starts for v in values]
         last, weight = xs[-1], form.weights[xs[-1]]
-        low: int = last.min
-        high: int = last.max
+        low, high = last.bounds()
         rows: list[tuple[int, ...]] = []
         for row, rest in starts:
             value = rest // weight

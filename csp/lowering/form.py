@@ -45,9 +45,9 @@ class Form:
         self.add_term(weight, self.encoder.indicator(atom))
 
     def add_atoms(self, weights: list[int], atoms: list[Atom], less: IntVar | None = None) -> None:
-        """`add_atom` for each, but many of one weight share one term: how many are true.
+        """Add each weight if its atom is true. Many atoms of one weight become one count.
 
-        In an equation, `less` is a variable to subtract. It may then serve as that term.
+        In an equation, `less` is a variable to subtract, which may itself serve as the count.
         """
         groups: dict[int, list[Atom]] = {}
         for place, atom in enumerate(atoms):
@@ -102,7 +102,7 @@ class Form:
         return total
 
     def centred(self) -> "Form":
-        """The same over copies that start at 0, which makes terms far from 0 smaller."""
+        """The same form over shifted copies that start at 0, so that its terms are smaller."""
         form = Form(self.encoder, self.constant)
         for x, weight in self.weights.items():
             least, most = x.bounds()
@@ -137,7 +137,7 @@ class Form:
             self.encoder.post(self.compared_with_zero(relation), condition)
 
     def compared_with_zero(self, relation: i64, may_centre: bool = True) -> Atom | Propagator:
-        """What enforces `self == 0`, `self != 0` or `self <= 0`."""
+        """The atom or propagator for `self == 0`, `self != 0` or `self <= 0`."""
         low, high = self.bounds()
         weights, xs = list(self.weights.values()), list(self.weights)
         divisor = 1 if not weights or 1 in weights or -1 in weights else gcd(*weights)

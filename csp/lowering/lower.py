@@ -24,7 +24,7 @@ from csp.propagators.intervals import InIntervals
 
 @final
 class Lowering:
-    """It uses the program up, so that a large one is never held twice."""
+    """Consumes the program's items as it posts them, so that a large one is never held twice."""
 
     def __init__(self, program: Program, encoder: Encoder) -> None:
         self.program: Final = program
@@ -37,7 +37,7 @@ class Lowering:
         self.structure: Final = encoder.structure
 
     def declare(self, decisions: list[FlatVar]) -> list[IntVar]:
-        """The engine's variables for the decisions. They are the first that it makes."""
+        """Make the engine's variables for the decisions, before any auxiliary one."""
         self.decisions, self.declared = decisions, self.terms.declare(decisions)
         for place, x in enumerate(decisions):
             root = x.root()
@@ -125,7 +125,7 @@ class Lowering:
         objective = self.objective_in(item) if is_equation else None
         form = self.terms.form(item, objective is None)
         if objective is not None:
-            self.incline(form, objective)
+            self.set_objective_phases(form, objective)
         table = self.equations.tabulated(form) if is_equation and item.wants_holes else None
         if table is not None:
             self.encoder.post(table)
@@ -145,12 +145,12 @@ class Lowering:
             self.rule_out([item.accepts(total) for total in totals], atoms, ~condition)
 
     def rule_out(self, is_banned: list[bool], atoms: list[Atom], condition: Atom | None) -> None:
-        """A clause for each banned case, without the atoms that make no difference to that."""
+        """Post a clause for each banned case, without an atom whose other value is banned too."""
         for case in range(len(is_banned)):
             if is_banned[case]:
                 spare = [place for place in range(len(atoms)) if is_banned[case ^ (1 << place)]]
                 for left_out in spare or [-1]:
-                    if left_out < 0 or not case >> left_out & 1:  # its twin has the same clause
+                    if left_out < 0 or not case >> left_out & 1:  # else it is a repeat
                         clause = [
                             ~a if case >> k & 1 else a for k, a in enumerate(atoms) if k != left_out
                         ]
@@ -164,7 +164,7 @@ class Lowering:
                 return objective
         return None
 
-    def incline(self, form: Form, objective: FlatVar) -> None:
+    def set_objective_phases(self, form: Form, objective: FlatVar) -> None:
         """Have the default search try the terms of the objective at their cheaper ends."""
         cost = self.terms.root_var(objective.root())
         direction = -objective.scale * form.weights.get(cost, 0)
@@ -227,5 +227,5 @@ class Lowering:
         copy = encoder.store.new_var(limit if sign > 0 else x.min, x.max if sign > 0 else limit)
         encoder.post(Extremum([Shifted(x, 0), Shifted(encoder.constant(limit), 0)], copy, sign))
         is_inside = Atom(x, Relation.GE if sign > 0 else Relation.LE, limit)
-        encoder.post(Equal(copy, x, 0), is_inside)  # which passes holes on too
+        encoder.post(Equal(copy, x, 0), is_inside)  # unlike `Extremum`, this passes holes on
         return copy

@@ -13,7 +13,7 @@ from csp.flat.program import Program
 from csp.lowering.terms import Terms
 from csp.propagators.matrix_element import Axis, MatrixElement
 
-PAIRS_PER_ENTRY: Final = 2  # of a row and a column; with more, the array is no such matrix
+PAIRS_PER_ENTRY: Final = 2  # with more pairs of a row and a column, the array is no matrix
 
 
 def take_matrix_indexes(program: Program) -> dict[FlatVar, Linear]:
@@ -46,7 +46,8 @@ def take_matrix_indexes(program: Program) -> dict[FlatVar, Linear]:
 
 
 def count_uses(program: Program, uses: dict[FlatVar, int]) -> dict[FlatVar, int]:
-    """Count all the uses of some roots but those as an index. Returns the lengths of the arrays."""
+    """Count in `uses` how often each root occurs other than as the index of a look-up. Returns,
+    for each root that is such an index, the length of its shortest array."""
     lengths: dict[FlatVar, int] = {}
     for item in [*program.items, *program.atoms]:
         is_lookup = isinstance(item, Function) and item.name == "element"
@@ -64,7 +65,8 @@ def count_uses(program: Program, uses: dict[FlatVar, int]) -> dict[FlatVar, int]
 def matrix_element(
     terms: Terms, equation: Linear, array: list[FlatVar], index: FlatVar, z: IntVar
 ) -> MatrixElement:
-    """Where a row and a column give no value of the index, the entry is one that z cannot equal."""
+    """The propagator for `array[index] == z`. A pair of a row and a column that the equation rules
+    out gets an entry that z cannot equal."""
     root, weights = index.root(), dict(zip(equation.variables, equation.weights, strict=True))
     divisor = weights.pop(root)
     (first, down), (second, across) = weights.items()

@@ -12,7 +12,7 @@ from csp.lowering.terms import Terms
 from csp.propagators.absolute import Absolute
 from csp.propagators.element import ConstantElement
 from csp.propagators.nonlinear import Arithmetic, Operation, limited
-from csp.propagators.product import Product, suits
+from csp.propagators.product import Product, is_natural_product
 
 LARGEST_DIVIDEND = 1 << 58  # in size, so that the terms of its equation stay in range
 
@@ -20,7 +20,7 @@ LARGEST_DIVIDEND = 1 << 58  # in size, so that the terms of its equation stay in
 def post_operation(terms: Terms, name: str, first: FlatVar, second: FlatVar, z: IntVar) -> None:
     encoder = terms.encoder
     if name == "abs":
-        first.root()  # so that its scale is relative to that
+        first.root()  # which also makes `first.scale` relative to its root
         operand = terms.shifted(terms.program.view(first, -1, 0) if first.scale == -1 else first)
         if operand.var is not z:
             encoder.post(Absolute(operand, z))
@@ -30,7 +30,7 @@ def post_operation(terms: Terms, name: str, first: FlatVar, second: FlatVar, z: 
         name, y = "**", encoder.constant(2)
     if name == "*" and is_boolean(x) and is_boolean(y) and is_boolean(z):
         post_conjunction(encoder, x, y, z)
-    elif name == "*" and suits(x, y, z):
+    elif name == "*" and is_natural_product(x, y, z):
         encoder.post(Product(x, y, z))
     elif y.is_fixed() and x.bits and x is not z and z.size() <= x.max - x.min + 1:
         post_tabulated(encoder, OPERATIONS[name], x, y.min, z)
@@ -70,7 +70,7 @@ def is_floor_division(name: str, x: IntVar, y: IntVar, z: IntVar) -> bool:
 
 
 def post_division(encoder: Encoder, x: IntVar, divisor: int, z: IntVar, is_quotient: bool) -> None:
-    """As the equation `x == divisor * quotient + remainder`."""
+    """Post a quotient or a remainder z as the equation `x == divisor * quotient + remainder`."""
     low, high = x.bounds()
     quotients, remainders = (low // divisor, high // divisor), (0, divisor - 1)
     first, last = quotients if is_quotient else remainders

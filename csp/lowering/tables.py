@@ -68,7 +68,7 @@ class ShortRows:
 
 
 def table_propagator(store: Store, views: list[Shifted], rows: Rows, is_allowed: bool) -> Part:
-    """A table over each variable once, and the rows that can still occur."""
+    """The propagator for a table, without repeated variables and impossible rows."""
     first_places: dict[IntVar, int] = {}
     twins = [first_places.setdefault(view.var, place) for place, view in enumerate(views)]
     offsets: list[int] = [view.offset for view in views]

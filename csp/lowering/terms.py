@@ -21,14 +21,14 @@ MOST_STRIDED: Final = 1024  # the copy of a view such as 2 * x has its holes up 
 
 @final
 class Terms:
-    """An auxiliary variable is made when it is first used."""
+    """Translates flat variables. An auxiliary one gets its engine variable when first used."""
 
     def __init__(self, program: Program, encoder: Encoder) -> None:
         self.program: Final = program
         self.encoder: Final = encoder
         self.store: Final = encoder.store
         self.own: Final[list[IntVar | None]] = [None] * len(program.variables)  # by root
-        self.atoms: Final[list[Atom | None]] = [None] * len(program.variables)  # each for root == 1
+        self.atoms: Final[list[Atom | None]] = [None] * len(program.variables)  # by Boolean root
         self.copies: Final[dict[tuple[int, int, int], IntVar]] = {}  # by root, scale and offset
         self.empty: Final[list[int]] = []  # the places of decisions whose `Domain` has no member
 
@@ -39,7 +39,7 @@ class Terms:
         self.atoms[boolean.index] = atom
 
     def declare(self, decisions: list[FlatVar]) -> list[IntVar]:
-        """An engine variable for each, fixed ones and views too, so that none needs decoding."""
+        """An engine variable for each decision, even a fixed one or a view, to read its value."""
         declared: list[IntVar] = []
         for place, x in enumerate(decisions):
             self.store.spend(10)
@@ -111,7 +111,7 @@ class Terms:
         return x
 
     def var(self, x: FlatVar) -> IntVar:
-        """For the propagators that take no view: a view gets a copy."""
+        """The engine variable with the value of `x`. A view gets a linked copy of its root."""
         root = x.root()
         if root.is_fixed():
             check_size(x)
@@ -149,7 +149,7 @@ class Terms:
         return [self.shifted(x) for x in xs]
 
     def form(self, item: Linear, groups_atoms: bool = True) -> Form:
-        """Its sum less its total."""
+        """The item's sum minus its total, over engine variables."""
         item.normalise()
         form = Form(self.encoder, -item.total)
         weights: list[int] = []
@@ -166,9 +166,6 @@ class Terms:
         if atoms:
             form.add_atoms(weights, atoms)
         return form
-
-    def equalities(self, xs: list[FlatVar], value: int) -> list[Atom]:
-        return [self.compared(x, Relation.EQ, value) for x in xs]
 
     def atom(self, literal: FlatVar) -> Atom:
         return self.compared(literal, Relation.GE, 1)

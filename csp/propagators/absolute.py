@@ -1,6 +1,6 @@
 """The absolute value."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -12,9 +12,7 @@ from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -76,13 +74,13 @@ class Absolute(Propagator):
         floor = sign * value
         if floor <= 0 and reason.cite(z, Relation.LE, -floor):
             return True
-        # It had left the far side of the gap around 0, and so passed the gap.
+        # z's minimum leaves x a gap around 0. Once x cannot lie on one side, it jumps to the other.
         bound = reason.min(x.var) if sign > 0 else reason.max(x.var)
         gap = max(floor, 1 - sign * (bound + x.offset))
         return reason.cite(z, Relation.GE, gap) and x.cite(reason, relation, sign * (1 - gap))
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         """z lies above both x and -x, and below the chord between the bounds of x."""
         x, z, offset = self.x.var, self.z, int(self.x.offset)
         low, high = int(self.x.min()), int(self.x.max())

@@ -1,6 +1,6 @@
 """Comparisons of two variables."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -12,9 +12,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 SCAN_LIMIT: Final[i64] = 1024  # the most values that a propagator goes through one by one
 MOST_VALUE_ROWS: Final = 16  # with more, a row for each value of `x != y` costs more than it gives
@@ -77,7 +75,7 @@ class NotEqual(Propagator):
         return reason.var is self.y and reason.cite(self.x, Relation.EQ, reason.value - self.gap)
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         x, y, gap = self.x, self.y, int(self.gap)
         if min(x.size(), y.size()) > MOST_VALUE_ROWS:
             return
@@ -127,7 +125,7 @@ class Equal(Propagator):
 def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:
     """Leave `y` only the values of `x + gap`."""
     are_small = x.bits != 0 and y.bits != 0
-    # A bound makes a shorter reason than the values that it cuts off.
+    # While learning, move the bounds first: one bound is a shorter reason than many removals.
     if (store.explains or not are_small) and not store.clamp(y, x.min + gap, x.max + gap):
         return False
     if are_small:

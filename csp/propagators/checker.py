@@ -41,7 +41,7 @@ class Checker(Propagator):
     @override
     def propagate(self, store: Store) -> bool:
         last_open: IntVar | None = None
-        # Searches tend to fix variables front to back, so two open ones are soonest found here.
+        # Searches tend to fix variables front to back, so look for open ones from the back.
         for index in range(len(self.distinct) - 1, -1, -1):
             if not self.distinct[index].is_fixed():
                 if last_open is not None:

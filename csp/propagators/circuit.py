@@ -16,10 +16,10 @@ from csp.engine.store import Store
 @final
 class NoSubtour(Propagator):
     """The successors, which are all different, form one cycle through the nodes that are not
-    skipped. If it `may_skip`, a node that is its own successor is.
+    skipped. With `may_skip`, a node that is its own successor is skipped.
 
-    It keeps each chain from returning to its own start while a node outside must be visited. Such
-    a node is the root, and whatever it cannot reach, or be reached from, must be skipped.
+    It keeps each chain from returning to its own start while a node outside must be visited. One
+    such node is the root: any node that it cannot reach, or be reached from, must be skipped.
     """
 
     def __init__(self, successors: list[Shifted], may_skip: bool) -> None:
@@ -150,7 +150,7 @@ class NoSubtour(Propagator):
         return False
 
     def explain_cut(self, reason: Reason, first: i64, second: i64) -> bool:
-        """Cite that no arc left a set of nodes that has only one of these two: the smaller set."""
+        """Cite that no arc left a set of nodes that holds just one of `first` and `second`."""
         if first < 0:
             return False
         best: list[int] = []
@@ -173,8 +173,8 @@ class NoSubtour(Propagator):
 
 @final
 class ToDepot(Propagator):
-    """The successors lead each node to the depot, unless it is its own. No other node has two
-    predecessors. It keeps each chain from returning to its own start."""
+    """The successors lead each node to the depot, unless it is its own successor. Only the depot
+    has several predecessors. It keeps each chain from returning to its own start."""
 
     def __init__(self, successors: list[Shifted], depot: i64) -> None:
         super().__init__([each.var for each in successors], wake_on=Event.FIX)

@@ -1,6 +1,6 @@
 """The number of true atoms, and of distinct values."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -17,9 +17,7 @@ from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.propagators.all_different.hall_sets import cite_within
 from csp.propagators.binary import SCAN_LIMIT
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -45,8 +43,8 @@ class TrueCount(Propagator):
             store.spend(5)
             chunk, bit = place // WORD, place % WORD
             self.subscribe(self.atoms[place].var, 0)
-            self.atoms[place].report_to(self._engine_slot, self.may_hold[chunk], bit)
-            self.denials[place].report_to(self._engine_slot, self.may_fail[chunk], bit)
+            self.atoms[place].subscribe(self._engine_slot, self.may_hold[chunk], bit)
+            self.denials[place].subscribe(self._engine_slot, self.may_fail[chunk], bit)
         self._engine_slot.cost = 2 + len(self.may_hold)
 
     @override
@@ -83,7 +81,7 @@ class TrueCount(Propagator):
         return reason.add(count, Relation.GE, low) and cite_some(reason, self.denials, size - low)
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         total = model.total([(-1, self.count)])
         for atom in self.atoms:
             model.store.spend(10)
@@ -92,7 +90,7 @@ class TrueCount(Propagator):
 
 
 def contradicts(atom: Atom, reason: Reason) -> bool:
-    """Whether it is the opposite of the claim."""
+    """Whether the atom is the opposite of the claim."""
     return (
         atom.var is reason.var
         and atom.relation == reason.relation ^ 1
@@ -112,8 +110,8 @@ def is_full(reason: Reason, atoms: "vec[Literal]", most: i64) -> bool:
 
 
 def cite_some(reason: Reason, atoms: "vec[Literal]", wanted: i64) -> bool:
-    """Cite so many of the atoms that held: the oldest, which keeps the nogood at few depths."""
-    held: list[int] = []  # each is a position on the trail, and then a place among the atoms
+    """Cite `wanted` of the atoms that held. Taking the oldest keeps the nogood at few depths."""
+    held: list[int] = []  # each is `position on the trail * size + place among the atoms`
     size: i64 = len(atoms)
     for place in range(size):
         atom = atoms[place]
@@ -146,28 +144,28 @@ class DistinctCount(Propagator):
     def propagate(self, store: Store) -> bool:
         used: set[int] = {x.min for x in self.xs if x.is_fixed()}
         undecided = [x for x in self.xs if not x.is_fixed()]
-        needy: list[tuple[int, int, int]] = []
+        unserved: list[tuple[int, int, int]] = []
         unused: set[int] = set()
         for x in undecided:
             store.spend(10 * (len(used) + len(undecided)))
             if not any(x.contains(value) for value in used):
-                needy.append((x.max, x.min, x.index))
+                unserved.append((x.max, x.min, x.index))
             value = x.min
             while value <= x.max and len(unused) < len(undecided):
                 if value not in used:
                     unused.add(value)
                 value = x.after(value)
-        if not store.clamp(self.count, len(used) + len(apart(needy)), len(used) + len(unused)):
+        if not store.clamp(self.count, len(used) + len(apart(unserved)), len(used) + len(unused)):
             return False
         for x in undecided:
             if self.count.max == len(used):
                 if not store.clamp(x, min(used), max(used)):
                     return False
-                barred = [v for v in x.values() if v not in used] if x.size() <= SCAN_LIMIT else []
+                lost = [v for v in x.values() if v not in used] if x.size() <= SCAN_LIMIT else []
             else:
-                barred = list(used) if self.count.min == len(used) + len(undecided) else []
-            store.spend(10 * (len(used) + len(barred)))
-            if not all(store.remove(x, each) for each in barred):
+                lost = list(used) if self.count.min == len(used) + len(undecided) else []
+            store.spend(10 * (len(used) + len(lost)))
+            if not all(store.remove(x, each) for each in lost):
                 return False
         return True
 
@@ -197,7 +195,7 @@ class DistinctCount(Propagator):
         return reason.cite(count, Relation.LE, len(used))
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         """A detached Boolean for each value says whether it is used."""
         if not model.has_room(10 * sum([int(x.size()) for x in self.xs])):
             return
@@ -212,13 +210,13 @@ class DistinctCount(Propagator):
         model.zero(total)
 
     def cite_different(self, reason: Reason, holders: dict[int, list[IntVar]], wanted: int) -> bool:
-        """Cite so many variables of which no two could be equal."""
+        """Cite `wanted` variables of which no two could be equal."""
         used = list(holders)[:wanted]
         for value in used:
             reason.add(holders[value][0], Relation.EQ, value)
         reason.store.spend(5 * len(used) * len(self.xs))
-        needy = [x for x in self.xs if not any(reason.contains(x, value) for value in used)]
-        chosen = apart([(reason.max(x), reason.min(x), x.index) for x in needy])
+        unserved = [x for x in self.xs if not any(reason.contains(x, value) for value in used)]
+        chosen = apart([(reason.max(x), reason.min(x), x.index) for x in unserved])
         for high, low, index in chosen[: wanted - len(used)]:
             x = reason.store.vars[index]
             reason.add(x, Relation.GE, low)
@@ -229,7 +227,7 @@ class DistinctCount(Propagator):
         return len(used) + len(chosen) >= wanted
 
     def cite_repeats(self, reason: Reason, holders: dict[int, list[IntVar]], most: int) -> bool:
-        """Cite enough equal variables to leave at most so many values, if there were enough."""
+        """Cite enough equal variables to leave at most `most` values. False if there were fewer."""
         wanted = len(self.xs) - most
         if sum([len(equals) - 1 for equals in holders.values()]) < wanted:
             return False
@@ -255,7 +253,7 @@ class DistinctCount(Propagator):
 
 
 def apart(intervals: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-    """The most intervals, given as (high, low, name), of which no two overlap."""
+    """A largest set of disjoint intervals among these, each given as (high, low, name)."""
     chosen: list[tuple[int, int, int]] = []
     for interval in sorted(intervals):
         if not chosen or interval[1] > chosen[-1][0]:

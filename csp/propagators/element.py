@@ -1,6 +1,6 @@
 """Looking a value up in an array. The index is already known to lie inside it."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -16,9 +16,7 @@ from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.propagators.binary import confine, explain_apart
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -35,7 +33,7 @@ class RuledOut:
         self.end = self.first  # to just before here
 
     def add(self, value: i64) -> bool:
-        """Returns whether it had lost the value."""
+        """Note a value for citing. Returns whether the index had lost it."""
         if not self.reason.holds(self.index, Relation.NE, value):
             return False
         if value != self.end:
@@ -143,7 +141,7 @@ class ConstantElement(Propagator):
         return ruled_out.cite()
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         if model.has_room(self.index.size()):
             total = model.total([(-1, self.z)])
             for rank in range(len(self.entries)):
@@ -221,14 +219,14 @@ class Element(Propagator):
         return equation.given(Atom(index, Relation.EQ, index.min))
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         index = self.index
         if model.has_room(20 * index.var.size()):
             entries = [self.xs[value + index.offset] for value in index.var.values()]
             relax_element(model, entries, index.var, self.z)
 
 
-def relax_element(model: "LinearModel", entries: list[IntVar], index: IntVar, z: IntVar) -> None:
+def relax_element(model: LinearModel, entries: list[IntVar], index: IntVar, z: IntVar) -> None:
     """The rows for z as one of the entries, of which there is one for each value of the index."""
     choices = [model.columns.equals(index, value) for value in index.values()]
     floor, ceiling = model.total([(-1, z)]), model.total([(1, z)])

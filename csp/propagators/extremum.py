@@ -1,6 +1,6 @@
 """Minimum and maximum."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -13,9 +13,7 @@ from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 LOWEST: Final[i64] = -(1 << 62)
 
@@ -37,7 +35,7 @@ class Extremum(Propagator):
     @override
     def propagate(self, store: Store) -> bool:
         xs, z = self.xs, self.z
-        low = high = second = LOWEST  # `second` is the highest ceiling but for that of the `best`
+        low = high = second = LOWEST  # `high` is the largest maximum, and `second` the next
         best: i64 = 0
         for place in range(len(xs)):
             ceiling = self.high(xs[place])
@@ -77,7 +75,7 @@ class Extremum(Propagator):
         return False
 
     def cite_any(self, reason: Reason) -> bool:
-        """Of those that gave z its floor, the first to do so, which the fewest levels led to."""
+        """Cite an operand that implies the claim on z: the earliest, for a nogood of few levels."""
         relation, first, earliest = reason.relation, self.xs[0], reason.now
         for x in self.xs:
             if self.low(x) >= self.sign * reason.value:
@@ -90,7 +88,7 @@ class Extremum(Propagator):
         return all(x.cite(reason, reason.relation, reason.value) for x in self.xs)
 
     def cite_others(self, reason: Reason, place: i64, floor: i64) -> bool:
-        """The one at this place was the only one that could reach z."""
+        """Cite that the operand at this place was the only one that could reach z."""
         relation, sign = reason.relation, self.sign
         for other in range(len(self.xs)):
             x = self.xs[other]
@@ -109,7 +107,7 @@ class Extremum(Propagator):
         if is_floor == (x is z.var):  # z is at least each of xs
             members = [each for each in self.xs if is_floor or each.var is x]
             return self.at_most(max(members, key=self.low), z) if members else None
-        # It is at most one of them only once the others cannot reach it.
+        # z is at most an operand only when none of the others can reach z.
         reaching = [each for each in self.xs if self.high(each) >= self.low(z)]
         if len(reaching) != 1:
             return None
@@ -124,7 +122,7 @@ class Extremum(Propagator):
         return inequality
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         """A maximum is at least each operand, and has risen no more than they all have together."""
         sign, z = int(self.sign), self.z
         rise = model.total([(sign, z.var)], -int(self.low(z)))

@@ -24,7 +24,7 @@ class InIntervals(Propagator):
         self.x: Final = x
         self.lows: Final = vec[i64]([low for low, _ in intervals])
         self.highs: Final = vec[i64]([high for _, high in intervals])
-        self.bits: i64 = 0  # as in `x.bits`
+        self.bits: i64 = 0  # the members of the intervals, laid out like `x.bits`
         for place in range(len(self.lows)):
             self.bits |= between(self.lows[place] - x.base, self.highs[place] - x.base)
 

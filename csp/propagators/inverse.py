@@ -1,6 +1,6 @@
 """Inverse permutations. Every value is already known to be a valid place."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -12,9 +12,7 @@ from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -61,7 +59,7 @@ class Channel(Propagator):
         return False
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         own, others, columns = self.own, self.others, model.columns
         if model.has_room(10 * len(others) * len(others)):
             for value in range(len(others)):

@@ -1,6 +1,6 @@
 """Looking a value up in a matrix."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -16,9 +16,7 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import confine, explain_apart
 from csp.propagators.element import RuledOut, may_be_equal, relax_element
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -66,7 +64,7 @@ class MatrixElement(Propagator):
             return not (z.is_fixed() and chosen.is_fixed()) or store.retire()
         self.stamp += 1
         store.spend(row.size() * column.size())
-        makes_holes = len(self.stamps) > 0 and len(z.on_hole) > 1  # if another would notice them
+        makes_holes = len(self.stamps) > 0 and len(z.on_hole) > 1  # if z has other readers
         low, high = z.max + 1, z.min - 1
         reached: i64 = 0
         a = row.min
@@ -144,7 +142,7 @@ class MatrixElement(Propagator):
         return ruled_out.cite()
 
     def cite_beyond(self, reason: Reason, x: IntVar) -> bool:
-        """For a constant that z could never take, or that lay beyond its bounds."""
+        """Cite why a constant entry differed from z, if one bound or the root shows it."""
         return x.base == x.top and (
             reason.is_assumed(self.z, Relation.NE, x.base)
             or reason.cite(self.z, Relation.LE, x.base - 1)
@@ -152,8 +150,8 @@ class MatrixElement(Propagator):
         )
 
     def cite_cover(self, reason: Reason) -> bool:
-        """Each entry satisfied the claim on z, or could not equal z, or its column or its row was
-        lost. The rows that were left decide which columns are cited, which may spare lost rows."""
+        """Explain a claim on z: each entry satisfied it, or could not equal z, or had lost its
+        column or its row. Lost columns are cited first, so some lost rows need not be."""
         row, column = self.row.var, self.column.var
         rows, columns = RuledOut(reason, row), RuledOut(reason, column)
         self.stamp += 1
@@ -191,7 +189,7 @@ class MatrixElement(Propagator):
         return self.cite_beyond(reason, x) or explain_apart(reason, x, 0, self.z)
 
     def is_against(self, reason: Reason, row: i64, column: i64) -> bool:
-        """Whether the entry still needs a word in the reason for the claim on z."""
+        """Whether the reason for the claim on z has yet to account for this entry."""
         x = self.entry(row, column)
         is_marked = self.column.stamps[column - self.column.first] == self.stamp
         if is_marked or reason.is_assumed(x, reason.relation, reason.value):
@@ -208,7 +206,7 @@ class MatrixElement(Propagator):
         return equation.given(Atom(column, Relation.EQ, column.min))
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         row, column, z = self.row.var, self.column.var, self.z
         if model.has_room(20 * row.size() * column.size()):
             pairs = [[a, b] for a in row.values() for b in column.values()]

@@ -4,7 +4,7 @@ It works in Python's exact integers, so nothing can wrap. Where a result is unde
 the model adds the condition under which it counts.
 """
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -16,9 +16,7 @@ from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.product import relax_product
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 FEW_VALUES: Final[i64] = 64
 OUTSIDE: Final = (1 << 61) + (1 << 60)  # larger than any value of a domain
@@ -33,7 +31,7 @@ class Operation:
         """Bounds on the result for operands in `a..b` and `c..d`, exact when both are single."""
         raise NotImplementedError
 
-    def relax(self, model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+    def relax(self, model: LinearModel, x: IntVar, y: IntVar, z: IntVar) -> None:
         """Rows for the result z: by default, a sum over the values of x if y is a constant."""
         if not y.is_fixed() or x.size() > MOST_TABULATED:
             return
@@ -55,7 +53,7 @@ class Multiply(Operation):
         return hull(a * c, a * d, b * c, b * d)
 
     @override
-    def relax(self, model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+    def relax(self, model: LinearModel, x: IntVar, y: IntVar, z: IntVar) -> None:
         relax_product(model, x, y, z)
 
 
@@ -112,7 +110,7 @@ class TruncatedDivide(Division):
 
 @final
 class Remainder(Division):
-    """Of `TruncatedDivide`: it has the sign of the dividend."""
+    """The remainder of `TruncatedDivide`, which has the sign of the dividend."""
 
     @override
     def by_positive(self, a: int, b: int, c: int, d: int) -> tuple[int, int]:
@@ -146,7 +144,7 @@ class Exponentiate(Operation):
         return min(results), max(results)
 
     @override
-    def relax(self, model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+    def relax(self, model: LinearModel, x: IntVar, y: IntVar, z: IntVar) -> None:
         if y.bounds() != (2, 2) or x.size() <= MOST_TABULATED:
             super().relax(model, x, y, z)
             return
@@ -187,13 +185,13 @@ EXPONENTIATE: Final = Exponentiate()
 
 
 def small_products(a: i64, b: i64, c: i64, d: i64) -> tuple[int, int]:
-    """In machine integers, since compiled `*` is slow for negative numbers, however small."""
+    """The product's bounds in machine integers: compiled `*` is slow for any negative `int`."""
     p, q, r, s = a * c, a * d, b * c, b * d
     return min(min(p, q), min(r, s)), max(max(p, q), max(r, s))
 
 
 def power(base: int, exponent: int) -> int:
-    """Exact, or else past 2**64 in size and of the right sign."""
+    """The power, or in place of a huge one a number of the same sign past 2**64 in size."""
     if exponent > 65:
         exponent = 64 + (exponent & 1)
     return int(base**exponent)
@@ -227,8 +225,7 @@ class Arithmetic(Propagator):
     def propagate(self, store: Store) -> bool:
         x, y, z = self.x, self.y, self.z
         low, high = self.operation.image(x.min, x.max, y.min, y.max)
-        least: int = z.min
-        most: int = z.max
+        least, most = z.bounds()
         if low > most or high < least:
             return False
         if not store.clamp(z, max(low, least), min(high, most)):
@@ -253,8 +250,7 @@ class Arithmetic(Propagator):
 
     def reaches(self, is_first: bool, low: i64, high: i64) -> bool:
         least, most = self.image(is_first, low, high)
-        z_min: int = self.z.min
-        z_max: int = self.z.max
+        z_min, z_max = self.z.bounds()
         return least <= z_max and most >= z_min
 
     def try_each(self, store: Store, operand: IntVar, is_first: bool) -> bool:
@@ -297,7 +293,7 @@ class Arithmetic(Propagator):
 
     @override
     def explain(self, reason: Reason) -> bool:
-        """The bounds that keep the image off z, if the claim were false."""
+        """Cite bounds under which, were the claim false, the image would miss z."""
         if reason.var is not None and reason.relation == Relation.NE:
             return self.explain_removal(reason)
         scope = self._engine_slot.scope
@@ -311,7 +307,7 @@ class Arithmetic(Propagator):
                 is_floor = reason.relation == Relation.GE
                 denied = 2 * place + int(is_floor)
                 box[denied] = reason.value - 1 if is_floor else reason.value + 1
-        # Shaving goes piece by piece. Where the whole box shows nothing, all its sides are cited.
+        # Shaving refutes a range in pieces. If the box as a whole is not refuted, cite all of it.
         may_widen = self.misses(box)
         for side in range(6):
             x, bound, history = scope[side >> 1], box[side], reason.history
@@ -323,7 +319,7 @@ class Arithmetic(Propagator):
         return True
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         self.operation.relax(model, self.x, self.y, self.z)
 
     def misses(self, box: list[int]) -> bool:

@@ -1,6 +1,6 @@
 """The product of two variables that are not negative."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -10,16 +10,14 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 LARGEST_PRODUCT: Final = 1 << 62
 
 
 @final
 class Product(Propagator):
-    """x * y == z, by bounds. It takes only the variables that `suits` accepts."""
+    """x * y == z, by bounds. The variables must pass `is_natural_product`."""
 
     def __init__(self, x: IntVar, y: IntVar, z: IntVar) -> None:
         super().__init__([x, y, z], wake_on=Event.BOUNDS, priority=Priority.FAST, idempotent=True)
@@ -41,7 +39,7 @@ class Product(Propagator):
 
     def divide(self, store: Store, factor: IntVar, other: IntVar) -> bool:
         z = self.z  # the tests spare most runs a division, which is slow
-        if factor.min * other.max < z.min and not store.set_min(factor, above(z.min, other.max)):
+        if factor.min * other.max < z.min and not store.set_min(factor, ceil_div(z.min, other.max)):
             return False
         return factor.max * other.min <= z.max or store.set_max(factor, z.max // other.min)
 
@@ -58,19 +56,19 @@ class Product(Propagator):
             return reason.cite(z, Relation.GE, (value - 1) * most + 1) and (
                 value == 1 or reason.add(other, Relation.LE, most)
             )
-        least = above(reason.max(z) + 1, value + 1) if value >= 0 else i64(0)
+        least = ceil_div(reason.max(z) + 1, value + 1) if value >= 0 else i64(0)
         return reason.cite(other, Relation.GE, least) and (
             reason.cite(z, Relation.LE, (value + 1) * least - 1)
         )
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         relax_product(model, self.x, self.y, self.z)
 
     def explain_floor(self, reason: Reason, floor: i64) -> bool:
-        first = above(floor, reason.min(self.y))
+        first = ceil_div(floor, reason.min(self.y))
         return reason.cite(self.x, Relation.GE, first) and (
-            reason.cite(self.y, Relation.GE, above(floor, first))
+            reason.cite(self.y, Relation.GE, ceil_div(floor, first))
         )
 
     def explain_ceiling(self, reason: Reason, ceiling: i64) -> bool:
@@ -84,20 +82,19 @@ class Product(Propagator):
         )
 
 
-def relax_product(model: "LinearModel", x: IntVar, y: IntVar, z: IntVar) -> None:
+def relax_product(model: LinearModel, x: IntVar, y: IntVar, z: IntVar) -> None:
     """McCormick (1976): the sign of (x - p) * (y - q) is known at each corner p, q."""
     (a, b), (c, d) = x.bounds(), y.bounds()
     for sign, p, q in [(-1, a, c), (-1, b, d), (1, a, d), (1, b, c)]:
         model.at_most_zero(model.total([(sign, z), (-sign * q, x), (-sign * p, y)], sign * p * q))
 
 
-def above(dividend: i64, divisor: i64) -> i64:
+def ceil_div(dividend: i64, divisor: i64) -> i64:
     """The quotient, rounded up."""
     return (dividend + divisor - 1) // divisor
 
 
-def suits(x: IntVar, y: IntVar, z: IntVar) -> bool:
-    first, second = x.bounds()[1], y.bounds()[1]
+def is_natural_product(x: IntVar, y: IntVar, z: IntVar) -> bool:
     is_natural = x.min >= 0 and y.min >= 0 and z.min >= 0
     are_distinct = x is not y and z is not x and z is not y
-    return is_natural and are_distinct and (first + 1) * (second + 1) < LARGEST_PRODUCT
+    return is_natural and are_distinct and (int(x.max) + 1) * (int(y.max) + 1) < LARGEST_PRODUCT

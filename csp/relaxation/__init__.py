@@ -1,1 +1,1 @@
-"""The linear relaxation. HiGHS advises in floats, and only integers decide."""
+"""The linear relaxation. HiGHS solves it in floats, and each pruning is proved in integers."""

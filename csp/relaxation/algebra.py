@@ -15,7 +15,7 @@ LARGEST_ROW: Final = 1 << 60  # in magnitude; a larger row is left out, which on
 
 @final
 class LpColumn:
-    """A variable less `value`, or else the truth of the atom `var == value` or `var >= value`.
+    """`var - value`, or else the truth of the atom `var == value` or `var >= value`, as 0 or 1.
 
     Its variable may be *detached*: made for the relaxation alone, and unknown to the store.
     """
@@ -26,18 +26,18 @@ class LpColumn:
         self.value: Final = value
         self.low: i64 = 0  # its bounds at the root, when they were last looked at
         self.high: i64 = var.max - value if relation == VALUE else 1
-        self.place: i64 = -1  # in the linear program
+        self.place: i64 = -1  # its index in the linear program, or -1
         self.sent_low: i64 = 0  # the bounds that the linear program has
         self.sent_high: i64 = 0
         self.point = 0.0  # its value in the last solution of the linear program
         self.total: i64 = 0  # scratch space for adding up rows; 0 between uses
-        self.uses: i64 = 0
+        self.uses: i64 = 0  # how many rows have it
 
     def is_detached(self) -> bool:
         return self.var.index < 0
 
     def at(self, value: i64) -> i64:
-        """What it is when its variable has this value."""
+        """The column's value when its variable has this one."""
         if self.relation == VALUE:
             return value - self.value
         return i64(value == self.value if self.relation == Relation.EQ else value >= self.value)
@@ -55,13 +55,13 @@ class LpColumn:
         return i64(self.var.contains(self.value))
 
     def at_least(self, bound: i64) -> Atom:
-        """For a bound above `low`, and not above `high`."""
+        """The atom for `column >= bound`, where `low < bound <= high`."""
         if self.relation == VALUE:
             return Atom(self.var, Relation.GE, self.value + bound)
         return Atom(self.var, self.relation, self.value)
 
     def at_most(self, bound: i64) -> Atom:
-        """For a bound below `high`, and not below `low`."""
+        """The atom for `column <= bound`, where `low <= bound < high`."""
         if self.relation == VALUE:
             return Atom(self.var, Relation.LE, self.value + bound)
         return Atom(self.var, self.relation ^ 1, opposite_value(self.relation, self.value))
@@ -87,7 +87,8 @@ class Affine:
 class LpRow:
     """The weighted columns add up to something from `low` to `high`.
 
-    A side that the columns' bounds imply is not `binding`, but is as true as the other.
+    A side that the columns' bounds already imply is not *binding*: it is valid, but HiGHS does
+    not get it.
     """
 
     def __init__(self, terms: dict[LpColumn, int], low: int, high: int, magnitude: int) -> None:
@@ -100,12 +101,11 @@ class LpRow:
         self.is_high_binding = True
         self.is_cut = False
         sizes = [abs(weight) for weight in terms.values()] or [1]
-        self.scale: Final[float] = (
-            float(min(sizes)) * float(max(sizes))
-        ) ** -0.5  # to bring it near 1
+        # HiGHS gets the row times this, which brings its weights near 1.
+        self.scale: Final[float] = (float(min(sizes)) * float(max(sizes))) ** -0.5
         self.norm: Final[float] = sum([float(size) * float(size) for size in sizes]) ** 0.5
         self.is_in_program = False
-        self.idle: i64 = 0  # the solutions in a row that it has had no part in
+        self.idle: i64 = 0  # for how many consecutive solutions its dual value has been 0
 
     def activity(self) -> float:
         total = 0.0
@@ -114,7 +114,7 @@ class LpRow:
         return total
 
     def efficacy(self) -> float:
-        """How far the last solution lies outside it."""
+        """The distance by which the last solution breaks the row; negative if it has slack."""
         activity = self.activity()
         return max(activity - float(self.high), float(self.low) - activity) / self.norm
 
@@ -164,7 +164,7 @@ class Total:
         return least, most
 
     def between(self, low: int | None, high: int | None) -> LpRow | None:
-        """The row that keeps it within these bounds. None if that says nothing or is too large."""
+        """The row `low <= sum <= high`, or None if that always holds or is too large."""
         least, most = self.bounds()
         low = least if low is None else min(max(low, least), most + 1)
         high = most if high is None else max(min(high, most), least - 1)

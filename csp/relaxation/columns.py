@@ -8,7 +8,7 @@ from csp.engine.atom import Atom, Relation, is_true, opposite_value, satisfies
 from csp.engine.intvar import IntVar
 from csp.relaxation.algebra import VALUE, Affine, LpColumn, Total
 
-# A variable gets a column for every value once at least one in this many has one.
+# Once one in this many of a variable's values has a column, all of them get one.
 SPARSEST_ENCODING: Final = 4
 
 
@@ -24,15 +24,16 @@ class Encoding:
 
 @final
 class Columns:
-    """Made at the root. A variable that only repeats another, or an atom, shares its columns."""
+    """The columns of all variables, made at the root. A variable that only repeats another
+    variable, or an atom, shares the columns of that."""
 
     def __init__(self) -> None:
         self.zero: Final = LpColumn(IntVar(-1, 0, 0), VALUE, 0)
         self.encodings: Final[dict[IntVar, Encoding]] = {}
-        # A variable stands for one with a lower index, or a Boolean for an atom of a wider one, so
-        # following these always ends.
+        # A copy's original has a lower index, and an indicator's atom is on a wider variable or
+        # an earlier one, so chains of these have no cycles.
         self.copies: Final[dict[IntVar, tuple[IntVar, int]]] = {}  # the original, and an offset
-        self.indicators: Final[dict[IntVar, Atom]] = {}  # what holds when it has its larger value
+        self.indicators: Final[dict[IntVar, Atom]] = {}  # the atom that a Boolean's top stands for
 
     def note_equal(self, x: IntVar, gap: int, y: IntVar) -> None:
         """`x + gap == y`."""
@@ -108,7 +109,7 @@ class Columns:
         return Affine(1, known[value], 0)
 
     def links(self, x: IntVar) -> tuple[list[Total], list[Total]]:
-        """The sums that are 0, and those that are at most 0, by what the columns of `x` mean."""
+        """The rows that tie the columns of `x` together: sums that are 0, and sums at most 0."""
         encoding = self.encodings[x]
         if encoding.equal and x.size() <= SPARSEST_ENCODING * len(encoding.equal):
             return self.direct_links(x, encoding), []
@@ -134,7 +135,7 @@ class Columns:
         return zeros if encoding.whole is None else [*zeros, whole.add_column(-1, encoding.whole)]
 
     def order_links(self, x: IntVar, encoding: Encoding) -> list[Total]:
-        """For the *order encoding*: the true bounds come first, and `x` lies where they end."""
+        """For the *order encoding*: `x >= v` implies each lower such bound, and they bound `x`."""
         steps = sorted(encoding.at_least)
         columns = [encoding.at_least[step] for step in steps]
         totals = [

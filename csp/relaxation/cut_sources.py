@@ -14,7 +14,7 @@ MOST_AGGREGATED: Final = 6
 
 
 def tableau_rows(program: LinearProgram) -> list[Combination]:
-    """Those of the most fractional columns, Booleans first."""
+    """The simplex tableau's rows for the most fractional columns, Booleans first."""
     fractions: list[tuple[float, int]] = []
     for place, basic in enumerate(program.simplex.basis()):
         if 0 <= basic < len(program.columns):
@@ -24,10 +24,10 @@ def tableau_rows(program: LinearProgram) -> list[Combination]:
                 fractions.append((offset + float(column.high > 1), place))
     sources: list[Combination] = []
     for _, place in sorted(fractions)[:MOST_TABLEAU_ROWS]:
-        advice = program.simplex.tableau_multipliers(place)
-        scaled = [advice[number] * row.scale for number, row in enumerate(program.rows)]
+        factors = program.simplex.tableau_multipliers(place)
+        scaled = [factors[number] * row.scale for number, row in enumerate(program.rows)]
         sources.append(Combination(program.rows, scaled))
-        program.store.spend(2000 + 20 * len(advice))
+        program.store.spend(2000 + 20 * len(factors))
     return sources
 
 
@@ -56,8 +56,8 @@ class Aggregator:
         self.store: Final = program.store
         self.random: Final = Random(program.store.work())
         self.tight: Final[list[LpRow]] = []
-        self.rows_of: Final[dict[LpColumn, list[LpRow]]] = {}  # the tight ones, by quantity
-        # A row such as `x <= 9 * b` that x lies nearer to than to its own bounds:
+        self.rows_of: Final[dict[LpColumn, list[LpRow]]] = {}  # the tight rows of each quantity
+        # For x, a row such as `x <= 9 * b` that is nearer to its value than its own bounds are:
         self.variable_bounds: Final[dict[LpColumn, LpRow]] = {}
         self.distances: Final[dict[LpColumn, float]] = {}  # to the nearest bound of either kind
         for column in program.columns:
@@ -83,22 +83,22 @@ class Aggregator:
 
     def grow(self, start: LpRow) -> list[Combination]:
         rows: list[LpRow] = []
-        advice: list[float] = []
+        factors: list[float] = []
         weights: dict[LpColumn, float] = {}
         sources: list[Combination] = []
         row, factor = start, 1.0
         for _step in range(MOST_AGGREGATED):
             self.store.spend(100 + 20 * (len(row.weights) + len(weights)))
             rows.append(row)
-            advice.append(factor)
+            factors.append(factor)
             for place, column in enumerate(row.columns):
                 if column.high > 1:
                     weights[column] = weights.get(column, 0.0) + factor * float(row.weights[place])
             weights = {x: weight for x, weight in weights.items() if abs(weight) > 1e-9}
             bounded = [x for x in weights if x in self.variable_bounds]
             every = rows + [self.variable_bounds[x] for x in bounded]
-            factors = advice + [-weights[x] / _weight(self.variable_bounds[x], x) for x in bounded]
-            sources += [Combination(every, factors), Combination(every, [-f for f in factors])]
+            scaled = factors + [-weights[x] / _weight(self.variable_bounds[x], x) for x in bounded]
+            sources += [Combination(every, scaled), Combination(every, [-f for f in scaled])]
             farthest = TOLERANCE
             for x, weight in weights.items():
                 others = [each for each in self.rows_of.get(x, []) if each not in rows]

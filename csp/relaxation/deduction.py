@@ -28,7 +28,7 @@ def _amount(excess: Excess) -> int:
 
 @final
 class Deduction:
-    """A combination, set against the domains at one moment."""
+    """The prunings that a combination implies for the current domains, kept for their reasons."""
 
     def __init__(self, store: Store, combination: Combination) -> None:
         self.start: Final = store.trail.size
@@ -72,7 +72,7 @@ class Deduction:
         return self.slack >= 0
 
     def explain(self, reason: Reason) -> bool:
-        """The premises, less the smallest ones that the proof can do without."""
+        """Cite the premises, except for the smallest ones as far as the proof can spare them."""
         spare = -self.slack - 1
         if reason.var is not None:
             relation, value = reason.relation ^ 1, opposite_value(reason.relation, reason.value)

@@ -21,7 +21,7 @@ STATUSES: Final = {
 
 
 def is_installed() -> bool:
-    """It is not in a browser, where the searches that need no linear program carry on alone."""
+    """A browser has no HiGHS. The searches that need no linear program then run alone."""
     return find_spec("highspy") is not None
 
 
@@ -50,7 +50,7 @@ class Simplex:
         places: list[int],
         weights: list[float],
     ) -> bool:
-        """Returns whether it took them."""
+        """Returns whether HiGHS accepted the rows."""
         count = self.highs.getNumRow() + len(lows)
         self.highs.addRows(
             len(lows),
@@ -71,14 +71,14 @@ class Simplex:
         """The status, and the number of pivots."""
         self.highs.setOptionValue("simplex_iteration_limit", most_pivots)
         self.highs.setOptionValue("objective_bound", cutoff)
-        self._run_without_trace()
+        self._run_on_callers_scheduler()
         status = STATUSES.get(self.highs.getModelStatus().name, FAILED)
         pivots = self.highs.getInfoValue("simplex_iteration_count")[1]
         if status == FAILED:
             self.highs.clearSolver()
         return status, max(pivots, 0)
 
-    def _run_without_trace(self) -> None:
+    def _run_on_callers_scheduler(self) -> None:
         """A thread's first run of HiGHS sets up a scheduler, and later runs fail if they ask for
         another number of threads. So use the caller's scheduler as it is, or else leave none."""
         callers_threads = self.highs.getThreadSchedulerNumThreads()
@@ -107,7 +107,7 @@ class Simplex:
         return places
 
     def tableau_multipliers(self, place: int) -> list[float]:
-        """Those of the rows that add up to a row of the tableau."""
+        """The multipliers by which the program's rows add up to one row of the tableau."""
         multipliers: list[float] = self.highs.getBasisInverseRow(place)[1].tolist()
         return multipliers
 

@@ -24,7 +24,7 @@ class LinearModel:
     def __init__(self, store: Store) -> None:
         self.store: Final = store
         self.columns: Final = Columns()
-        self.rows: list[LpRow] = []  # for the constraints
+        self.rows: list[LpRow] = []  # from the constraints
         self.links: Final[list[LpRow]] = []  # between the columns of one variable
         self.tours: Final[list[TourArcs]] = []
         self.cost = Total()  # equal to the objective
@@ -54,7 +54,7 @@ class LinearModel:
         return counts
 
     def at_most_zero(self, total: Total, condition: Atom | Affine | None = None) -> None:
-        """Under a condition it is a *big-M* row, which gives way just enough when that is false."""
+        """Add `total <= 0`. Under a condition it is a *big-M* row, with the least M that works."""
         if condition is not None:
             truth = self.columns.atom(condition) if isinstance(condition, Atom) else condition
             total.add(-max(total.bounds()[1], 0), truth.negation())
@@ -124,8 +124,8 @@ class LinearModel:
         self.substitute_singletons()
 
     def substitute_singletons(self) -> None:
-        """A variable that stands in one equation alone is only its slack, so the equation becomes
-        a range. This also carries the cost from the objective down to the terms that make it up."""
+        """Eliminate each variable that occurs in one equation only, which becomes a range. For the
+        objective's variable, this moves the cost to the terms that define it."""
         for row in self.rows + self.links:
             self.store.spend(len(row.weights))
             for column in row.columns:
@@ -154,7 +154,7 @@ class LinearModel:
         self.rows = [row for row in kept if row is not None]
 
     def substitute(self, column: LpColumn, equation: LpRow) -> LpRow | None:
-        """Returns what is left of the equation."""
+        """Replace a column in the cost by its definition. Returns the range that remains."""
         self.store.spend(TERM_WORK * len(equation.weights))
         rest = Total(-int(equation.low)).add_row(1, equation)
         definition = rest.negated() if rest.terms.pop(column) > 0 else rest

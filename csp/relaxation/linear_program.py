@@ -1,7 +1,7 @@
 """The linear program, kept in step with the store.
 
 It holds only the rows that have mattered lately. The others wait in a pool until a solution breaks
-them, so a weak row costs no more than a look.
+them, so a weak row costs only a test of whether it is broken.
 """
 
 from math import gcd, inf
@@ -23,7 +23,7 @@ LONGEST_IDLE: Final[i64] = 30
 RUN_WORK: Final[i64] = 12_000
 RUN_WORK_EACH: Final[i64] = 25
 PIVOT_WORK: Final[i64] = 500
-BETWEEN_CHECKS: Final[i64] = 8_000_000  # of work: the clock cannot be seen during a run
+BETWEEN_CHECKS: Final[i64] = 8_000_000  # work for one run, which cannot check the clock
 
 
 @final
@@ -55,8 +55,8 @@ class LinearProgram:
         self.costs: Final = [float(cost.terms.get(column, 0)) for column in self.columns]
         self.offset: Final = float(cost.constant)
         self.unit: Final = max([1.0] + [abs(each) / 1000 for each in self.costs])
-        self.cost_row: LpRow | None = None  # the objective is at least the cost,
-        self.cost_factor = 1.0  # and that row was divided by this
+        self.cost_row: LpRow | None = None  # says that the objective is at least the cost
+        self.cost_factor = 1.0  # what `cost_row` was divided by
         if objective is not None:
             self.bind_objective(cost, model.columns.whole(objective))
         self.simplex = highs.Simplex(
@@ -73,7 +73,7 @@ class LinearProgram:
             self.columns.append(column)
 
     def reduce(self, row: LpRow) -> LpRow | None:
-        """Put it in the pool without its fixed columns. Returns that if the program needs it."""
+        """Pool a row without its fixed columns. Returns that if the program starts with it."""
         self.store.spend(80 * (3 + len(row.weights)))
         reduced = Total().add_row(1, row).between(row.low, row.high)
         if reduced is None:
@@ -128,7 +128,7 @@ class LinearProgram:
         return len(broken) > 0
 
     def drop_idle(self, longest: i64) -> None:
-        """Take out the inequalities that have long been slack, once they are worth the trouble."""
+        """Take out the inequalities that have long been slack, once there are many."""
         places = [
             place
             for place, row in enumerate(self.rows)
@@ -144,7 +144,7 @@ class LinearProgram:
             self.store.spend(RUN_WORK + 4 * self.terms)
 
     def send_bounds(self) -> None:
-        """The solution stays optimal if the bounds have only closed in on it."""
+        """Tell HiGHS the new bounds. Its solution stays optimal if they only narrowed around it."""
         places: list[int] = []
         lows: list[float] = []
         highs_: list[float] = []
@@ -202,12 +202,12 @@ class LinearProgram:
             row.idle = 0 if self.duals[place] else row.idle + 1
 
     def combination(self) -> Combination:
-        """The inequality that the dual values point to."""
+        """The sum of the rows with their dual values as multipliers."""
         rows = self.rows[:]
-        advice = [-self.duals[place] * row.scale for place, row in enumerate(rows)]
+        factors = [-self.duals[place] * row.scale for place, row in enumerate(rows)]
         if self.cost_row is not None and self.status != highs.INFEASIBLE:
             rows.append(self.cost_row)
-            advice.append(self.cost_factor / self.unit)
-        combination = Combination(rows, advice)
+            factors.append(self.cost_factor / self.unit)
+        combination = Combination(rows, factors)
         self.store.spend(3 * combination.work)
         return combination

@@ -23,22 +23,22 @@ from csp.relaxation.tour_cuts import tour_cuts
 ROUNDS_AT_A_NODE: Final = 4  # of adding rows and solving again
 ROUNDS_AT_THE_ROOT: Final = 1000
 MOST_CUTS_KEPT: Final = 2000
-IGNORED: Final = 1e-3  # no true solution of the program lies so far outside one of its rows
+IGNORED: Final = 1e-3  # a cut that is still broken by this much was ignored by HiGHS
 
 
 @final
 class LpBound(Propagator):
-    """It solves nothing once the store's work has passed `deadline`."""
+    """Solves the linear program and prunes by it, until the store's work reaches `deadline`."""
 
     def __init__(self, model: LinearModel, objective: IntVar | None) -> None:
         super().__init__([], priority=Priority.SLOW)
         self.model: Final = model
         self.program = LinearProgram(model, objective, model.rows + model.links)
         self.deadline: i64 = 0
-        self.fixes_by_costs = True  # or else it only fails, which is quicker on many columns
+        self.fixes_by_costs = True  # reduced-cost fixing; on many columns it is slow
         self.deductions: Final[list[Deduction]] = []
-        self.standing: Final = Cell(0)  # how many of those un-choosing has not taken back
-        self.at_root: Combination | None = None  # it fixes more as better solutions are found
+        self.standing: Final = Cell(0)  # how many of the deductions hold on the current path
+        self.at_root: Combination | None = None  # prunes more as the objective's bound falls
         self.root_value = -inf
         self.root_point: list[tuple[LpColumn, float]] = []
         model.store.admit(self).awake = False

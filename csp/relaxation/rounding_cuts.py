@@ -45,7 +45,7 @@ class Distance:
 
 
 def rounding_cuts(program: LinearProgram) -> list[LpRow]:
-    """For the optimum at the root. They hold everywhere, as they rest on the root's bounds."""
+    """Cuts against the optimum at the root. They use only the root's bounds, so always hold."""
     sources = tableau_rows(program) + aggregated_rows(program)
     longest = 100 + len(program.columns) // 5
     cuts: list[LpRow] = []
@@ -59,7 +59,7 @@ def rounding_cuts(program: LinearProgram) -> list[LpRow]:
 
 
 def _merit(cut: LpRow) -> float:
-    """A long cut makes every later run slower."""
+    """Efficacy for its length, since a long cut makes every later run slower."""
     return cut.efficacy() / (20 + float(len(cut.weights)))
 
 
@@ -100,7 +100,7 @@ def _nearness(term: Distance) -> float:
 
 
 def _efficacy(terms: list[Distance], limit: int, divisor: int) -> float:
-    """An estimate for the cut from this divisor."""
+    """An estimate of how far the solution would lie outside the cut from this divisor."""
     fraction = limit % divisor / divisor
     if not LEAST_FRACTION < fraction < 1 - LEAST_FRACTION:
         return 0.0
@@ -163,7 +163,7 @@ def _scaled_down(cut: LpRow) -> LpRow | None:
 
 
 def _varied(cuts: list[LpRow], room: int) -> list[LpRow]:
-    """The first ones, without those that are nearly parallel to an earlier one."""
+    """The first cuts that fit in `room`, skipping any that is nearly parallel to an earlier one."""
     chosen: list[LpRow] = []
     for cut in cuts:
         for place, column in enumerate(cut.columns):

@@ -6,8 +6,8 @@ from csp.engine.store import Store
 from csp.relaxation.algebra import LpRow
 from csp.relaxation.tour import DimensionLimits, TourArcs
 
-LEAST_EXCESS: Final = 0.02
-MOST_ORDERED: Final = 10  # nodes
+LEAST_EXCESS: Final = 0.02  # by which the solution must break a cut
+MOST_ORDERED: Final = 10  # the most nodes for which an order is searched
 
 
 def tour_cuts(store: Store, tour: TourArcs) -> list[LpRow]:

@@ -26,7 +26,7 @@ class Ends:
         self.order: Final = vec[i64](range(size))
 
     def sort(self) -> None:
-        """By insertion, since little changes between two runs, unless that gets long."""
+        """Insertion sort, as little changes between two runs; if much has, the library's sort."""
         values, order = self.values, self.order
         moves_left = 16 * len(order)
         for end in range(1, len(order)):
@@ -172,7 +172,7 @@ class HallIntervals(Propagator):
         return False
 
     def cite_within(self, reason: Reason, member: Shifted, low: i64, high: i64) -> None:
-        """The opposite of the claim gives one bound of its variable."""
+        """Cite a member's bounds, except one that the opposite of the claim already gives."""
         is_claimed = member.var is reason.var
         if not (is_claimed and reason.relation == Relation.LE):
             member.cite(reason, Relation.GE, low)

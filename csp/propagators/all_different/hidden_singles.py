@@ -11,14 +11,13 @@ from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.sizes import size_up_to
 
 
 def permuted_values(members: list[Shifted]) -> list[int]:
-    """The values that the members have between them, if there are just as many; or else none."""
+    """All the members' values, if there are exactly as many values as members; or else none."""
     values: set[int] = set()
     for each in members:
-        if size_up_to(each.var, len(members)) > len(members):
+        if each.var.size_up_to(len(members)) > len(members):
             return []
         values.update([value + each.offset for value in each.var.values()])
         if len(values) > len(members):
@@ -30,8 +29,8 @@ def permuted_values(members: list[Shifted]) -> list[int]:
 class HiddenSingles(Propagator):
     """Some member takes each of the values, for which it watches two members.
 
-    It is redundant, and runs only while the search learns. Nogoods are far shorter with it, but
-    without them a matching now and then finds the same failures for less.
+    It is redundant, and runs only while the search learns, since it makes nogoods far shorter.
+    In a plain search, an occasional matching finds the same failures more cheaply.
     """
 
     def __init__(self, members: list[Shifted], values: list[int]) -> None:

@@ -11,7 +11,6 @@ from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.propagators.all_different.hall_sets import explain_hall_set
-from csp.propagators.sizes import size_up_to
 
 UNMATCHED: Final[i64] = -(1 << 61) - 1
 
@@ -83,7 +82,7 @@ class Matching(Propagator):
 
     def can_spare(self, i: i64) -> bool:
         member = self.members[i]
-        spare = size_up_to(member.var, self.size)
+        spare = member.var.size_up_to(self.size)
         for j in range(self.size):
             spare -= i64(member.contains(self.matched[j]))
         return spare > 0

@@ -1,6 +1,6 @@
 """All-different by forward checking: a fixed member's value is removed from the others."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -13,9 +13,7 @@ from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 NOTHING_EXEMPT: Final[i64] = -(1 << 61)
 
@@ -38,7 +36,7 @@ class ValueTaken(Propagator):
             return True
         store.spend(len(group))
         for start in range(0, len(group), 32):
-            holders: i64 = 0  # a bit for each, as a branch for each would often be mispredicted
+            holders: i64 = 0  # a bit for each member; a test for each would often be mispredicted
             for index in range(start, min(start + 32, len(group))):
                 holders |= may_hold(group[index], taken) << (index & 31)
             while holders:
@@ -55,7 +53,7 @@ class ValueTaken(Propagator):
     # Each member has a propagator, and that of the first describes the whole group.
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         if self.own is self.group[0]:
             counts = model.value_counts(list(self.group))
             is_permutation = len(counts) == len(self.group) and self.exempt not in counts
@@ -69,7 +67,7 @@ class ValueTaken(Propagator):
 
 
 def may_hold(member: Shifted, taken: i64) -> i64:
-    """1 if it may have the value, else 0. A wide domain's holes would cost a cache miss."""
+    """1 if the member may have the value, else 0. It skips wide holes, to spare a cache miss."""
     x, value = member.var, taken - member.offset
     return i64(x.contains(value)) if x.bits else i64(x.min <= value) & i64(value <= x.max)
 

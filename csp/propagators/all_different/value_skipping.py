@@ -50,7 +50,7 @@ class SkipTaken(Propagator):
             return False
         if low == high and self.own.min() != self.exempt:
             self.owners[self.own.min()] = self.own
-            # Searches tend to go front to back. This spares the next choice a failure.
+            # Searches tend to go front to back, so move the next member's bounds off this value.
             following = self.following
             if following is not None:
                 store.wake(following._engine_slot)

@@ -11,7 +11,6 @@ from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
-from csp.propagators.bit_reasons import cite_bits
 
 
 def fits_a_word(members: list[Shifted]) -> bool:
@@ -64,7 +63,8 @@ class WordMatching(Propagator):
         return True
 
     def match(self) -> i64:
-        """Repair the matching. Returns -1, or too few values for their owners and `stuck`."""
+        """Repair the matching and return -1; or else the values that `stuck` and their owners
+        share, which are too few."""
         matched = self.matched
         self.taken = 0
         for index in range(len(matched)):
@@ -122,7 +122,7 @@ class WordMatching(Propagator):
         return values
 
     def confine(self, store: Store, owned: i64, values: i64) -> bool:
-        """Keep the owners of some values to these."""
+        """Confine the members that are matched to the `owned` values to `values`."""
         for index in range(len(self.matched)):
             lost = self.domains[index] & ~values & -i64(self.matched[index] & owned != 0)
             if lost and not store.keep_bits(
@@ -150,5 +150,5 @@ class WordMatching(Propagator):
         for index in range(len(members)):
             x = members[index].var
             if (index == self.stuck or self.matched[index] & values) and x is not reason.var:
-                cite_bits(reason, x, shifted(values, -self.shifts[index]))
+                reason.add_confinement(x, shifted(values, -self.shifts[index]))
         return True

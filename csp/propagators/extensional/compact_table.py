@@ -1,6 +1,6 @@
 """Tables of allowed or forbidden rows, by compact-table (Demeulenaere and others, 2016)."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -14,10 +14,7 @@ from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
-from csp.propagators.sizes import size_up_to
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -116,7 +113,7 @@ class CompactTable(Propagator):
         self.columns: Final = vec[Column](columns)
         self.live: Final = all_set(len(rows))
         self.scratch: Final = vec[i64]([0] * len(self.live))
-        self.is_empty = False  # as of the last update that changed anything
+        self.is_empty = False  # whether the last update left no live row
 
     def update(self, store: Store, column: Column) -> bool:
         """Drop the rows of the values that a column has lost. Returns whether it lost any."""
@@ -130,7 +127,7 @@ class CompactTable(Propagator):
                 size += popcount(kept)
         if size == before:
             return False
-        by_kept = size < before - size  # go through the kept or the lost values: the fewer
+        by_kept = size < before - size  # visit the kept values if they are fewer
         scratch = self.scratch
         for chunk in range(len(column.seen)):
             seen = column.seen[chunk].value
@@ -163,7 +160,7 @@ class AllowedRows(CompactTable):
         self.trimmed: Final = Cell(0)  # whether every value that is in no row has gone
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         rows: dict[int, list[int]] = {}
         if sum([int(popcount(word.value)) for word in self.live]) <= model.most_table_rows:
             for column in self.columns:
@@ -281,10 +278,10 @@ class ForbiddenRows(CompactTable):
         assignments = 1
         for column in self.columns:
             self.update(store, column)
-            size: int = size_up_to(column.var, len(column.values))
+            size: int = column.var.size_up_to(len(column.values))
             assignments *= size
         for column in self.columns:
-            size = size_up_to(column.var, len(column.values))
+            size = column.var.size_up_to(len(column.values))
             others = assignments // size
             if others > self.rows:
                 continue
@@ -294,7 +291,7 @@ class ForbiddenRows(CompactTable):
                 for index in range(column.starts[rank], column.starts[rank + 1]):
                     forbidden += popcount(column.live_in(index, self.live))
                 if forbidden == others:
-                    return store.remove(column.var, column.values[rank])  # which wakes it again
+                    return store.remove(column.var, column.values[rank])  # this wakes it again
         return True
 
     @override

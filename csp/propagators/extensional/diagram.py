@@ -18,8 +18,8 @@ FOR_GOOD: Final[i64] = 3  # it died at the root, and so needs no reason
 
 # An edge is four entries of `Diagram.edges`, and is named by the index of the first: its fate.
 OUT: Final[i64] = 1  # the bundle of the edges that leave its tail
-IN: Final[i64] = 2  # that of those that enter its head
-GROUP: Final[i64] = 3  # that of those in its layer that have its label
+IN: Final[i64] = 2  # the bundle of the edges that enter its head
+GROUP: Final[i64] = 3  # the bundle of the edges in its layer that have its label
 
 
 @final
@@ -48,7 +48,7 @@ class Diagram:
         self.pending: i64 = 0
         self.dead: Final = vec[i32]([0] * (len(self.edges) // 4))  # in order of death
         self.deaths: i64 = 0
-        self.lasting: Final = Cell(0)  # how many of those un-choosing has left
+        self.lasting: Final = Cell(0)  # how many of the deaths hold on the current path
 
     def add_groups(self, store: Store, automaton: Automaton, layers: list[vec[i64]]) -> None:
         groups = vec[i64]([-1] * len(automaton.labels))  # by label, its newest group
@@ -140,7 +140,7 @@ class Diagram:
     def leave(self, bundle: i32, killed: i64) -> None:
         left = self.counts[i64(bundle)] - 1
         self.counts[i64(bundle)] = left
-        self.emptied[self.pending] = bundle  # it counts only if the end moves: this spares a branch
+        self.emptied[self.pending] = bundle  # kept only if `pending` rises, to spare a branch
         self.pending += i64(left == 0) & i64(i64(bundle) != killed)
 
     def is_empty(self, layer: i64) -> bool:

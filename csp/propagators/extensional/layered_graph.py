@@ -1,6 +1,6 @@
 """An automaton unrolled into a layered graph (Pesant, 2004), also known as a decision diagram."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i32, i64
@@ -18,10 +18,7 @@ from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
 from csp.propagators.extensional.automaton import Automaton
 from csp.propagators.extensional.diagram import ABOVE, ALIVE, BELOW, GROUP, IN, LABEL, OUT, Diagram
-from csp.propagators.sizes import size_up_to
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 UNSEEN: Final[i64] = 0
 UNKNOWN: Final[i64] = -1
@@ -39,7 +36,7 @@ class LayeredGraph(Propagator):
     """The variables spell a path through the layers. Domain consistent.
 
     An edge dies with its label, or with the last edge on either side of it. A run therefore
-    costs a glance at each variable, and a step for each edge that dies.
+    costs one test for each variable, and a step for each edge that dies.
     """
 
     def __init__(self, members: list[Shifted], automaton: Automaton, diagram: Diagram) -> None:
@@ -58,7 +55,7 @@ class LayeredGraph(Propagator):
         self.listed_in: Final = vec[i64]([0] * len(members))  # the last run that put it in `dirty`
         self.dirty: Final = vec[i64]([0] * len(members))  # those that may have unsupported values
         self.dirtied: i64 = 0
-        self.stamp: i64 = 0  # of the run or reason
+        self.stamp: i64 = 0  # a number for the current run or explanation
         self.failed: i64 = -1  # the layer that has lost all of its edges
         self.symbols: Final = vec[i64]([0] * automaton.width)
         # For reasons: a queue of bundles, and by bundle the stamp of the last that visited it.
@@ -162,7 +159,7 @@ class LayeredGraph(Propagator):
         if not kept or not store.clamp(x, kept[0], kept[-1]):
             return False
         limit = SCAN_LIMIT + len(automaton.symbols)
-        if size_up_to(x, limit) <= limit:
+        if x.size_up_to(limit) <= limit:
             value = x.min
             for following in kept:
                 while value < following:
@@ -267,7 +264,7 @@ class LayeredGraph(Propagator):
                 rest &= rest - 1
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         """A table for each layer, between detached variables for the nodes on its two sides."""
         before: IntVar | None = None
         for layer, x in enumerate(self.xs):
@@ -280,7 +277,7 @@ class LayeredGraph(Propagator):
             before = after if steps else None
 
     def live_steps(self, layer: i64, most: int) -> list[list[int]]:
-        """A node, a value and the next node for each way through; none if more than `most`."""
+        """A node, a value and the next node for each live step in a layer; none if over `most`."""
         diagram, member = self.diagram, self.members[layer]
         diagram.restore()
         steps: list[list[int]] = []

@@ -1,6 +1,6 @@
 """A small table of allowed rows over small domains, which needs no state."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -14,9 +14,7 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.extensional.compact_table import AllowedRows
 from csp.propagators.extensional.pair_table import PairRows
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 MOST_ROWS: Final = 400
 
@@ -60,7 +58,7 @@ class PackedRows(Propagator):
             self.starts = append(self.starts, self.starts[-1] + len(words))
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         rows: list[list[int]] = []
         for index in range(self.starts[popcount(self.columns[0].mask)]):
             word = self.rows[index]

@@ -1,6 +1,6 @@
 """A table of allowed pairs over two small domains, which needs no state."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -11,10 +11,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.propagators.bit_reasons import cite_bits
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -56,13 +53,13 @@ class PairRows(Propagator):
     def explain(self, reason: Reason) -> bool:
         """The other variable had lost each support of the value."""
         if reason.var is self.x:
-            cite_bits(reason, self.y, ~self.for_x[reason.value - self.x.base])
+            reason.add_confinement(self.y, ~self.for_x[reason.value - self.x.base])
         else:
-            cite_bits(reason, self.x, ~self.for_y[reason.value - self.y.base])
+            reason.add_confinement(self.x, ~self.for_y[reason.value - self.y.base])
         return True
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         x, y = self.x, self.y
         pairs = [[a, b] for a in x.values() for b in y.values()]
         live = [[a, b] for a, b in pairs if self.for_x[a - x.base] >> (b - y.base) & 1]

@@ -25,9 +25,9 @@ class Activity:
         self.present: Final = present
         self.demand: Final = demand
         # A snapshot, taken by `look` or `look_back` in the direction of time that was asked for:
-        self.earliest: i64 = 0  # start
-        self.latest: i64 = 0  # end
-        self.length: i64 = 0  # the least, and 0 unless it is known to be present
+        self.earliest: i64 = 0  # its earliest start
+        self.latest: i64 = 0  # its latest end
+        self.length: i64 = 0  # the least duration, or 0 unless it is known to be present
         self.height: i64 = 0  # the least demand
         self.key: i64 = 0  # scratch space, such as for `sort_by_key`
         # Its compulsory part, as a `Profile` last saw it. Without one, the height is 0.

@@ -51,7 +51,7 @@ class Overload(Propagator):
 
     @override
     def explain(self, reason: Reason) -> bool:
-        """Any excess of energy beyond one is spare, and leaves tasks out."""
+        """Cite the tasks in the overfull window, except small ones without which it still is."""
         capacity, opening, closing = max(self.capacity.max, 0), self.opening, self.closing
         spare = -capacity * (closing - opening) - 1
         for task in self.tasks:  # it only ever fails, so the domains are still those that it saw

@@ -20,8 +20,8 @@ class Profile:
     """
 
     def __init__(self, activities: list[Activity]) -> None:
-        self.tasks: Final = vec[Activity](activities)  # the first `parts` have one, and ascend
-        self.parts: i64 = 0
+        self.tasks: Final = vec[Activity](activities)  # those with a compulsory part come first
+        self.parts: i64 = 0  # how many have one; they are sorted by its start
         self.times: Final = vec[i64]([0] * (2 * len(activities) + 1))
         self.loads: Final = vec[i64]([0] * (2 * len(activities) + 1))
         self.steps: i64 = 0
@@ -35,7 +35,7 @@ class Profile:
         self.add_up(store)
 
     def build_past(self, reason: Reason, forwards: bool, left_out: Activity | None) -> None:
-        """As it was just before the claim's pruning, or else the mirror image of that."""
+        """The profile just before the claim's pruning, mirrored in time unless `forwards`."""
         for task in self.tasks:
             task.part_height = 0
             if task.start.max() < task.end.min() and task is not left_out:  # parts only grow
@@ -99,7 +99,7 @@ class Profile:
             loads[step], loads[last - 1 - step] = loads[last - 1 - step], loads[step]
 
     def step_at(self, time: i64) -> i64:
-        """The step that holds a time, or the first if that lies later."""
+        """The step that holds a time, or the first step if the time lies before it."""
         first: i64 = 0
         end = self.steps
         if end and self.times[end - 1] <= time:

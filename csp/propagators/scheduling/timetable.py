@@ -25,7 +25,7 @@ class Timetable(Propagator):
         self.tasks: Final = vec[Activity](activities)
         self.capacity: Final = capacity
         self.profile: Final = Profile(activities)
-        self.room: i64 = 0  # the most that was left at any step that `first_fit` had to pass
+        self.room: i64 = 0  # the largest free capacity at a step that `first_fit` found too full
 
     @override
     def propagate(self, store: Store) -> bool:
@@ -135,7 +135,7 @@ class Timetable(Propagator):
         )
 
     def explain_size(self, reason: Reason, task: Activity) -> bool:
-        """The task could not be present, as long and as high: the claim denies one of the three."""
+        """The task did not fit with its presence, duration and demand. The claim denies one."""
         denial, is_ceiling = ~task.present, reason.relation == Relation.LE
         is_absent = reason.var is denial.var and implies(
             denial.relation, denial.value, reason.relation, reason.value

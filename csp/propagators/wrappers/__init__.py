@@ -1,1 +1,1 @@
-"""Propagators that run another one on their own terms."""
+"""Propagators that wrap another one, and decide when it runs."""

@@ -10,7 +10,7 @@ from csp.engine.store import Store
 from csp.propagators.wrappers.wrapper import Wrapper
 
 LONGEST_PAUSE: Final[i64] = 500
-WORK_PER_SKIP: Final[i64] = 20_000  # a run over thousands of tasks earns a pause of its own
+WORK_PER_SKIP: Final[i64] = 20_000  # a run adds one skipped call for each so much work
 
 
 @final

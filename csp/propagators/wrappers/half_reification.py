@@ -1,6 +1,6 @@
 """Half-reification: a constraint that has to hold only if a condition does."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from csp._override import override
 from csp.engine.atom import Atom
@@ -10,9 +10,7 @@ from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.wrappers.wrapper import Wrapper
-
-if TYPE_CHECKING:
-    from csp.relaxation.linear_model import LinearModel
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -48,6 +46,6 @@ class HalfReified(Wrapper):
         return None if inequality is None else inequality.given(self.condition)
 
     @override
-    def _engine_relax(self, model: "LinearModel") -> None:
+    def _engine_relax(self, model: LinearModel) -> None:
         if not self.condition.is_false() and (linear := self.inner._engine_linear()) is not None:
             model.add_linear(linear, None if self.condition.is_true() else self.condition)

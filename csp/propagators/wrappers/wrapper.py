@@ -3,8 +3,6 @@
 from typing import Final
 
 from csp._override import override
-from csp.engine.inequality import Inequality
-from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 
@@ -20,7 +18,3 @@ class Wrapper(Propagator):
     @override
     def explain(self, reason: Reason) -> bool:
         return self.inner.explain(reason)
-
-    @override
-    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
-        return self.inner._engine_inequality(x, is_min)

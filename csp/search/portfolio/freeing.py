@@ -39,7 +39,7 @@ class Freeing:
 
 @final
 class Consecutive(Freeing):
-    """In the order in which they were declared."""
+    """Runs of variables, in the order in which they were declared."""
 
     @override
     def choose(self, size: int, best: list[int]) -> set[IntVar]:
@@ -48,7 +48,7 @@ class Consecutive(Freeing):
 
 @final
 class SimilarValues(Freeing):
-    """Such as the items of a few bins, or the tasks in a window of time."""
+    """Variables with similar values, such as the items of a few bins or the tasks in a window."""
 
     @override
     def choose(self, size: int, best: list[int]) -> set[IntVar]:
@@ -63,7 +63,7 @@ class Connected(Freeing):
         super().__init__("constraint graph", variables, random)
         self.store: Final = store
         self.eligible: Final = set(variables)
-        self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # those that hold a variable
+        self.scopes: Final[dict[IntVar, list[list[IntVar]]]] = {}  # of each variable's constraints
         for slot in store.slots:
             store.spend(5 * len(slot.scope))
             scope = [] if slot.is_learned else slot.propagator._engine_variables()
@@ -96,7 +96,7 @@ class Connected(Freeing):
 
 @final
 class NearbyStops(Freeing):
-    """The arcs of a circuit into and out of the stops around one or two, by what an arc costs.
+    """The arcs into and out of the stops that are cheapest to reach from one or two random stops.
     The rest of each route keeps its order."""
 
     def __init__(self, tour: Tour, structure: Structure, random: Random) -> None:

@@ -23,7 +23,7 @@ class Mode:
         self.start: Final = start
         self.presence: Final = Atom(start, Relation.GE, start.min) if absence is None else ~absence
         self.ready = start.min  # when the machine is free, and set up for it
-        self.rivals: Final[list[tuple[int, Mode]]] = []  # and how much later each could start
+        self.rivals: Final[list[tuple[int, Mode]]] = []  # on its machine, with the gap to each
         self.length = 0  # the least of those gaps
 
     def is_open(self) -> bool:
@@ -40,7 +40,7 @@ class ListScheduling(Strategy):
 
     def __init__(self, tasks: dict[IntVar, list[Mode]]) -> None:
         self.tasks: Final = tasks  # the modes of each, by its start
-        # A start only rises, so a stale entry comes up early, and is then put back.
+        # Earliest starts only rise, so an outdated entry comes up too early and is put back.
         self.queue: Final = [(x.min, x.max, x.index) for x in self.tasks]
         heapify(self.queue)
         self.choices: list[Atom] = []  # still to be made for the task at hand, last first
@@ -85,7 +85,7 @@ class ListScheduling(Strategy):
 
 
 def list_scheduling(structure: Structure, precedences: Precedences) -> Strategy | None:
-    """If some task has a choice of machines."""
+    """The strategy, or None unless some task has a choice of machines."""
     modes: dict[tuple[IntVar, Atom | None], Mode] = {}
 
     def mode_of(start: IntVar, absences: dict[IntVar | None, Atom]) -> Mode:
@@ -94,7 +94,7 @@ def list_scheduling(structure: Structure, precedences: Precedences) -> Strategy 
 
     # A set-up between direct neighbours may be longer than the gap that holds between any two.
     widest = {(p.first, p.second): p.gap for p in sorted(precedences.all, key=lambda p: p.gap)}
-    sharers = Counter(structure.start_of.values())  # such a start has gaps on several machines
+    sharers = Counter(structure.start_of.values())  # how many modes share each start
     for pair in precedences.alternatives:
         absences: dict[IntVar | None, Atom] = {
             structure.start_of.get(atom.var): atom for atom in pair.escapes

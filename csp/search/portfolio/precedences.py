@@ -21,7 +21,7 @@ class Precedences:
         paired = {each for pair in self.alternatives for each in pair.precedences}
         self.all: Final = [p for p in structure.of(Precedence) if p in paired or _orders_times(p)]
         self.times: Final = {x for each in self.all for x in (each.first, each.second)}
-        store.spend(5 * len(store.slots))
+        store.spend(10 * len(self.all))
         by_condition = {_literal(each.condition): each for each in self.all}
         for clause in store.clauses if len(self.all) > len(paired) else []:
             store.spend(10 * len(clause.literals))
@@ -31,12 +31,12 @@ class Precedences:
                 self.alternatives.append(Alternatives(found, escapes))
 
     def switch_off_idle(self, spared: set[IntVar]) -> None:
-        """A condition that serves one clause alone may as well be false once an escape holds. That
-        spares the search the order of all the tasks that do not share a machine."""
+        """Make a precedence's condition false once an escape holds, if nothing else reads it. The
+        search then need not order the tasks that do not share a machine."""
         for alternatives in self.alternatives:
             for each in alternatives.precedences:
                 flag, x = _literal(each.condition), each.condition.var
-                # A Boolean whose other side means something, too, has a second subscription.
+                # A fully reified condition has a second reader, for its opposite.
                 readers = len(x.on_min) + len(x.on_max) + len(x.on_fix) + len(x.on_hole)
                 is_alone = flag.uses == readers == 1 and x.slacks is None
                 if is_alone and x.top - x.base == 1 and x not in spared:

@@ -18,7 +18,7 @@ SET_UP_WORK: Final = 100.0  # for each variable of each propagator
 
 @final
 class Relaxation:
-    """Each part is built when it is first wanted."""
+    """The rows and the linear program, each built when first wanted."""
 
     def __init__(self, rounds: Rounds) -> None:
         self.rounds: Final = rounds
@@ -35,8 +35,8 @@ class Relaxation:
                 in_counts += len(scope) * (scope[1].top - scope[1].base == 1)
         self.set_up_work: Final = SET_UP_WORK * size
         self.is_mostly_linear: Final = 4 * in_sums > size
-        # Without long sums there is seldom anything to add up. Without an objective either, it
-        # takes sums of Booleans, on which propagation is blind to counting arguments.
+        # The relaxation pays on long sums and on objectives of many terms. Without an objective it
+        # pays only on sums of Booleans, where it finds the counting arguments that pruning misses.
         self.is_likely_to_pay: Final = (
             2 * in_counts > size
             if rounds.objective is None
@@ -44,13 +44,13 @@ class Relaxation:
         )
 
     def model(self) -> LinearModel:
-        """Call it at the root."""
+        """The rows. The store must be at its root."""
         if self.known_model is None:
             self.known_model = linearise(self.rounds.store, self.rounds.structure)
         return self.known_model
 
     def strength(self) -> float:
-        """The part of the gap that it closes at the root, from 0 to 1."""
+        """The part of the gap that the relaxation closes at the root, from 0 to 1."""
         rounds, guide = self.rounds, self.guide
         if guide is None or rounds.objective is None or guide.bound.root_value <= self.plain_bound:
             return 0.0
@@ -62,7 +62,7 @@ class Relaxation:
     def start(
         self, assumptions: list[Atom], allowance: int, *, is_diving: bool, path: Sequence[Atom] = ()
     ) -> None:
-        """Start a round in which the linear program may take so much work."""
+        """Start a round in which the linear program may take `allowance` work."""
         rounds, guide = self.rounds, self.guide
         assert guide is not None
         guide.bound.deadline = 0

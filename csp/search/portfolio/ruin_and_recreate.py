@@ -11,7 +11,7 @@ from csp.engine.structure import Tour
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.tour import DimensionLimits, TourArcs
 from csp.search.portfolio.relaxing import Relaxation
-from csp.search.portfolio.ruin_walk import FAR, Gauge, RuinWalk
+from csp.search.portfolio.ruin_walk import FAR, RuinWalk, WalkDimension
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
@@ -27,8 +27,8 @@ Costs = list[dict[int, int]]  # by tail and head
 
 @final
 class RuinAndRecreate(Member):
-    """It cools again and again, ever more slowly. The walk sees no other constraint, so its arcs
-    are only assumed in a round of search, and its share falls while nothing comes of them."""
+    """Repeats the annealing, each time more slowly. That sees only arcs and dimensions, so a round
+    of search checks its routes, and the member's share falls while they yield no solution."""
 
     def __init__(self, relaxation: Relaxation) -> None:
         super().__init__("ruin and recreate", can_prove=False)
@@ -39,7 +39,7 @@ class RuinAndRecreate(Member):
         self.walk: RuinWalk | None = None
         self.typical = 0.0
         self.cooling = FIRST_COOLING
-        self.progress = 0.0  # of this cooling, from 0 to 1
+        self.progress = 0.0  # of the current annealing, from 0 to 1
         self.offered = FAR  # the walk's cost of the routes that the engine was last given
 
     @override
@@ -92,8 +92,8 @@ def walk_on(model: LinearModel, tour: TourArcs, random: Random) -> tuple[RuinWal
         out, back = matrix[i * len(nodes) : (i + 1) * len(nodes)], matrix[i :: len(nodes)]
         return sorted(stops, key=lambda j: (j != i, min(out[j], back[j])))
 
-    gauges = [gauge_of(each, nodes, slots) for each in tour.dimensions]
-    walk = RuinWalk(matrix, list(map(nearest, nodes)), anchors, gauges, penalty, random)
+    dimensions = [walk_dimension(each, nodes, slots) for each in tour.dimensions]
+    walk = RuinWalk(matrix, list(map(nearest, nodes)), anchors, dimensions, penalty, random)
     return walk, fmean(median(costs[stop].values()) for stop in stops)
 
 
@@ -129,7 +129,7 @@ def arc_costs(model: LinearModel, tour: TourArcs) -> Costs:
 
 
 def reduced(costs: Costs, stops: list[int]) -> Costs:
-    """Each stop is entered and left once, so its cheapest way in and out may as well be free.
+    """Subtract from each stop's arcs the cheapest way in and out, which every solution pays.
     What remains tells which stops are close, however the objective was written."""
     for stop in stops:
         rows = [row for row in costs if stop in row]
@@ -142,8 +142,8 @@ def reduced(costs: Costs, stops: list[int]) -> Costs:
     return costs
 
 
-def gauge_of(limits: DimensionLimits, nodes: range, slots: int) -> Gauge:
+def walk_dimension(limits: DimensionLimits, nodes: range, slots: int) -> WalkDimension:
     lows, highs = ([ends.get(i, 0) for i in nodes] for ends in (limits.lows, limits.highs))
     gain = limits.dimension.gain
     gains = [min(max(gain(i, j), -2 * FAR), 2 * FAR) for i in nodes for j in nodes]
-    return Gauge(lows, highs, gains, slots)
+    return WalkDimension(lows, highs, gains, slots)

@@ -13,12 +13,12 @@ from csp.engine.store import Store
 FAR: Final[i64] = 1 << 60  # beyond any level
 LONGEST_STRING: Final[i64] = 10
 MOST_STRINGS: Final[i64] = 4
-BLINK: Final = 0.02  # the chance to overlook a place, so that greed does not always end alike
+BLINK: Final = 0.02  # the chance to skip a position, which varies the greedy insertion
 EAGER: Final = 0.3  # the chance to visit optional stops at a loss: only a few together may pay
 
 
 @final
-class Gauge:
+class WalkDimension:
     """A load or a time. An arc from i to j raises it by at least `gains[i * nodes + j]`. It is 0
     at an anchor."""
 
@@ -26,7 +26,7 @@ class Gauge:
         self.lows: Final = vec[i64](lows)
         self.highs: Final = vec[i64](highs)
         self.gains: Final = vec[i64](gains)
-        # By slot: the least that it can be on arrival, and the most that the rest still allows.
+        # By slot: the least level on arrival, and the most that the rest of the route allows.
         self.early: Final = vec[i64]([0] * slots)
         self.late: Final = vec[i64]([0] * slots)
 
@@ -44,7 +44,7 @@ class RuinWalk:
         costs: list[int],
         nearest: list[list[int]],
         anchors: list[int],
-        gauges: list[Gauge],
+        dimensions: list[WalkDimension],
         penalty: int,
         random: Random,
     ) -> None:
@@ -54,7 +54,7 @@ class RuinWalk:
         self.stops: Final = vec[i64]([node for node in range(nodes) if node not in anchors])
         self.nearest: Final = vec[i64]([stop for row in nearest for stop in row])
         self.node_at: Final = vec[i64](list(range(nodes)) + anchors)
-        self.gauges: Final = vec[Gauge](gauges)
+        self.dimensions: Final = vec[WalkDimension](dimensions)
         self.penalty: Final[i64] = penalty
         self.random: Final = random
         ring = [*range(nodes), *range(nodes + 1, slots), nodes]
@@ -63,7 +63,9 @@ class RuinWalk:
         self.best: Final = vec[i64](ring)
         self.before: Final = vec[i64]([0] * slots)
         self.start_of: Final = vec[i64]([0] * slots)  # the first slot of its route
-        self.marks: Final = vec[i64]([-1] * slots)  # the last move that took it out, or cut into it
+        self.marks: Final = vec[i64](
+            [-1] * slots
+        )  # the last move that removed it, or cut its route
         self.waiting: Final = vec[i64]([0] * nodes)
         self.moves: i64 = 0
         self.cost: i64 = self.survey()
@@ -78,7 +80,7 @@ class RuinWalk:
         self.survey()
         self.recreate(store, self.random.random() < EAGER)
         cost = self.survey()
-        store.spend(len(self.after) * (1 + len(self.gauges)))
+        store.spend(len(self.after) * (1 + len(self.dimensions)))
         if float(cost - self.cost) <= -temperature * log(1 - self.random.random()):
             self.cost = cost
             copy_ring(self.after, self.accepted)
@@ -132,7 +134,7 @@ class RuinWalk:
         return self.costs[self.arc(stop, stop)]
 
     def insert(self, stop: i64, limit: i64) -> None:
-        """At the cheapest place where it fits, if that costs less than the limit."""
+        """Insert a stop at the cheapest place where it fits, if that costs less than the limit."""
         costs, after = self.costs, self.after
         chosen: i64 = -1
         for tail in range(len(after)):
@@ -148,9 +150,9 @@ class RuinWalk:
             self.survey_route(self.start_of[chosen])
 
     def fits(self, tail: i64, stop: i64, head: i64) -> bool:
-        for gauge in self.gauges:
-            level = max(gauge.early[tail] + gauge.gains[self.arc(tail, stop)], gauge.lows[stop])
-            if level > min(gauge.highs[stop], gauge.late[head] - gauge.gains[self.arc(stop, head)]):
+        for each in self.dimensions:
+            level = max(each.early[tail] + each.gains[self.arc(tail, stop)], each.lows[stop])
+            if level > min(each.highs[stop], each.late[head] - each.gains[self.arc(stop, head)]):
                 return False
         return True
 
@@ -174,18 +176,18 @@ class RuinWalk:
             cost += self.costs[self.arc(tail, end)]
             if end >= self.nodes:
                 break
-        for gauge in self.gauges:
+        for each in self.dimensions:
             stop = after[start]
             while stop != end:
-                reached = gauge.early[before[stop]] + gauge.gains[self.arc(before[stop], stop)]
-                if reached > gauge.highs[stop]:  # a short cut may take longer than the detour did
+                reached = each.early[before[stop]] + each.gains[self.arc(before[stop], stop)]
+                if reached > each.highs[stop]:  # a short cut may take longer than the detour did
                     cost += self.penalty
-                gauge.early[stop] = min(max(reached, gauge.lows[stop]), gauge.highs[stop])
+                each.early[stop] = min(max(reached, each.lows[stop]), each.highs[stop])
                 stop = after[stop]
             stop = before[end]
             while stop != start:
-                allowed = gauge.late[after[stop]] - gauge.gains[self.arc(stop, after[stop])]
-                gauge.late[stop] = max(min(allowed, gauge.highs[stop]), -FAR)
+                allowed = each.late[after[stop]] - each.gains[self.arc(stop, after[stop])]
+                each.late[stop] = max(min(allowed, each.highs[stop]), -FAR)
                 stop = before[stop]
         return cost
 

@@ -12,6 +12,7 @@ from librt.random import Random as Generator
 
 import csp
 from csp.checkpoint.descriptions import fingerprint
+from csp.engine.structure import Tour
 from csp.relaxation.linearise import linearise
 from csp.search.portfolio.ruin_and_recreate import walk_on
 from csp.testing import check_constraint
@@ -121,7 +122,7 @@ def test_the_whole_portfolio_finds_the_optimum(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_ruin_and_recreate_reads_the_costs_and_limits_off_the_store(seed):
-    """One stop has a fixed time, so that its steps are only clauses."""
+    """One stop has a fixed time, so that its level is a constant."""
     case = Deliveries(5 * seed + 1, 6)
     case.travel = [[4] * 6] * 6  # so that the way from the depot is no more than a bound
     case.opens[case.stops[0]] = case.closes[case.stops[0]] = 10
@@ -143,6 +144,63 @@ def test_ruin_and_recreate_reads_the_costs_and_limits_off_the_store(seed):
             path.append(stop)
     assert case.is_sound(plan)
     assert case.cost(plan) == optimum
+
+
+def fits(dimension, path, depot):
+    level = 0
+    for tail, head in pairwise([depot, *path]):
+        level = max(level + dimension.gain(tail, head), dimension.levels[head].min)
+        if level > dimension.levels[head].max:
+            return False
+    return level + dimension.gain(path[-1], depot) <= 0
+
+
+def check_dimensions(case, tour, dimensions):
+    """Among the plans whose arcs propagation has left, they accept exactly the sound ones."""
+    for plan in case.all_plans():
+        after = {stop: stop for stop in case.stops}
+        after.update(leg for path in plan for leg in pairwise([*path, case.depot]))
+        is_open = all(tour.successors[tail].contains(head) for tail, head in after.items())
+        is_fit = is_open and all(fits(d, path, case.depot) for d in dimensions for path in plan)
+        assert is_fit == case.is_sound(plan), plan
+
+
+@pytest.mark.parametrize("seed", range(12 * EFFORT))
+def test_routes_give_their_loads_and_times_to_the_tour(seed):
+    case = Deliveries(seed, 5)
+    case.model.add(case.loads, case.timing)
+    built = built_from(case.model, lists=True, presolve=seed % 2 == 0)
+    if built.store.propagate():
+        [tour] = built.structure.of(Tour)
+        check_dimensions(case, tour, tour.dimensions)
+    else:
+        assert not any(map(case.is_sound, case.all_plans()))
+
+
+@pytest.mark.parametrize("seed", [3, 6, 9, 12])
+def test_hand_written_times_are_recognised_with_the_legs_at_the_depot(seed):
+    case = Deliveries(seed, 5)
+    after, depot, travel = case.after, case.depot, case.travel
+    case.capacity, case.service = 99, 1
+    case.opens, case.closes = [0] * 5, [26 if place == depot else 24 for place in range(5)]
+    at = {stop: case.model.var(range(travel[depot][stop], 25)) for stop in case.stops}
+    for stop in case.stops:
+        case.opens[stop] = travel[depot][stop]
+        case.model.add(csp.implies(after[stop] == depot, at[stop] + 1 + travel[stop][depot] <= 26))
+    for a, b in permutations(case.stops, 2):
+        case.model.add(csp.implies(after[a] == b, at[a] + 1 + travel[a][b] <= at[b]))
+    case.model.add(case.fleet)
+    built = built_from(case.model, lists=True)
+    assert built.store.propagate()
+    [arcs] = linearise(built.store, built.structure).tours
+    [limits] = arcs.dimensions
+    check_dimensions(case, arcs.tour, [limits.dimension])
+
+
+def test_routes_under_a_condition_are_no_tour():
+    model = csp.Model()
+    model.add(csp.implies(model.var([False, True]), csp.routes(model.vars(4, range(4)))))
+    assert not built_from(model, lists=True).structure.of(Tour)
 
 
 ROAD = [[0, 1, 5, 1], [1, 0, 1, 3], [4, 1, 0, 0], [1, 2, 2, 0]]
