@@ -67,7 +67,8 @@ def sort_into_units(folder: Path, files: list[Path], kinds: dict[Path, str]) -> 
             if kind == "cold":
                 code[f"cold_{package}"] += function
             else:
-                code["cold_constructors" if name.endswith("__init__") else "hot"] += function
+                runs_once = name.endswith(("__init__", "_engine_relax"))
+                code["cold_constructors" if runs_once else "hot"] += function
             text = text.replace(function, "")
         code[f"glue_{package}"] += with_docstrings(text, module)
     code["hot"] = patches.RARE + patches.with_hints(code["hot"])
