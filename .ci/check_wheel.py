@@ -49,10 +49,10 @@ def check_contents() -> None:
 
 
 def check_queens() -> None:
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (CHECKOUT / "README.md").read_text("utf-8"), re.S
-    )
-    exec(example, {})
+    readme = (CHECKOUT / "README.md").read_text("utf-8")
+    examples = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
+    assert examples
+    exec("".join(examples), {})
     assert len(nqueens.solve(8)) == 92
     assert nqueens.count(13) == 73712
     assert output_of(SCRIPTS / "unchoose", "queens", "count", "8") == "92\n"

@@ -90,11 +90,6 @@ def test_a_checkout_that_was_not_built_says_so_in_one_line(tmp_path):
     assert re.fullmatch(r"unchoose: warning: .*slow.*C compiler.*\n", done.stderr)
 
 
-def test_the_readme_example_runs():
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    exec(example, {})
-
-
 @pytest.fixture
 def checkout(tmp_path):
     """The files that git tracks, as a clone would have them."""
