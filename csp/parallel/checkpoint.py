@@ -1,4 +1,4 @@
-"""A ledger that is saved in an SQLite file. docs/checkpoints.md describes the file."""
+"""A ledger that is saved in an SQLite file. docs/parallel.md describes the file."""
 
 from __future__ import annotations
 
