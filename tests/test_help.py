@@ -3,6 +3,7 @@
 import ast
 import inspect
 import pydoc
+from enum import EnumType
 from importlib import import_module
 from pathlib import Path
 
@@ -51,6 +52,8 @@ def test_signatures_have_their_defaults():
 
 def documented(node, value):
     """Each docstring in the source at `node`, with what it describes at run time."""
+    if isinstance(value, EnumType):  # it is made at run time, so the C has no place for its text
+        return
     if docstring := ast.get_docstring(node):
         yield docstring, value
     for child in node.body if not isinstance(node, ast.FunctionDef) else []:
