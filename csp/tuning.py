@@ -1,4 +1,6 @@
-"""Every number of the search that was chosen by measuring. None of them can make an answer wrong.
+"""The numbers of the search and the relaxation that were chosen by measuring.
+
+They decide how fast an answer comes, and never whether it is right.
 
 The units:
 
@@ -10,7 +12,7 @@ The units:
 
 This module is never compiled, so an experiment can set an attribute of one of the classes below
 before it solves. For compiled code a look-up here is slow: an inner loop copies what it needs into
-fields first. Estimates of what a step costs are not here, but beside that step's `spend`.
+fields first. Tolerances, and estimates of what a step costs, stand beside the code that they fit.
 """
 
 from typing import Final
@@ -31,6 +33,7 @@ class Branching(Frozen):
     many_variables = 5000  # with more, dom/wdeg compares only a window, so a descent stays linear
     window = 128  # variables
     few_values = 16  # a larger domain is halved once its saved phase has failed
+    many_values = 256  # listing halves a larger domain from the start
     novelty_looks = 64  # values of one variable that are looked at for one that is new
     dive_pace = 10  # a dive rounds one in so many fractional columns before it solves again
     integer_score = 1e-3  # factor on the pseudo-cost score of a column that is not Boolean
@@ -65,6 +68,7 @@ class Learning(Frozen):
     ordered_least_odds = 0.03
     ordered_most_odds = 1000.0
     patience = 100  # plain failures before the first trial at the root; twice that below it
+    interval = 16  # plain failures between two looks at the accounts
     first_trial = 3e5  # work
 
 
@@ -163,6 +167,8 @@ class Neighbourhoods(Frozen):
     first_freed = 30  # but no more than so many
     first_change = 0.7  # fraction by which that changes after the first round; later less,
     least_change = 0.1  # down to this
+    most_runs = 3  # of consecutive variables, that are freed together
+    graph_steps = 20  # through the constraint graph, for each variable that is to be freed
     disagreement = 0.1  # between a solution's value and the linear program's, which frees it
     fewest_annotated = 6  # variables of a search annotation that are enough to work on
 
@@ -174,6 +180,69 @@ class IteratedLocalSearch(Frozen):
     patience = 60  # moves without a gain, until a kick
     descents = 0.5  # fraction of the moves that ask for a better solution
     randomised = 0.5  # fraction of the others that try random values first
+
+
+class RuinAndRecreate(Frozen):
+    full_share = 4.0
+    least_share = 0.05
+    cooled_fading = 0.6  # factor on the share after each cooling,
+    rejected_fading = 0.9  # and after routes that the engine rejects
+    turn_work = 2_000_000
+    failures = 25  # in the round that checks the routes
+    first_cooling = 20  # moves for each node; each later cooling takes twice as many,
+    longest_cooling = 2000  # up to this
+    hot = 0.3  # the first temperature, as a fraction of a typical arc's cost,
+    cold = 0.01  # and the last
+    most_strings = 4  # that one move takes out
+    longest_string = 10  # stops
+    blink = 0.02  # fraction of positions that an insertion skips, so that it varies
+    eager = 0.3  # fraction of moves that visit optional stops at a loss: a few together may pay
+
+
+class Scheduling(Frozen):
+    fewest_times = 8  # a variable with fewer values is taken for a choice, and not for a time
+    length_weight = 3  # factor on a duration in list scheduling, as it delays later tasks too
+
+
+class Relaxation(Frozen):
+    most_terms = 2_000_000  # in all rows, to bound the memory; later rows are left out
+    most_dimensions = 4  # loads and times of one tour
+    sparsest_encoding = 4  # values for each column `x == v`, up to which the others get one too
+    unknown_strength = 0.5  # assumed while there is no solution to measure the gap by
+    # What makes it likely to pay. The fractions are of the variables of all propagators.
+    long_sum = 4  # variables
+    linear_fraction = 0.25  # in long sums, with an objective
+    counting_fraction = 0.5  # in long sums of Booleans, without one
+    many_terms = 5  # in the objective
+
+
+class LinearProgram(Frozen):
+    node_rounds = 4  # of adding broken rows and solving again, at a node
+    root_rounds = 1000  # and at the root
+    least_efficacy = 1e-4  # distance by which the solution must lie outside a row, to add that
+    most_added = 500  # rows at a time, or as many as it has
+    longest_idle = 30  # runs for which a row may be slack before it counts as idle
+    idle_fraction = 1 / 8  # of the rows: more idle ones are dropped
+    fixed_fraction = 0.25  # of the columns: more fixed ones are dropped
+    most_cuts_kept = 2000  # outside the program
+
+
+class Cuts(Frozen):
+    most_tableau_rows = 50  # that are rounded in one round of cuts,
+    most_starts = 200  # and rows from which a sum of tight rows is begun
+    most_aggregated = 6  # rows in such a sum
+    divisors_tried = 6
+    flips_tried = 6  # variables that are measured from their other bound
+    least_fraction = 0.02  # distance from an integer that makes a value worth rounding
+    least_efficacy = 0.003  # distance by which the solution must lie outside a cut
+    length = 100  # terms that a cut may have,
+    length_fraction = 0.2  # with so much of the number of columns on top
+    length_offset = 20  # terms: cuts are ranked by efficacy over their length plus this
+    least_room = 1500  # terms, in all the cuts of one round
+    parallel = 0.98  # cosine between two cuts above which the second adds too little
+    least_tour_excess = 0.02  # arcs by which the solution must break a cut for a tour
+    most_ordered = 10  # nodes for which a feasible order is searched,
+    order_steps = 1000  # and the steps of that search
 
 
 class Tuning(Frozen):
@@ -189,6 +258,11 @@ class Tuning(Frozen):
     feasibility_jump = FeasibilityJump()
     neighbourhoods = Neighbourhoods()
     iterated_local_search = IteratedLocalSearch()
+    ruin_and_recreate = RuinAndRecreate()
+    scheduling = Scheduling()
+    relaxation = Relaxation()
+    linear_program = LinearProgram()
+    cuts = Cuts()
 
 
 TUNING: Final = Tuning()

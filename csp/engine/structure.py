@@ -121,8 +121,9 @@ class Structure:
         self.starts: Final[set[IntVar]] = set()  # of tasks; the search tries them early
         self.start_of: Final[dict[IntVar, IntVar]] = {}  # a task's start, by its presence
         self.orderings: Final[list[Ordering]] = []
-        self.advice: Strategy | None = None  # the modeller's search, where ours is free to differ
-        self.advised: Final[list[list[IntVar]]] = []  # the variables of each of its stages
+        # A FlatZinc model's search annotation, if the search is free to differ from it:
+        self.annotation: Strategy | None = None
+        self.annotated: Final[list[list[IntVar]]] = []  # the variables of each of its stages
 
     def add(self, record: Record) -> None:
         self.records.setdefault(type(record), []).append(record)

@@ -139,9 +139,9 @@ class Translation(Problem):
             subject = (error.variable and error.variable.name) or "this constraint"
             raise source.error(max(error.origin, 0), str(error.about(subject))) from None
         if self.flags.is_free and self.plan.stages and not self.program.is_infeasible:
-            built.structure.advice = self.annotated(built)
+            built.structure.annotation = self.annotated(built)
             for stage in self.plan.stages:
-                built.structure.advised.append([view.var for view in self.views(stage, built)])
+                built.structure.annotated.append([view.var for view in self.views(stage, built)])
         if fresh is self:
             self.on_built(built.store)
         return built

@@ -7,9 +7,7 @@ from mypy_extensions import i64
 from csp.engine.atom import Atom, Relation, is_true, opposite_value, satisfies
 from csp.engine.intvar import IntVar
 from csp.relaxation.algebra import VALUE, Affine, LpColumn, Total
-
-# Once one in this many of a variable's values has a column, all of them get one.
-SPARSEST_ENCODING: Final = 4
+from csp.tuning import TUNING
 
 
 @final
@@ -111,7 +109,7 @@ class Columns:
     def links(self, x: IntVar) -> tuple[list[Total], list[Total]]:
         """The rows that tie the columns of `x` together: sums that are 0, and sums at most 0."""
         encoding = self.encodings[x]
-        if encoding.equal and x.size() <= SPARSEST_ENCODING * len(encoding.equal):
+        if encoding.equal and x.size() <= TUNING.relaxation.sparsest_encoding * len(encoding.equal):
             return self.direct_links(x, encoding), []
         zeros: list[Total] = []
         for value, column in encoding.equal.items():

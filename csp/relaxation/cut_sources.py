@@ -7,10 +7,9 @@ from librt.random import Random
 from csp.relaxation.algebra import LpColumn, LpRow
 from csp.relaxation.combination import Combination
 from csp.relaxation.linear_program import TOLERANCE, LinearProgram
+from csp.tuning import TUNING
 
-MOST_TABLEAU_ROWS: Final = 50
-MOST_STARTS: Final = 200
-MOST_AGGREGATED: Final = 6
+tuning: Final = TUNING.cuts
 
 
 def tableau_rows(program: LinearProgram) -> list[Combination]:
@@ -20,10 +19,10 @@ def tableau_rows(program: LinearProgram) -> list[Combination]:
         if 0 <= basic < len(program.columns):
             column = program.columns[basic]
             offset = abs(column.point % 1 - 0.5)
-            if offset < 0.48:
+            if offset < 0.5 - tuning.least_fraction:
                 fractions.append((offset + float(column.high > 1), place))
     sources: list[Combination] = []
-    for _, place in sorted(fractions)[:MOST_TABLEAU_ROWS]:
+    for _, place in sorted(fractions)[: tuning.most_tableau_rows]:
         factors = program.simplex.tableau_multipliers(place)
         scaled = [factors[number] * row.scale for number, row in enumerate(program.rows)]
         sources.append(Combination(program.rows, scaled))
@@ -36,7 +35,7 @@ def aggregated_rows(program: LinearProgram) -> list[Combination]:
     far from their bounds. With fixed charges these give flow covers."""
     aggregator = Aggregator(program)
     starts = [row for row in aggregator.tight if _is_worth_rounding(row)]
-    step = len(starts) // MOST_STARTS + 1
+    step = len(starts) // tuning.most_starts + 1
     return [
         each for row in starts[len(program.pool) % step :: step] for each in aggregator.grow(row)
     ]
@@ -87,7 +86,7 @@ class Aggregator:
         weights: dict[LpColumn, float] = {}
         sources: list[Combination] = []
         row, factor = start, 1.0
-        for _step in range(MOST_AGGREGATED):
+        for _step in range(tuning.most_aggregated):
             self.store.spend(100 + 20 * (len(row.weights) + len(weights)))
             rows.append(row)
             factors.append(factor)

@@ -7,8 +7,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.engine.structure import NO_GAIN, Dimension, Precedence, Structure, Tour
 from csp.relaxation.columns import Columns
-
-MOST_DIMENSIONS: Final = 4  # of one tour
+from csp.tuning import TUNING
 
 Level = tuple[int, IntVar]  # a node, and the variable for its load or time
 
@@ -55,7 +54,7 @@ class HandWrittenDimensions:
                     links.setdefault((tail, x), []).append((head, y))
                     links.setdefault((head, y), []).append((tail, x))
         found: list[Dimension] = []
-        while links and len(found) < MOST_DIMENSIONS:
+        while links and len(found) < TUNING.relaxation.most_dimensions:
             levels: dict[int, IntVar] = {}
             pending = [next(iter(links))]
             while pending:

@@ -11,8 +11,8 @@ from csp.engine.store import Store
 from csp.relaxation.algebra import VALUE, Affine, LpColumn, LpRow, Total
 from csp.relaxation.columns import Columns
 from csp.relaxation.tour import TourArcs
+from csp.tuning import TUNING
 
-ROOM: Final = 2_000_000  # the most terms in all rows, to bound the memory; later rows are left out
 TERM_WORK: Final = 60
 
 
@@ -28,7 +28,7 @@ class LinearModel:
         self.links: Final[list[LpRow]] = []  # between the columns of one variable
         self.tours: Final[list[TourArcs]] = []
         self.cost = Total()  # equal to the objective
-        self.room = ROOM
+        self.room = TUNING.relaxation.most_terms
         self.most_table_rows: Final = 5000  # a longer table costs more than it gives
 
     def has_room(self, terms: int) -> bool:
@@ -114,7 +114,7 @@ class LinearModel:
     def finish(self, objective: IntVar | None) -> None:
         if objective is not None:
             self.cost.add(1, self.columns.var(objective))
-        self.room = ROOM
+        self.room = TUNING.relaxation.most_terms
         for x in list(self.columns.encodings):
             zeros, others = self.columns.links(x)
             for total in zeros:

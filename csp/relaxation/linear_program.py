@@ -14,11 +14,10 @@ from csp.relaxation import highs
 from csp.relaxation.algebra import LpColumn, LpRow, Total
 from csp.relaxation.combination import Combination
 from csp.relaxation.linear_model import LinearModel
+from csp.tuning import TUNING
 
 TOLERANCE: Final = 1e-6
-LEAST_EFFICACY: Final = 1e-4
-MOST_ADDED: Final = 500  # rows at a time
-LONGEST_IDLE: Final[i64] = 30
+tuning: Final = TUNING.linear_program
 # HiGHS's time in the store's units of work: for a run, and for each row, column and pivot.
 RUN_WORK: Final[i64] = 12_000
 RUN_WORK_EACH: Final[i64] = 25
@@ -32,6 +31,7 @@ class LinearProgram:
 
     def __init__(self, model: LinearModel, objective: IntVar | None, rows: list[LpRow]) -> None:
         self.store: Final = model.store
+        self.least_efficacy: Final = tuning.least_efficacy
         self.objective: Final = objective
         self.pool: list[LpRow] = []  # all rows, also those in the program
         self.rows: list[LpRow] = []
@@ -119,11 +119,12 @@ class LinearProgram:
             if not row.is_in_program:
                 work += 2 + len(row.weights)
                 efficacy = row.efficacy()
-                if efficacy > LEAST_EFFICACY or (efficacy * row.norm > 0.01 and not row.is_cut):
+                is_broken_rule = efficacy * row.norm > 0.01 and not row.is_cut
+                if efficacy > self.least_efficacy or is_broken_rule:
                     broken.append((-efficacy, place))
         self.store.spend(work)
         if broken:
-            most = max(MOST_ADDED, len(self.rows))
+            most = max(tuning.most_added, len(self.rows))
             self.add([candidates[place] for _, place in sorted(broken)[:most]])
         return len(broken) > 0
 
@@ -134,7 +135,7 @@ class LinearProgram:
             for place, row in enumerate(self.rows)
             if row.idle > longest and row.low < row.high and row.efficacy() < -TOLERANCE
         ]
-        if 8 * len(places) > len(self.rows):
+        if len(places) > tuning.idle_fraction * len(self.rows):
             self.simplex.delete_rows(places)
             for place in places:
                 self.rows[place].is_in_program = False

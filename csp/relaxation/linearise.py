@@ -4,8 +4,9 @@ from csp.engine.atom import Atom, Relation, opposite_value, satisfies
 from csp.engine.store import Store
 from csp.engine.structure import Structure, Tour
 from csp.relaxation.dimensions import HandWrittenDimensions
-from csp.relaxation.linear_model import ROOM, LinearModel
+from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.tour import TourArcs
+from csp.tuning import TUNING
 
 
 def linearise(store: Store, structure: Structure) -> LinearModel:
@@ -19,7 +20,8 @@ def linearise(store: Store, structure: Structure) -> LinearModel:
             if model.room > 0:
                 slot.propagator._engine_relax(model)
     for tour in structure.of(Tour):
-        if sum([int(each.var.size()) for each in tour.successors]) <= ROOM // 4:
+        arcs = sum([int(each.var.size()) for each in tour.successors])
+        if arcs <= TUNING.relaxation.most_terms // 4:
             dimensions = tour.dimensions + hand_written.along(tour)
             model.tours.append(TourArcs(store, model.columns, tour, dimensions))
     model.finish(structure.objective)

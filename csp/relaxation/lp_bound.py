@@ -16,13 +16,12 @@ from csp.relaxation.algebra import LpColumn, LpRow
 from csp.relaxation.combination import Combination
 from csp.relaxation.deduction import Deduction
 from csp.relaxation.linear_model import LinearModel
-from csp.relaxation.linear_program import LONGEST_IDLE, LinearProgram
+from csp.relaxation.linear_program import LinearProgram
 from csp.relaxation.rounding_cuts import rounding_cuts
 from csp.relaxation.tour_cuts import tour_cuts
+from csp.tuning import TUNING
 
-ROUNDS_AT_A_NODE: Final = 4  # of adding rows and solving again
-ROUNDS_AT_THE_ROOT: Final = 1000
-MOST_CUTS_KEPT: Final = 2000
+tuning: Final = TUNING.linear_program
 IGNORED: Final = 1e-3  # a cut that is still broken by this much was ignored by HiGHS
 
 
@@ -58,13 +57,13 @@ class LpBound(Propagator):
         program.send_bounds()
         if not program.is_stale and program.status == highs.OPTIMAL:
             return True
-        self.solve(ROUNDS_AT_A_NODE if store.trail.depth else ROUNDS_AT_THE_ROOT)
+        self.solve(tuning.node_rounds if store.trail.depth else tuning.root_rounds)
         return self.conclude()
 
     def solve(self, rounds: int) -> None:
         program, store = self.program, self.model.store
         if program.status == highs.OPTIMAL:
-            program.drop_idle(LONGEST_IDLE)
+            program.drop_idle(tuning.longest_idle)
         program.solve(self.deadline)
         cuts: list[LpRow] = []
         for _round in range(rounds):
@@ -131,9 +130,9 @@ class LpBound(Propagator):
         """At the root: drop stale cuts, and start afresh if many columns have become fixed."""
         program = self.program
         waiting = [row for row in program.pool if row.is_cut and not row.is_in_program]
-        stale = set(waiting[:-MOST_CUTS_KEPT])
+        stale = set(waiting[: -tuning.most_cuts_kept])
         program.pool = [row for row in program.pool if row not in stale]
         fixed = sum([column.least() == column.most() for column in program.columns])
         self.model.store.spend(5 * len(program.columns) + 10 * len(program.pool))
-        if 4 * fixed > len(program.columns):
+        if fixed > tuning.fixed_fraction * len(program.columns):
             self.program = LinearProgram(self.model, program.objective, program.pool)

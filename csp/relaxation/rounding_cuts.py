@@ -9,15 +9,11 @@ from csp.relaxation.algebra import LpColumn, LpRow, Total
 from csp.relaxation.combination import Combination
 from csp.relaxation.cut_sources import aggregated_rows, tableau_rows
 from csp.relaxation.linear_program import LinearProgram
+from csp.tuning import TUNING
 
-LEAST_ROOM: Final = 1500  # for the terms of one round's cuts
-DIVISORS_TRIED: Final = 6
-FLIPS_TRIED: Final = 6
+tuning: Final = TUNING.cuts
 SCALE: Final = 2520 << 8  # on the rounded weights, so that common fractions come out whole
 LARGEST_TERM: Final = 1 << 22  # or the weights would grow with each round of cuts
-LEAST_FRACTION: Final = 0.02
-LEAST_EFFICACY: Final = 0.003
-PARALLEL: Final = 0.98  # the cosine above which a second cut adds too little
 
 
 @final
@@ -47,20 +43,23 @@ class Distance:
 def rounding_cuts(program: LinearProgram) -> list[LpRow]:
     """Cuts against the optimum at the root. They use only the root's bounds, so always hold."""
     sources = tableau_rows(program) + aggregated_rows(program)
-    longest = 100 + len(program.columns) // 5
+    longest = tuning.length + int(tuning.length_fraction * len(program.columns))
     cuts: list[LpRow] = []
     for source in sources:
         program.store.spend(20 * source.work + 150 * len(source.weights))
         cut = _cut(source)
-        if cut is not None and len(cut.weights) <= longest and cut.efficacy() > LEAST_EFFICACY:
+        if cut is None or len(cut.weights) > longest:
+            continue
+        if cut.efficacy() > tuning.least_efficacy:
             cuts.append(cut)
-    room = LEAST_ROOM + sum([len(row.weights) for row in program.rows if not row.is_cut]) // 2
+    terms = sum([len(row.weights) for row in program.rows if not row.is_cut])
+    room = tuning.least_room + terms // 2
     return _varied(sorted(cuts, key=_merit, reverse=True), room)
 
 
 def _merit(cut: LpRow) -> float:
     """Efficacy for its length, since a long cut makes every later run slower."""
-    return cut.efficacy() / (20 + float(len(cut.weights)))
+    return cut.efficacy() / (tuning.length_offset + float(len(cut.weights)))
 
 
 def _cut(source: Combination) -> LpRow | None:
@@ -77,7 +76,7 @@ def _cut(source: Combination) -> LpRow | None:
     inner.sort(key=_nearness)
     sizes = [abs(term.weight) for term in inner if abs(term.weight) > largest >> 16]
     best, divisor = 0.0, 0
-    for size in list(dict.fromkeys(sizes))[:DIVISORS_TRIED]:
+    for size in list(dict.fromkeys(sizes))[: tuning.divisors_tried]:
         efficacy = _efficacy(terms, limit, size)
         if efficacy > best:
             best, divisor = efficacy, size
@@ -85,7 +84,7 @@ def _cut(source: Combination) -> LpRow | None:
         efficacy = _efficacy(terms, limit, size) if size else 0.0
         if efficacy > best:
             best, divisor = efficacy, size
-    for term in inner[:FLIPS_TRIED] if divisor else []:
+    for term in inner[: tuning.flips_tried] if divisor else []:
         limit += term.flip()
         efficacy = _efficacy(terms, limit, divisor)
         if efficacy > best:
@@ -102,7 +101,7 @@ def _nearness(term: Distance) -> float:
 def _efficacy(terms: list[Distance], limit: int, divisor: int) -> float:
     """An estimate of how far the solution would lie outside the cut from this divisor."""
     fraction = limit % divisor / divisor
-    if not LEAST_FRACTION < fraction < 1 - LEAST_FRACTION:
+    if not tuning.least_fraction < fraction < 1 - tuning.least_fraction:
         return 0.0
     excess, squares, inverse = -float(limit // divisor), 1e-9, 1 / float(divisor)
     for term in terms:
@@ -168,7 +167,7 @@ def _varied(cuts: list[LpRow], room: int) -> list[LpRow]:
     for cut in cuts:
         for place, column in enumerate(cut.columns):
             column.total = cut.weights[place]
-        is_new = all(_product(other) < PARALLEL * cut.norm * other.norm for other in chosen)
+        is_new = all(_product(other) < tuning.parallel * cut.norm * other.norm for other in chosen)
         for column in cut.columns:
             column.total = 0
         if is_new:

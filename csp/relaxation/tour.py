@@ -6,8 +6,7 @@ from csp.engine.store import Store
 from csp.engine.structure import Dimension, Tour
 from csp.relaxation.algebra import Affine, LpRow, Total
 from csp.relaxation.columns import Columns
-
-MOST_STEPS: Final = 1000  # of the search for an order of some nodes
+from csp.tuning import TUNING
 
 
 @final
@@ -86,7 +85,7 @@ class DimensionLimits:
         """Whether some order of the nodes keeps their bounds. True if the search takes too long."""
         pending = [(node, self.lows[node], 1 << k) for k, node in enumerate(nodes)]
         lowest: dict[tuple[int, int], int] = {}
-        for _step in range(MOST_STEPS):
+        for _step in range(TUNING.cuts.order_steps):
             if not pending:
                 return False
             store.spend(10 * len(nodes))

@@ -5,9 +5,9 @@ from typing import Final
 from csp.engine.store import Store
 from csp.relaxation.algebra import LpRow
 from csp.relaxation.tour import DimensionLimits, TourArcs
+from csp.tuning import TUNING
 
-LEAST_EXCESS: Final = 0.02  # by which the solution must break a cut
-MOST_ORDERED: Final = 10  # the most nodes for which an order is searched
+tuning: Final = TUNING.cuts
 
 
 def tour_cuts(store: Store, tour: TourArcs) -> list[LpRow]:
@@ -44,7 +44,7 @@ def _subtours(store: Store, flows: list[dict[int, float]]) -> list[frozenset[int
                 del flows[other][merged]
                 flows[kept][other] = flows[other][kept] = flows[kept].get(other, 0.0) + flow
         flows[merged] = {}
-        if inside[kept] > len(groups[kept]) - 1 + LEAST_EXCESS:
+        if inside[kept] > len(groups[kept]) - 1 + tuning.least_tour_excess:
             found.append(frozenset(groups[kept]))
     return found
 
@@ -73,8 +73,11 @@ def _grow(
         for other, flow in flows[node].items():
             if other in dimension.lows and other not in nodes:
                 nearby[other] = nearby.get(other, 0.0) + flow
-        got, needed = len(nodes) - inside + LEAST_EXCESS, -(-demand // dimension.capacity)
-        is_tight = needed < 2 and got < 2 and 2 < len(nodes) <= MOST_ORDERED
+        got, needed = (
+            len(nodes) - inside + tuning.least_tour_excess,
+            -(-demand // dimension.capacity),
+        )
+        is_tight = needed < 2 and got < 2 and 2 < len(nodes) <= tuning.most_ordered
         if is_tight and not dimension.may_be_one_path(store, nodes):
             needed = 2
         if got < float(needed):

@@ -15,7 +15,7 @@ from csp.engine.bits import popcount
 from csp.engine.intvar import IntVar
 from csp.parallel import Piece
 from csp.search.loop import Outcome, Search
-from csp.search.resuming import Replay
+from csp.search.replay import Replay
 from csp.search.strategy import InSequence, Strategy
 
 Unit = list[list[int]]

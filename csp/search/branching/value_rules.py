@@ -9,8 +9,9 @@ from csp._override import override
 from csp.engine.atom import Relation
 from csp.engine.intvar import IntVar
 from csp.search.strategy import Node
+from csp.tuning import TUNING
 
-MANY_VALUES: Final[i64] = 256
+TOO_MANY_TO_WALK: Final[i64] = 256  # values to step through for one random draw
 TOO_MANY_TO_LIST: Final[i64] = 1 << 16
 
 
@@ -148,9 +149,12 @@ class BestKnown(ValueRule):
 class NearOrSplit(ValueRule):
     """As `BestKnown`, but a domain of many values is halved first."""
 
+    def __init__(self) -> None:
+        self.many_values: Final[i64] = TUNING.branching.many_values
+
     @override
     def divide(self, x: IntVar, node: Node) -> None:
-        if x.bits or x.size() <= MANY_VALUES:
+        if x.bits or x.size() <= self.many_values:
             node.offer_both(x, Relation.EQ, nearest_phase(x))
         else:
             split_towards_phase(x, node)
@@ -173,7 +177,7 @@ def nearest_phase(x: IntVar) -> i64:
 
 def random_member(x: IntVar, random: Random) -> i64:
     """Each value is as likely as another, except in a huge domain with holes."""
-    if x.size() > MANY_VALUES:
+    if x.size() > TOO_MANY_TO_WALK:
         return x.after(random.randint(x.min, x.max) - 1)
     value = x.min
     for _step in range(random.randrange(x.size())):

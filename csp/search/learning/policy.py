@@ -53,6 +53,7 @@ class LearningPolicy:
         self.skip_worth: Final = tuning.skip_worth if by_rounds else tuning.ordered_skip_worth
         self.most_skipped: Final[i64] = tuning.most_skipped
         self.patience: Final[i64] = tuning.patience
+        self.interval: Final[i64] = tuning.interval
         self.first_trial: Final = tuning.first_trial
         self.store.explains = False
 
@@ -119,6 +120,10 @@ class LearningPolicy:
         before it. One from the root has no unexplained levels and learns more, so it waits less."""
         store = self.store
         if not self.may_switch or store.explains:
+            return
+        if self.search.failures <= 1:
+            self.leave_unbooked()  # the root and the first descent would make failures look dear
+        if store.trail.depth and self.search.failures < self.failures_booked + self.interval:
             return
         self.book()
         wait: i64 = 2 if store.trail.depth else 1

@@ -10,7 +10,7 @@ from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.lp_guide import LpGuide
 from csp.search.learning.backjumping import LearningSearch
 from csp.search.loop import Outcome
-from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
@@ -107,11 +107,10 @@ class BranchAndCut(Member):
         values.append(bound.root_value)
         gain = values[-1] - values[0]
         gap = min(float(rounds.search.bound) - values[-1], tuning.gap_gains * gain)
-        recent = values[-1 - tuning.stall_rounds :]
-        is_stalled = (
-            len(recent) > tuning.stall_rounds
-            and recent[-1] - recent[0] <= tuning.stall_fraction * gap
-        )
+        is_stalled = False
+        if len(values) > tuning.stall_rounds:
+            recent_gain = values[-1] - values[-1 - tuning.stall_rounds]
+            is_stalled = recent_gain <= tuning.stall_fraction * gap
         is_wanted = not is_stalled and len(values) < tuning.most_cut_rounds
         if len(values) == 1 and not self.next_restart:
             self.is_midway = False  # so that a dive comes first, which may make cuts needless

@@ -5,7 +5,7 @@ from typing import Final, final
 from csp._override import override
 from csp.relaxation.algebra import VALUE
 from csp.search.portfolio.phases import restore_phases
-from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 

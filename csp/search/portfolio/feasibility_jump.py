@@ -5,7 +5,7 @@ from typing import Final, final
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.search.portfolio.jump_walk import Walk
-from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 

@@ -8,6 +8,7 @@ from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.engine.structure import Lookup, Structure, Tour
+from csp.tuning import TUNING
 
 
 class Freeing:
@@ -29,7 +30,7 @@ class Freeing:
     def stretch(self, variables: list[IntVar], size: int) -> set[IntVar]:
         """One run of consecutive variables, or a few, so that distant parts can swap values."""
         freed: set[IntVar] = set()
-        runs: int = self.random.randint(1, 3)
+        runs: int = self.random.randint(1, TUNING.neighbourhoods.most_runs)
         for run in range(runs):
             length = (size + run) // runs
             first: int = self.random.randint(0, len(variables) - length)
@@ -75,7 +76,7 @@ class Connected(Freeing):
     def choose(self, size: int, best: list[int]) -> set[IntVar]:
         reached = list(self.filled(set(), 1))
         seen, freed = set(reached), set(reached)
-        for _step in range(20 * size):
+        for _step in range(TUNING.neighbourhoods.graph_steps * size):
             scopes = self.scopes.get(reached[self.random.randrange(len(reached))])
             if not scopes or len(freed) >= size:
                 continue

@@ -12,7 +12,7 @@ from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
 from csp.search.portfolio.neighbourhoods import Neighbourhood
 from csp.search.portfolio.phases import restore_phases
-from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 

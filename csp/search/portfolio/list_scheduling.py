@@ -11,8 +11,7 @@ from csp.engine.store import Store
 from csp.engine.structure import Precedence, Structure
 from csp.search.portfolio.precedences import Precedences
 from csp.search.strategy import Node, Strategy
-
-LENGTH_WEIGHT: Final = 3  # a slow machine delays this task, and also all that come after it
+from csp.tuning import TUNING
 
 
 @final
@@ -64,9 +63,8 @@ class ListScheduling(Strategy):
         start = max([x.min, *(each.ready for each in taken)])
         options = [each for each in modes if each.is_open() and each.ready <= x.max]
         if options:
-            best = min(
-                options, key=lambda each: max(each.ready, start) + LENGTH_WEIGHT * each.length
-            )
+            weight = TUNING.scheduling.length_weight
+            best = min(options, key=lambda each: max(each.ready, start) + weight * each.length)
             taken.append(best)
             start = max(start, best.ready)
         if start > time:

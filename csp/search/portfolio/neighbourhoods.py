@@ -16,7 +16,7 @@ from csp.search.portfolio.freeing import (
     SimilarValues,
 )
 from csp.search.portfolio.precedences import Precedences
-from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.sharing import Member, News, Portfolio
 from csp.tuning import TUNING
 
@@ -33,10 +33,8 @@ class Neighbourhood(Member):
         self.rounds: Final = relaxation.rounds
         self.freeing: Final = freeing
         self.uses_lp: Final = uses_lp
-        # The fraction of the variables that a round frees.
-        self.fraction = min(
-            tuning.first_fraction, tuning.first_freed / (len(freeing.variables) + 1)
-        )
+        most = tuning.first_freed / (len(freeing.variables) + 1)
+        self.fraction = min(tuning.first_fraction, most)  # of the variables, that a round frees
         self.tries = 0.0
         self.solutions = 0  # in this round
 
@@ -195,11 +193,11 @@ class Neighbourhoods(Member):
                 kinds.append(KeepingOrder(relaxation, each, self.precedences, leading))
             if structure.orderings:
                 return kinds
-        first, advised = self.advised(1), self.advised(len(structure.advised))
-        if tuning.fewest_annotated <= len(first) < len(advised):
+        first, annotated = self.annotated(1), self.annotated(len(structure.annotated))
+        if tuning.fewest_annotated <= len(first) < len(annotated):
             kinds += [Neighbourhood(relaxation, each, False) for each in self.ways(first)]
-        if len(advised) >= tuning.fewest_annotated:
-            xs = advised
+        if len(annotated) >= tuning.fewest_annotated:
+            xs = annotated
         ways = self.ways(xs)
         kinds += [Neighbourhood(relaxation, each, False) for each in ways]
         kinds += [Neighbourhood(relaxation, each, True) for each in ways[::3]]
@@ -224,10 +222,10 @@ class Neighbourhoods(Member):
                 found.update(slot.scope)
         return found - presences - structure.starts
 
-    def advised(self, stages: int) -> list[IntVar]:
-        """The variables of the modeller's first stages of search. The rest mostly follow from
+    def annotated(self, stages: int) -> list[IntVar]:
+        """The variables of a search annotation's first stages. The rest mostly follow from
         those, so to keep their values would keep everything."""
-        xs = dict.fromkeys([x for stage in self.rounds.structure.advised[:stages] for x in stage])
+        xs = dict.fromkeys([x for stage in self.rounds.structure.annotated[:stages] for x in stage])
         return [x for x in xs if x is not self.rounds.objective and x.base < x.top]
 
     def ways(self, xs: list[IntVar]) -> list[Freeing]:

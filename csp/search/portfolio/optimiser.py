@@ -59,8 +59,8 @@ class Optimiser:
 
             tree_search.greedy = list_scheduling(structure, self.precedences) or tree_search.greedy
         self.portfolio: Final = Portfolio(search.store, [tree_search])
-        if structure.advice is not None:
-            self.portfolio.members.append(TreeSearch(self.rounds, [], structure.advice))
+        if structure.annotation is not None:
+            self.portfolio.members.append(TreeSearch(self.rounds, [], structure.annotation))
         self.is_complete = False  # the portfolio has all its members
         self.is_proved = False  # there is no better solution
         self.finder = ""  # the member that brought the last news
@@ -159,7 +159,7 @@ def other_members(
     from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
     from csp.search.portfolio.neighbourhoods import Neighbourhood, Neighbourhoods
     from csp.search.portfolio.probing import LowerProbing
-    from csp.search.portfolio.relaxing import Relaxation
+    from csp.search.portfolio.relaxation import Relaxation
     from csp.search.portfolio.ruin_and_recreate import RuinAndRecreate
 
     def moves(other: Optimiser) -> list[Neighbourhood]:

@@ -7,8 +7,7 @@ from csp.engine.clauses import Clause, Literal, literal
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.engine.structure import Alternatives, Precedence, Structure
-
-FEWEST_TIMES: Final = 8  # a variable with fewer values is taken for a choice, and not for a time
+from csp.tuning import TUNING
 
 
 @final
@@ -63,7 +62,7 @@ class Precedences:
 
 def _orders_times(each: Precedence) -> bool:
     narrower = min(each.first.top - each.first.base, each.second.top - each.second.base)
-    return narrower >= FEWEST_TIMES and not each.is_exact
+    return narrower >= TUNING.scheduling.fewest_times and not each.is_exact
 
 
 def _literal(atom: Atom) -> Literal:

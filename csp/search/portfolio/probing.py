@@ -6,7 +6,7 @@ from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.search.loop import Outcome
 from csp.search.objective_probe import ObjectiveProbe
-from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 

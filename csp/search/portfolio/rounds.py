@@ -20,7 +20,7 @@ from csp.search.strategy import InSequence, Strategy
 from csp.tuning import TUNING
 
 if TYPE_CHECKING:
-    from csp.search.portfolio.relaxing import Relaxation
+    from csp.search.portfolio.relaxation import Relaxation
 
 
 @final

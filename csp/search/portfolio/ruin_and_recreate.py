@@ -10,17 +10,12 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.structure import Tour
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.tour import DimensionLimits, TourArcs
-from csp.search.portfolio.relaxing import Relaxation
+from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.ruin_walk import FAR, RuinWalk, WalkDimension
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
-TURN_WORK: Final = 2_000_000
-FIRST_COOLING: Final = 20  # moves for each node
-LONGEST_COOLING: Final = 2000
-HOT: Final = 0.3  # temperatures, as parts of a typical arc's cost
-COLD: Final = 0.01
-FULL_SHARE: Final = 4.0
+tuning: Final = TUNING.ruin_and_recreate
 
 Costs = list[dict[int, int]]  # by tail and head
 
@@ -34,11 +29,11 @@ class RuinAndRecreate(Member):
         super().__init__("ruin and recreate", can_prove=False)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
-        self.hope = FULL_SHARE if self.rounds.structure.of(Tour) else 0.0
+        self.hope = tuning.full_share if self.rounds.structure.of(Tour) else 0.0
         self.credit = -relaxation.set_up_work
         self.walk: RuinWalk | None = None
         self.typical = 0.0
-        self.cooling = FIRST_COOLING
+        self.cooling = tuning.first_cooling
         self.progress = 0.0  # of the current annealing, from 0 to 1
         self.offered = FAR  # the walk's cost of the routes that the engine was last given
 
@@ -57,20 +52,21 @@ class RuinAndRecreate(Member):
         if (walk := self.walk) is None:
             self.hope = 0.0
             return None
-        end = store.work() + TURN_WORK
+        end = store.work() + tuning.turn_work
         while store.work() < end and self.progress < 1:
-            walk.move(store, self.typical * HOT * (COLD / HOT) ** self.progress)
+            heat = (tuning.cold / tuning.hot) ** self.progress
+            walk.move(store, self.typical * tuning.hot * heat)
             self.progress += 1 / (self.cooling * walk.nodes)
         if self.progress >= 1:
-            self.progress, self.cooling = 0.0, min(2 * self.cooling, LONGEST_COOLING)
-            self.hope = max(0.6 * self.hope, 0.05)
+            self.progress, self.cooling = 0.0, min(2 * self.cooling, tuning.longest_cooling)
+            self.hope = max(tuning.cooled_fading * self.hope, tuning.least_share)
         if walk.best_cost >= min(self.offered, walk.penalty // 2):
             return None
         self.offered, tour = walk.best_cost, model.tours[0].tour
         arcs = [(tour.successors[i], j) for i, j in walk.best_arcs() if i != tour.depot]
         rounds.start([Atom(x.var, Relation.EQ, head - x.offset) for x, head in arcs])
-        found = rounds.finds(TUNING.rounds.failures // 4)
-        self.hope = FULL_SHARE if found else 0.9 * self.hope
+        found = rounds.finds(tuning.failures)
+        self.hope = tuning.full_share if found else tuning.rejected_fading * self.hope
         return News.SOLUTION if found else None
 
 

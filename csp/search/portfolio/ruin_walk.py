@@ -9,12 +9,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp.engine.store import Store
+from csp.tuning import TUNING
 
 FAR: Final[i64] = 1 << 60  # beyond any level
-LONGEST_STRING: Final[i64] = 10
-MOST_STRINGS: Final[i64] = 4
-BLINK: Final = 0.02  # the chance to skip a position, which varies the greedy insertion
-EAGER: Final = 0.3  # the chance to visit optional stops at a loss: only a few together may pay
 
 
 @final
@@ -57,6 +54,10 @@ class RuinWalk:
         self.dimensions: Final = vec[WalkDimension](dimensions)
         self.penalty: Final[i64] = penalty
         self.random: Final = random
+        self.longest_string: Final[i64] = TUNING.ruin_and_recreate.longest_string
+        self.most_strings: Final[i64] = TUNING.ruin_and_recreate.most_strings
+        self.blink: Final = TUNING.ruin_and_recreate.blink
+        self.eager: Final = TUNING.ruin_and_recreate.eager
         ring = [*range(nodes), *range(nodes + 1, slots), nodes]
         self.after: Final = vec[i64](ring)
         self.accepted: Final = vec[i64](ring)  # `after`, before the current move
@@ -78,7 +79,7 @@ class RuinWalk:
         self.moves += 1
         self.ruin()
         self.survey()
-        self.recreate(store, self.random.random() < EAGER)
+        self.recreate(store, self.random.random() < self.eager)
         cost = self.survey()
         store.spend(len(self.after) * (1 + len(self.dimensions)))
         if float(cost - self.cost) <= -temperature * log(1 - self.random.random()):
@@ -95,16 +96,16 @@ class RuinWalk:
         random, after, before = self.random, self.after, self.before
         count = len(self.stops)
         seed = self.stops[random.randrange(count)]
-        strings: i64 = 1 + random.randrange(MOST_STRINGS)
+        strings: i64 = 1 + random.randrange(self.most_strings)
         for rank in range(count):
             stop = self.nearest[seed * count + rank]
             if after[stop] == stop:
                 self.marks[stop] = self.moves
-                strings -= i64(random.randrange(LONGEST_STRING) == 0)
+                strings -= i64(random.randrange(self.longest_string) == 0)
             elif self.marks[self.start_of[stop]] != self.moves or len(after) == self.nodes + 1:
                 self.marks[self.start_of[stop]] = self.moves
                 strings -= 1
-                length: i64 = 1 + random.randrange(1 + random.randrange(LONGEST_STRING))
+                length: i64 = 1 + random.randrange(1 + random.randrange(self.longest_string))
                 back: i64 = random.randrange(length)
                 while back and before[stop] < self.nodes:
                     stop, back = before[stop], back - 1
@@ -142,7 +143,11 @@ class RuinWalk:
             if head != tail or tail >= self.nodes:
                 detour = costs[self.arc(tail, stop)] + costs[self.arc(stop, head)]
                 detour -= costs[self.arc(tail, head)]
-                if detour < limit and self.fits(tail, stop, head) and self.random.random() > BLINK:
+                if (
+                    detour < limit
+                    and self.fits(tail, stop, head)
+                    and self.random.random() > self.blink
+                ):
                     chosen, limit = tail, detour
         if chosen >= 0:
             after[stop] = after[chosen]

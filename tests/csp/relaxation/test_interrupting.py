@@ -10,7 +10,7 @@ import csp
 from csp import tuning
 from csp.engine.clock import Clock
 from csp.relaxation import highs
-from csp.search.portfolio import branch_and_cut, feasibility_jump, relaxing
+from csp.search.portfolio import branch_and_cut, feasibility_jump, relaxation
 from tests.support.planning_models import overbooked, planning_model
 from tests.support.portfolios import PATIENCE, led_by
 from tests.support.processes import output_of
@@ -82,7 +82,7 @@ def test_ctrl_c_ends_endless_work(endless, monkeypatch):
 @pytest.mark.parametrize(
     ("module", "name", "leader"),
     [
-        (relaxing, "linearise", "branch and cut"),
+        (relaxation, "linearise", "branch and cut"),
         (branch_and_cut, "LpBound", "branch and cut"),
         (feasibility_jump, "Walk", "local search"),
     ],

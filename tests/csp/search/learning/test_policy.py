@@ -26,6 +26,7 @@ def fickle(monkeypatch):
 
     monkeypatch.setattr(config, "LearningPolicy", policy)
     monkeypatch.setattr(tuning.Learning, "patience", 1)
+    monkeypatch.setattr(tuning.Learning, "interval", 1)
     monkeypatch.setattr(tuning.Learning, "first_trial", 20.0)
     monkeypatch.setattr(tuning.Learning, "ordered_least_odds", 3.0)
     monkeypatch.setattr(tuning.Learning, "ordered_most_odds", 3.0)

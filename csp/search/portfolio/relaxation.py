@@ -12,6 +12,7 @@ from csp.search.branching.lp_guide import LpGuide
 from csp.search.portfolio.assumptions import Retracing
 from csp.search.portfolio.rounds import Rounds
 from csp.search.strategy import InSequence
+from csp.tuning import TUNING
 
 SET_UP_WORK: Final = 100.0  # for each variable of each propagator
 
@@ -25,22 +26,22 @@ class Relaxation:
         self.known_model: LinearModel | None = None
         self.guide: LpGuide | None = None
         self.plain_bound = -inf  # what propagation alone had proved before the first run
-        size = 0
+        tuning, size = TUNING.relaxation, 0
         in_sums = in_counts = sum([len(each.atoms) + 1 for each in rounds.structure.of(Count)])
         for slot in rounds.store.slots:
             scope = slot.scope
             size += len(scope)
-            if len(scope) > 3 and slot.propagator._engine_linear() is not None:
+            if len(scope) >= tuning.long_sum and slot.propagator._engine_linear() is not None:
                 in_sums += len(scope)
                 in_counts += len(scope) * (scope[1].top - scope[1].base == 1)
         self.set_up_work: Final = SET_UP_WORK * size
-        self.is_mostly_linear: Final = 4 * in_sums > size
+        self.is_mostly_linear: Final = in_sums > tuning.linear_fraction * size
         # The relaxation pays on long sums and on objectives of many terms. Without an objective it
         # pays only on sums of Booleans, where it finds the counting arguments that pruning misses.
         self.is_likely_to_pay: Final = (
-            2 * in_counts > size
+            in_counts > tuning.counting_fraction * size
             if rounds.objective is None
-            else 4 * in_sums > size or len(rounds.structure.objective_terms) > 4
+            else self.is_mostly_linear or len(rounds.structure.objective_terms) >= tuning.many_terms
         )
 
     def model(self) -> LinearModel:
@@ -55,7 +56,7 @@ class Relaxation:
         if guide is None or rounds.objective is None or guide.bound.root_value <= self.plain_bound:
             return 0.0
         if not rounds.best:
-            return 0.5
+            return TUNING.relaxation.unknown_strength
         gap = float(rounds.search.bound) + 1 - self.plain_bound
         return min((guide.bound.root_value - self.plain_bound) / max(gap, 1.0), 1.0)
 
