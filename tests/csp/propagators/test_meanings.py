@@ -103,7 +103,8 @@ CASES = {
     "conjunction": (lambda *xs: csp.all_of(x != 0 for x in xs), SMALL),
     "xor": (lambda x, y, z: (x > 0) ^ (y == z) ^ (z != 1), SMALL),
     "implies": (lambda x, y, z: csp.implies(x < y, csp.all_different([x, y, z])), SMALL),
-    "predicate": (lambda *xs: csp.predicate(lambda *v: sum(v) % 3 == 1, xs), SMALL),
+    # Alone, a predicate is refused. Inside a built-in constraint, its forward checking is tested.
+    "predicate": (lambda *xs: csp.all_of([csp.predicate(lambda *v: sum(v) % 3 == 1, xs)]), SMALL),
     "is_in range": (lambda x, y: x.is_in(range(-1, 2)) | y.is_in(range(0, 9, 2)), SMALL),
     "is_in long range": (lambda x: x.is_in(range(-3, 10**9, 3)), range(-9, 200)),
     "is_in expressions": (lambda x, *xs: x.is_in(xs), SMALL),
