@@ -1,7 +1,5 @@
 """Loops over NumPy arrays of Python objects: by cell, by row, and back to numbers."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

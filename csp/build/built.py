@@ -1,7 +1,5 @@
 """A store with its propagators posted, and the way from a model's expressions to its variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy

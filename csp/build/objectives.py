@@ -1,7 +1,5 @@
 """A model's objectives and soft constraints, as the integer costs that searches minimise."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple

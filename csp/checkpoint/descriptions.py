@@ -4,12 +4,11 @@ Stored checkpoints hold it, so what each built-in's `_fingerprint` method says i
 when a class changes, keep that the same.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
+from csp.build.snapshot import Snapshot
 from csp.checkpoint.identity import Digests
 from csp.checkpoint.references import Unidentified
 from csp.checkpoint.samples import sampled
@@ -19,9 +18,6 @@ from csp.expressions.variables import Variable
 from csp.model.model import Model
 from csp.parallel import CheckpointError
 from csp.parallel.settings import described
-
-if TYPE_CHECKING:
-    from csp.build.snapshot import Snapshot
 
 ANSWERS = "the digest of your constraints' answers (do they need a set's order? use `sorted`)"
 

@@ -4,8 +4,6 @@ A value, such as a tuple, is digested from its parts. Anything else can be share
 of a cycle, so it is known by a number, in order of first mention, and described once, later.
 """
 
-from __future__ import annotations
-
 import copyreg
 import enum
 import functools

@@ -1,7 +1,5 @@
 """What a function's code refers to, and which library code may be known by its name alone."""
 
-from __future__ import annotations
-
 import os
 import sys
 import types

@@ -4,8 +4,6 @@ Both also have the relational semantics (Frisch and Stuckey, 2009): where a func
 the nearest constraint around it is false.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

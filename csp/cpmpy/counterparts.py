@@ -4,8 +4,6 @@ Each takes the arguments as CPMpy orders them, already converted. The meaning to
 the CPMpy class's `value()`.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from functools import partial, reduce

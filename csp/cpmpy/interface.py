@@ -1,7 +1,5 @@
 """The solver object that CPMpy sees."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing

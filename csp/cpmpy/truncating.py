@@ -1,7 +1,5 @@
 """Division that rounds towards zero, as CPMpy's does. Our own `//` and `%` floor."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from csp._override import override

@@ -1,6 +1,6 @@
 """An index of the trail by variable, which tells when an atom became true."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -9,10 +9,8 @@ from csp.engine.atom import Relation
 from csp.engine.bits import between, highest
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
+from csp.engine.store import Store
 from csp.engine.trail import Change
-
-if TYPE_CHECKING:
-    from csp.engine.store import Store
 
 ASSUMED: Final[i64] = -1  # the position of an atom that held at the root or in an unexplained level
 

@@ -1,6 +1,6 @@
 """Reasons: the atoms from which a pruning or a failure followed, asked for only when needed."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -11,10 +11,8 @@ from csp.engine.cycles import CYCLE
 from csp.engine.errors import ModelError
 from csp.engine.history import ASSUMED, History
 from csp.engine.intvar import IntVar
+from csp.engine.store import Store
 from csp.engine.trail import BOTH_BOUNDS, Change
-
-if TYPE_CHECKING:
-    from csp.engine.store import Store
 
 
 @final

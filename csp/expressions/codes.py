@@ -1,7 +1,5 @@
 """The translation between users' values and the engine's integers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any

@@ -1,29 +1,24 @@
 """Flattening: from trees of expressions to the variables and items of a flat program."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from csp._spelling import check_method_names
+from csp.engine.clock import Clock
 from csp.engine.domain import Domain, Listed
 from csp.engine.errors import ModelError
 from csp.engine.holes import DENSE_SPAN
-from csp.engine.intvar import INTEGER_LIMIT
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.expressions.codes import Codes
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, inside_out
 from csp.expressions.sums import Sum
 from csp.expressions.values import ValueSet
 from csp.expressions.variables import FlatTerm, Var, Variable
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Opaque
 from csp.flat.program import Program
-
-if TYPE_CHECKING:
-    from csp.engine.clock import Clock
-    from csp.engine.intvar import IntVar
-    from csp.expressions.codes import Codes
-    from csp.flat.flat_var import FlatVar
 
 LEAVES = frozenset([Var, Constant, FlatTerm])  # which need no flattening
 DEEP = 16  # levels of recursion, after which an expression is flattened by a loop

@@ -1,7 +1,5 @@
 """The collections that users pass: nested lists, dictionaries, arrays and pandas objects."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 

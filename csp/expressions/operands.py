@@ -1,7 +1,5 @@
 """Turns the constants and collections that users pass into expressions."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Hashable, Iterator
 from typing import Any

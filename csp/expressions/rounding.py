@@ -1,7 +1,5 @@
 """What to tell a user whose fractions are too fine to be scaled to the engine's integers."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction

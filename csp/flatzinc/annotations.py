@@ -1,10 +1,12 @@
 """What the annotations of the solve item ask of the search."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from librt.random import Random
+
+from csp.engine.shifted import Shifted
+from csp.flat.flat_var import FlatVar
 from csp.flatzinc.syntax import value_types as types
 from csp.flatzinc.syntax.document import Annotation, Document
 from csp.search.branching import selection
@@ -12,12 +14,6 @@ from csp.search.branching import value_rules as values
 from csp.search.branching.adaptive import DomWdeg
 from csp.search.restarts import Arithmetical, Geometric, Luby, Restarts
 from csp.search.strategy import Strategy
-
-if TYPE_CHECKING:
-    from librt.random import Random
-
-    from csp.engine.shifted import Shifted
-    from csp.flat.flat_var import FlatVar
 
 VALUE_CHOICES: dict[str, Callable[[Random], values.ValueRule]] = {
     "indomain": lambda _: values.ValueRule(),

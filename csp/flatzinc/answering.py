@@ -1,12 +1,13 @@
 """Searches one FlatZinc file, and prints what it finds as MiniZinc expects it."""
 
-from __future__ import annotations
-
 import gc
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
+from csp.build.problem import Problem
+from csp.engine.store import Store
+from csp.flatzinc.flags import Flags
 from csp.flatzinc.formatting import Formatter
 from csp.flatzinc.printing import Printer, complain
 from csp.flatzinc.source import read
@@ -17,11 +18,6 @@ from csp.solve.monitor import Monitor
 from csp.solve.optimise import optimise, search_anew
 from csp.solve.options import Options
 from csp.solve.results import Result, Solution, Status
-
-if TYPE_CHECKING:
-    from csp.build.problem import Problem
-    from csp.engine.store import Store
-    from csp.flatzinc.flags import Flags
 
 
 class Answering(Monitor):

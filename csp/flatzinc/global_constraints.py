@@ -1,22 +1,18 @@
 """States MiniZinc's global constraints as those of the Python interface."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp.constraints import home_of
 from csp.constraints.bases import PREFIX
+from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.variables import FlatTerm
-
-if TYPE_CHECKING:
-    from csp.expressions.constraint import Constraint
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flatzinc.syntax.poster import Poster
-    from csp.flatzinc.syntax.predicates import Declaration
+from csp.flat.flat_var import FlatVar
+from csp.flatzinc.syntax.poster import Poster
+from csp.flatzinc.syntax.predicates import Declaration
 
 
 def find_global(flat: Flattener, name: str) -> Declaration | None:

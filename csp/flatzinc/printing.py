@@ -1,7 +1,5 @@
 """Standard output: gathered into few writes, yet prompt, and never cut inside a solution."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable

@@ -1,23 +1,19 @@
 """Variables that neither their declaration nor the constraints bound. The engine needs a range
 for each, so one is assumed, and a search within it proves nothing about the values beyond."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from csp.engine.atom import Relation
+from csp.engine.clock import Clock
 from csp.engine.errors import OutOfRange
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.flat.flat_var import INFINITY, FlatVar
 from csp.flat.items import Linear
+from csp.flat.program import Program
 from csp.lowering.ranges import is_too_wide
 from csp.presolve.bounds import LEAST_WORK, Propagation
 from csp.presolve.meter import Meter, size_of
 from csp.presolve.pipeline import find_bounds
-
-if TYPE_CHECKING:
-    from csp.engine.clock import Clock
-    from csp.flat.program import Program
 
 DECISION_REACH = (1 << 31) - 1
 RESULT_REACH = 1 << 46  # for variables that decisions define; it leaves room for long sums

@@ -1,14 +1,12 @@
 """Branchers: which decision to try next."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 from types import FunctionType
-from typing import TYPE_CHECKING
 
 from csp._override import override
 from csp._spelling import check_method_names
+from csp.build.builder import Builder
 from csp.engine.atom import Atom, Relation
 from csp.engine.cells import Cell
 from csp.engine.errors import ModelError
@@ -18,11 +16,8 @@ from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.variables import Var
+from csp.hooks.view import View
 from csp.search.strategy import Node, Strategy
-
-if TYPE_CHECKING:
-    from csp.build.builder import Builder
-    from csp.hooks.view import View
 
 
 class Brancher:

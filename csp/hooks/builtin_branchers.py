@@ -1,23 +1,19 @@
 """The built-in branchers. Each takes `value=`, which says how a variable's values are tried."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
+from csp.build.builder import Builder
 from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.operands import expressions
 from csp.expressions.variables import leaves
 from csp.hooks.brancher import Brancher, strategy_of
+from csp.hooks.view import View
 from csp.search.branching import selection
 from csp.search.branching import value_rules as values
 from csp.search.branching.adaptive import DomWdeg
 from csp.search.strategy import InSequence, Strategy
-
-if TYPE_CHECKING:
-    from csp.build.builder import Builder
-    from csp.hooks.view import View
 
 VALUE_RULES: dict[str, Callable[..., values.ValueRule]] = {
     "min": values.ValueRule,

@@ -1,10 +1,10 @@
 """Turns the loop's steps and the trail's entries into calls of the user's hooks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from csp.build.built import Built
+from csp.build.problem import Problem
 from csp.engine.atom import SYMBOLS, Atom, Relation, satisfies
 from csp.engine.holes import Holes
 from csp.engine.intvar import IntVar
@@ -13,10 +13,6 @@ from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
 from csp.expressions.expression import Expression
 from csp.expressions.variables import Auxiliary, Var
 from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
-
-if TYPE_CHECKING:
-    from csp.build.built import Built
-    from csp.build.problem import Problem
 
 LISTED_VALUES = 1024
 BETWEEN_CHECKS = 200  # changes

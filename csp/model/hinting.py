@@ -1,7 +1,5 @@
 """Pairs variables with the values that are hinted for them."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any

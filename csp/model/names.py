@@ -1,7 +1,5 @@
 """Refuses a constraint on the names of variables, as python-constraint would take it."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 

@@ -14,24 +14,24 @@ from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
 from csp.engine.clock import Clock, StopSignal
 from csp.engine.errors import LimitReached, ModelError, OutOfRange
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Expression
 from csp.expressions.truths import Constraints, as_constraints
+from csp.hooks.hooks import Hooks
 from csp.model.assuming import assumed
 from csp.solve.assumptions import conflicts
 from csp.solve.assumptions.incremental_store import IncrementalStore
 from csp.solve.assumptions.optimising import search_incrementally
 from csp.solve.assumptions.possible_values import in_shape, possible_values
 from csp.solve.assumptions.query import Query
+from csp.solve.findings import Findings
 from csp.solve.monitor import Monitor
 from csp.solve.optimise import optimise
 from csp.solve.options import Options
+from csp.solve.results import Result, Solution
 
 if TYPE_CHECKING:
-    from csp.expressions.constraint import Constraint
-    from csp.expressions.expression import Expression
-    from csp.hooks.hooks import Hooks
     from csp.model.model import Model
-    from csp.solve.findings import Findings
-    from csp.solve.results import Result, Solution
 
 
 class Solver:

@@ -1,7 +1,5 @@
 """Pairs soft constraints with their weights."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

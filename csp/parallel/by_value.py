@@ -1,8 +1,6 @@
 """Pickles the user's code and data as they now are. A worker that imported them afresh would miss
 what has been set in them since, and its objects would not be the ones in the model."""
 
-from __future__ import annotations
-
 import functools
 import sys
 import threading

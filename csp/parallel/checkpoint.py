@@ -1,7 +1,5 @@
 """A ledger that is saved in an SQLite file. docs/parallel.md describes the file."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Workers of a Dask cluster. Nothing here waits for the scheduler, which may be gone."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 import warnings

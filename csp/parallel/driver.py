@@ -1,7 +1,5 @@
 """Hands units to workers, and records their outcomes in the ledger."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Generator
 from concurrent.futures import Future

@@ -4,8 +4,6 @@ Those cannot be sent, and are not ours to change. So the driver notes what it fi
 worker that finds something else refuses the job.
 """
 
-from __future__ import annotations
-
 import hashlib
 import inspect
 import os

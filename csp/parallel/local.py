@@ -4,8 +4,6 @@ loky hangs if a process dies halfway through a message, and has no public way to
 pipes. `Processes` reaches into it for those, so pyproject.toml pins the version that is tested.
 """
 
-from __future__ import annotations
-
 import os
 import signal
 import threading

@@ -1,7 +1,5 @@
 """Chooses the pool that a user's options ask for. Heavy ones are imported only then."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from importlib import import_module
 from typing import Any

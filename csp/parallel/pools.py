@@ -1,7 +1,5 @@
 """Where tasks run: here, on threads, on processes of our own, or on the caller's executor."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """What a search finds, and the best of it so far."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
 

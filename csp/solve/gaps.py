@@ -1,7 +1,5 @@
 """The relative gap between an objective and its proved bound."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from csp.expressions.limits import check_exponent

@@ -1,7 +1,5 @@
 """What changes during a run, and who is told of it: the clock, the counts, hooks and the log."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any

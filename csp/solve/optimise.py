@@ -1,7 +1,5 @@
 """Finding one solution of a problem, or the best. This is the one loop over a search's findings."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from typing import Any
 

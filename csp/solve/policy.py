@@ -1,16 +1,10 @@
 """From a user's options to the configuration of a search. All defaults are decided here."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from csp.build.problem import Problem
 from csp.search.config import SearchConfig
 from csp.search.restarts import Geometric, Luby, Restarts
+from csp.solve.options import Options
 from csp.tuning import TUNING
-
-if TYPE_CHECKING:
-    from csp.build.problem import Problem
-    from csp.solve.options import Options
 
 
 def for_enumerating(options: Options) -> SearchConfig:

@@ -1,20 +1,15 @@
 """A run in which the portfolio looks for a solution, or for better and better ones."""
 
-from __future__ import annotations
-
 from contextlib import closing
-from typing import TYPE_CHECKING
 
+from csp.build.problem import Problem
 from csp.engine.errors import LimitReached
 from csp.search.portfolio.optimiser import News, Optimiser, SecondStore
 from csp.solve import policy
 from csp.solve.findings import PROOF, Finding, Findings
 from csp.solve.monitor import Monitor
+from csp.solve.options import Options
 from csp.solve.run import Run
-
-if TYPE_CHECKING:
-    from csp.build.problem import Problem
-    from csp.solve.options import Options
 
 
 class PortfolioRun(Run):

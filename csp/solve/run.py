@@ -1,27 +1,21 @@
 """One search of one problem: its store, its loop, and who is watching."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from csp._collector import collector_paused
 from csp.build.builder import Builder
 from csp.build.built import deep_expressions_refused
+from csp.build.problem import Problem
 from csp.hooks.brancher import strategy_of
 from csp.hooks.view import View
 from csp.search.branching.adaptive import DomWdeg
 from csp.search.branching.value_rules import NearOrSplit, random_member
+from csp.search.config import SearchConfig
 from csp.search.enumeration import Enumeration, assignment
+from csp.search.loop import Observer, Search
+from csp.search.strategy import Strategy
 from csp.solve import policy
+from csp.solve.monitor import Monitor
+from csp.solve.options import Options
 from csp.solve.results import Solution, Statistics
-
-if TYPE_CHECKING:
-    from csp.build.problem import Problem
-    from csp.search.config import SearchConfig
-    from csp.search.loop import Observer, Search
-    from csp.search.strategy import Strategy
-    from csp.solve.monitor import Monitor
-    from csp.solve.options import Options
 
 CHECK_WORK = 20_000  # about so much work is done between two checks of the clock
 

@@ -5,8 +5,6 @@ be followed, in the same list, by the alternatives that remain to be tried after
 rest of a deep search as short as its path.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

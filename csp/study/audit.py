@@ -1,7 +1,5 @@
 """Checks that each un-choose restores what its choose changed."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Iterable
 from typing import Any

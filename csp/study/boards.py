@@ -1,7 +1,5 @@
 """Which of a function's lists, if any, holds the column of each row's queen."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable

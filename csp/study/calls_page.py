@@ -1,7 +1,5 @@
 """The calls of a mirrored function as a trace and a picture, which the replay page can show."""
 
-from __future__ import annotations
-
 import inspect
 import textwrap
 from collections.abc import Iterator, Sequence

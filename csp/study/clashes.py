@@ -1,7 +1,5 @@
 """Which of the model's variables take part in a failure, and what they have left."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """What a call has left behind, and the error that explains it to the function's author."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Hashable, Iterable, Sequence, Sized

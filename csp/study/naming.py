@@ -1,7 +1,5 @@
 """Says what the engine does in the model's own terms, where it uses auxiliary variables."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Copies of a search's state that later changes cannot reach, and that compare by content."""
 
-from __future__ import annotations
-
 import dis
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence, Set

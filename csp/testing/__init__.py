@@ -1,7 +1,5 @@
 """Tests users' own constraints and domains against their meaning. It needs Hypothesis."""
 
-from __future__ import annotations
-
 import inspect
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence

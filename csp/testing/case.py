@@ -1,7 +1,5 @@
 """What one example is made of, and how it gets into a store."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from csp._override import override

@@ -1,7 +1,5 @@
 """A fault in words, with the fewest steps that show it."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable
 

@@ -1,18 +1,19 @@
 """From a model to a file: flatten it, name its variables, state its items, and save the text."""
 
-from __future__ import annotations
-
 import os
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from csp.build.problem import Needs
+from csp.build.snapshot import Snapshot
 from csp.engine.atom import Relation
 from csp.engine.clock import Clock
 from csp.engine.domain import Listed
 from csp.engine.errors import ModelError
+from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.flat.items import AnyOf, Linear
 from csp.flatzinc.export.identifiers import Identifiers, is_boolean
 from csp.flatzinc.export.labels import LabelsFrom, first_free
@@ -20,13 +21,6 @@ from csp.flatzinc.export.objectives import solve_goal
 from csp.flatzinc.export.script import OUTPUT, Script, comment
 from csp.flatzinc.export.stating import Stating, listed
 from csp.lowering.ranges import is_too_wide
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from csp.build.snapshot import Snapshot
-    from csp.expressions.expression import Expression
-    from csp.expressions.flattener import Flattener
 
 
 def write(model: Snapshot, path: str | os.PathLike[str]) -> None:

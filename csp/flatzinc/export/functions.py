@@ -1,17 +1,11 @@
 """The flat program's total functions, by way of FlatZinc's, which are partial and truncate."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from csp.constraints.bases import at_least_zero, product_with
 from csp.engine.atom import Relation
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
 from csp.flat.linear_sum import LinearSum
-
-if TYPE_CHECKING:
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
+from csp.flat.program import Program
 
 
 def floor_division(program: Program, name: str, x: FlatVar, y: FlatVar) -> FlatVar:

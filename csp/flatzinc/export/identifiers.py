@@ -1,15 +1,12 @@
 """FlatZinc's names for a model's variables."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from csp.expressions.variables import Var
+from csp.expressions.variables import Var
 
 KEYWORDS = """ann annotation any array bool case constraint default diff div else elseif endif enum
 false float function if in include infinity int intersect let list maximize minimize mod not of op

@@ -1,23 +1,19 @@
 """Small integers for labels, since the engine's own codes lie past what a file may hold."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp._override import override
 from csp.expressions.arithmetic import Formula
 from csp.expressions.codes import FIRST_LABEL, Codes
 from csp.expressions.comparison import Comparison
 from csp.expressions.expression import Expression, inside_out
+from csp.expressions.flattener import Flattener
 from csp.expressions.membership import Membership
 from csp.expressions.sums import Sum
 from csp.expressions.values import NO_LABELS
+from csp.expressions.variables import Var
 from csp.lowering.ranges import check_range
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.expressions.variables import Var
 
 
 class LabelsFrom(Codes):

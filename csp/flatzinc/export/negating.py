@@ -1,23 +1,18 @@
 """The negation of a global constraint, which the engine itself only checks in Python."""
 
-from __future__ import annotations
-
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING
 
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Expression
+from csp.expressions.flattener import Flattener
 from csp.expressions.variables import MOST_TABULATED
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import AnyOf, Item, Linear
+from csp.flat.program import Program
 from csp.lowering.tables import ListedRows
-
-if TYPE_CHECKING:
-    from csp.expressions.constraint import Constraint
-    from csp.expressions.expression import Expression
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flat.program import Program
 
 
 def deny(flat: Flattener, constraint: Constraint, condition: FlatVar | None) -> None:

@@ -1,18 +1,13 @@
 """A model's objectives, as the one integer that FlatZinc can optimise."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from csp.build.objectives import Stage
 from csp.engine.errors import OutOfRange
 from csp.engine.intvar import INTEGER_LIMIT
+from csp.flat.flat_var import FlatVar
 from csp.flat.linear_sum import LinearSum
 from csp.flatzinc.export.script import OUTPUT, Script, comment
-
-if TYPE_CHECKING:
-    from csp.build.objectives import Stage
-    from csp.flat.flat_var import FlatVar
 
 
 def solve_goal(script: Script, stages: Sequence[Stage]) -> str:

@@ -1,17 +1,13 @@
 """The text of a FlatZinc file, put together from a flat program's variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.flat.flat_var import FlatVar
+from csp.flat.program import Program
+from csp.flatzinc.export.identifiers import Identifiers
 from csp.lowering.ranges import check_range
-
-if TYPE_CHECKING:
-    from csp.flat.program import Program
-    from csp.flatzinc.export.identifiers import Identifiers
 
 OUTPUT = " :: output_var"
 TYPES = {"int": "int", "int|bool": "int", "bool": "bool", "set": "set of int"}

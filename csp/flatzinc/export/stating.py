@@ -1,27 +1,22 @@
 """States each item of a flat program as FlatZinc constraints."""
 
-from __future__ import annotations
-
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import TYPE_CHECKING
 
 from csp import constraints
 from csp.constraints.bases import PREFIX, Forms, at_least_zero
 from csp.engine.atom import Relation
+from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import BuiltIn, Predicate
+from csp.expressions.flattener import Deferred, Flattener
 from csp.expressions.membership import InDomain, Membership
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import TRUE, UNDECIDED, AnyOf, Call, Function, Item, Linear, Opaque, Within
 from csp.flatzinc.export import functions
 from csp.flatzinc.export.negating import deny, literal_of
-
-if TYPE_CHECKING:
-    from csp.engine.domain import Domain
-    from csp.expressions.flattener import Deferred, Flattener
-    from csp.flat.flat_var import FlatVar
-    from csp.flatzinc.export.script import Script
+from csp.flatzinc.export.script import Script
 
 MOST_LISTED = 100_000  # values that are tried, to list a user's `Domain`
 MOST_IN_A_SET = 1000  # beyond that, membership is written by intervals

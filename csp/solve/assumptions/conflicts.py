@@ -1,15 +1,13 @@
 """Why a problem has no solution."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from csp.build.built import Built
 from csp.build.objectives import definedness
 from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
+from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached, OutOfRange
 from csp.expressions.logic import Implies
 from csp.expressions.truths import IsTrue
@@ -22,9 +20,6 @@ from csp.solve.monitor import Monitor
 from csp.solve.optimise import optimise
 from csp.solve.options import Options
 from csp.solve.results import Status
-
-if TYPE_CHECKING:
-    from csp.engine.clock import Clock
 
 # Given the places of some suspects: those of a part that cannot hold, or None if all can.
 Probe = Callable[[list[int]], list[int] | None]

@@ -1,18 +1,18 @@
 """A store that outlives its searches: it takes more rules, and assumptions as atoms."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from csp._collector import collector_paused
 from csp.build.built import deep_expressions_refused
 from csp.build.problem import Needs
+from csp.build.rules import Rule
+from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
-from csp.engine.intvar import INTEGER_LIMIT
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.expressions.comparison import Comparison
-from csp.expressions.expression import Constant
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import requirements
 from csp.expressions.logic import Not
 from csp.expressions.values import as_integer
@@ -22,13 +22,6 @@ from csp.search.portfolio.phases import set_first_phases
 from csp.search.portfolio.rounds import default_strategies
 from csp.search.strategy import InSequence
 from csp.search.under_assumptions import AssumptionSearch
-
-if TYPE_CHECKING:
-    from csp.build.rules import Rule
-    from csp.build.snapshot import Snapshot
-    from csp.engine.intvar import IntVar
-    from csp.expressions.constraint import Constraint
-    from csp.expressions.expression import Expression
 
 GRACE = 0.05  # seconds past a time limit, for the search to come to a point where it can pause
 SMALL = 1000  # variables and propagators: a store is not rebuilt to save so few

@@ -4,26 +4,21 @@ The demand for a better objective is one more assumption, so no nogood depends o
 a later query's way. An optimum that a short try does not prove is left to a fresh search.
 """
 
-from __future__ import annotations
-
 from collections.abc import Generator
-from typing import TYPE_CHECKING
 
+from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom
 from csp.engine.errors import OutOfRange
+from csp.engine.intvar import IntVar
 from csp.search.loop import Outcome
 from csp.search.objective_probe import ObjectiveProbe
+from csp.solve.assumptions.incremental_store import IncrementalStore
 from csp.solve.assumptions.query import Query
 from csp.solve.findings import PROOF, Finding, Findings
+from csp.solve.monitor import Monitor
+from csp.solve.options import Options
 from csp.solve.portfolio_run import search_in_process
 from csp.solve.run import statistics_of
-
-if TYPE_CHECKING:
-    from csp.build.snapshot import Snapshot
-    from csp.engine.intvar import IntVar
-    from csp.solve.assumptions.incremental_store import IncrementalStore
-    from csp.solve.monitor import Monitor
-    from csp.solve.options import Options
 
 FINDER = "incremental store"
 

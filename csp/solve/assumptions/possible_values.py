@@ -1,16 +1,15 @@
 """The values that expressions take in some solution."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
 from csp.constraints.bases import check_ordered
 from csp.engine.atom import Atom, Relation
 from csp.expressions.codes import FIRST_LABEL
+from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.flattener import requirements
 from csp.expressions.limits import DepthLimit
@@ -22,10 +21,7 @@ from csp.expressions.scaling import Multiple, as_multiple
 from csp.expressions.sums import FractionalSum
 from csp.expressions.variables import Var
 from csp.search.branching.novelty import Novelty
-
-if TYPE_CHECKING:
-    from csp.expressions.constraint import Constraint
-    from csp.solve.assumptions.query import Query
+from csp.solve.assumptions.query import Query
 
 
 def in_shape(

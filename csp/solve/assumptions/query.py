@@ -5,26 +5,21 @@ has: presolve with the assumptions, the linear relaxation, local search. So afte
 fresh search is built, and the two race, taking turns until either knows the answer.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import closing
-from typing import TYPE_CHECKING
 
+from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError
+from csp.expressions.variables import Var
 from csp.search.loop import Outcome
 from csp.search.portfolio.assumptions import Retracing
+from csp.search.strategy import Strategy
+from csp.solve.assumptions.incremental_store import IncrementalStore
+from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.portfolio_run import PortfolioRun
 from csp.solve.results import Solution
-
-if TYPE_CHECKING:
-    from csp.build.snapshot import Snapshot
-    from csp.expressions.variables import Var
-    from csp.search.strategy import Strategy
-    from csp.solve.assumptions.incremental_store import IncrementalStore
-    from csp.solve.monitor import Monitor
 
 SLICE = 100_000  # of work, between two looks at the clock
 HEAD_START = 4_000_000  # in work: some tens of milliseconds

@@ -5,23 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Generator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp import parallel
 from csp._override import override
+from csp.build.problem import Problem
+from csp.build.snapshot import Snapshot
+from csp.engine.clock import Clock
 from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
+from csp.solve.monitor import Monitor
+from csp.solve.options import Options
 from csp.solve.results import Solution
 from csp.solve.run import EnumerationRun
 from csp.solve.units import Explorer, Unit
 from csp.solve.workers.job import ProblemJob, allow, driver_arguments
-
-if TYPE_CHECKING:
-    from csp.build.problem import Problem
-    from csp.build.snapshot import Snapshot
-    from csp.engine.clock import Clock
-    from csp.solve.monitor import Monitor
-    from csp.solve.options import Options
 
 MOST_VALUES = 50_000  # in all the solutions that a worker sends at once
 

@@ -1,7 +1,5 @@
 """What the jobs of enumerating and of optimising share."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from csp import parallel

@@ -5,24 +5,22 @@ from __future__ import annotations
 import os
 import time
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from csp import parallel
 from csp._override import override
+from csp.build.problem import Problem
+from csp.engine.clock import Clock
 from csp.engine.errors import ModelError
 from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
 from csp.solve.findings import PROOF, Finding, Findings
 from csp.solve.monitor import Monitor
+from csp.solve.options import Options
 from csp.solve.portfolio_run import PortfolioRun
 from csp.solve.results import Solution, Statistics
 from csp.solve.units import Explorer, Unit
 from csp.solve.workers.job import ProblemJob, allow, driver_arguments
-
-if TYPE_CHECKING:
-    from csp.build.problem import Problem
-    from csp.engine.clock import Clock
-    from csp.solve.options import Options
 
 
 class Role(NamedTuple):
