@@ -18,9 +18,9 @@ from importlib.machinery import (
     ModuleSpec,
     SourceFileLoader,
 )
-from importlib.util import spec_from_file_location
 from types import ModuleType
 
+from csp._collector import collector_paused
 from csp._override import override
 from csp._signals import signals_held
 
@@ -28,7 +28,7 @@ from csp._signals import signals_held
 class FromSource(SourceFileLoader):
     @override
     def exec_module(self, module: ModuleType) -> None:
-        with signals_held():
+        with signals_held(), collector_paused():  # an import, like a build, leaves no garbage
             super().exec_module(module)
 
 
@@ -49,7 +49,10 @@ class SourceFinder:
                 return None
             for source in (stem + ".py", os.path.join(stem, "__init__.py")):
                 if os.path.isfile(source):
-                    return spec_from_file_location(name, source, loader=FromSource(name, source))
+                    spec = ModuleSpec(name, FromSource(name, source), origin=source)
+                    spec.has_location = True
+                    spec.submodule_search_locations = None if source == stem + ".py" else [stem]
+                    return spec
         return None
 
 

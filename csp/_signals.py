@@ -1,9 +1,12 @@
 """Puts signals off during work that an exception would leave half done, such as an import."""
 
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from types import FrameType
+
+# The module `signal` wraps each number and handler in an enum, which would slow every import.
+signal = import_module("_signal")
 
 Handler = Callable[[int, FrameType | None], object]
 
@@ -15,6 +18,9 @@ def signals_held() -> Iterator[None]:
     Blocking signals would not do: another thread would take them, and Python would still call
     their handlers on the main one.
     """
+    if getattr(signal.getsignal(signal.SIGINT), "__module__", None) == __name__:
+        yield  # they are held already, as when one import leads to another
+        return
     handlers: dict[int, Handler] = {}
     arrived: dict[int, FrameType | None] = {}
     is_holding = True
@@ -26,7 +32,7 @@ def signals_held() -> Iterator[None]:
             handlers[number](number, frame)
 
     try:
-        for number in signal.Signals:
+        for number in range(1, signal.NSIG):
             if callable(handler := signal.getsignal(number)):
                 handlers[number] = handler
                 with suppress(ValueError):  # only the main thread sets handlers, and runs them

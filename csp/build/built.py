@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
 from types import FunctionType
 from typing import Any, Self
 
@@ -82,6 +81,8 @@ class Built:
 
     def declare(self, newer: Sequence[Var]) -> None:
         """Take in variables that the model has made since, in their order."""
+        from copy import copy
+
         codes = copy(self.codes)  # which shares the labels
         codes.variables = newer
         flat = Flattener(codes, self.store.clock)

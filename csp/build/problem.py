@@ -1,18 +1,17 @@
 """What a search is given, whether it comes from a model or from a FlatZinc file."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from csp.build.built import Built
+from csp.build.objectives import Scale
+from csp.build.rules import Rule
+from csp.engine.atom import Atom
+from csp.engine.clock import Clock
+from csp.engine.intvar import IntVar
+from csp.expressions.expression import Expression
+
 if TYPE_CHECKING:
-    from csp.build.built import Built
-    from csp.build.objectives import Scale
-    from csp.build.rules import Rule
-    from csp.engine.atom import Atom
-    from csp.engine.clock import Clock
-    from csp.engine.intvar import IntVar
-    from csp.expressions.expression import Expression
     from csp.solve.results import Solution
 
 
@@ -64,10 +63,10 @@ class Problem:
         """One for each stage of its objective, the most important first."""
         return []
 
-    def stage(self, place: int, best: Solution | None = None) -> Problem:
+    def stage(self, place: int, best: "Solution | None" = None) -> "Problem":
         """The problem of minimising one stage's cost, given the best solution so far."""
         return self
 
-    def costs(self, solution: Solution, cost: int) -> list[int]:
+    def costs(self, solution: "Solution", cost: int) -> list[int]:
         """The cost in each stage, for a solution that has `cost` in this one."""
         return [cost]

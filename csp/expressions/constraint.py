@@ -43,7 +43,8 @@ class Constraint(Logical):
 
     def __init__(self, scope: Any) -> None:
         self.scope = expressions(scope)
-        check_returns(self.holds)
+        if not self.trusted:
+            check_returns(self.holds)
 
     def holds(self, values: Sequence[Any]) -> bool:
         """Whether it is satisfied when the scope takes these values, in order."""

@@ -1,7 +1,5 @@
 """Fractions are scaled to integers exactly, since the engine knows no others."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -49,7 +47,7 @@ class Numerator(Expression):
         return int(as_sum(values[0]).constant * self.denominator)
 
     @override
-    def _flatten(self, flat: Flattener) -> FlatVar:
+    def _flatten(self, flat: "Flattener") -> "FlatVar":
         from csp.lowering.tables import ListedRows
 
         members, encode = self.var.domain.members, flat.codes.encode

@@ -4,8 +4,6 @@
 which steps the value goes into. When one of those turns out to be a call of ours, it is refused.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection
 from contextlib import suppress
@@ -92,7 +90,7 @@ def is_noted(frame: FrameType) -> bool:
     return any(x.code is frame.f_code and x.source.place == place for x in _suspects.get())
 
 
-def _followed(code: CodeType, listing: Listing, source: Source) -> Suspect:
+def _followed(code: CodeType, listing: "Listing", source: Source) -> Suspect:
     """Follow a step's value through its statement, and through the names that it is stored in."""
     copies, pending = {source.place}, [source.place]
     while pending:

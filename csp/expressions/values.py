@@ -1,7 +1,6 @@
 """The values that a variable may take: integers, or any hashable labels."""
 
 import operator
-import struct
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
@@ -44,6 +43,8 @@ def check_not_widened(number: float) -> None:
 
 
 def _as_float32(number: float) -> Any:
+    import struct
+
     return struct.unpack("f", struct.pack("f", number))[0]
 
 

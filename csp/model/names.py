@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
-from csp.constraints.count import Count
-from csp.constraints.count_distinct import CountDistinct
 from csp.engine.errors import ModelError
 from csp.expressions.comparison import Comparison
 from csp.expressions.constraint import Constraint, Predicate
@@ -14,7 +12,7 @@ from csp.expressions.membership import Membership
 from csp.expressions.values import as_integer
 from csp.expressions.variables import Var
 
-COUNTS = (Count, CountDistinct)
+COUNTS = ("count", "count_distinct")  # by name, so that their modules load only when they are used
 
 
 def key_text(key: Hashable) -> str:
@@ -39,7 +37,7 @@ def refuse_names(constraints: Iterable[Constraint], variables: Sequence[Var]) ->
     names = {text for x in variables for text in (x.name, x.key)}
     labels = set().union(*{x.domain.labels for x in variables})
     for each in on_constants:
-        scope = each._operands[:-1] if isinstance(each, Count) else each._operands
+        scope = each._operands[:-1] if _name_of(each) == "count" else each._operands
         given = [x.value for x in scope if isinstance(x, Constant)]
         are_numbers = all(as_integer(value) is not None for value in given)
         if labels.issuperset(given) or (are_numbers and _kind(each) in on_variables):
@@ -50,6 +48,10 @@ def refuse_names(constraints: Iterable[Constraint], variables: Sequence[Var]) ->
                 f"{each} has keys or names of variables in its scope, and those are only "
                 "constants. Pass the variables themselves, as in `[variables[key] for key in keys]`"
             )
+
+
+def _name_of(part: Expression) -> object:
+    return getattr(type(part), "_name", None)
 
 
 def _kind(part: Expression) -> object:
@@ -65,7 +67,7 @@ def _global_parts(constraints: Iterable[Constraint]) -> Iterator[Expression]:
     while pending:
         each = pending.pop()
         if isinstance(each, Comparison):
-            if type(each.scope[0]) in COUNTS:
+            if _name_of(each.scope[0]) in COUNTS:
                 yield each.scope[0]
         elif not isinstance(each, Membership) and each not in seen:
             seen.add(each)

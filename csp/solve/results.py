@@ -1,7 +1,5 @@
 """What a search gives back."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Mapping, Sequence
 from enum import Enum
@@ -11,6 +9,7 @@ from csp._override import override
 from csp.build.rules import SoftRule
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
+from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression, Undefined
 from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import is_nested, is_var_array
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from csp.arrays.var_array import VarArray
-    from csp.expressions.constraint import Constraint
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Interval, Task
 
@@ -49,12 +47,12 @@ class Statistics(NamedTuple):
     seconds: float = 0.0
     learned: int = 0  # nogoods
 
-    def plus(self, other: Statistics) -> Statistics:
+    def plus(self, other: "Statistics") -> "Statistics":
         """Those of two searches together."""
         deepest = max(self.max_depth, other.max_depth)
         return Statistics(*map(operator.add, self, other))._replace(max_depth=deepest)
 
-    def since(self, earlier: Statistics) -> Statistics:
+    def since(self, earlier: "Statistics") -> "Statistics":
         """What one search has done since it had those."""
         return Statistics(*map(operator.sub, self, earlier))._replace(max_depth=self.max_depth)
 
@@ -124,11 +122,11 @@ class Solution:
     @overload
     def __getitem__(self, key: Constraint) -> bool: ...
     @overload
-    def __getitem__(self, key: Task) -> Interval | None: ...
+    def __getitem__(self, key: "Task") -> "Interval | None": ...
     @overload
-    def __getitem__(self, key: SetVar) -> frozenset[Any]: ...
+    def __getitem__(self, key: "SetVar") -> frozenset[Any]: ...
     @overload
-    def __getitem__(self, key: VarArray) -> NDArray[Any]: ...
+    def __getitem__(self, key: "VarArray") -> "NDArray[Any]": ...
     @overload
     def __getitem__(self, key: list[Constraint]) -> list[bool]: ...
     @overload
