@@ -17,6 +17,7 @@ from csp.engine.errors import LimitReached, ModelError, OutOfRange
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.truths import Constraints, as_constraints
+from csp.hooks.brancher import Brancher
 from csp.hooks.hooks import Hooks
 from csp.model.assuming import assumed
 from csp.solve.assumptions import conflicts
@@ -106,7 +107,14 @@ class Solver:
         log: bool = False,
         hooks: Iterable[Hooks] = (),
         progress: Callable[[int, int], object] | None = None,
-        **others: Any,
+        brancher: Brancher | None = None,
+        seed: int | None = None,
+        learn: bool | None = None,
+        presolve: bool | None = None,
+        restarts: bool | int | None = None,
+        lns: bool | None = None,
+        workers: int | None = None,
+        executor: Any = None,
     ) -> Result:
         """As `Model.solve`. The constraints in `assume` hold for this call only.
 
@@ -121,7 +129,18 @@ class Solver:
             on_bound=on_bound,
             log=log,
         )
-        options = Options(gap=gap, has_hooks=bool(monitor.hooks), **others)
+        options = Options(
+            brancher=brancher,
+            seed=seed,
+            learn=learn,
+            presolve=presolve,
+            restarts=restarts,
+            lns=lns,
+            gap=gap,
+            workers=workers,
+            executor=executor,
+            has_hooks=bool(monitor.hooks),
+        )
         model, assumptions = self._model, assumed(assume)
         if options.asks_for_another_search():
             return optimise(model._snapshot(assumptions), options, monitor)

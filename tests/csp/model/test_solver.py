@@ -1,5 +1,6 @@
 """`model.solver()` against brute force."""
 
+import inspect
 import itertools
 import operator
 import pickle
@@ -416,3 +417,11 @@ def test_options_at_their_defaults_still_use_what_was_learned():
     assert solver.solve(assume=picks, **defaults).stats.failures < 3
     assert solver.solve(assume=picks, seed=1).stats.failures > 20
     assert solver.solve(assume=picks).stats.failures < 3
+
+
+@pytest.mark.parametrize("name", ["sead", "is_split", "has_hooks"])
+def test_solve_takes_the_options_of_a_model_and_no_others(name):
+    options = inspect.signature(csp.Solver.solve).parameters
+    assert options.keys() == inspect.signature(csp.Model.solve).parameters.keys()
+    with pytest.raises(TypeError, match=rf"Solver.solve\(\) got an unexpected .* '{name}'"):
+        csp.Model().solver().solve(**{name: True})
