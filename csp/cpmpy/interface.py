@@ -23,7 +23,6 @@ STATUSES = {
     csp.Status.UNSATISFIABLE: ExitStatus.UNSATISFIABLE,
     csp.Status.UNKNOWN: ExitStatus.UNKNOWN,
 }
-KEPT_OPTIONS = {"stop", "gap", "on_bound", "log"}  # those that a `csp.Solver` can reuse
 
 
 class CPM_unchoose(SolverInterface):  # type: ignore[misc]
@@ -150,7 +149,7 @@ class CPM_unchoose(SolverInterface):  # type: ignore[misc]
                 on_solution(solution)
 
         is_repeated, self._has_solved = self._has_solved or bool(assumed), True
-        solver = self._kept() if is_repeated and options.keys() <= KEPT_OPTIONS else self._model
+        solver = self._kept() if is_repeated else self._model
         result = solver.solve(
             assume=list(assumed),
             time_limit=_left(time_limit, began),

@@ -212,3 +212,22 @@ def test_solve_all_gives_a_core_and_keeps_to_over():
     assert solver.solveAll(assumptions=[a, b, c]) == 0
     assert set(solver.get_core()) == {a, b}
     assert solver.solveAll(over=[solver.solver_var(a)]) == 2
+
+
+def test_options_at_their_defaults_still_use_what_was_learned():
+    xs = cp.intvar(0, 5, shape=7)
+    pigeons = cp.Model([a != b for place, a in enumerate(xs) for b in xs[:place]])
+    solver, failures = cp.SolverLookup.get("unchoose", pigeons), []
+    solve = csp.Solver.solve
+
+    def noted(self, **options):
+        result = solve(self, **options)
+        failures.append(result.stats.failures)
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(csp.Solver, "solve", noted)
+        for _ in range(3):
+            assert not solver.solve(**solver.default_params())
+    assert failures[0] > 20
+    assert failures[1] == 0
