@@ -36,6 +36,15 @@ MEANINGS = {
 }
 OPPOSITES = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", "<": ">=", ">=": "<"}
 RELATIONS = {"==": Relation.EQ, "!=": Relation.NE}
+# For each comparison: the relation of its atom, and what to add to its constant.
+ATOMS = {
+    "==": (Relation.EQ, 0),
+    "!=": (Relation.NE, 0),
+    "<=": (Relation.LE, 0),
+    "<": (Relation.LE, -1),
+    ">=": (Relation.GE, 0),
+    ">": (Relation.GE, 1),
+}
 
 
 class Comparison(BuiltIn):

@@ -12,7 +12,7 @@ from csp.engine.cells import Cell
 from csp.engine.errors import ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.store import WORK_BETWEEN_CHECKS, Store
-from csp.expressions.comparison import Comparison
+from csp.expressions.comparison import ATOMS, Comparison
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.variables import Var
@@ -130,21 +130,11 @@ class AskBrancher(Strategy):
             raise self._fault(choice, "is not a comparison of a variable with a value")
         variable, constant = choice.scope
         assert isinstance(constant, Constant)
-        relation, step = RELATIONS[choice.symbol]
+        relation, step = ATOMS[choice.symbol]
         return Atom(self.builder.var(variable), relation, self.builder.code(constant.value) + step)
 
     def _fault(self, answer: object, problem: str) -> ModelError:
         return ModelError(f"{type(self.brancher).__name__}.branch() gave {answer}, which {problem}")
-
-
-RELATIONS = {
-    "==": (Relation.EQ, 0),
-    "!=": (Relation.NE, 0),
-    "<=": (Relation.LE, 0),
-    "<": (Relation.LE, -1),
-    ">=": (Relation.GE, 0),
-    ">": (Relation.GE, 1),
-}
 
 
 def _is_partition(atoms: list[Atom]) -> bool:

@@ -10,7 +10,7 @@ from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
-from csp.expressions.comparison import Comparison
+from csp.expressions.comparison import ATOMS, Comparison
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import requirements
@@ -25,15 +25,6 @@ from csp.search.under_assumptions import AssumptionSearch
 
 GRACE = 0.05  # seconds past a time limit, for the search to come to a point where it can pause
 SMALL = 1000  # variables and propagators: a store is not rebuilt to save so few
-# For each comparison: the relation of its atom, and what to add to its constant.
-ATOMS = {
-    "==": (Relation.EQ, 0),
-    "!=": (Relation.NE, 0),
-    "<=": (Relation.LE, 0),
-    "<": (Relation.LE, -1),
-    ">=": (Relation.GE, 0),
-    ">": (Relation.GE, 1),
-}
 
 
 class IncrementalStore:
