@@ -4,10 +4,9 @@ import json
 from functools import partial
 from typing import TYPE_CHECKING
 
-from problems.cli.best import printing_last, verdict
+from problems.cli.best import print_best, verdict
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
-from problems.cli.scoreboard import scoreboard
-from problems.cli.workers import SchedulerOption, WorkersOption, cluster
+from problems.cli.workers import SchedulerOption, WorkersOption
 from problems.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -26,26 +25,9 @@ def command(
 
     deadline = Deadline(time_limit)
     graph = coloring.read(file)
-    with (
-        cluster(scheduler) as executor,
-        printing_last(partial(print_json if output is Format.JSON else print_text, graph)) as keep,
-        scoreboard("colours") as board,
-    ):
-
-        def improve(better: "Coloring") -> None:
-            keep(better)
-            board.note_objective(better.colors)
-
-        keep(
-            coloring.solve(
-                graph,
-                time_limit=deadline.left(),
-                workers=workers,
-                executor=executor,
-                on_solution=improve,
-                on_bound=board.note_bound,
-            )
-        )
+    show = partial(print_json if output is Format.JSON else print_text, graph)
+    solve = partial(coloring.solve, graph, workers=workers)
+    print_best(solve, show, "colours", deadline, scheduler)
 
 
 def print_json(graph: "Graph", best: "Coloring") -> None:

@@ -1,15 +1,15 @@
 """`unchoose jobshop`."""
 
 import json
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from problems.cli.best import printing_last, verdict
+from problems.cli.best import print_best, verdict
 from problems.cli.gantt import Bar, gantt, mark
 from problems.cli.parsing import FileArgument, Format, FormatOption, TimeLimitOption
-from problems.cli.scoreboard import scoreboard
-from problems.cli.workers import SchedulerOption, WorkersOption, cluster
+from problems.cli.workers import SchedulerOption, WorkersOption
 from problems.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -35,26 +35,7 @@ def command(
     def show(best: "Schedule") -> None:
         print(json.dumps(best._asdict()) if output is Format.JSON else text(jobs, best), flush=True)
 
-    with (
-        cluster(scheduler) as executor,
-        printing_last(show) as keep,
-        scoreboard("makespan") as board,
-    ):
-
-        def improve(better: "Schedule") -> None:
-            keep(better)
-            board.note_objective(better.makespan)
-
-        keep(
-            jobshop.solve(
-                jobs,
-                time_limit=deadline.left(),
-                workers=workers,
-                executor=executor,
-                on_solution=improve,
-                on_bound=board.note_bound,
-            )
-        )
+    print_best(partial(jobshop.solve, jobs, workers=workers), show, "makespan", deadline, scheduler)
 
 
 def is_flexible(jobs: list[list[Any]]) -> bool:
