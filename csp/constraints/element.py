@@ -16,7 +16,7 @@ from csp.expressions.limits import limited
 from csp.expressions.nesting import by_label, is_nested
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.scaling import Scaled, numerator
-from csp.expressions.values import NO_LABELS, abridged, as_integer
+from csp.expressions.values import NO_LABELS, abridged, are_integers, as_integer, as_list
 from csp.flat.flat_var import FlatVar
 from csp.flat.images import reachable
 from csp.flat.items import Linear
@@ -32,10 +32,11 @@ class ArrayElement(Aggregate):
 
     def __init__(self, array: Sequence[Expression], index: Expression) -> None:
         super().__init__((*array, index))
-        known = {entry._labels for entry in array}
+        distinct = _distinct(array).values()
+        known = {entry._labels for entry in distinct}
         union = NO_LABELS.union(*filter(None, known))
         self._labels: frozenset[Hashable] | None = None if None in known else union
-        self.is_boolean = bool(array) and all(entry._is_boolean() for entry in array)
+        self.is_boolean = bool(array) and all(entry._is_boolean() for entry in distinct)
 
     @override
     def _is_boolean(self) -> bool:
@@ -66,7 +67,10 @@ class ArrayElement(Aggregate):
             return flat.integer(array[first])
         if (found := _in_matrix(flat, array, index)) is not None:
             return found
-        return flat.program.function("element", [*flat.integers(array), index])
+        distinct = _distinct(array)
+        xs = dict(zip(distinct, flat.integers(distinct.values()), strict=True))
+        flat.spend(len(array) >> 5)
+        return flat.program.function("element", [*map(xs.__getitem__, map(id, array)), index])
 
     def _numerator(self, denominator: int) -> Expression:
         """Rows stay look-ups even if they hold only integers, so that a matrix is still one."""
@@ -78,8 +82,15 @@ class ArrayElement(Aggregate):
         return ArrayElement(scaled, place)
 
 
+def _distinct(array: Sequence[Expression]) -> dict[int, Expression]:
+    """The entries by their identity. A long table of numbers often has only a few."""
+    return dict(zip(map(id, array), array, strict=True))
+
+
 def _in_matrix(flat: Flattener, rows: list[Expression], row: FlatVar) -> FlatVar | None:
     """One look-up in a matrix, if the rows are all look-ups by the same column; else None."""
+    if not isinstance(rows[0], ArrayElement):
+        return None
     lookups = [each.arguments for each in rows if isinstance(each, ArrayElement)]
     if len(lookups) != len(rows):
         return None
@@ -150,11 +161,14 @@ def element(array: Any, index: Any) -> Expression:
         if not is_key:
             return _at_path(array, index)
     entries = _entries(array)
+    place = PlaceAmong(list(array), as_expression(index)) if isinstance(array, Mapping) else index
+    if are_integers(entries):  # equal numbers share one expression
+        constants = {value: Constant(value) for value in set(entries)}
+        return ArrayElement(list(map(constants.__getitem__, entries)), as_number(place))
     if any(map(is_nested, entries)):
         raise ModelError(
             "element needs one index for each dimension: element(matrix, (row, column))"
         )
-    place = PlaceAmong(list(array), as_expression(index)) if isinstance(array, Mapping) else index
     members = list(map(as_expression, entries))
     if any(each._is_fractional for each in members):
         scaled = Scaled(members)
@@ -217,4 +231,4 @@ def _by_path(array: Any, depth: int) -> Iterator[tuple[Path, Any]]:
 def _entries(array: Any) -> list[Any]:
     if isinstance(array, set | frozenset) or not isinstance(array, Iterable):
         raise TypeError(f"element takes a list or a dictionary, and then an index, not {array!r}")
-    return list(limited(array.values() if isinstance(array, Mapping) else array, "entries"))
+    return as_list(limited(array.values() if isinstance(array, Mapping) else array, "entries"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 from csp._spelling import check_method_names
 from csp.engine.clock import Clock
@@ -14,7 +14,7 @@ from csp.expressions.codes import Codes
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, inside_out
 from csp.expressions.sums import Sum
-from csp.expressions.values import ValueSet
+from csp.expressions.values import ValueSet, are_integers
 from csp.expressions.variables import FlatTerm, Var, Variable
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Opaque
@@ -86,7 +86,8 @@ class Flattener:
             if isinstance(members, range) and members.step == 1:
                 return self.program.new_var(members[0], members[-1])
             if not isinstance(members, range) or len(members) <= DENSE_SPAN:
-                return self.listed(sorted(map(self.codes.encode, members)))
+                codes: Any = members if are_integers(members) else map(self.codes.encode, members)
+                return self.listed(sorted(codes))
             members = Listed(members)
         check_method_names(members, Domain)
         low, high = map(int, members.bounds())

@@ -88,6 +88,17 @@ def plain(value: Any) -> Any:
     return item
 
 
+def as_list(things: Any) -> list[Any]:
+    """A list of the items. NumPy's integers become Python's all at once, which is far quicker."""
+    is_vector = type(things).__name__ == "ndarray" and things.ndim == 1
+    return list(things.tolist() if is_vector and things.dtype.kind in "iu" else things)
+
+
+def are_integers(things: Iterable[Any]) -> bool:
+    """Whether there are some, and each is a plain `int`."""
+    return set(map(type, things)) == {int}
+
+
 def is_data_frame(thing: Any) -> bool:
     """Whether it is a `DataFrame`, told without importing pandas."""
     return hasattr(type(thing), "iterrows")
@@ -142,7 +153,11 @@ class ValueSet:
             )
         if isinstance(given, set | frozenset):
             given = sorted(given, key=repr)  # a set's own order differs from run to run
-        listed = list(limited(given, "values in a domain that is not a range or a Domain"))
+        listed = as_list(limited(given, "values in a domain that is not a range or a Domain"))
+        if are_integers(listed):
+            for number in (min(listed), max(listed)):
+                check_range(number, number, "the domain")
+            return tuple(dict.fromkeys(listed))
         values = list(map(plain, listed))
         try:
             members = tuple(dict.fromkeys(values))
