@@ -81,12 +81,43 @@ class Search:
                 return Outcome.EXHAUSTED
         return Outcome.LIMIT
 
+    def assume_at_once(self, atoms: list[Atom]) -> Outcome:
+        """In place of the first `run` after `start`: make each open atom a choice without an
+        alternative, and propagate once, after the last. EXHAUSTED: they do not survive that.
+        After LIMIT, `run` decides what is left."""
+        store, observer = self.store, self.observer
+        self.at_root = False
+        if not self.settle_root():
+            return Outcome.EXHAUSTED
+        for atom in atoms:
+            if atom.is_true() or atom.is_false():
+                continue
+            if observer is not None and store.trail.depth:
+                observer.propagated(True)
+            node = self.fresh_node()
+            node.offer(atom.var, atom.relation, atom.value)
+            self.apply_next(node)
+        if store.trail.depth and not self.settle(True):
+            self.failures += 1
+            self.close()
+            return Outcome.EXHAUSTED
+        return Outcome.SOLUTION if self.explore() else Outcome.LIMIT
+
     def pause(self) -> None:
         """For a strategy: end the run before the next choice, as if its limit had been reached."""
         self.failure_limit = 0
 
     def choose(self, node: Node) -> bool:
         """Make the node's next choice. Returns whether it survives propagation."""
+        if self.settle(self.apply_next(node)):
+            return True
+        self.failures += 1
+        self.store.blame()
+        self.strategy.note_failure(self.store, self.store.vars[node.var])
+        return False
+
+    def apply_next(self, node: Node) -> bool:
+        """Open a level of the trail, and apply the node's next atom there."""
         store = self.store
         x, relation, value = (
             store.vars[node.var],
@@ -99,25 +130,24 @@ class Search:
         if self.observer is not None:
             self.observer.choosing(Atom(x, relation, value))
         store.cause = DECISION
-        if self.settle(store.apply(x, relation, value)):
-            return True
-        self.failures += 1
-        store.blame()
-        self.strategy.note_failure(store, x)
-        return False
+        return store.apply(x, relation, value)
 
     def explore(self) -> bool:
         """Ask for the choices below the current one. Returns True at a solution: there are none."""
+        if self.strategy.branch(self.store, self.fresh_node()):
+            return False
+        self.solutions += 1
+        return True
+
+    def fresh_node(self) -> Node:
+        """The node at the current depth, with nothing offered."""
         depth = self.store.trail.depth
         if depth > self.max_depth:
             self.max_depth = depth
             self.path = append(self.path, Node())
         node = self.path[depth]
         node.clear()
-        if self.strategy.branch(self.store, node):
-            return False
-        self.solutions += 1
-        return True
+        return node
 
     def unchoose(self) -> None:
         """Undo the newest choice and all that followed from it."""

@@ -84,6 +84,13 @@ class Rounds:
         """Whether `run` ends with a solution."""
         return self.run(failures, work) is Outcome.SOLUTION
 
+    def completes(self, atoms: list[Atom], failures: int) -> bool:
+        """Whether a round that assumes all the atoms at once ends with a solution. This is how to
+        check a heuristic's assignment: it costs one propagation, and not one for each atom."""
+        self.start([])
+        outcome = self.search.assume_at_once(atoms)
+        return self.finds(failures) if outcome is Outcome.LIMIT else outcome is Outcome.SOLUTION
+
     def run_probe(
         self, probe: ObjectiveProbe, demand: Atom, failures: int, work: int | None = None
     ) -> Outcome:

@@ -16,6 +16,8 @@ from csp.search.portfolio.sharing import Member, News
 from csp.search.strategy import InSequence, Strategy
 from csp.tuning import TUNING
 
+MANY_HINTS: Final = 200  # more are first tried all at once, with one propagation
+
 
 @final
 class TreeSearch(Member):
@@ -72,8 +74,10 @@ class TreeSearch(Member):
     def try_hints(self) -> bool:
         if not self.hints:
             return False
-        self.rounds.start(self.hints)
-        self.hints = []
+        hints, self.hints = self.hints, []
+        if len(hints) > MANY_HINTS and self.rounds.completes(hints, TUNING.rounds.failures):
+            return True
+        self.rounds.start(hints)
         return self.rounds.finds(TUNING.rounds.failures)
 
     def try_greedy(self) -> bool:
