@@ -6,6 +6,7 @@ from typing import Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
+from csp.constraints.cumulative import resource_propagators
 from csp.constraints.resources import (
     activities,
     flat_tasks,
@@ -20,13 +21,15 @@ from csp.expressions.constraint import Constraint
 from csp.expressions.flattener import Flattener
 from csp.expressions.tasks import Task
 from csp.flat.flat_var import FlatVar
-from csp.lowering.encoder import Part
+from csp.lowering.encoder import Encoder, Part
 from csp.lowering.terms import Terms
+from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import EdgeFinding
 from csp.propagators.scheduling.timetable import Timetable
 from csp.propagators.wrappers.back_off import BackOff
 
 MOST_ORDERED = 60  # with more tasks, a Boolean for each pair would cost more than it gives
+MOST_FOR_EDGE_FINDING = 1000  # tasks: it takes quadratic time
 
 
 class NoOverlap(Global):
@@ -47,8 +50,7 @@ class NoOverlap(Global):
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
         made, encoder = activities(terms, xs, None), terms.encoder
         if len(made) > MOST_ORDERED:
-            yield Timetable(made, encoder.constant(1))
-            yield BackOff(EdgeFinding(made))
+            yield from without_pairs(encoder, made)
             return
         yield from in_some_order(encoder, made, [[0] * len(made)] * len(made))
         if len(made) > 2:
@@ -56,6 +58,13 @@ class NoOverlap(Global):
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap", *self.tasks
+
+
+def without_pairs(encoder: Encoder, made: list[Activity]) -> list[Part]:
+    """Propagators that keep many tasks apart in linear memory."""
+    if len(made) > MOST_FOR_EDGE_FINDING:
+        return resource_propagators(made, encoder.constant(1))
+    return [Timetable(made, encoder.constant(1)), BackOff(EdgeFinding(made))]
 
 
 def no_overlap(tasks: Any, *, setup: Any = None) -> Constraint:

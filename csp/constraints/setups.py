@@ -9,6 +9,7 @@ from csp._override import override
 from csp.constraints.all_different import all_different
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, in_rows
 from csp.constraints.keyed import Keys, Matrix, amount, as_table, for_each_pair, is_collection
+from csp.constraints.no_overlap import MOST_ORDERED, without_pairs
 from csp.constraints.resources import (
     FIELDS,
     activities,
@@ -34,11 +35,13 @@ from csp.lowering.ranges import check_range
 from csp.lowering.terms import Terms
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import EdgeFinding
+from csp.propagators.scheduling.setup_times import SetupTimes
 
 
 class Setups(Global):
-    """Its `Call` keeps every two tasks apart by the shortest path between them. Where a path by
-    way of other tasks is quicker than the set-up, a chain of successors enforces the set-ups."""
+    """Among few tasks, its `Call` keeps every two apart by the shortest path between them. Where a
+    path by way of other tasks is quicker than the set-up, a chain of successors enforces the
+    set-ups. Among many, one propagator does both, and the `Call` has the set-ups as its gaps."""
 
     def __init__(self, tasks: tuple[Task, ...], setup: Matrix) -> None:
         super().__init__(tasks, "no_overlap", tasks, "setup=...")
@@ -54,8 +57,10 @@ class Setups(Global):
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         xs = flat_tasks(flat, self.tasks, condition)
-        gaps = self._least_gaps(flat, [max(length.least(), 1) for length in xs[1::FIELDS]])
-        flat.program.add_call(Setups, xs, (gaps,), condition)
+        gaps = self.setup
+        if len(gaps) <= MOST_ORDERED:
+            gaps = self._least_gaps(flat, [max(length.least(), 1) for length in xs[1::FIELDS]])
+        flat.program.add_call(Setups, xs, (gaps, self.setup), condition)
         if gaps != self.setup:
             self._chain(flat, xs, condition)
 
@@ -89,10 +94,14 @@ class Setups(Global):
             program.add(apart, follows)
 
     @staticmethod
-    def lower(terms: Terms, xs: list[FlatVar], gaps: Matrix) -> Iterable[Part]:
+    def lower(terms: Terms, xs: list[FlatVar], gaps: Matrix, setup: Matrix) -> Iterable[Part]:
         made, encoder = activities(terms, xs, None), terms.encoder
         longest = sum(max(each.duration.max, 0) + max(gaps[i]) for i, each in enumerate(made))
         check_range(0, longest, "the sum of the durations and set-up times")
+        if len(made) > MOST_ORDERED:
+            yield from without_pairs(encoder, made)
+            yield SetupTimes(activities(terms, xs, None), setup)
+            return
         yield from in_some_order(encoder, made, gaps)
         if len(made) > 2:
             least = [min(row[:i] + row[i + 1 :]) for i, row in enumerate(gaps)]
@@ -139,7 +148,7 @@ def _from_flatzinc(starts: Expressions, lengths: Expressions, cells: list[int]) 
 
 FLATZINC: Predicates = {"setups": ("$int[] $int[] int[]", _from_flatzinc)}
 WRITTEN: Forms = {
-    Setups: lambda program, xs, gaps: (
+    Setups: lambda program, xs, gaps, setup: (
         "setups",
         *starts_and_lengths(program, xs),
         [gap for row in gaps for gap in row],

@@ -11,6 +11,8 @@ from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 
+MOST_MOVES: Final[i64] = 32  # for each task, in an insertion sort
+
 
 @final
 class Activity:
@@ -30,6 +32,8 @@ class Activity:
         self.length: i64 = 0  # the least duration, or 0 unless it is known to be present
         self.height: i64 = 0  # the least demand
         self.key: i64 = 0  # scratch space, such as for `sort_by_key`
+        self.rank: i64 = 0  # its place in an order that a propagator keeps
+        self.seen: i64 = 0  # the sum of its start's bounds, when a `Timetable` last fitted it
         # Its compulsory part, as a `Profile` last saw it. Without one, the height is 0.
         self.part_start: i64 = 0
         self.part_end: i64 = 0
@@ -113,14 +117,31 @@ class Activity:
 
 
 def sort_by_key(store: Store, activities: vec[Activity]) -> None:
-    """Insertion sort, as the order changes little from one run to the next."""
-    for index in range(1, len(activities)):
+    sort_first(store, activities, len(activities))
+
+
+def sort_first(store: Store, activities: vec[Activity], count: i64) -> None:
+    """Sort so many by their keys. Insertion comes first, as the order changes little from one run
+    to the next. If that takes too many moves, Python's own sort finishes the job."""
+    moves: i64 = 0
+    for index in range(1, count):
         moved, place = activities[index], index
         while place and activities[place - 1].key > moved.key:
             activities[place] = activities[place - 1]
             place -= 1
         activities[place] = moved
         store.spend(index - place)
+        moves += index - place
+        if moves > MOST_MOVES * count:
+            ordered = sorted([activities[k] for k in range(count)], key=_key_of)
+            for place in range(count):
+                activities[place] = ordered[place]
+            store.spend(MOST_MOVES * count)
+            return
+
+
+def _key_of(activity: Activity) -> int:
+    return activity.key
 
 
 def variables_of(activities: list[Activity]) -> list[IntVar]:

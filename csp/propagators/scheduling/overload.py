@@ -14,6 +14,7 @@ from csp.engine.store import Store
 from csp.propagators.scheduling.activities import Activity, sort_by_key, variables_of
 
 MOST_ENERGY: Final = 1 << 61
+NO_ENVELOPE: Final[i64] = -(1 << 62)
 
 
 @final
@@ -28,26 +29,58 @@ class Overload(Propagator):
         super().__init__(scope, wake_on=Event.BOUNDS, priority=Priority.SLOW)
         self.tasks: Final = vec[Activity](activities)
         self.capacity: Final = capacity
+        self.by_start: Final = vec[Activity](activities)
+        # A binary tree over the tasks in that order. Node k has the children 2k and 2k + 1.
+        self.leaves: Final[i64] = 1 << len(activities).bit_length()
+        self.energies: Final = vec[i64]([0] * (2 * self.leaves))
+        self.envelopes: Final = vec[i64]([0] * (2 * self.leaves))
         self.opening: i64 = 0  # the window that was last found too full
         self.closing: i64 = 0
 
     @override
     def propagate(self, store: Store) -> bool:
-        tasks, capacity = self.tasks, max(self.capacity.max, 0)
-        for task in tasks:
-            task.look(True)
-            task.key = task.latest
-        sort_by_key(store, tasks)
-        for first in tasks:
-            store.spend(len(tasks))
-            energy: i64 = 0
-            for task in tasks:
-                if task.earliest >= first.earliest and task.length:
-                    energy += task.length * task.height
-                    if energy > capacity * (task.latest - first.earliest):
-                        self.opening, self.closing = first.earliest, task.latest
-                        return False
+        """Tasks join the tree in the order of their deadlines. A node's *envelope* is the most,
+        over its tasks, of the energy that the resource offers up to the task's earliest start
+        plus that of the tasks from there on (Wolf and Schrader, 2005)."""
+        energies, envelopes, capacity = self.energies, self.envelopes, max(self.capacity.max, 0)
+        self.sort_tasks(store)
+        for node in range(2 * self.leaves):
+            energies[node] = 0
+            envelopes[node] = NO_ENVELOPE
+        store.spend(16 * len(self.tasks))
+        for task in self.tasks:
+            if not task.length:
+                continue
+            node = self.leaves + task.rank
+            energies[node] = task.length * task.height
+            envelopes[node] = capacity * task.earliest + energies[node]
+            while node > 1:
+                left, right, node = node & ~1, node | 1, node >> 1
+                energies[node] = energies[left] + energies[right]
+                envelopes[node] = max(envelopes[left] + energies[right], envelopes[right])
+            if envelopes[1] > capacity * task.latest:
+                self.find_window(capacity, task.latest)
+                return False
         return True
+
+    def sort_tasks(self, store: Store) -> None:
+        for task in self.by_start:
+            task.look(True)
+            task.key = task.earliest
+        sort_by_key(store, self.by_start)
+        for rank in range(len(self.by_start)):
+            task = self.by_start[rank]
+            task.rank, task.key = rank, task.latest
+        sort_by_key(store, self.tasks)
+
+    def find_window(self, capacity: i64, closing: i64) -> None:
+        """The shortest window up to `closing` that the tasks in the tree overfill."""
+        energy: i64 = 0
+        for rank in range(len(self.by_start) - 1, -1, -1):
+            self.opening, self.closing = self.by_start[rank].earliest, closing
+            energy += self.energies[self.leaves + rank]
+            if energy and energy > capacity * (closing - self.opening):
+                return
 
     @override
     def explain(self, reason: Reason) -> bool:

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from csp.engine.atom import Relation
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.propagators.scheduling.activities import Activity
+from csp.propagators.scheduling.activities import Activity, sort_first
 
 
 @final
@@ -62,19 +62,17 @@ class Profile:
             self.peak = max(self.peak, load)
 
     def sort_parts(self, store: Store) -> None:
-        """Insertion sort, as the order changes little from one run to the next."""
         tasks = self.tasks
         self.parts = 0
         for index in range(len(tasks)):
-            moved, place = tasks[index], self.parts
+            moved = tasks[index]
             if moved.part_height:
-                tasks[index] = tasks[place]
-                while place and tasks[place - 1].part_start > moved.part_start:
-                    tasks[place] = tasks[place - 1]
-                    place -= 1
-                tasks[place] = moved
+                moved.key = moved.part_start
+                tasks[index] = tasks[self.parts]
+                tasks[self.parts] = moved
                 self.parts += 1
-                store.spend(self.parts - place)
+        store.spend(self.parts)
+        sort_first(store, tasks, self.parts)
 
     def add_step(self, store: Store, time: i64, rise: i64) -> None:
         times, loads, place = self.times, self.loads, self.steps

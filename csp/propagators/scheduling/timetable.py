@@ -14,6 +14,8 @@ from csp.engine.store import Store
 from csp.propagators.scheduling.activities import Activity, variables_of
 from csp.propagators.scheduling.profile import Profile
 
+LONG_TRAIL: Final[i64] = 1 << 20  # changes
+
 
 @final
 class Timetable(Propagator):
@@ -33,9 +35,15 @@ class Timetable(Propagator):
         if not store.set_min(self.capacity, self.profile.peak):
             return False
         spare = self.capacity.max - self.profile.peak
+        # Each task that is placed may push all the others, so a descent would take quadratic
+        # memory. Once the trail is long, a task is fitted only when something else has moved it.
+        is_sparing = store.trail.size > LONG_TRAIL + 4 * len(store.vars)
         for task in self.tasks:
+            if is_sparing and task.seen == task.start.var.min + task.start.var.max:
+                continue
             if task.demand.max > spare and not self.fit(store, task):
                 return False
+            task.seen = task.start.var.min + task.start.var.max
         return True
 
     def fit(self, store: Store, task: Activity) -> bool:

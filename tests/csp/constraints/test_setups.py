@@ -34,6 +34,13 @@ def matrix(random, size):
     return [[random.choice([0, 0, 1, 2, 6]) for _ in range(size)] for _ in range(size)]
 
 
+@pytest.fixture(params=["in pairs", "as if they were many"])
+def either_encoding(request, monkeypatch):
+    if request.param != "in pairs":
+        monkeypatch.setattr("csp.constraints.setups.MOST_ORDERED", 0)
+
+
+@pytest.mark.usefixtures("either_encoding")
 @pytest.mark.parametrize("seed", range(8 * EFFORT))
 def test_each_schedule_counts_once(seed):
     random, model = Random(seed), csp.Model()
@@ -53,6 +60,7 @@ def test_each_schedule_counts_once(seed):
     assert found == (len(every) - expected if seed % 4 == 3 else expected)
 
 
+@pytest.mark.usefixtures("either_encoding")
 @pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_the_best_plan_for_two_machines(seed):
     random, model, jobs = Random(seed), csp.Model(), range(5)
@@ -88,6 +96,7 @@ BUILDS = {
 }
 
 
+@pytest.mark.usefixtures("either_encoding")
 @pytest.mark.parametrize("name", BUILDS)
 def test_propagators_agree_with_the_meaning(name):
     check_constraint(BUILDS[name], values=range(-1, 5), examples=8 * EFFORT)

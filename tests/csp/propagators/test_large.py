@@ -108,3 +108,25 @@ def test_a_schedule_for_many_tasks_takes_quadratic_work(capacity):
     )
     assert max(load.values()) <= capacity
     assert run.store.work() < 100 * size**2
+
+
+def test_a_complete_hint_costs_one_propagation():
+    model, random = csp.Model(), Random(0)
+    tasks = [model.task(range(4000), 2) for _ in range(2000)]
+    starts = random.sample(range(0, 4000, 2), len(tasks))
+    model.add(csp.no_overlap(tasks))
+    model.hint({task.start: start for task, start in zip(tasks, starts, strict=True)})
+    result = model.solve(restarts=False)
+    assert [result.solution[task.start] for task in tasks] == starts
+    assert result.stats.propagations < 10
+
+
+def test_a_timetable_that_spares_the_trail_counts_right(monkeypatch):
+    if csp.COMPILED:
+        pytest.skip("a compiled constant cannot be replaced")
+    monkeypatch.setattr("csp.propagators.scheduling.timetable.LONG_TRAIL", -1000)
+    model = csp.Model()
+    model.add(csp.cumulative([model.task(range(5), d) for d in (2, 2, 1)], [1, 1, 1], 1))
+    assert model.count() == sum(
+        len({x, x + 1, y, y + 1, z}) == 5 for x, y, z in itertools.product(range(5), repeat=3)
+    )
