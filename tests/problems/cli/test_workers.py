@@ -71,7 +71,7 @@ def test_lost_workers_are_one_line_after_the_best_so_far(unchoose, monkeypatch):
         def submit(self, *_):
             raise OSError("they are gone\nand more")
 
-    monkeypatch.setattr("problems.cli.coloring.cluster", lambda _: nullcontext(Dead()))
+    monkeypatch.setattr("problems.cli.best.cluster", lambda _: nullcontext(Dead()))
     status, out, err = unchoose("color graph")
     assert (status, err) == (1, "unchoose: error: the search lost its workers: they are gone\n")
     assert out.startswith("3 colours, the best found, not proved optimal")
