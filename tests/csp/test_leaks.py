@@ -34,7 +34,7 @@ class Own(csp.Constraint):
         return values[0] != values[1]
 
     def propagators(self, builder):
-        yield Idle(builder.vars(self.scope), builder.store)
+        yield Idle(builder.vars(self.scope), builder._built.store)
 
 
 CONSTRAINTS = {

@@ -40,6 +40,8 @@ PINNED = {
     "True": "fc2dabcbe465",
     "False": "d2ae0d25653c",
     "b": "1671aa13ba3b",
+    "csp.VarArray([b]).astype(int)[0] == 1": "1671aa13ba3b",
+    "(csp.VarArray([b, b]) * np.array([True, False]))[0] <= x": "43b519f9bfa8",
     "~b": "5894b69f4c27",
     "x == 1": "05c8ebf83af8",
     "x != y": "ec05661a8c4f",
@@ -195,7 +197,7 @@ def test_every_built_in_is_described_and_pinned(monkeypatch):
     for kind in kinds:
         kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.")]
     bases = {"Expression", "Constraint", "Variable", "BuiltIn", "Global", "Aggregate", "Chain"}
-    bases.add("Logical")
+    bases |= {"Logical", "ZeroOrOne"}
     in_no_model = {"Auxiliary", "BinLoads", "Broken", "FlatTerm", "NumberedRegular"}
     assert {kind.__name__ for kind in kinds if kind not in used} - in_no_model == bases
     assert len(set(PINNED.values())) == len(PINNED)

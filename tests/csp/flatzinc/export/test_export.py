@@ -193,7 +193,8 @@ def test_each_kind_of_call_has_a_form():
     classes = {each for module in modules for each in vars(module).values() if type(each) is type}
     kinds = {each for each in classes if "lower" in vars(each)}
     assert len(kinds) > 10
-    assert kinds <= set(forms())
+    only_described = {constraints.home_of("along_routes").RouteDimension}  # it states nothing
+    assert kinds - only_described <= set(forms())
 
 
 def test_names_arrays_labels_and_hints(written, solver):
