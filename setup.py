@@ -22,6 +22,7 @@ from building.translation import translation
 HOT = [
     "csp/engine/*.py",
     "csp/propagators/**/*.py",
+    "csp/local/*.py",
     "csp/search/*.py",
     "csp/search/branching/*.py",
     "csp/search/learning/*.py",
@@ -40,6 +41,8 @@ COLD = [
     "csp/presolve/*.py",
     "csp/lowering/*.py",
     "csp/relaxation/*.py",
+    "csp/local/definitions.py",
+    "csp/local/network.py",
     "csp/search/portfolio/freeing.py",
     "csp/search/portfolio/phases.py",
     "csp/search/portfolio/precedences.py",
@@ -48,6 +51,7 @@ COLD = [
 ]
 # The clock must be interpreted to see Ctrl-C; the others, so that their classes pickle.
 INTERPRETED = {"__init__.py", "clock.py", "config.py", "domain.py", "errors.py", "ranges.py"}
+INTERPRETED |= {"finders.py"}  # it only lists functions
 INTERPRETED |= {"highs.py"}  # it only calls a library, and tests replace it
 
 # Where the CPU can fuse a multiplication with an addition, as on Arm, floats would otherwise round

@@ -68,10 +68,13 @@ def sort_into_units(folder: Path, files: list[Path], kinds: dict[Path, str]) -> 
                 code[f"cold_{package}"] += function
             else:
                 runs_once = name.endswith(("__init__", "_engine_relax"))
-                code["cold_constructors" if runs_once else "hot"] += function
+                # Local search calls little of the engine, so it loses no inlining in its own unit.
+                suffix = "_local" if package.startswith("csp_local") else ""
+                code[("cold_constructors" if runs_once else "hot") + suffix] += function
             text = text.replace(function, "")
         code[f"glue_{package}"] += with_docstrings(text, module)
-    code["hot"] = patches.RARE + patches.with_hints(code["hot"])
+    for name in code.keys() & {"hot", "hot_local"}:
+        code[name] = patches.RARE + patches.with_hints(code[name])
 
     units = {"glue_numbers": "", "glue_starter": patches.STARTER, "cold_runtime": header.includes}
     for name, text in code.items():

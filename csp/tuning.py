@@ -141,6 +141,10 @@ class Diving(Frozen):
     work_factor = 4  # and so many times all work so far, times the strength
 
 
+class LocalSearch(Frozen):
+    largest_program = 1_500_000  # items and their terms; a larger one gets no local search
+
+
 class FeasibilityJump(Frozen):
     first_share = 0.03
     satisfying_share = 0.3  # at first, for a mostly linear model without an objective
@@ -255,6 +259,7 @@ class Tuning(Frozen):
     probing = Probing()
     branch_and_cut = BranchAndCut()
     diving = Diving()
+    local_search = LocalSearch()
     feasibility_jump = FeasibilityJump()
     neighbourhoods = Neighbourhoods()
     iterated_local_search = IteratedLocalSearch()

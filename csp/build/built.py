@@ -1,6 +1,6 @@
 """A store with its propagators posted, and the way from a model's expressions to its variables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FunctionType
 from typing import Any, Self
@@ -26,8 +26,10 @@ from csp.expressions.variables import Auxiliary, Var
 from csp.lowering.encoder import Encoder
 from csp.lowering.lower import Lowering
 from csp.lowering.terms import Terms
+from csp.presolve.meter import size_of
 from csp.propagators.checker import FILTER_LIMIT, Checker
 from csp.propagators.wrappers.supervisor import Supervisor
+from csp.tuning import TUNING
 
 
 class Built:
@@ -48,6 +50,12 @@ class Built:
         self.literals: dict[Constraint, Atom] = {}
         lowering = Lowering(flat.program, self.encoder)
         self.declared = lowering.declare(flat.decisions)  # one for each of `variables`
+        # Lowering uses the program up. Local search needs it too, but a huge one is not kept.
+        is_small = size_of(flat.program) <= TUNING.local_search.largest_program
+        self.outline = (
+            flat.program.outline() if is_small and not flat.program.is_infeasible else None
+        )
+        self.by_root = lowering.terms.own  # the engine's variables for those of the outline
         lowering.post_all(self.post_deferred)
         self.empty = sorted(flat.empty + lowering.terms.empty)  # places of those with no value
         self.remember(flat, lowering.terms)
@@ -136,6 +144,14 @@ class Built:
         read = self.codes.reader(constraint._operands, named)
         variables = list(map(self.var, named))
         return Checker(variables, lambda codes: constraint.holds(read(codes)), wanted, filter_limit)
+
+    def test_of(self, deferred: Deferred) -> Callable[[list[int]], bool] | None:
+        """What local search asks about the values of an `Opaque` item's variables."""
+        if deferred.role == "propagate":
+            return None  # two more items check it
+        constraint, wanted = deferred.constraint, deferred.role != "check the opposite"
+        read = self.codes.reader(constraint._operands, [])
+        return lambda codes: bool(constraint.holds(read(codes))) == wanted
 
     def post_deferred(self, deferred: Deferred, terms: Terms, condition: Atom | None) -> None:
         for expression, x in deferred.named:

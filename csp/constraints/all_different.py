@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
@@ -26,6 +26,10 @@ from csp.propagators.all_different.value_removal import NOTHING_EXEMPT, value_pr
 from csp.propagators.all_different.value_skipping import skipping_propagators
 from csp.propagators.all_different.word_matching import WordMatching, fits_a_word
 from csp.propagators.wrappers.back_off import BackOff
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 STRENGTHS = ("auto", "value", "bounds", "domain")
 LARGEST_MATCHED = 300  # above it, "auto" reasons on bounds: matching is quadratic
@@ -77,6 +81,12 @@ class AllDifferent(Global):
             yield BackOff(matching(members, exempt, Event.FIX))
             if (values := permuted_values(members)) and exempt not in values:
                 yield HiddenSingles(members, values)
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], strength: str, exempt: int) -> "Cell":
+        from csp.local.violations import Repeats
+
+        return network.add(Repeats(network.cells(xs), exempt))
 
     def _fingerprint(self) -> Sequence[object]:
         return "all_different", self.exempt, *self.scope

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.all_different import all_different
@@ -23,6 +23,10 @@ from csp.flat.flat_var import FlatVar
 from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
 from csp.propagators.circuit import NoSubtour
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 
 class Circuit(Global):
@@ -55,6 +59,12 @@ class Circuit(Global):
         yield NoSubtour(successors, optional)
         if not optional:
             yield Tour(successors, -1, None)
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], optional: bool) -> "Cell":
+        from csp.local.violations import Strays
+
+        return network.add(Strays(network.cells(xs), -1, optional))
 
     def _fingerprint(self) -> Sequence[object]:
         return "subcircuit" if self.optional else "circuit", *self.scope

@@ -1,7 +1,7 @@
 """`count`, and the weighted count that `bin_packing` is made of."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate, Forms, Predicates
@@ -18,6 +18,10 @@ from csp.flat.program import Program
 from csp.lowering.encoder import Part
 from csp.lowering.form import MANY_ATOMS, Form
 from csp.lowering.terms import Terms
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 LOOKED_AT = 32  # how many of the variables are sampled to tell whether they are Booleans
 
@@ -64,6 +68,15 @@ class WeightOf:
         form.constant -= total.offset
         form.add_atoms(weights, [terms.compared(x, Relation.EQ, code) for x in xs[:-1]], total.var)
         yield form.compared_with_zero(Relation.EQ)
+
+    @staticmethod
+    def evaluate(network: "Network", xs: list[FlatVar], code: int, weights: list[int]) -> "Cell":
+        from csp.local import cells
+
+        total = cells.Form()
+        for x, weight in zip(xs, weights, strict=True):
+            total.add(weight, network.equals(x, code))
+        return network.sum(total)
 
 
 def weight_of(flat: Flattener, code: int, xs: list[FlatVar], weights: list[int]) -> FlatVar:

@@ -1,7 +1,7 @@
 """`count_distinct`, known in the field as nvalue."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Aggregate, Forms, Predicates
@@ -13,6 +13,10 @@ from csp.flat.flat_var import FlatVar
 from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
 from csp.propagators.count import DistinctCount
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 
 class CountDistinct(Aggregate):
@@ -31,6 +35,14 @@ class CountDistinct(Aggregate):
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
         yield DistinctCount(terms.vars(xs[:-1]), terms.var(xs[-1]))
+
+    @staticmethod
+    def evaluate(network: "Network", xs: list[FlatVar]) -> "Cell":
+        from csp.local.cells import ANY_VALUE, Form
+        from csp.local.violations import Repeats
+
+        repeats = network.add(Repeats(network.cells(xs), ANY_VALUE))
+        return network.sum(Form(len(xs)).add_term(-1, repeats))
 
 
 def count_distinct(xs: Any) -> Expression:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.amounts import in_one_unit
@@ -32,6 +32,10 @@ from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.overload import Overload, is_in_range
 from csp.propagators.scheduling.timetable import Timetable
 from csp.propagators.wrappers.back_off import BackOff
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 
 class Cumulative(Global):
@@ -68,6 +72,12 @@ class Cumulative(Global):
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
         end = len(xs) // (FIELDS + 1) * FIELDS
         return resource_propagators(activities(terms, xs[:end], xs[end:-1]), terms.var(xs[-1]))
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar]) -> "Cell":
+        from csp.local.violations import Overload
+
+        return network.add(Overload(network.cells(xs)))
 
     def _fingerprint(self) -> Sequence[object]:
         return "cumulative", self.tasks, self.demands, self.capacity

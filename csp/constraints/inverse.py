@@ -1,7 +1,7 @@
 """`inverse`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.all_different import matching
@@ -19,6 +19,10 @@ from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
 from csp.propagators.all_different.value_removal import NOTHING_EXEMPT
 from csp.propagators.inverse import channels
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 
 class Inverse(Global):
@@ -47,6 +51,18 @@ class Inverse(Global):
         yield from channels(members[size:], members[:size])
         if is_matched:
             yield matching(members[:size], NOTHING_EXEMPT, Event.DOMAIN)
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], is_matched: bool) -> "Cell":
+        """For how many places `i` it is not true that `ys[xs[i]] == i`."""
+        from csp.local.cells import Form, Shape
+
+        size = len(xs) // 2
+        misses = Form(size)
+        for place, x in enumerate(xs[:size]):
+            back = Form(-place).add_term(1, network.element(xs[size:], x))
+            misses.add_term(-1, network.sum(back, Shape.IS_ZERO))
+        return network.sum(misses)
 
     def _fingerprint(self) -> Sequence[object]:
         return "inverse", *self.scope

@@ -1,7 +1,7 @@
 """`lex_less` and `lex_less_equal`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, check_ordered
@@ -13,6 +13,10 @@ from csp.flat.flat_var import FlatVar
 from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
 from csp.propagators.lexicographic import Lexicographic
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 
 class LexLess(Global):
@@ -36,6 +40,12 @@ class LexLess(Global):
     def lower(terms: Terms, xs: list[FlatVar], strict: bool) -> Iterable[Part]:
         size = len(xs) // 2
         yield Lexicographic(terms.vars(xs[:size]), terms.vars(xs[size:]), strict)
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], strict: bool) -> "Cell":
+        from csp.local.violations import Disorder
+
+        return network.add(Disorder(network.cells(xs), strict))
 
     @override
     def _opposite(self) -> Constraint:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
@@ -27,6 +27,10 @@ from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import EdgeFinding
 from csp.propagators.scheduling.timetable import Timetable
 from csp.propagators.wrappers.back_off import BackOff
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 MOST_ORDERED = 60  # with more tasks, a Boolean for each pair would cost more than it gives
 MOST_FOR_EDGE_FINDING = 1000  # tasks: it takes quadratic time
@@ -55,6 +59,12 @@ class NoOverlap(Global):
         yield from in_some_order(encoder, made, [[0] * len(made)] * len(made))
         if len(made) > 2:
             yield EdgeFinding(made)
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar]) -> "Cell":
+        from csp.local.violations import Overlaps
+
+        return network.add(Overlaps(network.cells(xs), 1))
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap", *self.tasks

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
@@ -33,6 +33,10 @@ from csp.flat.program import Program
 from csp.lowering.encoder import Encoder, Part
 from csp.lowering.terms import Terms
 from csp.propagators.extremum import Extremum
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 
 class NoOverlap2D(Global):
@@ -75,6 +79,12 @@ class NoOverlap2D(Global):
                 heights = [across[FIELDS * i + 1] for i in solid]
                 capacity = _extent(terms.encoder, [sides[i].end for i in solid], bottom)
                 yield from resource_propagators(activities(terms, tasks, heights), capacity)
+
+    @staticmethod
+    def violation(network: Network, xs: list[FlatVar]) -> Cell:
+        from csp.local.violations import Overlaps
+
+        return network.add(Overlaps(network.cells(xs), 2))
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap_2d", self.xs, self.ys

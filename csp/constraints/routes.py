@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import lcm
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.along_routes import Reading, RouteDimension, ServedBy, TimeWindows
@@ -34,6 +34,10 @@ from csp.flat.items import Linear
 from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
 from csp.propagators.circuit import ToDepot
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 ZERO = Constant(0)
 FINEST = 10**12  # the largest time or load after scaling, which leaves room to add them up
@@ -245,6 +249,12 @@ class Routes(Global):
         *successors, used = terms.shifts(xs)
         yield ToDepot(successors, depot)
         yield Tour(successors, depot, used)
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], depot: int) -> "Cell":
+        from csp.local.violations import Strays
+
+        return network.add(Strays(network.cells(xs[:-1]), depot, True))
 
     def _fingerprint(self) -> Sequence[object]:
         return "routes", self._depot, self._optional, *self.scope

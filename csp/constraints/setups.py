@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, permutations
 from math import ceil
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.all_different import all_different
@@ -36,6 +36,10 @@ from csp.lowering.terms import Terms
 from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import EdgeFinding
 from csp.propagators.scheduling.setup_times import SetupTimes
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
 
 
 class Setups(Global):
@@ -106,6 +110,12 @@ class Setups(Global):
         if len(made) > 2:
             least = [min(row[:i] + row[i + 1 :]) for i, row in enumerate(gaps)]
             yield EdgeFinding([_padded(encoder, *pair) for pair in zip(made, least, strict=True)])
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], gaps: Matrix, setup: Matrix) -> "Cell":
+        from csp.local.violations import Changeovers
+
+        return network.add(Changeovers(network.cells(xs), setup))
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap with set-ups", self.setup, *self.tasks

@@ -33,6 +33,13 @@ class Program:
         self.constants: dict[int, FlatVar] = {}
         self.negations: dict[FlatVar, FlatVar] = {}
 
+    def outline(self) -> "Program":
+        """A program that shares its variables and items, and outlasts its lowering."""
+        other = Program()
+        other.variables, other.items = self.variables, self.atoms + self.items
+        other.objectives, other.descriptions = self.objectives, self.descriptions
+        return other
+
     # Variables
 
     def new_var(self, low: int, high: int) -> FlatVar:

@@ -108,6 +108,7 @@ class Lowering:
         offset: int = x.offset
         for side in range(2 if item.is_reified else 1):
             if side and condition is not None:
+                item = Within(item.variables[0], item.intervals)  # local search reads the original
                 item.negate()
                 condition = ~condition
             intervals = [(low - offset, high - offset) for low, high in item.clipped()]

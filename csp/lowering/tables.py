@@ -1,6 +1,6 @@
 """Lowers a constraint that lists its rows, or the steps of an automaton."""
 
-from typing import final
+from typing import TYPE_CHECKING, Final, final
 
 from csp.engine.intvar import IntVar
 from csp.engine.shifted import Shifted
@@ -14,7 +14,12 @@ from csp.propagators.extensional.diagram import Diagram
 from csp.propagators.extensional.layered_graph import LayeredGraph
 from csp.propagators.extensional.packed_table import allowed_rows
 
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
+
 Rows = list[tuple[int, ...]]
+MOST_SCANNED: Final = 400  # with more rows, local search does not look for the nearest
 
 
 @final
@@ -26,6 +31,19 @@ class ListedRows:
         if not xs:
             return [terms.encoder.truth(bool(rows) == is_allowed)]
         return [table_propagator(terms.store, terms.shifts(xs), rows, is_allowed)]
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], rows: Rows, is_allowed: bool) -> "Cell":
+        from csp.local.functions import Check
+        from csp.local.violations import Mismatches
+
+        if is_allowed and len(rows) <= MOST_SCANNED:
+            return network.add(Mismatches(network.cells(xs), rows))
+        network.evaluator.store.spend(20 * len(rows))
+        listed = set(rows)
+        return network.add(
+            Check(network.cells(xs), lambda row: (tuple(row) in listed) == is_allowed)
+        )
 
 
 @final
@@ -43,6 +61,12 @@ class ListedSteps:
         automaton, members = Automaton(terms.store, steps, states), terms.shifts(xs)
         edges = automaton.unrolled(terms.store, members, start, accepting)
         return [LayeredGraph(members, automaton, Diagram(terms.store, automaton, edges))]
+
+    @staticmethod
+    def violation(
+        network: "Network", xs: list[FlatVar], steps: Rows, start: int, accepting: list[int]
+    ) -> "Cell":
+        return network.word(xs, steps, start, accepting)
 
 
 @final
@@ -65,6 +89,12 @@ class ShortRows:
             }
         steps: Rows = [(state, *way) for onward, state in merged.items() for way in sorted(onward)]
         return ListedSteps.lower(terms, xs, steps, states[()], [0])
+
+    @staticmethod
+    def violation(network: "Network", xs: list[FlatVar], rows: Rows) -> "Cell":
+        from csp.local.violations import Mismatches
+
+        return network.add(Mismatches(network.cells(xs), rows))
 
 
 def table_propagator(store: Store, views: list[Shifted], rows: Rows, is_allowed: bool) -> Part:

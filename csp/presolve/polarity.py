@@ -37,6 +37,7 @@ def half_reify(program: Program, meter: Meter) -> None:
         locks.count(item, -1)
         program.remove(item)
         literal.root().is_relaxed = True
+        literal.root().leaning = literal.scale if is_wanted_true else -literal.scale
         for half in halves:
             locks.count(half, 1)
 

@@ -1,0 +1,1 @@
+"""Constraint-based local search on the flat program."""

@@ -1,0 +1,200 @@
+"""The cells for the flat program's functions, conditions and intervals."""
+
+from collections.abc import Callable
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from csp._override import override
+from csp.local.cells import LARGEST, Cell, Link
+from csp.local.evaluator import Evaluator
+from csp.propagators.nonlinear import Operation
+
+PYTHON_CALL: Final[i64] = 400  # the work of calling interpreted code
+
+
+@final
+class Lookup(Cell):
+    """The constant at a place, which is the input plus `shift`; outside, at the nearer end."""
+
+    def __init__(self, entries: list[int], index: Cell, shift: i64) -> None:
+        super().__init__([index], min(entries), max(entries))
+        self.entries: Final = vec[i64](entries)
+        self.shift: Final = shift
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        place = self.inputs[0].value + self.shift
+        return self.entries[min(max(place, 0), len(self.entries) - 1)]
+
+
+@final
+class Element(Cell):
+    """Like `Lookup`, among cells. It follows only the chosen one, whose slot is `total`."""
+
+    def __init__(self, entries: list[Cell], index: Cell, shift: i64) -> None:
+        low, high = min([x.low for x in entries]), max([x.high for x in entries])
+        super().__init__([*entries, index], low, high)
+        self.last: Final[i64] = len(entries)
+        self.shift: Final = shift
+        self.own_links = vec[Link]()
+
+    @override
+    def connect(self) -> None:
+        self.own_links = vec[Link]([Link(self.index, slot) for slot in range(self.last)])
+        self.attach(Link(self.index, self.last))
+
+    @override
+    def notice(self, evaluator: Evaluator, slot: i64, old: i64, new: i64) -> bool:
+        return slot == self.last or slot == self.total
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        self.total = min(max(self.inputs[self.last].value + self.shift, 0), self.last - 1)
+        self.attach(self.own_links[self.total])
+        return self.inputs[self.total].value
+
+
+@final
+class Extremum(Cell):
+    """The largest input if `sign` is 1, or the smallest if it is -1, from a tournament tree."""
+
+    def __init__(self, inputs: list[Cell], sign: i64) -> None:
+        lows, highs = [x.low for x in inputs], [x.high for x in inputs]
+        low, high = (max(lows), max(highs)) if sign > 0 else (min(lows), min(highs))
+        super().__init__(inputs, low, high)
+        self.sign: Final = sign
+        self.table = vec[i64]([sign * x.value for x in inputs + inputs])
+        for node in range(len(inputs) - 1, 0, -1):
+            self.table[node] = max(self.table[2 * node], self.table[2 * node + 1])
+
+    @override
+    def notice(self, evaluator: Evaluator, slot: i64, old: i64, new: i64) -> bool:
+        node, best = len(self.inputs) + slot, self.sign * new
+        while node and self.table[node] != best:
+            evaluator.write(self, node, best)
+            best = max(best, self.table[node ^ 1])
+            node >>= 1
+        return True
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        return self.sign * self.table[1]
+
+
+@final
+class Product(Cell):
+    def __init__(self, x: Cell, y: Cell) -> None:
+        corners = [int(a) * int(b) for a in [x.low, x.high] for b in [y.low, y.high]]
+        super().__init__([x, y], limited(min(corners)), limited(max(corners)))
+        self.may_overflow: Final = max(max(corners), -min(corners)) > int(LARGEST)
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        x, y = self.inputs[0].value, self.inputs[1].value
+        return limited(int(x) * int(y)) if self.may_overflow else x * y
+
+
+@final
+class Arithmetic(Cell):
+    """A quotient, a remainder or a power."""
+
+    def __init__(self, operation: Operation, x: Cell, y: Cell) -> None:
+        low, high = operation.image(x.low, x.high, y.low, y.high)
+        super().__init__([x, y], limited(low), limited(high))
+        self.operation: Final = operation
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        x, y = self.inputs[0].value, self.inputs[1].value
+        evaluator.work += 10
+        return limited(self.operation.image(x, x, y, y)[0])
+
+
+def limited(number: int) -> i64:
+    return min(max(number, -int(LARGEST)), int(LARGEST))
+
+
+@final
+class Guarded(Cell):
+    """By how much a short sum lies above 0, or off 0, while its last input is 1.
+
+    It follows its terms only then: of the n * n rules along a tour, just n apply at a time.
+    `total` is the last input's value.
+    """
+
+    def __init__(
+        self, terms: list[Cell], weights: list[int], constant: i64, is_equation: bool, guard: Cell
+    ) -> None:
+        super().__init__([*terms, guard], 0, LARGEST)
+        self.weights: Final = vec[i64](weights)
+        self.constant: Final = constant
+        self.is_equation: Final = is_equation
+        self.own_links = vec[Link]()
+
+    @override
+    def connect(self) -> None:
+        self.own_links = vec[Link]([Link(self.index, slot) for slot in range(len(self.weights))])
+        self.attach(Link(self.index, len(self.weights)))
+
+    @override
+    def notice(self, evaluator: Evaluator, slot: i64, old: i64, new: i64) -> bool:
+        return self.total != 0 or slot == len(self.weights)
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        self.total = self.inputs[len(self.weights)].value
+        if not self.total:
+            return 0
+        for link in self.own_links:
+            self.attach(link)
+        gap = self.gap()
+        return max(gap, -gap if self.is_equation else 0)
+
+    def gap(self) -> i64:
+        gap = self.constant
+        for slot in range(len(self.weights)):
+            gap += self.weights[slot] * self.inputs[slot].value
+        return gap
+
+
+@final
+class Distance(Cell):
+    """How far the input is from the nearest of one or more ascending intervals."""
+
+    def __init__(self, x: Cell, intervals: list[tuple[int, int]]) -> None:
+        self.lows: Final = vec[i64]([low for low, _ in intervals])
+        self.highs: Final = vec[i64]([high for _, high in intervals])
+        super().__init__([x], 0, max(x.high, intervals[-1][1]) - min(x.low, intervals[0][0]))
+
+    def nearest(self) -> i64:
+        value = self.inputs[0].value
+        first: i64 = 0
+        last: i64 = len(self.lows) - 1
+        while first < last:
+            middle = (first + last) >> 1
+            if value - self.highs[middle] > self.lows[middle + 1] - value:
+                first = middle + 1
+            else:
+                last = middle
+        return min(max(value, self.lows[first]), self.highs[first])
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        gap = self.nearest() - self.inputs[0].value
+        return max(gap, -gap)
+
+
+@final
+class Check(Cell):
+    """1 unless a Python function is true of the list of the inputs' values."""
+
+    def __init__(self, inputs: list[Cell], holds: Callable[[list[int]], object]) -> None:
+        super().__init__(inputs, 0, 1)
+        self.holds: Final = holds
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        evaluator.store.spend(PYTHON_CALL + 10 * len(self.inputs))
+        return 0 if self.holds([int(x.value) for x in self.inputs]) else 1
