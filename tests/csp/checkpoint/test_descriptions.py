@@ -40,7 +40,7 @@ PINNED = {
     "True": "fc2dabcbe465",
     "False": "d2ae0d25653c",
     "b": "1671aa13ba3b",
-    "csp.VarArray([b]).astype(int)[0] == 1": "1671aa13ba3b",
+    "csp.VarArray([b]).astype(int)[0] <= x": "83c2ac34b330",
     "(csp.VarArray([b, b]) * np.array([True, False]))[0] <= x": "43b519f9bfa8",
     "~b": "5894b69f4c27",
     "x == 1": "05c8ebf83af8",
