@@ -39,6 +39,20 @@ class Branching(Frozen):
     integer_score = 1e-3  # factor on the pseudo-cost score of a column that is not Boolean
 
 
+class Predicates(Frozen):
+    """See `Checker` and `Budget`."""
+
+    unary_range_values = 20_000  # the longest range that a unary one filters, once, at the root
+    range_values = 1024  # a longer range is not filtered at first; a listed domain always is
+    values_per_failure = 64  # by which that limit grows
+    first_review = 200_000  # work, before which there is only forward checking
+    largest_table = 1 << 22  # assignments
+    bytes_per_work = 4  # for all tables together
+    most_bytes = 1 << 26
+    look_ahead_fraction = 0.1  # of the work, which arc consistency may spend without pruning
+    pruning_worth = 100  # work that it earns with each value that it removes
+
+
 class Nogoods(Frozen):
     first_limit = 2000  # clauses that are kept until the first clean-up
     limit_growth = 20  # each clean-up raises the limit by one part in so many
@@ -251,6 +265,7 @@ class Cuts(Frozen):
 
 class Tuning(Frozen):
     branching = Branching()
+    predicates = Predicates()
     nogoods = Nogoods()
     learning = Learning()
     rounds = Rounds()

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from types import FunctionType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from librt.random import Random
 
@@ -27,9 +28,11 @@ from csp.lowering.encoder import Encoder
 from csp.lowering.lower import Lowering
 from csp.lowering.terms import Terms
 from csp.presolve.meter import size_of
-from csp.propagators.checker import FILTER_LIMIT, Checker
 from csp.propagators.wrappers.supervisor import Supervisor
 from csp.tuning import TUNING
+
+if TYPE_CHECKING:
+    from csp.build.checkers import Checkers, Inference
 
 
 class Built:
@@ -136,14 +139,17 @@ class Built:
             part = supervise(part, self.store, [] if readable is None else readable)
         self.encoder.post(part, condition)
 
+    @cached_property
+    def checkers(self) -> "Checkers":
+        from csp.build.checkers import Checkers
+
+        return Checkers(self.store, self.codes)
+
     def checker(
-        self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT
+        self, constraint: Constraint, wanted: bool = True, inference: "Inference" = "adaptive"
     ) -> Propagator:
         """A propagator that asks `constraint.holds`, and wants this answer."""
-        named: list[Expression] = []
-        read = self.codes.reader(constraint._operands, named)
-        variables = list(map(self.var, named))
-        return Checker(variables, lambda codes: constraint.holds(read(codes)), wanted, filter_limit)
+        return self.checkers.make(constraint, wanted, inference, self.var)
 
     def test_of(self, deferred: Deferred) -> Callable[[list[int]], bool] | None:
         """What local search asks about the values of an `Opaque` item's variables."""
@@ -161,8 +167,9 @@ class Built:
     def post_user_constraint(
         self, constraint: Constraint, role: Role, condition: Atom | None
     ) -> None:
-        if role in ("check", "check the opposite"):
-            self.post(self.checker(constraint, role == "check"), condition)
+        has_only_holds = type(constraint).propagators is Constraint.propagators
+        if has_only_holds or role in ("check", "check the opposite"):
+            self.post(self.checker(constraint, role != "check the opposite"), condition)
             return
         first_auxiliary = len(self.store.vars)
         parts = constraint.propagators(Builder(self))
@@ -172,14 +179,12 @@ class Built:
         readable: list[IntVar] = []  # all that its propagators may read, for their default reason
         for part in parts:
             self.post(part, condition, readable)
-        if type(constraint).propagators is Constraint.propagators:
-            return
         named: list[Expression] = []
         self.codes.reader(constraint._operands, named)
         readable += map(self.var, named)
         readable += (self.store.vars[k] for k in range(first_auxiliary, len(self.store.vars)))
         if role == "enforce" and not constraint.trusted:
-            self.post(self.checker(constraint, filter_limit=0), condition)
+            self.post(self.checker(constraint, inference="none"), condition)
 
     def remember(self, flattener: Flattener, terms: Terms) -> None:
         """Note the engine's variables for expressions, so that hooks and branchers find them."""

@@ -127,8 +127,19 @@ class IntVar:
         if events & Event.FIX and events & Event.BOUNDS != Event.BOUNDS:
             self.on_fix = append(self.on_fix, slot)
 
+    def set_waking_on_domain(self, slot: Slot, wakes: bool) -> None:
+        """Start or stop waking, at every change, a propagator that has subscribed to `FIX`."""
+        self.watched |= Event.DOMAIN
+        self.on_min = append(self.on_min, slot) if wakes else _without(self.on_min, slot)
+        self.on_max = append(self.on_max, slot) if wakes else _without(self.on_max, slot)
+        self.on_hole = append(self.on_hole, slot) if wakes else _without(self.on_hole, slot)
+
     def join_slack(self, slack: IncrementalSlack, weight: i64) -> None:
         """Make `weight` times this variable a term of the sum whose slack this is."""
         if self.slacks is None:
             self.slacks = VarSlacks(self.min, self.max)
         (self.slacks.of_min if weight > 0 else self.slacks.of_max).join(slack, max(weight, -weight))
+
+
+def _without(slots: vec[Slot], slot: Slot) -> vec[Slot]:
+    return vec[Slot]([each for each in slots if each is not slot])

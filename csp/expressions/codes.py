@@ -54,6 +54,11 @@ class Codes:
             self.labels.append(value)
         return self._codes[value]
 
+    def encode_all(self, values: Sequence[Hashable]) -> list[int]:
+        """`encode` of each. It is quick for labels that another domain has had."""
+        known = map(self._codes.get, values)
+        return [code or self.encode(value) for code, value in zip(known, values, strict=True)]
+
     def label(self, code: int) -> Hashable:
         if code >= FIRST_LABEL + len(self.labels):
             raise ModelError(f"{code} is not the code of any value")

@@ -134,7 +134,9 @@ class Predicate(Constraint):
 
     @override
     def holds(self, values: Sequence[Any]) -> bool:
-        answer = self.function(*values)
+        return self.truth_of(self.function(*values))
+
+    def truth_of(self, answer: Any) -> bool:
         if answer is True or answer is False:
             return answer
         are_truths = type(answer) in (tuple, list) and set(map(type, answer)) == {bool}

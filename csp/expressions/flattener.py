@@ -86,7 +86,7 @@ class Flattener:
             if isinstance(members, range) and members.step == 1:
                 return self.program.new_var(members[0], members[-1])
             if not isinstance(members, range) or len(members) <= DENSE_SPAN:
-                codes: Any = members if are_integers(members) else map(self.codes.encode, members)
+                codes: Any = members if are_integers(members) else self.codes.encode_all(members)
                 return self.listed(sorted(codes))
             members = Listed(members)
         check_method_names(members, Domain)

@@ -12,6 +12,7 @@ from csp.expressions.returning import check_returns
 from csp.lowering.ranges import check_range
 
 NO_LABELS: frozenset[Hashable] = frozenset()
+LABEL_TYPES = {str, tuple, frozenset}  # the usual ones, whose values need no check one by one
 
 
 class Bag(tuple[object, ...]):
@@ -158,11 +159,15 @@ class ValueSet:
             for number in (min(listed), max(listed)):
                 check_range(number, number, "the domain")
             return tuple(dict.fromkeys(listed))
-        values = list(map(plain, listed))
+        are_labels = set(map(type, listed)) <= LABEL_TYPES
+        values = listed if are_labels else list(map(plain, listed))
         try:
             members = tuple(dict.fromkeys(values))
         except TypeError as error:
             raise TypeError(f"the values of a domain must be hashable: {error}") from None
+        if are_labels:
+            self.labels = frozenset(members) or NO_LABELS
+            return members
         labels = []
         for value in members:
             number = as_integer(value)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from csp._override import override
 from csp.build.built import Built
+from csp.build.checkers import Inference
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
-from csp.expressions.constraint import BuiltIn, Constraint, Part
+from csp.expressions.constraint import BuiltIn, Constraint, Part, predicate
 from csp.expressions.expression import Expression
 from csp.expressions.logic import Not, implies
 from csp.expressions.values import ValueSet
 from csp.expressions.variables import Var
-from csp.propagators.checker import FILTER_LIMIT, Checker
 
 Choice = tuple[tuple[int, int, int], ...]  # atoms as (variable's place, relation, code)
 UNDO: Choice = ()
@@ -72,12 +72,12 @@ class BareBuilt(Built):
 
     @override
     def checker(
-        self, constraint: Constraint, wanted: bool = True, filter_limit: int = FILTER_LIMIT
+        self, constraint: Constraint, wanted: bool = True, inference: Inference = "adaptive"
     ) -> Propagator:
-        if filter_limit:
-            self.newest_checker = super().checker(constraint, wanted, filter_limit)
-        else:
-            self.newest_checker = Checker([], lambda codes: True, True)
+        if inference == "none":
+            constraint, wanted = predicate(lambda: True, []), True
+        # What an adaptive checker prunes depends on the past, which would look like a fault.
+        self.newest_checker = super().checker(constraint, wanted, "forward")
         return self.newest_checker
 
 

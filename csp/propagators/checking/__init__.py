@@ -1,0 +1,1 @@
+"""Propagators for a constraint that is known only by a test of whole assignments."""
