@@ -50,7 +50,8 @@ class Predicates(Frozen):
     bytes_per_work = 4  # for all tables together
     most_bytes = 1 << 26
     look_ahead_fraction = 0.1  # of the work, which arc consistency may spend without pruning
-    pruning_worth = 100  # work that it earns with each value that it removes
+    refutation_worth = 30  # work that it earns with each assignment that it rules out
+    least_traced = 100_000  # assignments, from which a function is searched for linear conditions
 
 
 class Nogoods(Frozen):

@@ -33,7 +33,7 @@ class Budget:
         self.axes: Final[dict[IntVar, Axis]] = {}
         self.bytes: i64 = 0  # of all tables
         self.next_review: i64 = TUNING.predicates.first_review
-        self.pruning_worth: Final[i64] = TUNING.predicates.pruning_worth
+        self.refutation_worth: Final[i64] = TUNING.predicates.refutation_worth
         self.values_per_failure: Final[i64] = TUNING.predicates.values_per_failure
 
     def review(self) -> None:

@@ -28,7 +28,7 @@ class Checker(Propagator):
     and that limit grows with each value that the search has had to try by itself.
 
     With a `budget`, it may get a table for its answers, and credit. While that lasts, it keeps the
-    constraint *arc consistent*, however many variables are open. Each pruning earns more credit.
+    constraint *arc consistent*, however many variables are open. Pruning earns more credit.
     """
 
     def __init__(self, meaning: Meaning, filter_limit: i64, budget: "Budget | None") -> None:
@@ -104,18 +104,24 @@ class Checker(Propagator):
         if self.credit < 0:
             self.set_looking_ahead(False)
             return True
-        assignments: i64 = 1
         open_variables: i64 = 0
         for x in self.variables:
-            if not x.is_fixed():
-                assignments *= x.size()
-                open_variables += 1
-        if self.table is None or open_variables < 2 or assignments > self.credit:
+            open_variables += i64(not x.is_fixed())
+        if self.table is None or open_variables < 2:
             return True
-        work, changes = store.work(), store.trail.size
+        work, before = store.work(), self.assignments()
+        if before > self.credit:
+            return True
         survives = self.table.remove_unsupported(store)
-        self.credit += budget.pruning_worth * (store.trail.size - changes) - (store.work() - work)
+        refuted = before - self.assignments() if survives else before
+        self.credit += budget.refutation_worth * refuted - (store.work() - work)
         return survives
+
+    def assignments(self) -> i64:
+        count: i64 = 1
+        for x in self.variables:
+            count *= x.size()
+        return count
 
     def set_looking_ahead(self, looks_ahead: bool) -> None:
         if looks_ahead != self.looks_ahead:
