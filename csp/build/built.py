@@ -47,6 +47,7 @@ class Built:
         self.store, self.structure = self.encoder.store, self.encoder.structure
         self.codes, self.variables = flat.codes, flat.codes.variables
         self.may_have_own_propagators = flat.has_own_propagators
+        self.is_verbatim = flat.is_verbatim
         self.random = Random(seed or 0)
         self.lowered: dict[Expression, IntVar] = {}  # for expressions other than variables
         self.captions: dict[IntVar, str] = {}  # what a replay calls an auxiliary variable
@@ -143,7 +144,7 @@ class Built:
     def checkers(self) -> "Checkers":
         from csp.build.checkers import Checkers
 
-        return Checkers(self.store, self.codes)
+        return Checkers(self.store, self.codes, self.is_verbatim)
 
     def checker(
         self, constraint: Constraint, wanted: bool = True, inference: "Inference" = "adaptive"

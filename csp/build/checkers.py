@@ -6,7 +6,7 @@ from typing import Literal
 from csp.engine.holes import DENSE_SPAN, DenseHoles
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
-from csp.expressions.codes import Codes
+from csp.expressions.codes import Codes, has_one_code
 from csp.expressions.constraint import Constraint, Predicate
 from csp.expressions.expression import Expression
 from csp.expressions.variables import Var
@@ -24,8 +24,8 @@ Inference = Literal["none", "forward", "adaptive"]
 class Checkers:
     """What the checkers of one store share."""
 
-    def __init__(self, store: Store, codes: Codes) -> None:
-        self.codes = codes
+    def __init__(self, store: Store, codes: Codes, is_verbatim: bool) -> None:
+        self.codes, self.is_verbatim = codes, is_verbatim
         self.caller = Caller(store, codes.labels)
         self.budget = Budget(store, _is_quick)
 
@@ -37,24 +37,24 @@ class Checkers:
         var: Callable[[Expression], IntVar],
     ) -> Checker:
         scope = constraint._operands
-        named: list[Expression] = []
-        read = self.codes.reader(scope, named)
-        xs = list(map(var, named))
         function: Callable[..., object] = constraint.holds
         truth_of, originals = None, None
-        if list(map(id, named)) != list(map(id, scope)):  # it has constants or composite variables
-            function = lambda codes: constraint.holds(read(codes))  # noqa: E731
-        else:
-            originals = list(map(_originals, named))
+        if all(map(has_one_code, scope)):
+            named, originals = list(scope), list(map(_originals, scope))
             if type(constraint) is Predicate:
                 function, truth_of = constraint.function, constraint.truth_of
+        else:
+            named = []
+            read = self.codes.reader(scope, named)
+            function = lambda codes: constraint.holds(read(codes))  # noqa: E731
+        xs = list(map(var, named))
         meaning = Meaning(self.caller, function, truth_of, xs, originals, wanted)
         if inference == "none":
             return Checker(meaning, 0, None)
         tuning = TUNING.predicates
         limit = tuning.unary_range_values if len(xs) == 1 else tuning.range_values
         limit = max([limit, *map(_prepare_listed, named, xs)])
-        if inference == "forward":
+        if inference == "forward" or self.is_verbatim:
             return Checker(meaning, limit, None)
         checker = Checker(meaning, limit, self.budget)
         self.budget.checkers.append(checker)

@@ -146,6 +146,7 @@ class Snapshot(Problem):
 
     def flatten(self, needs: Needs, clock: Clock, codes: Codes | None = None) -> Flattener:
         flat = Flattener(codes or Codes(self.variables), clock)
+        flat.is_verbatim = not needs.presolve
         flat.declare()
         for flat.program.origin, rule in enumerate(self.rules):
             flat.require(rule.constraint)

@@ -102,3 +102,9 @@ class Codes:
         if isinstance(expression, Var):
             return not expression.domain.labels and not expression.domain.originals
         return isinstance(expression, Sum)
+
+
+def has_one_code(expression: Expression) -> bool:
+    """Whether one engine variable holds its value. A constant needs none, and a variable that is
+    made of others needs several."""
+    return type(expression) is Var or not isinstance(expression, Constant | Variable)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from math import prod
 from types import FunctionType, GeneratorType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -12,6 +13,7 @@ from csp.expressions.expression import Expression, Logical
 from csp.expressions.operands import expressions
 from csp.expressions.returning import check_returns
 from csp.expressions.values import abridged
+from csp.tuning import TUNING
 
 if TYPE_CHECKING:
     from csp.build.builder import Builder
@@ -146,6 +148,15 @@ class Predicate(Constraint):
                 "return `all(...)` or `any(...)` of them"
             )
         return bool(answer)
+
+    @override
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        xs = flat.defer(self, "enforce", condition)
+        if not flat.is_verbatim and prod(x.size() for x in xs) >= TUNING.predicates.least_traced:
+            from csp.expressions.tracing import linear_conditions
+
+            for implied in linear_conditions(self, flat):
+                flat.require(implied, condition)
 
     def _fingerprint(self) -> Sequence[object]:
         return "predicate", self.function, *self.scope

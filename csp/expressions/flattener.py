@@ -10,7 +10,7 @@ from csp.engine.domain import Domain, Listed
 from csp.engine.errors import ModelError
 from csp.engine.holes import DENSE_SPAN
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
-from csp.expressions.codes import Codes
+from csp.expressions.codes import Codes, has_one_code
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, inside_out
 from csp.expressions.sums import Sum
@@ -51,6 +51,7 @@ class Flattener:
         self.captions: dict[FlatVar, str] = {}  # for a replay: what an auxiliary variable means
         self.empty: list[int] = []  # the places of the variables that have no value
         self.has_own_propagators = False  # a user's propagators might look at any variable
+        self.is_verbatim = False  # if so, predicates get forward checking and nothing more
         self._depth = 0  # of expressions that are being flattened, one inside the other
         self._until_check = 0
 
@@ -202,9 +203,11 @@ class Flattener:
             self.program.add_clause([self.literal(constraint)], condition)
         self._depth -= 1
 
-    def defer(self, constraint: Constraint, role: Role, condition: FlatVar | None) -> None:
-        named: list[Expression] = []
-        self.codes.reader(constraint._operands, named)
+    def defer(self, constraint: Constraint, role: Role, condition: FlatVar | None) -> list[FlatVar]:
+        """Leave a constraint to its Python code. Returns the variables that this reads."""
+        named = list(constraint._operands)
+        if not all(map(has_one_code, named)):
+            self.codes.reader(constraint._operands, named := [])
         xs = self.integers(named)
         for x in xs:
             x.root().is_visible = x.root().is_spared = True
@@ -213,6 +216,7 @@ class Flattener:
         if not isinstance(constraint, BuiltIn):
             check_method_names(constraint, Constraint)
             self.has_own_propagators |= type(constraint).propagators is not Constraint.propagators
+        return xs
 
     def name_of(self, x: FlatVar | None, otherwise: object) -> object:
         """The expression that a variable stands for, to name it in an error."""

@@ -11,21 +11,35 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 
 # Built-in functions and methods that take no longer than their arguments are long.
 HARMLESS = frozenset(
-    """abs all any bool divmod enumerate float frozenset int isinstance len list map max min ord
+    """abs all any bool divmod enumerate float frozenset int len list map max min ord
     reversed round set sorted str sum tuple zip count endswith get index intersection isdisjoint
     issubset issuperset items join keys startswith union values""".split()  # noqa: SIM905
 )
+# Steps by which a function could tell the symbols of `tracing.py` from integers, or keep state.
+REFUSED = {"IS_OP", "MATCH_CLASS", "PUSH_EXC_INFO", "STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR"}
 DEEPEST_CALL = 3  # which also ends the look at a recursive function
 
 
-def is_quick(thing: object, depth: int = 0) -> bool:
-    """Whether it is data, or a function that loops only over data and calls only quick ones."""
+def is_quick(function: object) -> bool:
+    """Whether it loops only over data, and calls only quick functions."""
+    return data_if_quick(function) is not None
+
+
+def data_if_quick(function: object) -> list[object] | None:
+    """The objects that a quick function can reach, other than functions."""
+    data: list[object] = []
+    return data if _collect(function, data, 0) else None
+
+
+def _collect(thing: object, data: list[object], depth: int) -> bool:
     attributes: dict[str, object] = {}
     if isinstance(thing, MethodType):
+        data.append(thing.__self__)
         thing, attributes = thing.__func__, getattr(thing.__self__, "__dict__", {})
     if not isinstance(thing, FunctionType):
         if callable(thing):
             return any(thing is getattr(builtins, name, None) for name in HARMLESS)
+        data.append(thing)
         return not isinstance(thing, ModuleType)
     names = _names_if_bounded(thing.__code__)
     if names is None or depth > DEEPEST_CALL:
@@ -41,17 +55,21 @@ def is_quick(thing: object, depth: int = 0) -> bool:
             used.append(known[name])
         elif name not in HARMLESS:
             return False
-    return all(is_quick(each, depth + 1) for each in used)
+    return all(_collect(each, data, depth + 1) for each in used)
 
 
 @lru_cache(maxsize=256)
 def _names_if_bounded(code: CodeType) -> frozenset[tuple[str, bool]] | None:
     """The names that the code uses, each with whether it is a global or else an attribute. None if
-    it has a `while` loop, or a power or shift by a variable."""
+    it has a `while` loop, a power or shift by a variable, or a refused step."""
     steps = list(dis.get_instructions(code))
     names: set[tuple[str, bool]] = set()
     loop_starts: set[int] = set()
     for before, step in zip([steps[0], *steps], steps, strict=False):
+        if step.opname in REFUSED or step.opname.startswith("IMPORT"):
+            return None
+        if step.opname == "STORE_DEREF" and step.argval in code.co_freevars:
+            return None
         if step.opname == "FOR_ITER":
             loop_starts |= {step.offset, before.offset}  # a long loop starts with a prefix
         elif "BACKWARD" in step.opname and step.argval not in loop_starts:

@@ -185,3 +185,65 @@ def factorial(n):
 )
 def test_which_functions_are_quick(function, expected):
     assert is_quick(function) is expected
+
+
+def test_without_presolve_there_is_only_forward_checking(eager):
+    model = csp.Model()
+    x, y = model.vars(2, range(3))
+    model.add(csp.predicate(lambda a, b: a + b == 4, [x, y]))
+    assert model.solve(presolve=False).stats.choices > 0
+
+
+def test_a_wide_linear_predicate_prunes_before_its_variables_are_fixed():
+    model, weights = csp.Model(), [2**k for k in range(40)]
+    bits = model.vars(40, [False, True])
+    model.add(csp.predicate(lambda *v: sum(map(lambda w, b: w * b, weights, v)) == 10**12, bits))
+    found = model.solve(time_limit=10).solution
+    assert sum(w for w, bit in zip(weights, bits, strict=True) if found[bit]) == 10**12
+
+
+class Odd:
+    def __contains__(self, value):
+        return isinstance(value, int) and value % 2 == 1
+
+
+def guarded(a, b, c):
+    try:
+        return a > b or c // 2 == 1
+    except TypeError:
+        return False
+
+
+ODD, SMALL = Odd(), range(2)
+TRACED = [
+    lambda a, b, c: 2 * a - b + 1 == 3 - c,
+    lambda a, b, c: a < b <= c and a * c != 2,
+    lambda a, b, c: not (a >= b or -c > 1),
+    lambda a, b, c: a > b or b > c,
+    lambda a, b, c: (a > b) == (b > c),
+    lambda a, b, c: (a > b) + (b > c) == 2,
+    lambda a, b, c: a - b and not c,
+    lambda a, b, c: max(a, b) <= c,
+    lambda a, b, c: sorted([a, b, c]) == [0, 1, 2],
+    lambda a, b, c: a + b in SMALL and c not in SMALL,
+    lambda a, b, c: a + b >= 1.5,
+    lambda a, b, c: a > b or len(f"{c}") == 1,
+    lambda a, b, c: a > b or c in ODD,
+    lambda a, b, c: a > b or isinstance(c, int),
+    lambda a, b, c: a > b or a is b,
+    lambda a, b, c: a > b or len({a, b, c}) == 1,
+    lambda a, b, c: a * 2**70 + b > c * 2**70,
+    lambda a, b, c: a - a == 0 and b != c,
+    guarded,
+]
+
+
+@pytest.mark.parametrize("function", TRACED)
+@pytest.mark.parametrize("places", [(0, 1, 2), (0, 1, 0)])
+def test_traced_conditions_lose_no_solution(function, places, monkeypatch):
+    monkeypatch.setattr(Predicates, "least_traced", 0)
+    model = csp.Model()
+    xs = model.vars(3, range(-2, 4))
+    model.add(csp.predicate(function, [xs[k] for k in places]))
+    rows = product(range(-2, 4), repeat=3)
+    assert model.count() == sum(bool(function(*(row[k] for k in places))) for row in rows)
