@@ -13,6 +13,7 @@ from csp.expressions.expression import Expression, Logical
 from csp.expressions.operands import expressions
 from csp.expressions.returning import check_returns
 from csp.expressions.values import abridged
+from csp.expressions.variables import Var
 from csp.tuning import TUNING
 
 if TYPE_CHECKING:
@@ -151,8 +152,9 @@ class Predicate(Constraint):
 
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
-        xs = flat.defer(self, "enforce", condition)
-        if not flat.is_verbatim and prod(x.size() for x in xs) >= TUNING.predicates.least_traced:
+        flat.defer(self, "enforce", condition)
+        sizes = [flat.variable(x).size() for x in self.scope if isinstance(x, Var)]
+        if not flat.is_verbatim and prod(sizes) >= TUNING.predicates.least_traced:
             from csp.expressions.tracing import linear_conditions
 
             for implied in linear_conditions(self, flat):

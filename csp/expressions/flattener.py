@@ -203,8 +203,7 @@ class Flattener:
             self.program.add_clause([self.literal(constraint)], condition)
         self._depth -= 1
 
-    def defer(self, constraint: Constraint, role: Role, condition: FlatVar | None) -> list[FlatVar]:
-        """Leave a constraint to its Python code. Returns the variables that this reads."""
+    def defer(self, constraint: Constraint, role: Role, condition: FlatVar | None) -> None:
         named = list(constraint._operands)
         if not all(map(has_one_code, named)):
             self.codes.reader(constraint._operands, named := [])
@@ -216,7 +215,6 @@ class Flattener:
         if not isinstance(constraint, BuiltIn):
             check_method_names(constraint, Constraint)
             self.has_own_propagators |= type(constraint).propagators is not Constraint.propagators
-        return xs
 
     def name_of(self, x: FlatVar | None, otherwise: object) -> object:
         """The expression that a variable stands for, to name it in an error."""
