@@ -153,7 +153,7 @@ class Predicate(Constraint):
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         flat.defer(self, "enforce", condition)
-        sizes = [flat.variable(x).size() for x in self.scope if isinstance(x, Var)]
+        sizes = [x.domain.most_values() for x in self.scope if isinstance(x, Var)]
         if not flat.is_verbatim and prod(sizes) >= TUNING.predicates.least_traced:
             from csp.expressions.tracing import linear_conditions
 

@@ -193,6 +193,13 @@ class ValueSet:
             return f"{members[0]}..{members[-1]}" if members and members.step == 1 else str(members)
         return "{" + abridged(members, show=repr) + "}"
 
+    def most_values(self) -> int:
+        """How many values it has, at most. A lazy domain is not listed for this."""
+        if not isinstance(self.members, Domain):
+            return len(self.members)
+        low, high = self.members.bounds()
+        return int(high) - int(low) + 1
+
     def is_boolean(self) -> bool:
         members = self.members
         return not isinstance(members, Domain) and all(value in (0, 1) for value in members)
