@@ -35,7 +35,8 @@ def _collect(thing: object, data: list[object], depth: int) -> bool:
     attributes: dict[str, object] = {}
     if isinstance(thing, MethodType):
         data.append(thing.__self__)
-        thing, attributes = thing.__func__, getattr(thing.__self__, "__dict__", {})
+        attributes = getattr(thing.__self__, "__dict__", {})
+        thing = thing.__func__
     if not isinstance(thing, FunctionType):
         if callable(thing):
             return any(thing is getattr(builtins, name, None) for name in HARMLESS)

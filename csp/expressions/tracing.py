@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from csp._override import override
 from csp.engine.intvar import INTEGER_LIMIT
-from csp.expressions.constraint import Constraint, Predicate
 from csp.expressions.quickness import data_if_quick
 from csp.expressions.variables import Var
 
 if TYPE_CHECKING:
+    from csp.expressions.constraint import Constraint, Predicate
     from csp.expressions.flattener import Flattener
 
 Comparison = Callable[[Any, Any], Any]
