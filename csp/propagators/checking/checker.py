@@ -112,8 +112,15 @@ class Checker(Propagator):
         work, before = store.work(), self.assignments()
         if before > self.credit:
             return True
+        changes = store.trail.size
+        largest: i64 = 0
+        for x in self.variables:
+            largest = max(largest, x.size())
         survives = self.table.remove_unsupported(store)
         refuted = before - self.assignments() if survives else before
+        # Other rules exclude most assignments of many variables, so a removed value counts only for
+        # as many as it could have with one partner.
+        refuted = min(refuted, (store.trail.size - changes + i64(not survives)) * largest)
         self.credit += budget.refutation_worth * refuted - (store.work() - work)
         return survives
 
