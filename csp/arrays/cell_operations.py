@@ -14,9 +14,10 @@ from csp.constraints.if_then_else import if_then_else
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.logic import And, Or, Xor
+from csp.expressions.numerators import Terms
 from csp.expressions.operands import as_number
 from csp.expressions.rationals import mixture
-from csp.expressions.sums import FractionalSum, Sum, Terms, as_sum, merged
+from csp.expressions.sums import FractionalSum, Sum, as_sum, merged
 from csp.expressions.truths import as_constraint
 from csp.expressions.variables import Var
 
@@ -42,6 +43,7 @@ def total(cells: list[Any]) -> Expression:
     terms: Terms = []
     constant: Any = 0
     kinds: set[type] = set()
+    hidden = 0  # terms of inner sums
     for cell in cells:
         if type(cell) is Var and not cell.domain.labels:
             terms.append((1, cell))
@@ -50,10 +52,11 @@ def total(cells: list[Any]) -> Expression:
         kinds.add(part.kind)
         constant += part.constant
         terms += part.terms
+        hidden += part.length - part.count
     terms = merged(terms)
     if kinds <= {int}:
-        return Sum(terms, len(terms), constant)
-    return FractionalSum(terms, len(terms), constant, mixture(kinds))
+        return Sum(terms, len(terms), constant, len(terms) + hidden)
+    return FractionalSum(terms, len(terms), constant, mixture(kinds), len(terms) + hidden)
 
 
 def inner_product(left: list[Any], right: list[Any]) -> Expression:

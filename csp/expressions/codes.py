@@ -8,7 +8,7 @@ from csp._override import override
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.constraint import Constraint, Predicate
-from csp.expressions.expression import Constant, Expression, inside_out
+from csp.expressions.expression import Constant, Expression, Values, inside_out
 from csp.expressions.sums import Sum
 from csp.expressions.values import as_integer
 from csp.expressions.variables import Var, Variable
@@ -21,6 +21,7 @@ class Codes:
     """An integer is its own code. Labels are numbered, as they are met, past all the integers."""
 
     soft: Sequence[Any] | None = ()  # the model's soft rules, for its solutions to list
+    _last_read: tuple[object, Values] = (None, {})
 
     def __init__(self, variables: Sequence[Var]) -> None:
         self.variables = variables
@@ -34,8 +35,16 @@ class Codes:
         parts = inside_out(rule.constraint for rule in self.soft or ())
         return any(isinstance(x, Predicate) or type(x).__module__[:4] != "csp." for x in parts)
 
+    def memory_for(self, assignment: tuple[int, ...]) -> Values:
+        """The values of formulas in a solution. Only the one that was read last has any kept."""
+        last = self._last_read
+        if last[0] is not assignment:
+            last = self._last_read = (assignment, {})
+        return last[1]
+
     @override
     def __getstate__(self) -> dict[str, Any]:
+        vars(self).pop("_last_read", None)
         if self.soft is None or self.soft_holds_code:
             return {**vars(self), "soft": None}
         parts = list(inside_out(rule.constraint for rule in self.soft))

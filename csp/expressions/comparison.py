@@ -14,7 +14,7 @@ from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, operand_text
 from csp.expressions.operands import as_expression, as_number, has_fractions
 from csp.expressions.scaling import as_multiple
-from csp.expressions.sums import Sum, add, as_sum, scale
+from csp.expressions.sums import LONG, Sum, add, as_sum, scale
 from csp.expressions.values import NO_LABELS, check_label, is_numeric
 from csp.expressions.variables import Var
 from csp.flat.linear_sum import LinearSum
@@ -96,6 +96,8 @@ class Comparison(BuiltIn):
                 if side._labels == NO_LABELS:  # past 2**60, it would pass for a label's code
                     check_range(x.least(), x.most(), side)
         else:
+            if type(left) is Sum and type(right) is Sum and _may_cancel(left, right):
+                left, right = add(left, scale(right, -1)), Constant(0)
             left._add_to(terms, 1, flat)
             right._add_to(terms, -1, flat)
             terms.constant += symbol in ("<", ">")
@@ -103,6 +105,12 @@ class Comparison(BuiltIn):
 
     def _fingerprint(self) -> Sequence[object]:
         return self.symbol, *self.scope
+
+
+def _may_cancel(left: Sum, right: Sum) -> bool:
+    """Whether they may be nearby running totals, whose inner sums cancel in their difference."""
+    shorter, longer = sorted([left.length, right.length])
+    return longer > LONG and 2 * shorter > longer
 
 
 def _is_fractional(symbol: str, left: Expression, right: Expression) -> bool:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Operator = TypeVar("Operator", bound=Callable[[Any, Any], Any])
 Lookup = Callable[["Var"], Any]
+Values = dict[int, tuple["Expression", Any]]  # by `id`, which holding the expression keeps valid
+WORTH_REMEMBERING = 40  # parts of one expression
 
 # The constructors behind the operators, by symbol. `operators.py` fills them in.
 ARITHMETIC: dict[str, Callable[[Any, Any], Expression]] = {}
@@ -122,10 +124,22 @@ class Expression:
         """Its value, given those of its operands. Raises `Undefined` if it has none."""
         raise NotImplementedError
 
-    def _evaluate(self, lookup: Lookup) -> Any:
-        """Its value, given those of the variables. Raises `Undefined` if it has none."""
+    def _evaluate(self, lookup: Lookup, memory: Values | None = None) -> Any:
+        """Its value, given those of the variables. Raises `Undefined` if it has none.
+
+        The parts of a large expression go into the `memory` for that `lookup`, so that reading each
+        link of a chain does not walk the whole chain.
+        """
         known: dict[int, Any] = {}
-        for part in inside_out([self]):
+        memory = {} if memory is None else memory
+
+        def recall(part: Expression) -> bool:
+            if (entry := memory.get(id(part))) is not None:
+                known[id(part)] = entry[1]
+            return entry is not None
+
+        formulas: list[Expression] = []
+        for part in inside_out([self], recall):
             try:
                 values = [known[id(operand)] for operand in part._operands]
             except KeyError:
@@ -134,6 +148,10 @@ class Expression:
                 continue
             with suppress(Undefined):
                 known[id(part)] = part._apply(values) if values else part._alone(lookup)
+                if values and part is not self:
+                    formulas.append(part)
+        if len(known) > WORTH_REMEMBERING:
+            memory.update((id(part), (part, known[id(part)])) for part in formulas)
         if id(self) not in known:
             raise Undefined
         return known[id(self)]

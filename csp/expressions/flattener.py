@@ -1,6 +1,6 @@
 """Flattening: from trees of expressions to the variables and items of a flat program."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from itertools import islice
 from typing import Any, Literal
 
@@ -24,6 +24,7 @@ LEAVES = frozenset([Var, Constant, FlatTerm])  # which need no flattening
 DEEP = 16  # levels of recursion, after which an expression is flattened by a loop
 BETWEEN_CHECKS = 200  # parts of expressions that are flattened between two looks at the clock
 BATCH = 2000  # of a long list's members, between two looks at the clock
+MOST_WRITTEN_OUT = 3  # times; an inner sum that is used more often gets a variable
 
 Role = Literal["enforce", "propagate", "check", "check the opposite"]
 
@@ -54,6 +55,8 @@ class Flattener:
         self.is_verbatim = False  # if so, predicates get forward checking and nothing more
         self._depth = 0  # of expressions that are being flattened, one inside the other
         self._until_check = 0
+        self._uses: dict[Expression, int] = {}  # how many sums have had each inner sum as a term
+        self._defined: dict[int, Expression] = {}  # by `id`: those that every solution defines
 
     def spend(self, parts: int) -> None:
         """Count work, and now and then look at the clock, which raises if time is up."""
@@ -134,6 +137,12 @@ class Flattener:
             xs += map(self.integer, batch)
         return xs
 
+    def may_write_out(self, inner: Sum) -> bool:
+        """Whether to replace an inner sum by its terms this time, and not by a variable."""
+        uses = self._uses[inner] = self._uses.get(inner, 0) + 1
+        self.spend(inner.count if uses <= MOST_WRITTEN_OUT else 1)
+        return uses <= MOST_WRITTEN_OUT
+
     def want(self, expression: Expression) -> None:
         """Give an expression an engine variable, from which presolve drops no possible value."""
         x = self.integer(expression)
@@ -164,7 +173,9 @@ class Flattener:
         self._depth += 1
         if self._depth >= DEEP:
             for part in inside_out([expression], self.known.__contains__):
-                if part is not expression and not isinstance(part, Sum | Variable | Constant):
+                if part is expression or isinstance(part, Variable | Constant):
+                    continue
+                if not isinstance(part, Sum) or self._uses.get(part, 0) >= MOST_WRITTEN_OUT:
                     self.integer(part)
 
     # Constraints
@@ -173,7 +184,7 @@ class Flattener:
         """A literal that is true exactly when the constraint holds."""
         if constraint not in self.known:
             self._enter(constraint)
-            defined = [each._literal(self) for each in requirements(constraint)]
+            defined = [each._literal(self) for each in self._requirements(constraint)]
             literal = constraint._literal(self)
             self.known[constraint] = (
                 self.program.all_of([*defined, literal]) if defined else literal
@@ -183,11 +194,19 @@ class Flattener:
 
     def definedness(self, root: Expression) -> FlatVar:
         """A literal that is true exactly when an expression or a constraint's scope is defined."""
-        return self.program.all_of([each._literal(self) for each in requirements(root)])
+        return self.program.all_of([each._literal(self) for each in self._requirements(root)])
 
     def is_total(self, constraint: Constraint) -> bool:
         """Whether the constraint's scope is always defined."""
-        return not requirements(constraint)
+        return not self._requirements(constraint)
+
+    def _requirements(self, root: Expression, *, are_enforced: bool = False) -> list[Constraint]:
+        """Those not yet known to hold, so that a chain of formulas is not walked for each link."""
+        walked: dict[int, Expression] = {}
+        found = requirements(root, self._defined, walked)
+        if len(walked) > DEEP and (are_enforced or not found):
+            self._defined.update(walked)
+        return found
 
     def require(self, constraint: Constraint, condition: FlatVar | None = None) -> None:
         """Make the constraint hold: always, or whenever the literal `condition` is true."""
@@ -196,7 +215,7 @@ class Flattener:
         self.spend(1)
         self._depth += 1
         if self._depth < DEEP:
-            for requirement in requirements(constraint):
+            for requirement in self._requirements(constraint, are_enforced=condition is None):
                 requirement._enforce(self, condition)
             constraint._enforce(self, condition)
         else:  # implications inside each other, perhaps too many for Python's stack
@@ -221,11 +240,14 @@ class Flattener:
         return next((expression for expression, y in self.known.items() if y is x), otherwise)
 
 
-def requirements(root: Expression) -> list[Constraint]:
-    """What must hold for an expression, or for a constraint's scope, to be defined: inside out."""
+def requirements(
+    root: Expression, defined: Container[int] = (), seen: dict[int, Expression] | None = None
+) -> list[Constraint]:
+    """What must hold for an expression, or for a constraint's scope, to be defined: inside out.
+    It skips the parts whose `id` is in `defined`, and notes the others in `seen`."""
     found: list[Constraint] = []
     pending = list(root._operands) if isinstance(root, Constraint) else [root]
-    seen: set[int] = set()
+    seen = {} if seen is None else seen
     while pending:
         expression = pending.pop()
         # An inner constraint is never undefined: it is false instead.
@@ -233,8 +255,9 @@ def requirements(root: Expression) -> list[Constraint]:
             type(expression) not in LEAVES
             and expression._can_be_undefined
             and id(expression) not in seen
+            and id(expression) not in defined
         ):
-            seen.add(id(expression))
+            seen[id(expression)] = expression
             found += expression._requirements()
             pending.extend(expression._operands)
     return found[::-1]

@@ -1,20 +1,15 @@
 """Fractions are scaled to integers exactly, since the engine knows no others."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
-from csp._override import override
 from csp.engine.errors import ModelError
 from csp.expressions.arithmetic import Formula
 from csp.expressions.expression import Constant, Expression
+from csp.expressions.numerators import in_whole_steps, of_labels
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.sums import Sum, add, as_sum, scale
-from csp.expressions.variables import Var
-
-if TYPE_CHECKING:
-    from csp.expressions.flattener import Flattener
-    from csp.flat.flat_var import FlatVar
 
 
 class Multiple(NamedTuple):
@@ -25,67 +20,18 @@ class Multiple(NamedTuple):
     offset: Any
 
 
-class Numerator(Expression):
-    """A variable whose labels are fractions, times a common denominator of those."""
-
-    __slots__ = ("denominator", "var")
-
-    def __init__(self, var: Var, denominator: int) -> None:
-        self.var, self.denominator = var, denominator
-
-    @override
-    def _text(self) -> str:
-        return f"({self.denominator} * {self.var})"
-
-    @property
-    @override
-    def _operands(self) -> tuple[Expression, ...]:
-        return (self.var,)
-
-    @override
-    def _apply(self, values: list[Any]) -> int:
-        return int(as_sum(values[0]).constant * self.denominator)
-
-    @override
-    def _flatten(self, flat: "Flattener") -> "FlatVar":
-        from csp.lowering.tables import ListedRows
-
-        members, encode = self.var.domain.members, flat.codes.encode
-        assert isinstance(members, tuple)
-        rows = [(encode(each), encode(self._apply([each]))) for each in members]
-        whole = flat.listed(sorted({row[1] for row in rows}))
-        flat.program.add_call(ListedRows, [flat.integer(self.var), whole], (rows, True), None)
-        return whole
-
-    def _fingerprint(self) -> Sequence[object]:
-        return "numerator", self.var, self.denominator
-
-
 def numerator(x: Expression, denominator: int) -> Expression:
     """`denominator * x`, where that makes each of its labels whole."""
     if isinstance(x, Constant):
         return Constant(int(as_sum(x).constant * denominator))
-    if not x._labels:
-        return scale(x, denominator)
-    if isinstance(x, Var):
-        return Numerator(x, denominator)
-    scaled: Expression = x._numerator(denominator)  # type: ignore[attr-defined]  # a look-up
-    return scaled
+    return of_labels(x, denominator) if x._labels else scale(x, denominator)
 
 
 def as_multiple(total: Sum) -> Multiple:
     from csp.expressions.rationals import exact
 
-    terms = []
-    for weight, x in total.terms:
-        if x._labels:
-            denominator = math.lcm(*(exact(label).denominator for label in x._labels))
-            weight, x = exact(weight) / denominator, numerator(x, denominator)
-        terms.append((weight, x))
-    below = math.lcm(*(weight.denominator for weight, _ in terms))
-    above = math.gcd(*(weight.numerator for weight, _ in terms)) or 1
-    whole = [(w.numerator // above * (below // w.denominator), x) for w, x in terms]
-    return Multiple(exact(above) / below, Sum(whole, len(whole), 0), exact(total.constant))
+    unit, whole = in_whole_steps(total.terms)
+    return Multiple(unit, Sum(whole, len(whole), 0, total.length), exact(total.constant))
 
 
 class Scaled:

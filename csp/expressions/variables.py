@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.engine.errors import ModelError, OutOfRange
-from csp.expressions.expression import Expression, Logical, Lookup
+from csp.expressions.expression import Expression, Logical, Lookup, Values
 from csp.expressions.operands import expressions
 from csp.expressions.values import ValueSet
 
@@ -128,7 +128,7 @@ class Var(Variable, Logical):
         return self.domain.labels
 
     @override
-    def _evaluate(self, lookup: Lookup) -> Any:
+    def _evaluate(self, lookup: Lookup, memory: Values | None = None) -> Any:
         return lookup(self)
 
     _alone = _evaluate

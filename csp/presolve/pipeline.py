@@ -20,6 +20,7 @@ from csp.presolve.entailment import drop_entailed
 from csp.presolve.meter import Meter, size_of
 from csp.presolve.polarity import half_reify
 from csp.presolve.probing import probe
+from csp.presolve.running_totals import chain_running_totals
 from csp.presolve.singletons import remove_singletons
 
 Pass = Callable[[Program, Meter], None]
@@ -41,7 +42,7 @@ WORK_PER_FINDING: Final[i64] = 20
 
 def presolve(program: Program, clock: Clock) -> None:
     pipeline = Pipeline(program, clock)
-    pipeline.run(STAGES[0])
+    pipeline.run([chain_running_totals, *STAGES[0]])
     pipeline.pass_cost = size_of(program)
     for stage in STAGES[1:]:
         pipeline.run(TIDYING * MOST_ROUNDS + stage)

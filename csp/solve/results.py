@@ -144,7 +144,7 @@ class Solution:
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Expression):
             try:
-                value = key._evaluate(self._value_of)
+                value = key._evaluate(self._value_of, self._codes.memory_for(self._assignment))
             except Undefined:
                 raise ModelError(f"{key} is undefined in this solution") from None
             if isinstance(key, FractionalSum):

@@ -48,6 +48,8 @@ PINNED = {
     "x < y": "c2341c4745b8",
     "x <= y": "d5a68d1c6a53",
     "c == 'red'": "b9f50d1c07fb",
+    "sum(m.vars(300, range(2))) <= 1": "2cf09df4fe95",
+    "(sum(v := m.vars(300, range(2))) + sum(v[:99])) * 2 <= 2": "d87b6911a04d",
     "2 * x - y + 3 >= 0": "bee5540ce634",
     "x * y == z": "4b64371e777e",
     "x // y == z": "194355750471",
