@@ -5,8 +5,9 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from csp._override import override
-from csp.engine.atom import Relation
+from csp.engine.atom import Atom, Relation
 from csp.engine.bits import ONE, lowest
+from csp.engine.inequality import Inequality
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event, Priority, Propagator
 from csp.engine.reason import Reason
@@ -78,6 +79,19 @@ class Absolute(Propagator):
         bound = reason.min(x.var) if sign > 0 else reason.max(x.var)
         gap = max(floor, 1 - sign * (bound + x.offset))
         return reason.cite(z, Relation.GE, gap) and x.cite(reason, relation, sign * (1 - gap))
+
+    @override
+    def _engine_inequality(self, x: IntVar, is_min: bool) -> Inequality | None:
+        """z is at least the operand and its negation, and equal to one once the sign is known."""
+        operand, offset = self.x.var, int(self.x.offset)
+        if self.x.min() >= 0 or self.x.max() <= 0:
+            sign = 1 if self.x.min() >= 0 else -1
+            equation = Inequality([(sign, operand), (-1, self.z)], -sign * offset, is_equation=True)
+            return equation.given(Atom(operand, Relation.GE if sign > 0 else Relation.LE, -offset))
+        sign = -1 if is_min else 1
+        if x is not operand:
+            return None
+        return Inequality([(sign, operand), (-1, self.z)], -sign * offset, is_equation=False)
 
     @override
     def _engine_relax(self, model: LinearModel) -> None:
