@@ -54,6 +54,12 @@ class Predicates(Frozen):
     least_traced = 100_000  # assignments, from which a function is searched for linear conditions
 
 
+class Chains(Frozen):
+    shortest = 400  # links, of a chain that is damped
+    spacing = 8  # links from one damped variable to the next
+    failures = 100  # after which a search without a best solution stops damping
+
+
 class Nogoods(Frozen):
     first_limit = 2000  # clauses that are kept until the first clean-up
     limit_growth = 20  # each clean-up raises the limit by one part in so many
@@ -126,6 +132,26 @@ class Probing(Frozen):
     patience_growth = 1.25  # factor on a round's failures, after one that decided nothing
 
 
+class Leaps(Frozen):
+    first_patience = 3  # solutions that follow another in their round, before a leap
+    worthwhile_steps = 32  # like the last: a leap that gains less doubles the patience
+    least_steps = 64  # as small as the last that must fit into the gap
+    failures = 50  # in the round, at most, for each of its solutions
+
+
+class Sweep(Frozen):
+    fewest_stages = 8  # that are still to be proved
+
+
+class Listing(Frozen):
+    head_start = 5_000_000  # work without a solution, after which the portfolio helps
+    help_factor = 2.0  # the portfolio's work for each unit of the listing's, if both find as many
+    most_help = 20.0  # the largest that this factor gets
+    turn_failures = 20
+    budget_factor = 1.5  # by which an inequality is longer than any other, to count as a budget
+    own_solutions = 100  # after which the listing goes on alone
+
+
 class BranchAndCut(Frozen):
     import_work = 1e7  # that it waits for, as the price of loading HiGHS; a tenth if interpreted
     haste = 0.1  # fraction of that wait, where the relaxation is likely to pay
@@ -139,7 +165,7 @@ class BranchAndCut(Frozen):
     lp_stints = 4  # stints of work that the linear program may take in one stint's tree,
     cut_stints = 3  # and in one round of cuts
     turn_failures = 5
-    most_solutions = 50  # in a stint: on wide domains each may be better by only 1
+    most_solutions = 50  # in a stint
     most_cut_rounds = 60
     stall_rounds = 3  # cutting ends when so many rounds together have closed no more than
     stall_fraction = 0.02  # this fraction of the gap,
@@ -181,7 +207,7 @@ class Neighbourhoods(Frozen):
     lp_share = 2.0  # of a kind that uses a relaxation of full strength, beside 1 for the others
     failures = 50  # in one round
     work = 10_000_000  # in one round
-    most_solutions = 8  # in one round: on wide domains each may be better by only 1
+    most_solutions = 8  # in one round, not counting those of a leap
     first_fraction = 0.2  # of the variables that are freed at first,
     first_freed = 30  # but no more than so many
     first_change = 0.7  # fraction by which that changes after the first round; later less,
@@ -267,12 +293,16 @@ class Cuts(Frozen):
 class Tuning(Frozen):
     branching = Branching()
     predicates = Predicates()
+    chains = Chains()
     nogoods = Nogoods()
     learning = Learning()
     rounds = Rounds()
     portfolio = Portfolio()
     tree_search = TreeSearch()
     probing = Probing()
+    leaps = Leaps()
+    sweep = Sweep()
+    listing = Listing()
     branch_and_cut = BranchAndCut()
     diving = Diving()
     local_search = LocalSearch()

@@ -36,6 +36,7 @@ class IntVar:
         self.weight = 1.0  # the weighted degree: its propagators, plus the failures that it was in
         self.phase = low  # the saved phase: the value to try first, such as the best solution's
         self.watched: i64 = 0  # the events to which some propagator has subscribed
+        self.is_damped = False  # its propagators do not hear of small changes
         self.literals: Literals | None = None  # made when it first occurs in a clause
         self.slacks: VarSlacks | None = None  # made when it first occurs in a long sum
         self.on_fix = vec[Slot]()

@@ -22,6 +22,7 @@ from csp.engine.trail import BOTH_BOUNDS, DECISION, SEVERAL, Change, Trail
 
 WORK_BETWEEN_CHECKS: Final[i64] = 20_000
 LONG_LEVEL: Final[i64] = 1 << 18
+NARROW: Final[i64] = 32  # a domain that spans less is never damped
 
 
 @final
@@ -54,6 +55,9 @@ class Store:
         self.work_allowed: i64 = 0
         self.at_fixpoint: Slot | None = None  # a costly propagator, run when all others are done
         self.long_level: i64 = LONG_LEVEL  # past this trail size, the level may be compacted
+        self.damped: Final[list[IntVar]] = []
+        self.is_damping = True
+        self.is_behind: Final = Cell(0)  # 1 if damping has kept a change from some propagator
 
     def depth(self) -> i64:
         """How many choices are open."""
@@ -108,6 +112,10 @@ class Store:
         self.slots = append(self.slots, slot)
         self.queue.make_room()
         return slot
+
+    def damp(self, x: IntVar) -> None:
+        x.is_damped = True
+        self.damped.append(x)
 
     # Pruning
 
@@ -265,6 +273,8 @@ class Store:
         length: i64 = 0  # in changes
         suspicious = self.cycles.patience  # the length at which to look for a cycle
         looked_at: i64 = -1  # the trail's size when `at_fixpoint` last ran
+        if not self.is_damping and self.is_behind.value and not self._catch_up():
+            return False
         while True:
             if self.announced < trail.size:
                 length += 1
@@ -282,7 +292,9 @@ class Store:
                     return False
                 if x.slacks is not None:
                     self._update_slacks(x, x.slacks, change)
-                events = change.events & x.watched
+                events = (
+                    self._damped_events(x, change) if x.is_damped else change.events
+                ) & x.watched
                 if events and not self._announce(x, events, change.cause):
                     return False
             elif self.queue.occupied:
@@ -312,6 +324,21 @@ class Store:
         if self.cause >= 0:
             for x in self.slots[self.cause].scope:
                 x.weight += 1.0
+
+    def _damped_events(self, x: IntVar, change: Change) -> i64:
+        """Below the root, the bounds of a wide variable are announced only when its span falls past
+        a power of two. That delays prunings, but every constraint still sees the final value."""
+        span, old_span = x.max - x.min, change.old_max - change.old_min
+        is_small_step = span >= NARROW and span ^ old_span < span and change.events != Event.HOLE
+        if not (is_small_step and self.is_damping and self.trail.depth):
+            return change.events | Event.MIN | Event.MAX  # either may have moved unannounced
+        if not self.is_behind.value:
+            self.set(self.is_behind, 1)
+        return 0
+
+    def _catch_up(self) -> bool:
+        self.set(self.is_behind, 0)
+        return all(self._announce(x, Event.MIN | Event.MAX, DECISION) for x in self.damped)
 
     def _update_slacks(self, x: IntVar, slacks: VarSlacks, change: Change) -> None:
         if change.events & Event.MIN:

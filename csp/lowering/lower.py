@@ -10,6 +10,7 @@ from csp.flat.flat_var import FlatVar
 from csp.flat.items import AnyOf, Call, Function, Item, Linear, Opaque, Within
 from csp.flat.program import Program
 from csp.lowering.atoms import find_atoms
+from csp.lowering.chains import links_to_damp
 from csp.lowering.encoder import Encoder
 from csp.lowering.equations import Equations
 from csp.lowering.form import Form
@@ -64,6 +65,7 @@ class Lowering:
             terms.define_atom(definition)
         terms.link_views(self.decisions, self.declared)
         self.matrix_indexes = take_matrix_indexes(program)
+        damped = links_to_damp(program.items)
         items, program.items, program.atoms = program.items[::-1], [], []
         while items:
             item = items.pop()
@@ -73,6 +75,9 @@ class Lowering:
                 post_opaque(item.payload, terms, self.condition(item))
             else:
                 self.post(item)
+        for link in damped:
+            if (made := terms.existing(link)) is not None:
+                encoder.store.damp(made)
         for description in program.descriptions:
             self.post(description)
         if program.objectives:

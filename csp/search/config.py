@@ -19,6 +19,7 @@ class SearchConfig(NamedTuple):
     keeps_refutations: bool = False  # as nogoods, at a restart; worth it only if those are rare
     varies_phases: bool = False  # at restarts, until there is a solution
     probes_objective: bool = False  # from above and from below
+    leaps: bool = False  # where the solutions of one round creep
     searches_neighbourhoods: bool = False
     relaxes: bool = False  # to linear rows, for branch and cut and for local search
 

@@ -11,6 +11,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.engine.trail import BOUND, DECISION, PROOF
 from csp.search.strategy import Node, Strategy
+from csp.tuning import TUNING
 
 UNLIMITED: Final[i64] = 1 << 62
 
@@ -46,6 +47,7 @@ class Search:
         self.objective: IntVar | None = None
         self.bound: i64 = UNLIMITED  # the objective may not exceed it
         self.failure_limit: i64 = UNLIMITED  # of the run that is under way
+        self.damped_failures: Final[i64] = TUNING.chains.failures
         self.anchor: i64 = 0  # the depth where backjumps stop: the choices above it were replayed
         self.starts: i64 = 0
         self.choices: i64 = 0
@@ -112,6 +114,9 @@ class Search:
         if self.settle(self.apply_next(node)):
             return True
         self.failures += 1
+        # Failures may come from the prunings that damping delays. With a solution in hand, a slow
+        # search is a lesser risk than quadratic memory.
+        self.store.is_damping = self.failures < self.damped_failures or self.bound != UNLIMITED
         self.store.blame()
         self.strategy.note_failure(self.store, self.store.vars[node.var])
         return False

@@ -1,7 +1,7 @@
 """Listing and counting a problem's solutions."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 
 from csp.build.problem import Problem
@@ -22,15 +22,28 @@ def list_solutions(
         return
     found = 0
     with closing(EnumerationRun(problem, options, monitor)) as run:
-        while found != limit and run.enumeration.advance():
+        for solution in _solutions(run, limit):
             found += 1
-            solution = run.solution()
             if monitor.hooks:
                 monitor.tell_solution(solution)
             yield solution
+            if found == limit:
+                break
     monitor.tell_end(is_complete=found != limit)
     if found != limit:
         monitor.tell_completion()
+
+
+def _solutions(run: EnumerationRun, limit: int | None) -> Iterator[Solution]:
+    is_steered = run.options.brancher is not None or run.options.has_hooks
+    # A user's propagator may keep state that belongs to one store.
+    if limit is None or is_steered or run.built.may_have_own_propagators:
+        while limit != 0 and run.enumeration.advance():
+            yield run.solution()
+    elif limit:
+        from csp.solve.helped_listing import HelpedListing
+
+        yield from HelpedListing(run).solutions()
 
 
 def count_solutions(

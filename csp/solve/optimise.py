@@ -4,12 +4,14 @@ from contextlib import closing
 from typing import Any
 
 from csp.build.problem import Problem
+from csp.build.snapshot import Snapshot
 from csp.engine.errors import LimitReached
 from csp.solve.findings import PROOF, Findings, Incumbent, Searcher
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.portfolio_run import search_in_process
 from csp.solve.results import Result
+from csp.tuning import TUNING
 
 
 def search_anew(problem: Problem, options: Options, monitor: Monitor) -> Findings:
@@ -29,12 +31,18 @@ def optimise(
     try:
         best = Incumbent(problem.scales(clock))
         monitor.stages = max(len(best.scales), 1)
-        for place in range(monitor.stages):
+        place = 0
+        while place < monitor.stages:
             clock.obey_stop()
+            if monitor.stages - place >= TUNING.sweep.fewest_stages and not options.has_hooks:
+                place += _sweep(problem, place, best, options, monitor)
+                if place == monitor.stages:
+                    break
             monitor.stage, stage = place, problem.stage(place, best.solution)
             _follow(search(stage, options, monitor), stage, best, options, monitor)
             if best.solution is None:
                 break
+            place += 1
         monitor.tell_completion()
     except LimitReached:
         if not clock.has_expired():
@@ -43,6 +51,25 @@ def optimise(
     result = Result(best.status, best.solution, best.objective, stats, best.bound)
     monitor.tell_result(result)
     return result
+
+
+def _sweep(
+    problem: Problem, place: int, best: Incumbent, options: Options, monitor: Monitor
+) -> int:
+    """Returns how many stages, from that place on, a `Sweep` has proved."""
+    from csp.solve.sweep import Sweep
+
+    stage = problem.stage(place, best.solution)
+    assert isinstance(stage, Snapshot), "only a model has several stages"
+    sweep = Sweep(stage, place)
+    try:
+        sweep.run(options, monitor)
+    finally:  # also after a limit or Ctrl-C
+        if (solution := sweep.solution) is not None:
+            is_better = best.take_solution(solution, stage.costs(solution, solution[stage.cost]))
+            is_new = [best.take_bound(at, cost) for at, cost in enumerate(sweep.optima, place)]
+            _report(best, is_better, any(is_new), "sweep", monitor)
+    return len(sweep.optima)
 
 
 def _follow(

@@ -26,6 +26,7 @@ def for_optimising(problem: Problem, options: Options) -> SearchConfig:
         keeps_refutations=is_rare,
         varies_phases=is_free and not problem.has_hints,
         probes_objective=is_free,
+        leaps=not options.is_verbatim,
         searches_neighbourhoods=lns,
         relaxes=is_free and not options.is_verbatim,
     )

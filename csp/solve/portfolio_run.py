@@ -13,17 +13,27 @@ from csp.solve.run import Run
 
 
 class PortfolioRun(Run):
+    may_build_again = True  # for the members that need a second store
+
     def __init__(self, problem: Problem, options: Options, monitor: Monitor) -> None:
         self.config = policy.for_optimising(problem, options)
         super().__init__(problem, options, monitor, self.config)
+        self.prepare()
         built, chosen, hints = self.built, self.brancher_strategy(), problem.hints(self.built)
         # A user's code may keep state that belongs to one store, and hooks watch one search.
         has_users_code = monitor.hooks or chosen is not None or built.may_have_own_propagators
-        second = None if has_users_code else SecondStore(self._second_optimiser, self.build_work)
+        second = (
+            None
+            if has_users_code or not self.may_build_again
+            else SecondStore(self._second_optimiser, self.build_work)
+        )
         self.optimiser: Optimiser = Optimiser(
             self.search, self.config, built.structure, chosen, hints, built.random, second
         )
         self.announce_start()
+
+    def prepare(self) -> None:
+        """A subclass may add to the store here, before the portfolio has seen it."""
 
     def _second_optimiser(self) -> Optimiser:
         return PortfolioRun(self.problem, self.options, Monitor(self.monitor.clock)).optimiser

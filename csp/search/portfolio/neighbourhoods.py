@@ -55,7 +55,7 @@ class Neighbourhood(Member):
             self.solutions = 0
         outcome = rounds.run(tuning.failures, tuning.work)
         found = outcome is Outcome.SOLUTION
-        self.solutions += found
+        self.solutions += found and not rounds.is_leaping
         self.is_midway = found and self.solutions < tuning.most_solutions
         if found:
             return News.SOLUTION

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple, final
 from librt.random import Random
 
 from csp.engine.atom import Atom, Relation
+from csp.engine.clauses import Clause
 from csp.engine.structure import Structure
 from csp.search.config import SearchConfig
 from csp.search.enumeration import assignment
@@ -101,6 +102,19 @@ class Optimiser:
         self.rounds.choose_learning()
         self.is_proved = not self.rounds.to_root() or self.is_proved
         return not self.is_proved
+
+    def exclude(self, solution: list[Atom]) -> None:
+        """Right after a solution: rule out its atoms, and ask for any other, not a better one."""
+        if self.rounds.objective is not None:
+            self.rounds.search.bound = self.rounds.objective.top
+        self.portfolio.current.is_midway = False
+        if self.lend_search():
+            others = [~atom for atom in solution if not atom.is_true()]
+            if len(others) > 1:
+                self.rounds.store.post(Clause(others))
+            else:
+                self.rounds.search.facts += others
+                self.is_proved = not others
 
     def take_in(self, solution: list[int] | None, lower_bound: int | None) -> None:
         """Take in what other workers have found."""

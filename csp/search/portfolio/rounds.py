@@ -15,6 +15,7 @@ from csp.search.learning.backjumping import LearningSearch
 from csp.search.loop import Outcome, Search
 from csp.search.objective_probe import ObjectiveProbe
 from csp.search.portfolio.assumptions import Assumptions
+from csp.search.portfolio.leaps import Leaps
 from csp.search.portfolio.phases import restore_phases
 from csp.search.strategy import InSequence, Strategy
 from csp.tuning import TUNING
@@ -48,6 +49,14 @@ class Rounds:
         self.best: list[int] = []  # the best solution: a value for each of the store's variables
         self.last_step = 1  # by how much that solution was better than the one before
         self.found_at = 0  # the store's work when it was found
+        self.is_at_solution = False  # the round has just found one
+        self.leaps: Final = (
+            Leaps(search, self.objective) if config.leaps and self.objective is not None else None
+        )
+
+    @property
+    def is_leaping(self) -> bool:
+        return self.leaps is not None and self.leaps.is_under_way
 
     def start(
         self, assumptions: list[Atom], guide: Strategy | None = None, *, learns: bool | None = None
@@ -58,6 +67,9 @@ class Rounds:
         self.store.at_fixpoint = None
         self.choose_learning(learns)
         self.search.start(InSequence(strategies) if len(strategies) > 1 else self.strategy)
+        self.is_at_solution = False
+        if self.leaps is not None:
+            self.leaps.note_start()
 
     def choose_learning(self, learns: bool | None = None) -> None:
         """Set whether the next round learns; None leaves that to the policy. This has no effect if
@@ -69,6 +81,14 @@ class Rounds:
     def run(self, failures: int, work: int | None = None) -> Outcome:
         """Go on with the round for at most so many failures, and about so much work. By default
         that is a small part of all work so far. EXHAUSTED is a proof only without assumptions."""
+        leaps = self.leaps if self.is_at_solution else None
+        if leaps is not None and leaps.finds(self.last_step, lambda most: self._run(most, work)):
+            return Outcome.SOLUTION
+        outcome = self._run(failures, work)
+        self.is_at_solution = outcome is Outcome.SOLUTION
+        return outcome
+
+    def _run(self, failures: int, work: int | None) -> Outcome:
         search, store = self.search, self.store
         if work is None:
             work = TUNING.rounds.work + int(TUNING.rounds.work_fraction * float(store.work()))
@@ -124,7 +144,7 @@ class Rounds:
         search = self.search
         above: list[Atom] = []
         clauses: list[list[Atom]] = []
-        for depth in range(self.store.depth()):
+        for depth in range(0 if self.is_leaping else self.store.depth()):
             node, choice = search.path[depth], search.choice_at(depth)
             if node.tried == node.offered:
                 clauses.append([*above, choice])
