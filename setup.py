@@ -27,7 +27,6 @@ HOT = [
     "csp/search/branching/*.py",
     "csp/search/learning/*.py",
     "csp/search/portfolio/assumptions.py",
-    "csp/search/portfolio/jump_walk.py",
     "csp/search/portfolio/ruin_walk.py",
     "problems/nqueens/propagators.py",
     "problems/nqueens/row_by_row.py",
@@ -41,7 +40,9 @@ COLD = [
     "csp/presolve/*.py",
     "csp/lowering/*.py",
     "csp/relaxation/*.py",
+    "csp/local/choices.py",
     "csp/local/definitions.py",
+    "csp/local/grid.py",
     "csp/local/network.py",
     "csp/search/portfolio/freeing.py",
     "csp/search/portfolio/phases.py",
@@ -51,7 +52,7 @@ COLD = [
 ]
 # The clock must be interpreted to see Ctrl-C; the others, so that their classes pickle.
 INTERPRETED = {"__init__.py", "clock.py", "config.py", "domain.py", "errors.py", "ranges.py"}
-INTERPRETED |= {"finders.py"}  # it only lists functions
+INTERPRETED |= {"finders.py", "member.py"}  # they only call the parts of local search
 INTERPRETED |= {"highs.py"}  # it only calls a library, and tests replace it
 
 # Where the CPU can fuse a multiplication with an addition, as on Arm, floats would otherwise round

@@ -15,7 +15,7 @@ before it solves. For compiled code a look-up here is slow: an inner loop copies
 fields first. Tolerances, and estimates of what a step costs, stand beside the code that they fit.
 """
 
-from typing import Final
+from typing import Final, NamedTuple
 
 from csp._override import override
 
@@ -182,21 +182,49 @@ class Diving(Frozen):
     work_factor = 4  # and so many times all work so far, times the strength
 
 
+class Style(NamedTuple):
+    """How a phase of local search goes about it.
+
+    After a move that fails to mend a constraint, its weight rises by a fraction of its first
+    weight, and grows by a fraction of itself.
+    """
+
+    rise: float
+    growth: float
+    decay: float  # factor on what weights have gained, once in as many moves as there are cells
+    focus: float = 1.0  # fraction of the moves that aim at something broken
+    hottest: float = 0.0  # temperature, as a fraction of what a move usually changes the objective
+    cooling: float = 1.0  # divisor of the temperature, over the whole phase
+
+
 class LocalSearch(Frozen):
     largest_program = 1_500_000  # items and their terms; a larger one gets no local search
-
-
-class FeasibilityJump(Frozen):
-    first_share = 0.03
-    satisfying_share = 0.3  # at first, for a mostly linear model without an objective
-    optimising_share = 2.0  # and for one with an objective
-    later_share = 0.2  # once there is a solution to start from
-    least_share = 0.01
-    fading = 0.8  # factor on the share after a turn,
-    fading_with_progress = 0.95  # or after one that left fewer rows broken than ever
     delay = 1e6  # work that it waits for at first
     turn_work = 2_000_000
-    moves_compared = 20
+    head_start = 15_000_000  # work that it is owed instead, if an optimisation has no solution yet
+    first_share = 0.7
+    urgency_growth = 1.15  # factor on the share after a turn without any solution, or with its own
+    most_share = 4.0
+    fading = 0.9  # factor instead, without an objective, after a turn that made no progress
+    least_satisfying_share = 0.2
+    later_share = 1.0  # once there is a solution
+    phase_fading = 0.5  # factor on that, after a phase that gained nothing
+    least_share = 0.05
+    most_rejections = 3  # of its solutions by the engine in a row, after which it gives up
+    first_phase = 4_000_000  # work,
+    first_phase_per_decision = 5000  # or so much for each decision if that is more
+    phase_growth = 1.6  # factor from one phase to the next of its kind
+    styles = (  # in turn; the first is the first before a solution, and the second after one
+        Style(rise=0.1, growth=0.0, decay=0.99),
+        Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.3, cooling=10.0),
+        Style(rise=0.01, growth=0.01, decay=0.9),
+    )
+    repairing = Style(rise=0.02, growth=0.003, decay=0.98, focus=0.7, hottest=0.1)
+    move_memory = 0.95  # factor on the successes of each kind of move, at each review
+    least_move_share = 0.1  # beside 1 for the most successful kind
+    longest_block = 7  # decisions in a row that a move usually takes
+    longest_chain = 4  # changes
+    repairs_compared = 5  # for each further change of a chain
 
 
 class Neighbourhoods(Frozen):
@@ -306,7 +334,6 @@ class Tuning(Frozen):
     branch_and_cut = BranchAndCut()
     diving = Diving()
     local_search = LocalSearch()
-    feasibility_jump = FeasibilityJump()
     neighbourhoods = Neighbourhoods()
     iterated_local_search = IteratedLocalSearch()
     ruin_and_recreate = RuinAndRecreate()

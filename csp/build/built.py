@@ -33,6 +33,8 @@ from csp.tuning import TUNING
 
 if TYPE_CHECKING:
     from csp.build.checkers import Checkers, Inference
+    from csp.search.portfolio.rounds import Rounds
+    from csp.search.portfolio.sharing import Member
 
 
 class Built:
@@ -60,6 +62,8 @@ class Built:
             flat.program.outline() if is_small and not flat.program.is_infeasible else None
         )
         self.by_root = lowering.terms.own  # the engine's variables for those of the outline
+        if self.outline is not None:
+            self.structure.local_search = self.local_search
         lowering.post_all(self.post_deferred)
         self.empty = sorted(flat.empty + lowering.terms.empty)  # places of those with no value
         self.remember(flat, lowering.terms)
@@ -151,6 +155,12 @@ class Built:
     ) -> Propagator:
         """A propagator that asks `constraint.holds`, and wants this answer."""
         return self.checkers.make(constraint, wanted, inference, self.var)
+
+    def local_search(self, rounds: "Rounds", hints: list[Atom]) -> "Member":
+        from csp.local.member import LocalSearch
+
+        assert self.outline is not None
+        return LocalSearch(self.outline, self.by_root, self.test_of, rounds, hints)
 
     def test_of(self, deferred: Deferred) -> Callable[[list[int]], bool] | None:
         """What local search asks about the values of an `Opaque` item's variables."""

@@ -124,6 +124,8 @@ class Structure:
         # A FlatZinc model's search annotation, if the search is free to differ from it:
         self.annotation: Strategy | None = None
         self.annotated: Final[list[list[IntVar]]] = []  # the variables of each of its stages
+        # Makes the member that searches the flat program, given the hints, if that was kept.
+        self.local_search: Callable[[Any, list[Atom]], Any] | None = None
 
     def add(self, record: Record) -> None:
         self.records.setdefault(type(record), []).append(record)

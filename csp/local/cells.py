@@ -7,6 +7,7 @@ a sum with 5 as its high bound, and the excess is its violation.
 
 from typing import TYPE_CHECKING, Final, final
 
+from librt.random import Random
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from csp.local.evaluator import Evaluator
 
 LARGEST: Final[i64] = 3 << 60  # no cell computes a number of greater size
+MANY_VALUES: Final[i64] = 200  # a larger domain is taken to be a quantity, and not a set of names
+PROBES: Final[i64] = 6  # random looks for a suitable input, before all are scanned
 ANY_VALUE: Final[i64] = -LARGEST - 1  # marks a term that reads its cell, and not `cell == value`
 
 
@@ -27,6 +30,24 @@ class Link:
         self.reader: Final = reader
         self.slot: Final = slot
         self.is_attached = False
+
+
+@final
+class Wish:
+    """That a cell move towards a value, or with ANY_VALUE anywhere."""
+
+    def __init__(self, cell: "Cell", random: Random) -> None:
+        self.cell = cell
+        self.value = ANY_VALUE
+        self.random: Final = random
+
+    def pass_to(self, cell: "Cell", value: i64 = ANY_VALUE) -> bool:
+        """Returns whether that cell can change at all."""
+        self.cell, self.value = cell, value
+        return cell.low < cell.high
+
+    def below(self, limit: i64) -> i64:
+        return self.random.randrange(limit)
 
 
 class Cell:
@@ -45,6 +66,7 @@ class Cell:
         self.total: i64 = 0
         self.table = vec[i64]()
         self.weight = 1.0  # of each unit of excess
+        self.subject: Decision | None = None  # the one decision that it follows from, if any
         self.index: i64 = -1  # in the evaluator
         self.level: i64 = 0  # above that of all its inputs
         self.trial: i64 = -1  # the last one in which it was computed
@@ -77,6 +99,10 @@ class Cell:
     def compute(self, evaluator: "Evaluator") -> i64:
         """Its value before the bounds cut it, once all of its inputs are up to date."""
         raise NotImplementedError
+
+    def blame(self, wish: Wish) -> bool:
+        """Pass a wish about this cell on to an input that could grant it, chosen at random."""
+        return len(self.inputs) > 0 and wish.pass_to(self.inputs[wish.below(len(self.inputs))])
 
 
 @final
@@ -114,6 +140,19 @@ class Decision(Cell):
 
     def contains(self, value: i64) -> bool:
         return self.nearest(value) == value
+
+    def towards(self, wanted: i64, random: Random) -> i64:
+        """Another of its values: the nearest to the wanted one, or else a random one."""
+        if wanted != ANY_VALUE and self.nearest(wanted) != self.value:
+            return self.nearest(wanted)
+        size = self.size()
+        if size > MANY_VALUES and random.randrange(4):  # a step, of any order of magnitude
+            step: i64 = int(float(self.high - self.low) ** random.random())
+            near = self.nearest(self.value + (step if random.randrange(2) else -step))
+            if near != self.value:
+                return near
+        value = self.member(random.randrange(size - 1))
+        return self.high if value == self.value else value
 
 
 @final
@@ -212,3 +251,38 @@ class Sum(Cell):
         if total >= 0:
             return total
         return -total if shape == Shape.MAGNITUDE else 0
+
+    @override
+    def blame(self, wish: Wish) -> bool:
+        size: i64 = len(self.inputs)
+        need = self.need(wish)
+        is_aimed = need != 0
+        need = need or 2 * wish.below(2) - 1
+        slot: i64 = 0
+        for turn in range(size + PROBES if size else 0):
+            slot = wish.below(size) if turn <= PROBES else (slot or size) - 1
+            x, weight, counted = self.inputs[slot], self.weights[slot], self.values[slot]
+            is_up = (need > 0) == (weight > 0)
+            if counted != ANY_VALUE:
+                if is_up != (x.value == counted):
+                    return wish.pass_to(x, counted if is_up else ANY_VALUE)
+            elif not is_aimed:
+                return wish.pass_to(x)
+            elif x.value != (x.high if is_up else x.low):
+                room = x.high - x.value if is_up else x.value - x.low
+                steps = min((max(need, -need) - 1) // max(weight, -weight) + 1, room)
+                if wish.below(2):  # other terms may do the rest, and further may be better
+                    steps = 1 + wish.below(room if room < MANY_VALUES else steps)
+                return wish.pass_to(x, x.value + (steps if is_up else -steps))
+        return False
+
+    def need(self, wish: Wish) -> i64:
+        """What should be added to the total. It is 0 if any change will do."""
+        wanted, total = wish.value, self.total
+        if wanted != ANY_VALUE and self.shape == Shape.IS_ZERO:
+            wanted = 0 if wanted else total
+        elif wanted != ANY_VALUE and self.shape == Shape.MAGNITUDE and total < 0:
+            wanted = -wanted
+        elif wanted == ANY_VALUE and self.shape >= Shape.IS_POSITIVE:
+            wanted = 1 - self.value if self.shape == Shape.IS_POSITIVE else self.value
+        return 0 if wanted == ANY_VALUE else wanted - total

@@ -6,6 +6,7 @@ from csp.engine.atom import Relation
 from csp.engine.store import Store
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import AnyOf, Call, Function, Item, Linear
+from csp.local.choices import Choice, find_choices
 
 BOTH_WAYS: Final = 2
 
@@ -65,6 +66,7 @@ class Definitions:
         self.objective: Final = objective
         self.of: Final[dict[FlatVar, Definition]] = {}
         self.used: Final[set[Item]] = set()
+        self.choices: list[Choice] = []
         # A global constraint has moves of its own, for which its variables must be decisions.
         self.in_globals: Final[set[FlatVar]] = set()
         for item in items:
@@ -75,8 +77,14 @@ class Definitions:
                 self.in_globals.update(roots_of(item))
             self.define_result(item)
         equations = [each for each in items if isinstance(each, Linear) and is_equation(each)]
+        self.choices = find_choices(items, pinned.union(self.of), store)
+        for choice in self.choices:
+            self.used.add(choice.item)
+            pinned.update(choice.values)
+        self.define_shortfalls(items, equations)
         for equation in equations:
-            self.solve(equation)
+            if equation not in self.used:
+                self.solve(equation)
         self.define_by_bounds([item for item in items if item not in self.used])
 
     def is_open(self, root: FlatVar) -> bool:
@@ -92,6 +100,31 @@ class Definitions:
             return
         if abs(result.scale) == 1 and roots_of(item).count(result.root()) == 1:
             self.define(result.root(), [item], 0)
+
+    def define_shortfalls(self, items: list[Item], equations: list[Linear]) -> None:
+        """In `staff + under - over == need`, where only the objective counts both, `under` is as
+        small as it can be. The equation then defines `over`."""
+        uses: dict[FlatVar, list[Item]] = {}
+        for item in items if equations else []:
+            self.store.spend(10 * len(item.variables))
+            for root in roots_of(item):
+                uses.setdefault(root, []).append(item)
+        costs = [] if self.objective is None else uses.get(self.objective.root(), [])
+        for equation in equations:
+            slacks: dict[tuple[Item, int], FlatVar] = {}  # by the other sum, and by the weight here
+            for place, x in enumerate(equation.variables):
+                weight = equation.weights[place]
+                if abs(weight) == 1 and len(uses[x]) == 2 and self.is_open(x) and x.low == 0:
+                    slacks[uses[x][uses[x][0] is equation], weight] = x
+            for (other, weight), under in slacks.items():
+                over = slacks.get((other, -1))
+                if weight > 0 and over is not None and other in costs:
+                    places = [k for k, x in enumerate(equation.variables) if x is not over]
+                    weights = [-equation.weights[k] for k in places]
+                    xs = [equation.variables[k] for k in places]
+                    self.define(under, [Linear(weights, xs, Relation.LE, -equation.total)], -1)
+                    self.define(over, [equation], 0)
+                    break
 
     def solve(self, equation: Linear) -> None:
         """Have an equation define the variable that looks most like its result."""

@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.random import Random
 from librt.vecs import append, extend, pop, vec
 from mypy_extensions import i64
 
@@ -38,6 +39,7 @@ class Evaluator:
         self.cells = append(self.cells, cell)
         for source in cell.inputs:
             cell.level = max(cell.level, source.level + 1)
+        cell.subject = cell if isinstance(cell, Decision) else only_subject(cell.inputs)
         if cell.level == len(self.queues):
             self.queues = append(self.queues, -1)
         cell.connect()
@@ -113,6 +115,23 @@ class Evaluator:
         self.top, self.change = 0, 0.0
         self.trial += 1
 
+    def harmed(self, random: Random) -> Cell | None:
+        """A random one of the cells whose excess this trial has raised."""
+        found: Cell | None = None
+        count: i64 = 0
+        for place in range(0, self.top, ENTRY):
+            if self.trail[place] >= 0:
+                cell, old = self.cells[self.trail[place]], self.trail[place + 2]
+                if max(cell.excess, -cell.excess) > max(old, -old):
+                    count += 1
+                    found = found if random.randrange(count) else cell
+        self.work += self.top >> 3
+        return found
+
+    def first_old_value(self) -> i64:
+        """The value that the first decision of this trial had before it."""
+        return self.trail[1]
+
     # For cells
 
     def write(self, cell: Cell, slot: i64, content: i64) -> None:
@@ -170,7 +189,7 @@ class Evaluator:
             cell.is_queued, cell.next_queued = True, self.queues[cell.level]
             self.queues[cell.level] = cell.index
             self.waiting += 1
-            self.work += 2
+            self.work += 3
 
     def _log(self, index: i64, first: i64, second: i64, third: i64) -> None:
         top = self.top
@@ -193,3 +212,13 @@ class Evaluator:
                 last.broken_place = cell.broken_place
                 self.broken[cell.broken_place] = last
             cell.broken_place = -1
+
+
+def only_subject(inputs: vec[Cell]) -> Decision | None:
+    subject: Decision | None = None
+    for x in inputs:
+        if x.low < x.high:
+            if x.subject is None or (subject is not None and x.subject is not subject):
+                return None
+            subject = x.subject
+    return subject

@@ -7,7 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp._override import override
-from csp.local.cells import LARGEST, Cell, Link
+from csp.local.cells import ANY_VALUE, LARGEST, PROBES, Cell, Link, Wish
 from csp.local.evaluator import Evaluator
 from csp.propagators.nonlinear import Operation
 
@@ -27,6 +27,20 @@ class Lookup(Cell):
     def compute(self, evaluator: Evaluator) -> i64:
         place = self.inputs[0].value + self.shift
         return self.entries[min(max(place, 0), len(self.entries) - 1)]
+
+    @override
+    def blame(self, wish: Wish) -> bool:
+        index, wanted = self.inputs[0], wish.value
+        first, last = (
+            max(index.low + self.shift, 0),
+            min(index.high + self.shift, len(self.entries) - 1),
+        )
+        now = self.value + self.excess
+        for _ in range(4 * PROBES if wanted != ANY_VALUE and first <= last else 0):
+            place = first + wish.below(last - first + 1)
+            if self.entries[place] != now and (self.entries[place] < now) == (wanted < now):
+                return wish.pass_to(index, place - self.shift)
+        return wish.pass_to(index)
 
 
 @final
@@ -55,6 +69,12 @@ class Element(Cell):
         self.attach(self.own_links[self.total])
         return self.inputs[self.total].value
 
+    @override
+    def blame(self, wish: Wish) -> bool:
+        if wish.below(2) and wish.pass_to(self.inputs[self.total], wish.value):
+            return True
+        return wish.pass_to(self.inputs[self.last])
+
 
 @final
 class Extremum(Cell):
@@ -82,6 +102,17 @@ class Extremum(Cell):
     def compute(self, evaluator: Evaluator) -> i64:
         return self.sign * self.table[1]
 
+    @override
+    def blame(self, wish: Wish) -> bool:
+        size: i64 = len(self.inputs)
+        if wish.value == ANY_VALUE or self.sign * wish.value > self.table[1]:
+            return wish.pass_to(self.inputs[wish.below(size)], wish.value)
+        node: i64 = 1
+        while node < size:  # down to one of the winners
+            child = 2 * node + wish.below(2)
+            node = child if self.table[child] == self.table[node] else child ^ 1
+        return wish.pass_to(self.inputs[node - size], wish.value)
+
 
 @final
 class Product(Cell):
@@ -94,6 +125,13 @@ class Product(Cell):
     def compute(self, evaluator: Evaluator) -> i64:
         x, y = self.inputs[0].value, self.inputs[1].value
         return limited(int(x) * int(y)) if self.may_overflow else x * y
+
+    @override
+    def blame(self, wish: Wish) -> bool:
+        slot = wish.below(2)
+        x, factor = self.inputs[slot], self.inputs[1 - slot].value
+        is_aimed = factor != 0 and wish.value != ANY_VALUE
+        return wish.pass_to(x, wish.value // factor if is_aimed else ANY_VALUE)
 
 
 @final
@@ -158,6 +196,15 @@ class Guarded(Cell):
             gap += self.weights[slot] * self.inputs[slot].value
         return gap
 
+    @override
+    def blame(self, wish: Wish) -> bool:
+        slot = wish.below(len(self.inputs))
+        x, gap = self.inputs[slot], self.gap()
+        if slot == len(self.weights):
+            return wish.pass_to(x, 0)
+        weight = self.weights[slot]
+        return wish.pass_to(x, x.value + (-gap // weight if weight > 0 else -(-gap // -weight)))
+
 
 @final
 class Distance(Cell):
@@ -184,6 +231,10 @@ class Distance(Cell):
     def compute(self, evaluator: Evaluator) -> i64:
         gap = self.nearest() - self.inputs[0].value
         return max(gap, -gap)
+
+    @override
+    def blame(self, wish: Wish) -> bool:
+        return wish.pass_to(self.inputs[0], ANY_VALUE if wish.value else self.nearest())
 
 
 @final

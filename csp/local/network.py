@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from csp.engine.atom import Relation
 from csp.engine.domain import Domain
 from csp.engine.store import Store
@@ -11,6 +14,7 @@ from csp.flat.images import OPERATIONS
 from csp.flat.items import AnyOf, Call, Function, Item, Linear, Opaque, Within, runs_of
 from csp.flat.program import Program
 from csp.local.cells import ANY_VALUE, LARGEST, Cell, Decision, Form, Shape, Sum
+from csp.local.choices import NONE, Choice
 from csp.local.definitions import Definition, Definitions, roots_of
 from csp.local.evaluator import Evaluator
 from csp.local.functions import (
@@ -54,17 +58,21 @@ class Network:
         self.test_of: Final = test_of
         self.forms: Final[dict[FlatVar, Form]] = {}  # by root
         self.copies: Final[dict[tuple[FlatVar | None, int, int], Cell]] = {}  # for views
-        self.decisions: Final[dict[FlatVar, Decision]] = {}  # by root
+        self.decisions: Final[dict[FlatVar, Decision]] = {}  # by root; a choice has several
         self.readers: Final[list[Reader]] = []
         kept = {item for each in neighbourhoods for item in each.kept}
         owned = [x.root() for each in neighbourhoods for x in each.owned if not x.is_fixed()]
         items = [item for item in program.items if item not in kept]
         objective = program.objectives[0] if program.objectives else None
         definitions = Definitions(items, objective, set(owned), store)
+        choice_of = {x: each for each in definitions.choices for x in each.values}
         roots = [x for x in program.variables if x.parent is None and x.low != x.high]
         needed = {x for item in program.items for x in roots_of(item)}.union(owned)
         for root in definitions.in_order([x for x in roots if x in needed or x.is_visible]):
-            self.introduce(root, definitions.of.get(root))
+            if root in choice_of:
+                self.choose(root, choice_of[root])
+            else:
+                self.introduce(root, definitions.of.get(root))
         for item in items:
             if item not in definitions.used:
                 self.require(item)
@@ -79,6 +87,22 @@ class Network:
     def decision(self, x: FlatVar) -> Decision:
         """The decision for the root of `x`. Then `x` is `x.scale * value + x.offset`."""
         return self.decisions[x.root()]
+
+    def assign(self, root: FlatVar, value: int) -> bool:
+        """Have a root of `decisions` take a value, if it can. Returns whether that settles it."""
+        x, stands_for = self.decisions[root], self.forms[root].values[0]
+        if stands_for != ANY_VALUE:
+            if not value and (x.value != stands_for or x.low != NONE):
+                return x.low == NONE
+            value = stands_for if value else NONE
+        if x.contains(value):
+            self.evaluator.assign(x, value)
+        return x.value == value
+
+    def value_of(self, root: FlatVar, values: vec[i64]) -> int:
+        """The value of a root of `decisions`, given those of the cells by their index."""
+        value, stands_for = values[self.decisions[root].index], self.forms[root].values[0]
+        return int(value) if stands_for == ANY_VALUE else int(value == stands_for)
 
     def cell(self, x: FlatVar) -> Cell:
         """A cell that has the value of `x`, be that a root, a view or a constant."""
@@ -111,7 +135,9 @@ class Network:
         if root.high - root.low == 1:
             step = 1 if value == root.high else -1
             return self.add_to(Form(1 - step * value), step, root)
-        cell = self.cell(root)
+        return self.has_value(self.cell(root), value)
+
+    def has_value(self, cell: Cell, value: int) -> Form:
         if cell.high - cell.low < WIDEST_INDEXED:
             return Form().add_term(1, cell, value)
         return term(self.sum(Form(-value).add_term(1, cell), Shape.IS_ZERO))
@@ -161,6 +187,15 @@ class Network:
                 self.restrict(self.add(Distance(self.cell(root), runs_of(root.members()))), 0, 0)
         if root.lazy is not None:
             self.restrict(self.add(Check([self.cell(root)], membership(root.lazy))), 0, 0)
+
+    def choose(self, root: FlatVar, choice: Choice) -> None:
+        if root not in self.decisions:
+            values = choice.members()
+            has_holes = len(values) <= values[-1] - values[0]
+            decision = Decision(values[0], values[-1], values if has_holes else [])
+            self.add(decision)
+            for x, value in choice.values.items():
+                self.decisions[x], self.forms[x] = decision, Form().add_term(1, decision, value)
 
     def defined(self, root: FlatVar, definition: Definition) -> Form:
         item = definition.items[0]
@@ -247,6 +282,8 @@ class Network:
             self.restrict(self.sum(self.gap(item)), -LARGEST, 0)
         elif isinstance(item, Linear) and item.relation != Relation.NE:
             self.require_sum(self.gap(item), item.relation == Relation.EQ, condition)
+        elif isinstance(item, Linear) and condition is None:
+            self.restrict(self.sum(self.gap(item), Shape.IS_ZERO), 0, 0)
         else:
             violation = self.when(condition, self.violation(item))
             is_new = isinstance(item, Call | Opaque) and len(violation.cells) == 1

@@ -7,7 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp._override import override
-from csp.local.cells import LARGEST, Cell
+from csp.local.cells import LARGEST, PROBES, Cell, Wish
 from csp.local.evaluator import Evaluator
 from csp.propagators.extensional.automaton import WILDCARD
 
@@ -57,6 +57,24 @@ class Repeats(Cell):
     def compute(self, evaluator: Evaluator) -> i64:
         return self.total
 
+    @override
+    def blame(self, wish: Wish) -> bool:
+        size: i64 = len(self.inputs)
+        slot = wish.below(size)
+        if wish.value > self.total:
+            return wish.pass_to(self.inputs[slot], self.inputs[wish.below(size)].value)
+        for _ in range(size if self.has_counts else PROBES):
+            slot = wish.below(size)
+            value = self.inputs[slot].value
+            if self.count(value) > 1 and value != self.exempt:
+                break
+        x = self.inputs[slot]
+        for _ in range(PROBES * wish.below(2)):
+            value = x.low + wish.below(x.high - x.low + 1)
+            if not self.count(value):
+                return wish.pass_to(x, value)
+        return wish.pass_to(x)
+
 
 @final
 class Mismatches(Cell):
@@ -86,6 +104,18 @@ class Mismatches(Cell):
             if not least:
                 break
         return least
+
+    @override
+    def blame(self, wish: Wish) -> bool:
+        slot, best = wish.below(len(self.inputs)), self.value + self.excess
+        row = wish.below(max(self.row_count, 1))
+        for _ in range(self.row_count * wish.below(2)):
+            row = (row or self.row_count) - 1
+            entry = self.entries[row * len(self.inputs) + slot]
+            is_other = entry != self.inputs[slot].value and entry != WILDCARD
+            if is_other and self.distance(row, best + 1) == best:
+                return wish.pass_to(self.inputs[slot], entry)
+        return wish.pass_to(self.inputs[slot])
 
 
 @final
@@ -201,6 +231,22 @@ class Overlaps(Cell):
     @override
     def compute(self, evaluator: Evaluator) -> i64:
         return self.total
+
+    @override
+    def blame(self, wish: Wish) -> bool:
+        """Move a box to just before or after one that it overlaps, or else any other."""
+        box = other = wish.below(self.count)
+        for _ in range(8 * self.count):
+            box, other = wish.below(self.count), wish.below(self.count)
+            if box != other and self.depth(box, other):
+                break
+        other = other if wish.below(2) else wish.below(self.count)
+        axis = wish.below(self.axes)
+        a, b = FIELDS * (axis * self.count + box), FIELDS * (axis * self.count + other)
+        if wish.below(4) == 0 and wish.pass_to(self.inputs[a + 1 + wish.below(3)]):
+            return True
+        start = self.table[b + 2] if wish.below(2) else self.table[b] - self.table[a + 1]
+        return wish.pass_to(self.inputs[a], start)
 
 
 @final

@@ -6,7 +6,7 @@ from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from csp._override import override
-from csp.local.cells import Cell
+from csp.local.cells import Cell, Wish
 from csp.local.evaluator import Evaluator
 
 UNKNOWN: Final[i64] = -1
@@ -22,10 +22,14 @@ class Reader:
 
     def __init__(self, steps: list[tuple[int, ...]], start: int, accepting: list[int]) -> None:
         self.steps: Final = steps
-        self.start: Final = start
+        self.start: Final[i64] = start
         self.accepting: Final = set(accepting)
-        self.symbols: Final = sorted({step[1] for step in steps})
-        self.columns: Final = {symbol: column for column, symbol in enumerate(self.symbols)}
+        symbols = sorted({step[1] for step in steps})
+        self.symbols: Final = vec[i64](symbols)
+        self.columns: Final = {symbol: column for column, symbol in enumerate(symbols)}
+        # The steps in a row, each with a column in place of its symbol.
+        self.edges: Final = vec[i64]([n for a, b, c in steps for n in (a, self.columns[b], c)])
+        self.state_count: Final[i64] = 1 + max([start, *accepting, *[max(s[::2]) for s in steps]])
         self.width: Final[i64] = len(self.symbols) + 1  # the last column is for all other values
         self.ways: Final[dict[int, list[tuple[int, ...]]]] = {}  # the steps from each state
         for step in steps:
@@ -93,3 +97,14 @@ class Word(Cell):
                 break
         self.first, self.last = size, 0
         return self.total + self.reader.rejects[self.table[size - 1] >> 1]
+
+    @override
+    def blame(self, wish: Wish) -> bool:
+        """An input at which the automaton gets stuck, or one shortly before."""
+        size: i64 = len(self.inputs)
+        slot = wish.below(size)
+        for _ in range(size if self.total else 0):
+            slot = (slot or size) - 1
+            if self.table[slot] & 1:
+                return wish.pass_to(self.inputs[max(slot - wish.below(1 + wish.below(4)), 0)])
+        return wish.pass_to(self.inputs[slot])

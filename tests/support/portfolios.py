@@ -8,9 +8,9 @@ import pytest
 
 import csp
 from csp import tuning
+from csp.local.member import LocalSearch
 from csp.search.portfolio.branch_and_cut import BranchAndCut
 from csp.search.portfolio.diving import Diving
-from csp.search.portfolio.feasibility_jump import FeasibilityJump
 from csp.search.portfolio.neighbourhoods import Neighbourhoods
 from csp.search.portfolio.probing import LowerProbing
 from csp.search.portfolio.rounds import Rounds
@@ -19,7 +19,7 @@ from csp.search.portfolio.tree_search import TreeSearch
 
 LEADERS = {
     "branch and cut": BranchAndCut,
-    "local search": FeasibilityJump,
+    "local search": LocalSearch,
     "diving": Diving,
     "probing": LowerProbing,
     "neighbourhoods": Neighbourhoods,

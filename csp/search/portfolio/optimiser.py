@@ -48,6 +48,7 @@ class Optimiser:
         second_store: SecondStore | None = None,
     ) -> None:
         self.second_store: Final = second_store
+        self.hints: Final = hints
         set_first_phases(structure, hints)
         self.rounds: Final = Rounds(search, config, structure, chosen, random)
         self.precedences: Final = Precedences(search.store, structure)
@@ -135,7 +136,9 @@ class Optimiser:
             self.is_complete = True
             self.is_proved = self.is_proved or not rounds.to_root()
             if not self.is_proved:
-                portfolio.members.extend(other_members(rounds, self.precedences, self.second_store))
+                portfolio.members.extend(
+                    other_members(rounds, self.hints, self.precedences, self.second_store)
+                )
         if self.is_proved:
             return News.PROOF
         member = portfolio.choose()
@@ -160,7 +163,7 @@ class Optimiser:
 
 
 def other_members(
-    rounds: Rounds, precedences: Precedences, second_store: SecondStore | None
+    rounds: Rounds, hints: list[Atom], precedences: Precedences, second_store: SecondStore | None
 ) -> list[Member]:
     """The members besides the tree search. They are imported late: an easy problem needs none."""
     config = rounds.config
@@ -169,7 +172,6 @@ def other_members(
     from csp.relaxation import highs
     from csp.search.portfolio.branch_and_cut import BranchAndCut
     from csp.search.portfolio.diving import Diving
-    from csp.search.portfolio.feasibility_jump import FeasibilityJump
     from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
     from csp.search.portfolio.neighbourhoods import Neighbourhood, Neighbourhoods
     from csp.search.portfolio.probing import LowerProbing
@@ -187,7 +189,8 @@ def other_members(
     if config.relaxes:
         if highs.is_installed():
             members += [BranchAndCut(relaxation), Diving(relaxation)]
-        members.append(FeasibilityJump(relaxation))
+        if rounds.structure.local_search is not None:
+            members.append(rounds.structure.local_search(rounds, hints))
         if config.searches_neighbourhoods:
             members.append(RuinAndRecreate(relaxation))
     if rounds.objective is not None:

@@ -29,7 +29,7 @@ def state_of(network):
 def solutions_of(model, built):
     """The model's assignments at which no cell has an excess; None if there are too many to try."""
     network = network_of(built)
-    evaluator, decisions = network.evaluator, list(network.decisions.values())
+    evaluator, decisions = network.evaluator, list(dict.fromkeys(network.decisions.values()))
     if math.prod(each.size() for each in decisions) > 1500:
         return None
     cells = network.cells(built.outline.variables[: len(model.variables)])

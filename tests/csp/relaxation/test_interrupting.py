@@ -9,8 +9,9 @@ import pytest
 import csp
 from csp import tuning
 from csp.engine.clock import Clock
+from csp.local import member
 from csp.relaxation import highs
-from csp.search.portfolio import branch_and_cut, feasibility_jump, relaxation
+from csp.search.portfolio import branch_and_cut, relaxation
 from tests.support.planning_models import overbooked, planning_model
 from tests.support.portfolios import PATIENCE, led_by
 from tests.support.processes import output_of
@@ -25,8 +26,8 @@ def endless_simplex(monkeypatch):
 
 @pytest.fixture
 def endless_walk(monkeypatch):
-    monkeypatch.setattr(tuning.FeasibilityJump, "turn_work", 1 << 50)
-    return feasibility_jump, "Walk", "local search", overbooked()
+    monkeypatch.setattr(tuning.LocalSearch, "turn_work", 1 << 50)
+    return member, "Walk", "local search", overbooked()
 
 
 @pytest.fixture(params=["endless_simplex", "endless_walk"])
@@ -84,7 +85,7 @@ def test_ctrl_c_ends_endless_work(endless, monkeypatch):
     [
         (relaxation, "linearise", "branch and cut"),
         (branch_and_cut, "LpBound", "branch and cut"),
-        (feasibility_jump, "Walk", "local search"),
+        (member, "Network", "local search"),
     ],
 )
 def test_setting_up_looks_at_the_clock(module, name, leader, monkeypatch):

@@ -1,0 +1,167 @@
+"""Local search as a member of the portfolio. The engine checks each solution that it finds."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from csp._override import override
+from csp.engine.atom import Atom, Relation
+from csp.engine.intvar import IntVar
+from csp.flat.program import Program
+from csp.local.cells import LARGEST, Decision
+from csp.local.finders import find_neighbourhoods
+from csp.local.network import Network, Test
+from csp.local.walk import Walk
+from csp.search.portfolio.rounds import Rounds
+from csp.search.portfolio.sharing import Member, News
+from csp.tuning import TUNING
+
+tuning: Final = TUNING.local_search
+SET_UP_WORK: Final = 100  # for each item and each of its terms
+
+
+@final
+class LocalSearch(Member):
+    """It first repairs the hints, if there are any. Once there is a solution, each phase sets out
+    from the best. A phase that gains nothing is followed by one of the next style."""
+
+    def __init__(
+        self,
+        program: Program,
+        by_root: list[IntVar | None],
+        test_of: Callable[[Any], Test | None],
+        rounds: Rounds,
+        hints: list[Atom],
+    ) -> None:
+        super().__init__("local search", can_prove=False)
+        self.program, self.by_root, self.test_of = program, by_root, test_of
+        self.rounds, self.hints = rounds, hints
+        work = SET_UP_WORK * sum(1 + len(item.variables) for item in program.items)
+        is_needed = not rounds.best and (rounds.objective is not None or bool(hints))
+        self.credit = work + tuning.head_start if is_needed else -work - tuning.delay
+        self.network: Network | None = None
+        self.walk: Walk | None = None
+        self.is_useless = False
+        self.rejections = 0  # of its solutions by the engine, in a row
+        self.urgency = tuning.first_share  # its share while there is no solution,
+        self.hope = tuning.later_share  # and afterwards
+        self.style = 0  # of the phase, as a place in `tuning.styles`
+        self.phases = [0] * len(tuning.styles)  # how many there have been of each
+        self.is_repairing = False
+        self.has_solution = False  # it had one when the phase began
+        self.has_gained = False  # in this phase
+
+    @override
+    def share(self) -> float:
+        if self.is_useless:
+            return 0.0
+        return self.hope if self.rounds.best else self.urgency
+
+    @override
+    def turn(self) -> News | None:
+        rounds = self.rounds
+        if not rounds.to_root():
+            return News.PROOF
+        walk = self.walk or self.set_up()
+        if walk is None:
+            self.is_useless = True
+            return None
+        self.steer(walk)
+        fewest = walk.fewest
+        if walk.run(tuning.turn_work):
+            return self.hand_over(walk)
+        if rounds.objective is None and walk.fewest >= fewest:  # there may well be no solution
+            self.urgency = max(self.urgency * tuning.fading, tuning.least_satisfying_share)
+        else:
+            self.urgency = min(self.urgency * tuning.urgency_growth, tuning.most_share)
+        return None
+
+    def set_up(self) -> Walk | None:
+        rounds = self.rounds
+        neighbourhoods = find_neighbourhoods(self.program, rounds.store)
+        try:
+            network = Network(self.program, rounds.store, self.test_of, neighbourhoods)
+            if not network.decisions:
+                return None
+            walk = Walk(network, neighbourhoods, rounds.random)
+        except OverflowError:
+            return None
+        self.network, self.walk = network, walk
+        hinted = {hint.var.index: hint.value for hint in self.hints}
+        self.is_repairing = any(not rounds.best or rounds.best[x] != hinted[x] for x in hinted)
+        if self.is_repairing or not rounds.best:
+            given = self.load(hinted)
+            walk.start_greedily(given)
+            if self.is_repairing:
+                walk.begin(tuning.repairing, self.first_length(walk), walk.distance_from(given))
+            else:
+                self.begin(walk, 0)
+        return walk
+
+    def load(self, values: dict[int, int]) -> set[Decision]:
+        """Assign the decisions that have values, by the index of the engine's variable."""
+        network, walk = self.network, self.walk
+        assert network is not None
+        assert walk is not None
+        given = set()
+        for root, decision in network.decisions.items():
+            x = self.by_root[root.index]
+            if x is not None and x.index in values and network.assign(root, values[x.index]):
+                given.add(decision)
+        self.rounds.store.spend(30 * len(network.decisions))
+        walk.settle_in()
+        return given
+
+    def steer(self, walk: Walk) -> None:
+        """Begin a phase if one is due. Weighting also takes up each solution of the others."""
+        rounds = self.rounds
+        cost = rounds.search.bound + 1 if rounds.best else LARGEST
+        is_behind, walk.best_cost = cost < walk.best_cost, cost
+        if self.is_repairing and not walk.was_feasible and walk.spent < 4 * walk.length:
+            return
+        self.is_repairing = False
+        if rounds.best and not self.has_solution:
+            self.has_solution = True
+            self.phases = [0] * len(self.phases)
+            self.begin(walk, 1)
+        elif walk.spent >= walk.length:
+            if rounds.best and not self.has_gained:
+                self.hope = max(self.hope * tuning.phase_fading, tuning.least_share)
+            self.begin(walk, (self.style + (not self.has_gained)) % len(self.phases))
+        elif is_behind and not walk.anneals:
+            self.load(dict(enumerate(rounds.best)))
+            walk.set_goals()
+
+    def begin(self, walk: Walk, style: int) -> None:
+        if self.rounds.best:
+            self.load(dict(enumerate(self.rounds.best)))
+        length = self.first_length(walk) * tuning.phase_growth ** self.phases[style]
+        self.phases[style] += 1
+        self.style, self.has_gained = style, False
+        walk.begin(tuning.styles[style], int(length))
+
+    @staticmethod
+    def first_length(walk: Walk) -> int:
+        return max(tuning.first_phase, tuning.first_phase_per_decision * len(walk.decisions))
+
+    def hand_over(self, walk: Walk) -> News | None:
+        rounds, network = self.rounds, self.network
+        assert network is not None
+        atoms = [
+            Atom(x, Relation.EQ, network.value_of(root, walk.best))
+            for root in network.decisions
+            if (x := self.by_root[root.index]) is not None and not root.is_relaxed
+        ]
+        if rounds.objective is not None:
+            atoms.append(Atom(rounds.objective, Relation.LE, walk.best_cost))
+        rounds.store.spend(30 * len(atoms))
+        if rounds.completes(atoms, TUNING.rounds.failures):
+            self.rejections, self.has_gained = 0, True
+            self.hope = min(self.hope * tuning.urgency_growth, tuning.most_share)
+            if not walk.anneals:
+                walk.spent = 0  # weighting goes on for as long as it gains
+            return News.SOLUTION
+        # The store has constraints that the program lacks, such as those added to a solver.
+        self.rejections += 1
+        self.is_useless = self.rejections >= tuning.most_rejections
+        walk.best_cost = LARGEST
+        return None
