@@ -42,6 +42,10 @@ class Problem:
     def hints(self, built: Built) -> list[Atom]:
         return []
 
+    def broken_by_hints(self, clock: Clock) -> list[Rule]:
+        """The rules that are false, among those whose variables all have hints."""
+        return []
+
     def rule_of(self, built: Built, slot: int) -> Rule | None:
         """The rule for which the store's propagator in that slot was posted."""
         place = built.encoder.origin_of(slot)

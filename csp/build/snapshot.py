@@ -15,7 +15,7 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError, OutOfRange
 from csp.expressions.codes import Codes
 from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Expression, compound_parts
+from csp.expressions.expression import Expression, compound_parts, inside_out
 from csp.expressions.flattener import Flattener
 from csp.expressions.values import NO_LABELS
 from csp.expressions.variables import Var
@@ -61,6 +61,18 @@ class Snapshot(Problem):
     @override
     def hints(self, built: Built) -> list[Atom]:
         return [Atom(built.var(x), Relation.EQ, built.codes.encode(v)) for x, v in self.hinted]
+
+    @override
+    def broken_by_hints(self, clock: Clock) -> list[Rule]:
+        values = {x: value for x, value in self.hinted if value in x.domain}
+        broken = []
+        for rule in self.rules if values else ():
+            clock.check()
+            parts = inside_out([rule.constraint])
+            is_settled = all(part in values for part in parts if isinstance(part, Var))
+            if is_settled and not rule.constraint._evaluate(values.__getitem__):
+                broken.append(rule)
+        return broken
 
     @override
     def shown(self, built: Built) -> list[IntVar]:

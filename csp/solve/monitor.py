@@ -1,7 +1,7 @@
 """What changes during a run, and who is told of it: the clock, the counts, hooks and the log."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from csp._spelling import check_method_names
@@ -10,6 +10,8 @@ from csp.hooks.hooks import Hooks
 from csp.solve.gaps import gap_between
 from csp.solve.options import switch
 from csp.solve.results import Result, Solution, Statistics, Status
+
+MOST_NAMED = 20  # rules, in the log
 
 
 class Monitor:
@@ -84,6 +86,17 @@ class Monitor:
             "by": finder or None,
         }
         known = "  ".join(f"{name} {value}" for name, value in facts.items() if value is not None)
+        self._write(event, known)
+
+    def log_broken(self, rules: Sequence[object]) -> None:
+        """Name the rules that the hints break."""
+        for rule in rules[:MOST_NAMED]:
+            text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in repr(rule))
+            self._write("hint", f"breaks {text}")
+        if len(rules) > MOST_NAMED:
+            self._write("hint", f"breaks {len(rules) - MOST_NAMED} more rules")
+
+    def _write(self, event: str, known: str) -> None:
         line = f"{self.clock.elapsed():8.3f}s  {event + ':':10} {known}"
         print(line.rstrip(": "), file=sys.stderr, flush=True)
 

@@ -31,6 +31,8 @@ def optimise(
     try:
         best = Incumbent(problem.scales(clock))
         monitor.stages = max(len(best.scales), 1)
+        if monitor.has_log:
+            monitor.log_broken(problem.broken_by_hints(clock))
         place = 0
         while place < monitor.stages:
             clock.obey_stop()
