@@ -201,7 +201,7 @@ class LocalSearch(Frozen):
     largest_program = 1_500_000  # items and their terms; a larger one gets no local search
     delay = 1e6  # work that it waits for at first
     turn_work = 2_000_000
-    head_start = 15_000_000  # work that it is owed instead, if an optimisation has no solution yet
+    head_start = 8_000_000  # work that it is owed instead, if an optimisation has no solution yet
     first_share = 0.7
     urgency_growth = 1.15  # factor on the share after a turn without any solution, or with its own
     most_share = 4.0

@@ -146,6 +146,15 @@ class ValueSet:
         else:
             self.members = self._listed(given)
 
+    def __contains__(self, value: Hashable) -> bool:
+        members, number = self.members, as_integer(value)
+        if isinstance(members, tuple):
+            return value in members
+        if number is None or isinstance(members, range):
+            return number is not None and number in members
+        low, high = members.bounds()
+        return low <= number <= high and number in members
+
     def _listed(self, given: Iterable[Hashable]) -> tuple[Hashable, ...]:
         if not isinstance(given, Iterable) or is_data_frame(given):
             raise TypeError(

@@ -91,7 +91,7 @@ class Walk:
         """Give each other decision in turn the value that breaks least, and then costs least."""
         evaluator, judge = self.evaluator, self.judge
         self.begin(self.style, 0)
-        judge.price = 1e-3 / (1 + float(self.objective.high) - float(self.objective.low))
+        judge.price = 1e-3 / float(1 + self.objective.high - self.objective.low)
         for x in self.free:
             if x in given:
                 continue
