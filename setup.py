@@ -22,7 +22,7 @@ from building.translation import translation
 HOT = [
     "csp/engine/*.py",
     "csp/propagators/**/*.py",
-    "csp/local/*.py",
+    "csp/local/**/*.py",
     "csp/search/*.py",
     "csp/search/branching/*.py",
     "csp/search/learning/*.py",
@@ -44,6 +44,9 @@ COLD = [
     "csp/local/definitions.py",
     "csp/local/grid.py",
     "csp/local/network.py",
+    "csp/local/schedules/lags.py",
+    "csp/local/schedules/shop.py",
+    "csp/local/schedules/wiring.py",
     "csp/search/portfolio/freeing.py",
     "csp/search/portfolio/phases.py",
     "csp/search/portfolio/precedences.py",

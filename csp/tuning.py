@@ -274,7 +274,27 @@ class RuinAndRecreate(Frozen):
 
 class Scheduling(Frozen):
     fewest_times = 8  # a variable with fewer values is taken for a choice, and not for a time
-    length_weight = 3  # factor on a duration in list scheduling, as it delays later tasks too
+    many_times = 30  # with so many, dispatching has the first turn;
+    delay = 1e6  # with fewer, it waits for so much work
+    full_share = 4.0  # which falls with the fraction of its work since its last success,
+    fading_power = 2.0  # raised to this power
+    patience = 1e7  # work that counts as successful at the start
+    least_share = 0.1
+    rejected_fading = 0.5  # factor on the share, after a schedule that the engine rejects
+    turn_work = 2_000_000
+    turn_factor = 200  # more work for each variable, since checking a schedule takes its time too
+    length_weight = 3.0  # factor on a duration when a mode is chosen: it delays later tasks too
+    dispatch_looks = 50_000  # at an operation in one mode, in all the choices of a rule's window
+    first_cooling = 10  # moves for each operation; each later cooling takes twice as many,
+    longest_cooling = 1000  # up to this
+    hot = (0.01, 0.1, 0.03, 0.3)  # the first temperatures in turn, as fractions of a typical loss,
+    cold = 0.005  # and the last
+    gravity = 1.0  # factor on the tasks' mean end, which is added to a makespan
+    # The fractions of the moves that:
+    swap_odds = 0.3  # exchange two operations,
+    run_odds = 0.3  # shift several that follow each other,
+    mode_odds = 0.4  # change a mode,
+    delay_odds = 0.3  # or put operations off, where that may help
 
 
 class Relaxation(Frozen):

@@ -36,6 +36,7 @@ from csp.propagators.wrappers.back_off import BackOff
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.local.schedules.shop import Sharing
 
 
 class Cumulative(Global):
@@ -78,6 +79,13 @@ class Cumulative(Global):
         from csp.local.violations import Overload
 
         return network.add(Overload(network.cells(xs)))
+
+    @staticmethod
+    def sharing(xs: list[FlatVar]) -> "Sharing":
+        from csp.local.schedules.shop import Sharing
+
+        end = len(xs) // (FIELDS + 1) * FIELDS
+        return Sharing(xs[:end], demands=xs[end:-1], capacity=xs[-1])
 
     def _fingerprint(self) -> Sequence[object]:
         return "cumulative", self.tasks, self.demands, self.capacity

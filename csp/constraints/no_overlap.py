@@ -31,6 +31,7 @@ from csp.propagators.wrappers.back_off import BackOff
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.local.schedules.shop import Sharing
 
 MOST_ORDERED = 60  # with more tasks, a Boolean for each pair would cost more than it gives
 MOST_FOR_EDGE_FINDING = 1000  # tasks: it takes quadratic time
@@ -65,6 +66,12 @@ class NoOverlap(Global):
         from csp.local.violations import Overlaps
 
         return network.add(Overlaps(network.cells(xs), 1))
+
+    @staticmethod
+    def sharing(xs: list[FlatVar]) -> "Sharing":
+        from csp.local.schedules.shop import Sharing
+
+        return Sharing(xs)
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap", *self.tasks

@@ -37,6 +37,7 @@ from csp.propagators.extremum import Extremum
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.local.schedules.shop import Sharing
 
 
 class NoOverlap2D(Global):
@@ -56,6 +57,7 @@ class NoOverlap2D(Global):
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         program, xs = flat.program, flat_tasks(flat, self.xs + self.ys, condition)
+        first = len(program.variables)
         sides = [_Side(program, xs[place : place + FIELDS]) for place in range(0, len(xs), FIELDS)]
         rectangles = zip(sides[: len(self.xs)], sides[len(self.xs) :], strict=True)
         for (ax, ay), (bx, by) in combinations(rectangles, 2):
@@ -63,6 +65,7 @@ class NoOverlap2D(Global):
             ways = [*ax.ways_apart(program, bx), *ay.ways_apart(program, by)]
             if not any(way.least() for way in ways):
                 program.add_clause([way for way in ways if way.most()], condition)
+        program.mark_internal(first)
         program.add_call(NoOverlap2D, xs, (), condition)
 
     @staticmethod
@@ -85,6 +88,12 @@ class NoOverlap2D(Global):
         from csp.local.violations import Overlaps
 
         return network.add(Overlaps(network.cells(xs), 2))
+
+    @staticmethod
+    def sharing(xs: list[FlatVar]) -> Sharing:
+        from csp.local.schedules.shop import Sharing
+
+        return Sharing(xs[: len(xs) // 2], across=xs[len(xs) // 2 :])
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap_2d", self.xs, self.ys

@@ -40,6 +40,7 @@ from csp.propagators.scheduling.setup_times import SetupTimes
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.local.schedules.shop import Sharing
 
 
 class Setups(Global):
@@ -66,7 +67,9 @@ class Setups(Global):
             gaps = self._least_gaps(flat, [max(length.least(), 1) for length in xs[1::FIELDS]])
         flat.program.add_call(Setups, xs, (gaps, self.setup), condition)
         if gaps != self.setup:
+            first = len(flat.program.variables)
             self._chain(flat, xs, condition)
+            flat.program.mark_internal(first)
 
     def _least_gaps(self, flat: Flattener, lengths: list[int]) -> Matrix:
         """Shortest paths, by Floyd and Warshall, where a task on the way adds its length."""
@@ -116,6 +119,12 @@ class Setups(Global):
         from csp.local.violations import Changeovers
 
         return network.add(Changeovers(network.cells(xs), setup))
+
+    @staticmethod
+    def sharing(xs: list[FlatVar], gaps: Matrix, setup: Matrix) -> "Sharing":
+        from csp.local.schedules.shop import Sharing
+
+        return Sharing(xs, setup=setup)
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap with set-ups", self.setup, *self.tasks

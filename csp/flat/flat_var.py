@@ -43,6 +43,7 @@ class FlatVar:
         self.is_atom = False  # it stands for a comparison in `Program.atoms`, such as `x <= 3`
         self.is_relaxed = False  # presolve has dropped its definition, or one direction of that
         self.leaning = 0  # if one direction is left: whether its readers want it high (1) or low
+        self.is_internal = False  # it only helps to encode a global, whose `Call` says it all
         self.is_spared = False  # presolve may not take away a value that some solution has
 
     @override

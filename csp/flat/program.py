@@ -55,6 +55,11 @@ class Program:
         x.is_spared = pattern.is_spared
         return x
 
+    def mark_internal(self, first: int) -> None:
+        """Mark the variables from this index on."""
+        for x in self.variables[first:]:
+            x.is_internal = True
+
     def constant(self, value: int) -> FlatVar:
         known = self.constants.get(value)
         if known is None:
@@ -212,6 +217,7 @@ class Program:
         root.is_decision = root.is_decision or x.is_decision
         root.is_visible = root.is_visible or x.is_visible
         root.is_relaxed = root.is_relaxed or x.is_relaxed
+        root.is_internal = root.is_internal and x.is_internal
         root.is_spared = root.is_spared or x.is_spared
 
     def drop_removed(self) -> None:

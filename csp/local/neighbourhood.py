@@ -26,7 +26,6 @@ class Neighbourhood:
 
     def attach(self, network: "Network") -> None:
         """Fetch the cells: `network.decision(x)` to assign, and `network.cell(x)` to read."""
-        raise NotImplementedError
 
     def start(self, random: Random) -> None:
         """Assign the owned decisions so that the kept items hold.

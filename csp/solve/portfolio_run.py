@@ -10,6 +10,7 @@ from csp.solve.findings import PROOF, Finding, Findings
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.run import Run
+from csp.tuning import TUNING
 
 
 class PortfolioRun(Run):
@@ -30,6 +31,13 @@ class PortfolioRun(Run):
         self.optimiser: Optimiser = Optimiser(
             self.search, self.config, built.structure, chosen, hints, built.random, second
         )
+        times = built.structure.starts | self.optimiser.precedences.times
+        if times and self.config.relaxes and self.config.has_restarts():
+            from csp.solve.dispatching import Dispatching
+
+            is_first = not hints and len(times) >= TUNING.scheduling.many_times
+            member = Dispatching(self.optimiser.rounds, built, is_first)
+            self.optimiser.portfolio.members.append(member)
         self.announce_start()
 
     def prepare(self) -> None:

@@ -56,10 +56,6 @@ class Optimiser:
             self.precedences.switch_off_idle({*structure.decisions, *structure.objective_terms})
             self.precedences.exclude_opposites()
         tree_search = TreeSearch(self.rounds, hints)
-        if config.probes_objective and any(not x.is_fixed() for x in structure.start_of):
-            from csp.search.portfolio.list_scheduling import list_scheduling
-
-            tree_search.greedy = list_scheduling(structure, self.precedences) or tree_search.greedy
         self.portfolio: Final = Portfolio(search.store, [tree_search])
         if structure.annotation is not None:
             self.portfolio.members.append(TreeSearch(self.rounds, [], structure.annotation))

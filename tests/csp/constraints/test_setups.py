@@ -139,8 +139,9 @@ def test_the_matrix_goes_by_label():
 
 
 @pytest.mark.parametrize("shares_start", [False, True])
-def test_the_first_schedule_keeps_the_machines_busy(shares_start):
+def test_the_first_schedule_keeps_the_machines_busy(shares_start, monkeypatch):
     """Each of six jobs has two steps, which take 2 on one machine and 9 on the others."""
+    monkeypatch.setattr("csp.tuning.Scheduling.many_times", 12)
     model, machines, ends = csp.Model(), [[], [], []], []
     for job in range(6):
         steps = [model.task(range(200), [2, 9]) for _ in range(2)]
