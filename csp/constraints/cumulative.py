@@ -13,12 +13,12 @@ from csp.constraints.resources import (
     flat_tasks,
     has_sound_durations,
     occupies,
+    resource_propagators,
     starts_and_lengths,
     tasks_from,
     tasks_of,
 )
 from csp.engine.errors import ModelError
-from csp.engine.intvar import IntVar
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.flattener import Flattener
@@ -28,10 +28,6 @@ from csp.flat.flat_var import FlatVar
 from csp.flat.program import Program
 from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
-from csp.propagators.scheduling.activities import Activity
-from csp.propagators.scheduling.overload import Overload, is_in_range
-from csp.propagators.scheduling.timetable import Timetable
-from csp.propagators.wrappers.back_off import BackOff
 
 if TYPE_CHECKING:
     from csp.local.cells import Cell
@@ -89,13 +85,6 @@ class Cumulative(Global):
 
     def _fingerprint(self) -> Sequence[object]:
         return "cumulative", self.tasks, self.demands, self.capacity
-
-
-def resource_propagators(made: list[Activity], capacity: IntVar) -> list[Part]:
-    parts: list[Part] = [Timetable(made, capacity)]
-    if is_in_range(made, capacity):
-        parts.append(BackOff(Overload(made, capacity)))
-    return parts
 
 
 def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:

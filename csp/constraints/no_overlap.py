@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
-from csp.constraints.cumulative import resource_propagators
 from csp.constraints.resources import (
+    MOST_ORDERED,
     activities,
     flat_tasks,
     has_sound_durations,
@@ -16,25 +16,20 @@ from csp.constraints.resources import (
     starts_and_lengths,
     tasks_from,
     tasks_of,
+    without_pairs,
 )
 from csp.expressions.constraint import Constraint
 from csp.expressions.flattener import Flattener
 from csp.expressions.tasks import Task
 from csp.flat.flat_var import FlatVar
-from csp.lowering.encoder import Encoder, Part
+from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
-from csp.propagators.scheduling.activities import Activity
 from csp.propagators.scheduling.disjunctive import EdgeFinding
-from csp.propagators.scheduling.timetable import Timetable
-from csp.propagators.wrappers.back_off import BackOff
 
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
     from csp.local.schedules.shop import Sharing
-
-MOST_ORDERED = 60  # with more tasks, a Boolean for each pair would cost more than it gives
-MOST_FOR_EDGE_FINDING = 1000  # tasks: it takes quadratic time
 
 
 class NoOverlap(Global):
@@ -75,13 +70,6 @@ class NoOverlap(Global):
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap", *self.tasks
-
-
-def without_pairs(encoder: Encoder, made: list[Activity]) -> list[Part]:
-    """Propagators that keep many tasks apart in linear memory."""
-    if len(made) > MOST_FOR_EDGE_FINDING:
-        return resource_propagators(made, encoder.constant(1))
-    return [Timetable(made, encoder.constant(1)), BackOff(EdgeFinding(made))]
 
 
 def no_overlap(tasks: Any, *, setup: Any = None) -> Constraint:

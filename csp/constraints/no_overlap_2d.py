@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.constraints.bases import Forms, Global, Predicates
-from csp.constraints.cumulative import resource_propagators
 from csp.constraints.resources import (
     FIELDS,
     activities,
     flat_tasks,
     has_sound_durations,
     occupies,
+    resource_propagators,
     starts_and_lengths,
     tasks_from,
     tasks_of,

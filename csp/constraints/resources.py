@@ -6,6 +6,7 @@ from typing import Any
 
 from csp.constraints.bases import Expressions, at_least_zero, check_lengths, product_with
 from csp.engine.atom import Atom, Relation
+from csp.engine.intvar import IntVar
 from csp.engine.structure import Alternatives, Ordering, Precedence
 from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import flatten
@@ -17,9 +18,14 @@ from csp.lowering.form import Form
 from csp.lowering.ranges import check_range
 from csp.lowering.terms import Terms
 from csp.propagators.scheduling.activities import Activity
-from csp.propagators.scheduling.disjunctive import Disjunction
+from csp.propagators.scheduling.disjunctive import Disjunction, EdgeFinding
+from csp.propagators.scheduling.overload import Overload, is_in_range
+from csp.propagators.scheduling.timetable import Timetable
+from csp.propagators.wrappers.back_off import BackOff
 
 FIELDS = 4  # start, duration, end and presence
+MOST_ORDERED = 60  # with more tasks, a Boolean for each pair would cost more than it gives
+MOST_FOR_EDGE_FINDING = 1000  # tasks: it takes quadratic time
 
 
 def tasks_of(given: Any, name: str) -> tuple[Task, ...]:
@@ -76,6 +82,20 @@ def activities(terms: Terms, xs: list[FlatVar], demands: list[FlatVar] | None) -
     check_range(0, sum(max(each.duration.max, 0) for each in made), "the sum of the durations")
     check_range(0, sum(max(each.demand.max, 0) for each in made), "the sum of the demands")
     return made
+
+
+def resource_propagators(made: list[Activity], capacity: IntVar) -> list[Part]:
+    parts: list[Part] = [Timetable(made, capacity)]
+    if is_in_range(made, capacity):
+        parts.append(BackOff(Overload(made, capacity)))
+    return parts
+
+
+def without_pairs(encoder: Encoder, made: list[Activity]) -> list[Part]:
+    """Propagators that keep many tasks apart in linear memory."""
+    if len(made) > MOST_FOR_EDGE_FINDING:
+        return resource_propagators(made, encoder.constant(1))
+    return [Timetable(made, encoder.constant(1)), BackOff(EdgeFinding(made))]
 
 
 def in_some_order(

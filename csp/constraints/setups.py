@@ -9,9 +9,9 @@ from csp._override import override
 from csp.constraints.all_different import all_different
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, in_rows
 from csp.constraints.keyed import Keys, Matrix, amount, as_table, for_each_pair, is_collection
-from csp.constraints.no_overlap import MOST_ORDERED, without_pairs
 from csp.constraints.resources import (
     FIELDS,
+    MOST_ORDERED,
     activities,
     flat_tasks,
     has_sound_durations,
@@ -20,6 +20,7 @@ from csp.constraints.resources import (
     starts_and_lengths,
     tasks_from,
     tasks_of,
+    without_pairs,
 )
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
