@@ -16,8 +16,9 @@ from csp.expressions.expression import Expression
 from csp.expressions.logic import And, Or, Xor
 from csp.expressions.numerators import Terms
 from csp.expressions.operands import as_number
+from csp.expressions.origins import Origin, merged, totalled
 from csp.expressions.rationals import mixture
-from csp.expressions.sums import FractionalSum, Sum, as_sum, merged
+from csp.expressions.sums import Sum, as_sum, of_kind
 from csp.expressions.truths import as_constraint
 from csp.expressions.variables import Var
 
@@ -54,9 +55,9 @@ def total(cells: list[Any]) -> Expression:
         terms += part.terms
         hidden += part.length - part.count
     terms = merged(terms)
-    if kinds <= {int}:
-        return Sum(terms, len(terms), constant, len(terms) + hidden)
-    return FractionalSum(terms, len(terms), constant, mixture(kinds), len(terms) + hidden)
+    origin = Origin(totalled, tuple(map(as_sum, cells)), len(terms), True) if hidden else None
+    kind = int if kinds <= {int} else mixture(kinds)
+    return of_kind(kind, terms, len(terms), constant, len(terms) + hidden, origin)
 
 
 def inner_product(left: list[Any], right: list[Any]) -> Expression:

@@ -14,7 +14,7 @@ from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, operand_text
 from csp.expressions.operands import as_expression, as_number, has_fractions
 from csp.expressions.scaling import as_multiple
-from csp.expressions.sums import LONG, Sum, add, as_sum, scale
+from csp.expressions.sums import LONG, Sum, as_sum, difference_of
 from csp.expressions.values import NO_LABELS, check_label, is_numeric
 from csp.expressions.variables import Var
 from csp.flat.linear_sum import LinearSum
@@ -89,7 +89,7 @@ class Comparison(BuiltIn):
         symbol, terms = self.symbol, LinearSum()
         left, right = self.scope if symbol[0] != ">" else self.scope[::-1]
         if left._is_fractional or right._is_fractional:
-            _add_difference(terms, symbol, add(left, scale(right, -1)), flat)
+            _add_difference(terms, symbol, difference_of(left, right), flat)
         elif symbol in RELATIONS and not left._labels == right._labels == NO_LABELS:
             for weight, side in ((1, left), (-1, right)):
                 terms.add(weight, x := flat.integer(side))
@@ -97,7 +97,7 @@ class Comparison(BuiltIn):
                     check_range(x.least(), x.most(), side)
         else:
             if type(left) is Sum and type(right) is Sum and _may_cancel(left, right):
-                left, right = add(left, scale(right, -1)), Constant(0)
+                left, right = difference_of(left, right), Constant(0)
             left._add_to(terms, 1, flat)
             right._add_to(terms, -1, flat)
             terms.constant += symbol in ("<", ">")

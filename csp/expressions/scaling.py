@@ -9,6 +9,7 @@ from csp.expressions.arithmetic import Formula
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.numerators import in_whole_steps, of_labels
 from csp.expressions.operands import as_expression, as_number
+from csp.expressions.origins import Origin, made_whole, may_hide
 from csp.expressions.sums import Sum, add, as_sum, scale
 
 
@@ -31,7 +32,8 @@ def as_multiple(total: Sum) -> Multiple:
     from csp.expressions.rationals import exact
 
     unit, whole = in_whole_steps(total.terms)
-    return Multiple(unit, Sum(whole, len(whole), 0, total.length), exact(total.constant))
+    origin = None if total.origin is None else Origin(made_whole, (total,), len(whole), False)
+    return Multiple(unit, Sum(whole, len(whole), 0, total.length, origin), exact(total.constant))
 
 
 class Scaled:
@@ -46,7 +48,7 @@ class Scaled:
             return
         from csp.expressions.rationals import mixture
 
-        sums = list(map(as_sum, given))
+        sums = [each.written_out() if may_hide(each) else each for each in map(as_sum, given)]
         parts = list(map(as_multiple, sums))
         self.kind = mixture(each.kind for each in sums)
         self.denominator = by = math.lcm(

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
+from csp.expressions import origins
 from csp.expressions.expression import Constant, Expression, extended, operand_text
 from csp.expressions.numerators import Terms, in_whole_steps
 from csp.expressions.operands import as_expression, has_fractions, not_an_integer
+from csp.expressions.origins import Origin, merged
 from csp.expressions.values import abridged
 from csp.expressions.variables import Var
 from csp.flat.linear_sum import LinearSum
@@ -19,7 +22,6 @@ if TYPE_CHECKING:
     from csp.flat.flat_var import FlatVar
 
 
-SHORT = 16  # terms; a longer sum is extended or merged, and not copied
 LONG = 256  # terms; a longer sum becomes one term of the sums that are made from it,
 BLOCK = 32  # and so does one that has so many terms beside such an inner sum
 
@@ -28,54 +30,49 @@ class Sum(Expression):
     """`constant` plus weighted terms, none of which is a constant.
 
     A long sum has *inner* sums among its terms, shared with the sums that it was made from.
-    So each of a series of running totals has few terms of its own.
+    So each of a series of running totals has few terms of its own. Its `origin` can write them out.
     """
 
-    __slots__ = ("constant", "count", "length", "shared")
+    __slots__ = ("constant", "count", "length", "origin", "shared")
     _binding = 5
     kind: type = int  # of its value
 
-    def __init__(self, shared: Terms, count: int, constant: Any, length: int = 0) -> None:
+    def __init__(
+        self,
+        shared: Terms,
+        count: int,
+        constant: Any,
+        length: int = 0,
+        origin: Origin | None = None,
+    ) -> None:
         self.shared = shared  # only its first `count` terms are this sum's: see `extended`
         self.count = count
         self.constant = constant
-        self.length = length or count  # in terms, if its inner sums are written out
+        self.length = length or count  # in terms, at most, if its inner sums are written out
+        self.origin = origin
 
     @override
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._reduced(Sum, self.terms, self.count, self.constant, self.length)
-
-    def _reduced(self, kind: type[Sum], *arguments: Any) -> tuple[Any, ...]:
-        """Inner sums go first, so that pickle does not recurse down their chain. As in a Fenwick
-        tree, a sum lists those back to a rounder length than it has passed itself."""
-        lengths = [x.length for _, x in self.terms if type(x) is Sum]
-        if not lengths:
-            return kind, arguments
-        bits = (self.length ^ max(lengths)).bit_length()
-        inner = inner_sums(self.terms, lambda x: x.length >= self.length >> bits << bits)
-        return _restored, (inner, kind, *arguments)
+        """The origin goes first: it brings the inner sums along without a deep recursion."""
+        return _restored, (self.origin, self.terms, self.constant, self.length, self.kind)
 
     @override
     def _text(self) -> str:
         last = [(self.constant, None)] if self.constant or not self.count else []
-        text = abridged([*self.written_out(), *last], " ", show=_signed)
+        terms = opened(self.terms, inner_sums(self.terms, lambda part: True))
+        text = abridged([*terms, *last], " ", show=_signed)
         return text[2:] if text[0] == "+" else "-" + text[2:]
 
     @property
     def terms(self) -> Terms:
         return self.shared[: self.count]
 
-    def written_out(self) -> Terms:
-        """Its terms without inner sums; `merged`, if two of a like length were added."""
-        if self.length == self.count:
-            return self.terms
-        inner = inner_sums(self.terms, lambda part: True)
-        terms = opened(self.terms, inner)
-        for part in (self, *inner):
-            lengths = sorted(x.length for _, x in part.terms if type(x) is Sum)
-            if len(lengths) > 1 and 4 * lengths[-2] > lengths[-1]:
-                return merged(terms)
-        return terms
+    def written_out(self) -> Sum:
+        """The same sum without inner sums."""
+        if self.origin is None:
+            return self
+        terms, count = origins.written_out(self)
+        return of_kind(self.kind, terms, count, self.constant, count, None)
 
     @property
     @override
@@ -108,7 +105,7 @@ class Sum(Expression):
                 term._add_to(terms, weight * factor, flat)
 
     def _fingerprint(self) -> Sequence[object]:
-        return "sum", self.constant, *(part for term in self.written_out() for part in term)
+        return "sum", self.constant, *(part for term in self.written_out().terms for part in term)
 
 
 class FractionalSum(Sum):
@@ -117,18 +114,6 @@ class FractionalSum(Sum):
 
     __slots__ = ("kind",)
     _is_fractional = True
-
-    def __init__(
-        self, shared: Terms, count: int, constant: Any, kind: type, length: int = 0
-    ) -> None:
-        super().__init__(shared, count, constant, length)
-        self.kind = kind
-
-    @override
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._reduced(
-            FractionalSum, self.terms, self.count, self.constant, self.kind, self.length
-        )
 
     @property
     @override
@@ -149,12 +134,23 @@ class FractionalSum(Sum):
     @override
     def _fingerprint(self) -> Sequence[object]:
         """Labels are added as text: a float32 counts as it prints, unlike the float it equals."""
-        printed = sorted(str(label) for x in self._operands for label in x._labels or ())
-        return *super()._fingerprint(), *printed
+        whole = self.written_out()
+        printed = sorted(str(label) for x in whole._operands for label in x._labels or ())
+        return *Sum._fingerprint(whole), *printed
 
 
-def _restored(inner: list[Sum], kind: type[Sum], *arguments: Any) -> Sum:
-    return kind(*arguments)
+def of_kind(
+    kind: type, terms: Terms, count: int, constant: Any, length: int, origin: Origin | None
+) -> Sum:
+    if kind is int:
+        return Sum(terms, count, constant, length, origin)
+    total = FractionalSum(terms, count, constant, length, origin)
+    total.kind = kind
+    return total
+
+
+def _restored(origin: Origin | None, terms: Terms, constant: Any, length: int, kind: type) -> Sum:
+    return of_kind(kind, terms, len(terms), constant, length, origin)
 
 
 def _signed(piece: tuple[Any, Expression | None]) -> str:
@@ -192,34 +188,35 @@ def _fractional(number: Expression) -> Sum:
         raise not_an_integer(number)
     kind = mixture(map(type, number._labels or ()))
     if isinstance(number, Constant):
-        return FractionalSum([], 0, exact(number.value), kind)
+        return of_kind(kind, [], 0, exact(number.value), 0, None)
     for label in number._labels or ():
         exact(label)  # refuses NaN now, while the traceback still shows the user's line
-    return FractionalSum([(1, number)], 1, 0, kind)
+    return of_kind(kind, [(1, number)], 1, 0, 1, None)
 
 
-def _combined(
-    terms: Terms, count: int, constant: Any, length: int, first: type, second: type
-) -> Sum:
-    if first is second is int:
-        return Sum(terms, count, constant, length)
+def _mixture(first: type, second: type) -> type:
+    if first is second:
+        return first
     from csp.expressions.rationals import mixture
 
-    kind = first if first is second else mixture([first, second])
-    return FractionalSum(terms, count, constant, kind, length)
+    return mixture([first, second])
 
 
 def _as_term(total: Sum) -> tuple[Any, Sum]:
     """The sum without its constant, as a weight and an inner sum of integers that have no common
     divisor. The weight then tells whether a fraction of the sum is whole."""
-    if total.kind is not int:
-        unit, terms = in_whole_steps(total.terms)
-    elif abs(total.shared[0][0]) == 1:
-        is_ready = type(total) is Sum and not total.constant
-        return 1, total if is_ready else Sum(total.shared, total.count, 0, total.length)
+    terms = total.shared
+    if total.kind is int and abs(terms[0][0]) == 1:
+        unit = 1
+    elif not any(weight for weight, _ in total.terms):
+        unit, terms = 0, in_whole_steps(total.terms)[1]
+    elif total.kind is int:
+        unit = math.gcd(*(weight for weight, _ in total.terms))
+        terms = terms if unit == 1 else [(weight // unit, x) for weight, x in total.terms]
     else:
-        unit = math.gcd(*(weight for weight, _ in total.terms)) or 1
-        terms = total.terms if unit == 1 else [(weight // unit, x) for weight, x in total.terms]
+        unit, terms = in_whole_steps(total.terms)
+    if terms is total.shared and type(total) is Sum and not total.constant:
+        return 1, total
     return unit, Sum(terms, total.count, 0, total.length)
 
 
@@ -268,33 +265,29 @@ def _cancelled(terms: Terms) -> Terms:
     return [term for term in parts if term[0]]
 
 
-def merged(terms: Terms) -> Terms:
-    """The same sum, with each term once."""
-    found: dict[int, tuple[Any, Expression]] = {}
-    for term in terms:
-        key = id(term[1])
-        found[key] = (found[key][0] + term[0], term[1]) if key in found else term
-    return list(found.values())
-
-
 def add(first: Any, second: Any) -> Sum:
-    left, right = as_sum(first), as_sum(second)
-    if right.length > SHORT and right.length > left.length:
+    left, right = parts = as_sum(first), as_sum(second)
+    kind = left.kind if left.kind is right.kind else _mixture(left.kind, right.kind)
+    constant, length = left.constant + right.constant, left.length + right.length
+    if right.length <= origins.SHORT and (left.length <= LONG or left.count <= BLOCK):
+        terms = extended(left.shared, left.count, right.terms) if right.count else left.shared
+        return of_kind(kind, terms, left.count + right.count, constant, length, left.origin)
+    if left.length <= LONG and right.length <= LONG:
+        terms, count = origins.added((left.shared, left.count), (right.shared, right.count))
+        return of_kind(kind, terms, count, constant, count, None)
+    if right.length > left.length:
         left, right = right, left
-    length = left.length + right.length
-    terms: Terms
-    if right.length > LONG or 4 * right.length > left.length > LONG:
+    if not right.count:
+        return of_kind(kind, left.shared, left.count, constant, length, left.origin)
+    may_merge = origins.are_alike(left.length, right.length)
+    if may_merge or right.length > LONG:
         terms, count = [_as_term(left), _as_term(right)], 2
-    elif right.count > SHORT and 4 * right.count > left.count == left.length:
-        # Adding sums to themselves over and over would otherwise double the list each time.
-        terms = merged(left.terms + right.terms)
-        count = length = len(terms)
-    elif left.length > LONG and left.count > BLOCK and right.count:
+    elif left.count > BLOCK:
         terms, count = [_as_term(left), *right.terms], 1 + right.count
     else:
-        terms = extended(left.shared, left.count, right.terms) if right.count else left.shared
-        count = left.count + right.count
-    return _combined(terms, count, left.constant + right.constant, length, left.kind, right.kind)
+        terms, count = extended(left.shared, left.count, right.terms), left.count + right.count
+    origin = Origin(origins.added, parts, count, may_merge)
+    return of_kind(kind, terms, count, constant, length, origin)
 
 
 def scale(thing: Any, factor: Any, kind: type = int) -> Sum:
@@ -302,13 +295,32 @@ def scale(thing: Any, factor: Any, kind: type = int) -> Sum:
     if type(thing) is Var and kind is int and not thing.domain.labels:
         return Sum([(factor, thing)], 1, 0)
     old = as_sum(thing)
-    given = [_as_term(old)] if old.length > LONG and old.count > 1 else old.terms
+    is_long = old.length > LONG
+    if is_long and not (old.kind is kind is int) and origins.may_hide(old):
+        old, is_long = old.written_out(), False  # to see whether the result is whole
+    given = [_as_term(old)] if is_long and old.count > 1 else old.terms
     terms, constant = [(w * factor, term) for w, term in given], old.constant * factor
-    if old.kind is kind is int:
-        return Sum(terms, len(terms), constant, old.length)
-    if constant.denominator > 1 or any(w.denominator > 1 or x._labels for w, x in terms):
-        return _combined(terms, len(terms), constant, old.length, old.kind, kind)
-    return Sum([(int(w), term) for w, term in terms], len(terms), int(constant), old.length)
+    kind = _mixture(old.kind, kind)
+    if kind is not int and _are_whole(terms, constant):
+        kind, terms, constant = int, [(int(w), term) for w, term in terms], int(constant)
+    if not is_long:
+        return of_kind(kind, terms, len(terms), constant, len(terms), None)
+    origin = Origin(partial(origins.multiplied, factor, kind is int), (old,), 1, False)
+    return of_kind(kind, terms, 1, constant, old.length, origin)
+
+
+def _are_whole(terms: Terms, constant: Any) -> bool:
+    return constant.denominator == 1 and all(w.denominator == 1 and not x._labels for w, x in terms)
+
+
+def difference_of(left: Any, right: Any) -> Sum:
+    """`left - right` for the flattener, which does not mind whole numbers in a fractional sum, and
+    so needs no sum to be written out."""
+    taken = as_sum(right)
+    if taken.length <= LONG:
+        return add(left, scale(taken, -1))
+    unit, inner = _as_term(taken)
+    return add(left, of_kind(taken.kind, [(-unit, inner)], 1, -taken.constant, taken.length, None))
 
 
 def divide(dividend: Any, divisor: Any) -> Sum:

@@ -1,6 +1,8 @@
 """What does, and what does not, change a model's fingerprint."""
 
+import hashlib
 import os
+import pickle
 import subprocess
 import sys
 import types
@@ -10,8 +12,10 @@ import pytest
 
 import csp
 from csp.checkpoint.descriptions import ModelDigests, fingerprint
+from csp.expressions import sums
 from csp.expressions.expression import Expression
 from csp.parallel import CheckpointError
+from tests.support.long_sums import long_sums
 
 ROOT = Path(__file__).parents[3]
 START = """
@@ -274,6 +278,15 @@ def test_a_module_of_the_users_counts(script, name, monkeypatch, tmp_path):
 def test_what_has_no_identity_is_refused(script, cause):
     with pytest.raises(CheckpointError, match=cause):
         digest(script)
+
+
+@pytest.mark.parametrize("long", [20, sums.LONG])
+def test_long_sums_have_the_stored_fingerprints_however_they_share_their_parts(long, monkeypatch):
+    monkeypatch.setattr(sums, "LONG", long)
+    models = [long_sums(seed) for seed in range(36)]
+    models[::5] = pickle.loads(pickle.dumps(models[::5]))
+    digests = "".join(fingerprint(model._snapshot_to_list())[:12] for model in models)
+    assert hashlib.sha256(digests.encode()).hexdigest()[:16] == "92299cddcffdcb03"
 
 
 def test_deep_and_much_shared_models_need_no_recursion():

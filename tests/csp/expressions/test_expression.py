@@ -229,7 +229,7 @@ def test_a_long_chain_is_flat(join, backwards):
     step = (lambda a, b: join(b, a)) if backwards else join
     chain = functools.reduce(step, xs)
     assert len(repr(chain)) < 300
-    assert len(chain.written_out() if join is operator.add else chain._operands) == len(xs)
+    assert len(chain.written_out().terms if join is operator.add else chain._operands) == len(xs)
 
 
 @pytest.mark.parametrize("join", [operator.add, operator.or_])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import csp
-from csp.expressions import flattener, sums
+from csp.expressions import flattener, origins, sums
 from csp.expressions.expression import inside_out
 from csp.expressions.variables import Var
 from tests.support.effort import EFFORT
@@ -38,6 +38,7 @@ SERIES = {
     "scaled": lambda x: 7 - 3 * x.cumsum(),
     "fractions": lambda x: (x * 0.25).cumsum(),
     "difference": lambda x: x[::2].cumsum() - x[1::2].cumsum(),
+    "fractional difference": lambda x: x[::2].cumsum() - 0.5 * x[1::2].cumsum(),
     "windows": lambda x: x.cumsum()[7:] - x.cumsum()[:-7],
     "maximum": queue_lengths,
 }
@@ -90,7 +91,7 @@ def test_a_chain_of_formulas_is_not_walked_for_each_link(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(30 * EFFORT))
 def test_shared_sums_mean_what_plain_arithmetic_says(seed, monkeypatch):
-    monkeypatch.setattr(sums, "SHORT", 2)
+    monkeypatch.setattr(origins, "SHORT", 2)
     monkeypatch.setattr(sums, "LONG", 4)
     monkeypatch.setattr(sums, "BLOCK", 2)
     rng, model = random.Random(seed), csp.Model()
@@ -119,8 +120,14 @@ def test_a_fraction_of_a_long_sum_is_whole_if_each_term_is():
     assert model.solve().solution[csp.element(range(500), half)] == 400
 
 
+def test_a_long_sum_is_whole_if_its_merged_terms_are():
+    model = csp.Model()
+    total = sum(model.vars(400, [1]))
+    assert model.solve().solution[csp.element(range(500), (total + total) / 2)] == 400
+
+
 def test_running_totals_pickle_in_any_order_and_stay_shared():
     totals = list(accumulate(csp.Model().vars(5000, range(2)), lambda total, x: x - total))
     copies = pickle.loads(pickle.dumps(totals[::-1]))
     assert sum(len(part._operands) for part in inside_out(copies)) < 20 * len(totals)
-    assert len(copies[0].written_out()) == len(totals)
+    assert copies[-300].written_out().count == 300
