@@ -214,7 +214,8 @@ class LocalSearch(Frozen):
     first_phase = 4_000_000  # work,
     first_phase_per_decision = 5000  # or so much for each decision if that is more
     phase_growth = 1.6  # factor from one phase to the next of its kind
-    styles = (  # in turn; the first is the first before a solution, and the second after one
+    # They take turns. The first begins while there is no solution, and the second after one.
+    styles: tuple[Style, ...] = (
         Style(rise=0.1, growth=0.0, decay=0.99),
         Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.3, cooling=10.0),
         Style(rise=0.01, growth=0.01, decay=0.9),

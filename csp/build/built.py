@@ -13,12 +13,12 @@ from csp.build.addition import Addition
 from csp.build.builder import Builder
 from csp.engine.atom import Atom
 from csp.engine.clock import Clock
-from csp.engine.errors import ModelError
+from csp.engine.errors import LimitReached, ModelError
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.expressions.codes import Codes
-from csp.expressions.constraint import Constraint, Part
+from csp.expressions.constraint import Constraint, Part, Predicate
 from csp.expressions.expression import Expression
 from csp.expressions.flattener import Deferred, Flattener, Role, requirements
 from csp.expressions.logic import And
@@ -53,6 +53,7 @@ class Built:
         self.random = Random(seed or 0)
         self.lowered: dict[Expression, IntVar] = {}  # for expressions other than variables
         self.captions: dict[IntVar, str] = {}  # what a replay calls an auxiliary variable
+        self.tests: dict[object, Callable[[list[int]], object]] = {}  # for local search
         self.literals: dict[Constraint, Atom] = {}
         lowering = Lowering(flat.program, self.encoder)
         self.declared = lowering.declare(flat.decisions)  # one for each of `variables`
@@ -162,13 +163,31 @@ class Built:
         assert self.outline is not None
         return LocalSearch(self.outline, self.by_root, self.test_of, rounds, hints)
 
-    def test_of(self, deferred: Deferred) -> Callable[[list[int]], bool] | None:
+    def test_of(self, deferred: Deferred) -> Callable[[list[int]], object] | None:
         """What local search asks about the values of an `Opaque` item's variables."""
         if deferred.role == "propagate":
             return None  # two more items check it
         constraint, wanted = deferred.constraint, deferred.role != "check the opposite"
         read = self.codes.reader(constraint._operands, [])
-        return lambda codes: bool(constraint.holds(read(codes))) == wanted
+
+        def test(codes: list[int], is_repeat: bool = False) -> bool | None:
+            """Local search also asks about values that break other constraints, on which the code
+            may rely. So an error counts as false; if it matters, the engine's check raises it."""
+            try:
+                return bool(constraint.holds(read(codes))) == wanted
+            except LimitReached:
+                raise
+            except Exception:
+                if is_repeat or test(codes, True) is None:
+                    return None
+                raise  # it did not come from the values, but from something like an alarm
+
+        scope = constraint._operands
+        if type(constraint) is not Predicate or not all(type(x) is Var for x in scope):
+            return test
+        # Tests that are one object share their remembered answers.
+        domains = (x.domain for x in scope if isinstance(x, Var))
+        return self.tests.setdefault((id(constraint.function), wanted, *domains), test)
 
     def post_deferred(self, deferred: Deferred, terms: Terms, condition: Atom | None) -> None:
         for expression, x in deferred.named:

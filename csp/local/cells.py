@@ -40,6 +40,7 @@ class Wish:
         self.cell = cell
         self.value = ANY_VALUE
         self.random: Final = random
+        self.work: i64 = 0  # of passing it on
 
     def pass_to(self, cell: "Cell", value: i64 = ANY_VALUE) -> bool:
         """Returns whether that cell can change at all."""
@@ -47,6 +48,7 @@ class Wish:
         return cell.low < cell.high
 
     def below(self, limit: i64) -> i64:
+        self.work += 1
         return self.random.randrange(limit)
 
 
@@ -262,6 +264,7 @@ class Sum(Cell):
         for turn in range(size + PROBES if size else 0):
             slot = wish.below(size) if turn <= PROBES else (slot or size) - 1
             x, weight, counted = self.inputs[slot], self.weights[slot], self.values[slot]
+            wish.work += turn & 1
             is_up = (need > 0) == (weight > 0)
             if counted != ANY_VALUE:
                 if is_up != (x.value == counted):

@@ -9,6 +9,7 @@ from csp.flat.items import AnyOf, Call, Function, Item, Linear
 from csp.local.choices import Choice, find_choices
 
 BOTH_WAYS: Final = 2
+MOST_IMPLYING: Final = 3  # a Boolean that more literals imply is taken for a switch
 
 
 @final
@@ -193,8 +194,8 @@ class Definitions:
                     rivals[item] = rivals.get(item, 0) + 1
         for root in sorted(blockers, key=lambda x: [int(x.is_decision), -x.index]):
             own = blockers[root]
-            if root.is_decision and root.is_zero_one() and len(own) > 1:
-                continue  # such as whether a bin is open: closing it shows which items must move
+            if is_switch(root, own):
+                continue
             is_contested = root.is_decision and any(rivals[item] > 1 for item in own)
             if is_contested or not own or not self.used.isdisjoint(own):
                 continue
@@ -239,6 +240,19 @@ class Definitions:
 
 def is_equation(item: Linear) -> bool:
     return item.relation == Relation.EQ and item.condition is None
+
+
+def is_switch(root: FlatVar, blockers: list[Item]) -> bool:
+    """Whether it is the modeller's Boolean for something that many others need, such as that a bin
+    is open. That stays a decision, since closing the bin shows which items must move."""
+    if not root.is_decision or not root.is_zero_one() or len(blockers) < 2:
+        return False
+    for item in blockers:
+        if isinstance(item, Linear):
+            weights = [item.weights[k] for k, x in enumerate(item.variables) if x is root]
+            if weights and abs(weights[0]) > 1:
+                return True
+    return len([item for item in blockers if len(roots_of(item)) == 2]) > MOST_IMPLYING
 
 
 def leaning_of(root: FlatVar, resisting: list[tuple[Item, int]], by_objective: int) -> int:

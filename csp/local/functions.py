@@ -11,7 +11,9 @@ from csp.local.cells import ANY_VALUE, LARGEST, PROBES, Cell, Link, Wish
 from csp.local.evaluator import Evaluator
 from csp.propagators.nonlinear import Operation
 
-PYTHON_CALL: Final[i64] = 400  # the work of calling interpreted code
+PYTHON_CALL: Final[i64] = 150  # the work of calling interpreted code
+MOST_CASES: Final = 1 << 36  # a function with more is hardly ever asked the same twice
+MOST_ANSWERS: Final = 500_000  # that are remembered
 
 
 @final
@@ -238,14 +240,54 @@ class Distance(Cell):
 
 
 @final
+class Answers:
+    """What Python functions have answered. Each case of each function has a number of its own."""
+
+    def __init__(self) -> None:
+        self.known: Final[dict[int, int]] = {}
+        self.firsts: Final[dict[object, int]] = {}  # by a function and the bounds of its inputs
+        self.count = 0
+
+    def first_number(self, holds: object, inputs: list[Cell]) -> int:
+        """The number of the case in which all inputs are lowest; -1 if there are too many cases."""
+        key = holds, tuple([(x.low, x.high) for x in inputs])
+        if key not in self.firsts:
+            cases = 1
+            for x in inputs:
+                cases = min(cases * int(x.high - x.low + 1), MOST_CASES)
+            self.firsts[key] = self.count if cases < MOST_CASES else -1
+            self.count += cases if cases < MOST_CASES else 0
+        return self.firsts[key]
+
+
+@final
 class Check(Cell):
     """1 unless a Python function is true of the list of the inputs' values."""
 
-    def __init__(self, inputs: list[Cell], holds: Callable[[list[int]], object]) -> None:
+    def __init__(
+        self, inputs: list[Cell], holds: Callable[[list[int]], object], answers: Answers
+    ) -> None:
         super().__init__(inputs, 0, 1)
         self.holds: Final = holds
+        self.known: Final = answers.known
+        self.first: Final[i64] = answers.first_number(holds, inputs)
 
     @override
     def compute(self, evaluator: Evaluator) -> i64:
+        if self.first < 0:
+            return self.ask(evaluator)
+        case: i64 = 0
+        for x in self.inputs:
+            case = case * (x.high - x.low + 1) + x.value - x.low
+        evaluator.work += 4 + len(self.inputs)
+        answer: i64 = self.known.get(self.first + case, -1)
+        if answer < 0:
+            if len(self.known) >= MOST_ANSWERS:
+                self.known.clear()
+            answer = self.ask(evaluator)
+            self.known[self.first + case] = answer
+        return answer
+
+    def ask(self, evaluator: Evaluator) -> i64:
         evaluator.store.spend(PYTHON_CALL + 10 * len(self.inputs))
         return 0 if self.holds([int(x.value) for x in self.inputs]) else 1

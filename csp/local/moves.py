@@ -37,9 +37,11 @@ class Judge:
         wish = self.wish
         wish.cell, wish.value = cell, wanted
         while wish.cell.level:
-            if not wish.cell.blame(wish):
+            wish.work = 3
+            is_passed = wish.cell.blame(wish)
+            self.evaluator.work += wish.work
+            if not is_passed:
                 return None
-            self.evaluator.work += 4
         x = wish.cell
         if not isinstance(x, Decision) or x.is_owned:
             return None

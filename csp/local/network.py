@@ -18,6 +18,7 @@ from csp.local.choices import NONE, Choice
 from csp.local.definitions import Definition, Definitions, roots_of
 from csp.local.evaluator import Evaluator
 from csp.local.functions import (
+    Answers,
     Arithmetic,
     Check,
     Distance,
@@ -59,6 +60,7 @@ class Network:
         self.forms: Final[dict[FlatVar, Form]] = {}  # by root
         self.copies: Final[dict[tuple[FlatVar | None, int, int], Cell]] = {}  # for views
         self.decisions: Final[dict[FlatVar, Decision]] = {}  # by root; a choice has several
+        self.answers: Final = Answers()
         self.readers: Final[list[Reader]] = []
         kept = {item for each in neighbourhoods for item in each.kept}
         owned = [x.root() for each in neighbourhoods for x in each.owned if not x.is_fixed()]
@@ -156,6 +158,9 @@ class Network:
             return form.cells[0]
         return self.sum(form)
 
+    def check(self, xs: list[FlatVar], test: Test) -> Cell:
+        return self.add(Check(self.cells(xs), test, self.answers))
+
     def word(
         self, xs: list[FlatVar], steps: list[tuple[int, ...]], start: int, accepting: list[int]
     ) -> Cell:
@@ -186,7 +191,7 @@ class Network:
             if root.values is not None and not has_only_members(definition.items[0]):
                 self.restrict(self.add(Distance(self.cell(root), runs_of(root.members()))), 0, 0)
         if root.lazy is not None:
-            self.restrict(self.add(Check([self.cell(root)], membership(root.lazy))), 0, 0)
+            self.restrict(self.check([root], membership(root.lazy)), 0, 0)
 
     def choose(self, root: FlatVar, choice: Choice) -> None:
         if root not in self.decisions:
@@ -333,7 +338,7 @@ class Network:
             test = self.test_of(item.payload)
             if test is None:
                 return Form()
-            return term(self.add(Check(self.cells(item.variables), among(item.variables, test))))
+            return term(self.check(item.variables, among(item.variables, test)))
         if isinstance(item, Within):
             intervals = item.clipped()
             x = self.cell(item.variables[0])

@@ -112,6 +112,7 @@ class Mismatches(Cell):
         for _ in range(self.row_count * wish.below(2)):
             row = (row or self.row_count) - 1
             entry = self.entries[row * len(self.inputs) + slot]
+            wish.work += 1
             is_other = entry != self.inputs[slot].value and entry != WILDCARD
             if is_other and self.distance(row, best + 1) == best:
                 return wish.pass_to(self.inputs[slot], entry)

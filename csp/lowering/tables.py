@@ -34,16 +34,13 @@ class ListedRows:
 
     @staticmethod
     def violation(network: "Network", xs: list[FlatVar], rows: Rows, is_allowed: bool) -> "Cell":
-        from csp.local.functions import Check
         from csp.local.violations import Mismatches
 
         if is_allowed and len(rows) <= MOST_SCANNED:
             return network.add(Mismatches(network.cells(xs), rows))
         network.evaluator.store.spend(20 * len(rows))
         listed = set(rows)
-        return network.add(
-            Check(network.cells(xs), lambda row: (tuple(row) in listed) == is_allowed)
-        )
+        return network.check(xs, lambda row: (tuple(row) in listed) == is_allowed)
 
 
 @final

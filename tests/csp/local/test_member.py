@@ -110,6 +110,19 @@ def test_the_log_passes_over_rules_that_the_hints_leave_open(capsys):
     assert "breaks order\\x1b[2J: " in line
 
 
+@pytest.mark.usefixtures("alone")
+def test_a_predicate_may_rely_on_another_constraint():
+    model = csp.Model()
+    xs = model.vars(6, range(6))
+    model.add(csp.all_different(xs))
+    model.add(
+        csp.predicate(lambda a, b: abs(1 / (a - b)) < 1, two) for two in itertools.pairwise(xs)
+    )
+    values = model.solve(time_limit=60).solution.values
+    assert sorted(values) == list(range(6))
+    assert all(abs(a - b) > 1 for a, b in itertools.pairwise(values))
+
+
 def test_shortfall_and_surplus_follow_from_their_equation():
     model = csp.Model()
     xs, under, over = model.vars(3, range(5)), model.var(range(20)), model.var(range(20))
