@@ -217,7 +217,7 @@ class LocalSearch(Frozen):
     # They take turns. The first begins while there is no solution, and the second after one.
     styles: tuple[Style, ...] = (
         Style(rise=0.1, growth=0.0, decay=0.99),
-        Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.3, cooling=10.0),
+        Style(rise=0.01, growth=0.0007, decay=0.98, focus=0.4, hottest=0.2, cooling=6.0),
         Style(rise=0.01, growth=0.01, decay=0.9),
     )
     repairing = Style(rise=0.02, growth=0.003, decay=0.98, focus=0.7, hottest=0.1)
