@@ -17,6 +17,7 @@ HARMLESS = frozenset(
 )
 # Steps by which a function could tell the symbols of `tracing.py` from integers, or keep state.
 REFUSED = {"IS_OP", "MATCH_CLASS", "PUSH_EXC_INFO", "STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR"}
+REFUSED |= {"STORE_SLICE", "DELETE_ATTR", "DELETE_GLOBAL", "DELETE_SUBSCR"}
 DEEPEST_CALL = 3  # which also ends the look at a recursive function
 
 
