@@ -25,6 +25,7 @@ DEEP = 16  # levels of recursion, after which an expression is flattened by a lo
 BETWEEN_CHECKS = 200  # parts of expressions that are flattened between two looks at the clock
 BATCH = 2000  # of a long list's members, between two looks at the clock
 MOST_WRITTEN_OUT = 3  # times; an inner sum that is used more often gets a variable
+MOST_WRITTEN_WHOLE = 150_000  # terms, in all the sums that are spared such variables
 
 Role = Literal["enforce", "propagate", "check", "check the opposite"]
 
@@ -56,6 +57,7 @@ class Flattener:
         self._depth = 0  # of expressions that are being flattened, one inside the other
         self._until_check = 0
         self._uses: dict[Expression, int] = {}  # how many sums have had each inner sum as a term
+        self._written_whole = 0  # terms
         self._defined: dict[int, Expression] = {}  # by `id`: those that every solution defines
 
     def spend(self, parts: int) -> None:
@@ -142,6 +144,14 @@ class Flattener:
         uses = self._uses[inner] = self._uses.get(inner, 0) + 1
         self.spend(inner.count if uses <= MOST_WRITTEN_OUT else 1)
         return uses <= MOST_WRITTEN_OUT
+
+    def may_write_whole(self, total: Sum) -> bool:
+        """Whether there is room to replace all its inner sums by their terms."""
+        if self._written_whole + total.length > MOST_WRITTEN_WHOLE:
+            return False
+        self._written_whole += total.length
+        self.spend(total.length)
+        return True
 
     def want(self, expression: Expression) -> None:
         """Give an expression an engine variable, from which presolve drops no possible value."""

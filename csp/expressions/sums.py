@@ -97,7 +97,11 @@ class Sum(Expression):
                 term._add_to(terms, weight * factor, flat)
             return
         parts = _cancelled(self.terms)
-        parts = opened(parts, inner_sums(parts, flat.may_write_out))
+        # A variable for an inner sum prunes less if the other terms repeat some of those in it.
+        inner = sum(type(x) is Sum for _, x in parts)
+        may_overlap = inner > 1 or (inner == 1 and len(parts) > 2 * BLOCK)
+        is_whole = may_overlap and flat.may_write_whole(self)
+        parts = opened(parts, inner_sums(parts, lambda x: is_whole or flat.may_write_out(x)))
         for factor, term in parts:
             if type(term) is Sum:
                 terms.add(weight * factor, flat.integer(term))

@@ -63,6 +63,7 @@ def effort(kind, n, monkeypatch):
 def test_running_totals_take_linear_effort(kind, monkeypatch):
     monkeypatch.setattr(sums, "LONG", 24)
     monkeypatch.setattr(sums, "BLOCK", 4)
+    monkeypatch.setattr(flattener, "MOST_WRITTEN_WHOLE", 100)
     assert (effort(kind, 400, monkeypatch) < 5.5 * effort(kind, 100, monkeypatch)).all()
 
 
@@ -71,6 +72,15 @@ def test_the_difference_of_nearby_totals_has_only_the_terms_between_them():
     totals = model.array(400, range(6)).cumsum()
     model.add(totals[7:] - totals[:-7] <= 20, totals[7:] >= totals[:-7] + 5)
     assert {len(item.variables) for item in program_of(model).items} == {7}
+
+
+@pytest.mark.parametrize("start", [100, 300])
+def test_the_difference_of_distant_totals_prunes_as_its_terms_do(start):
+    model = csp.Model()
+    x = model.array(700, range(2))
+    totals = x.cumsum()
+    model.add(totals <= np.arange(1, 701), totals[-1] - totals[start] <= 0)
+    assert model.solve(assume=[x[-99] == 1], presolve=False).stats.choices == 0
 
 
 def test_a_chain_of_formulas_is_not_walked_for_each_link(monkeypatch):
@@ -94,6 +104,7 @@ def test_shared_sums_mean_what_plain_arithmetic_says(seed, monkeypatch):
     monkeypatch.setattr(origins, "SHORT", 2)
     monkeypatch.setattr(sums, "LONG", 4)
     monkeypatch.setattr(sums, "BLOCK", 2)
+    monkeypatch.setattr(flattener, "MOST_WRITTEN_WHOLE", seed % 4 * 100)
     rng, model = random.Random(seed), csp.Model()
     domains = [range(-1, 2), [0, 1], [0, 2], [0, Fraction(1, 2)] if seed % 2 else [1, 3]]
     xs = [model.var(values) for values in domains]
