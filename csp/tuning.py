@@ -281,6 +281,7 @@ class Scheduling(Frozen):
     fading_power = 2.0  # raised to this power
     patience = 1e7  # work that counts as successful at the start
     least_share = 0.1
+    ordered_makespan = 0.25  # factor on it where the engine orders pairs of tasks for a makespan
     rejected_fading = 0.5  # factor on the share, after a schedule that the engine rejects
     turn_work = 2_000_000
     turn_factor = 200  # more work for each variable, since checking a schedule takes its time too
@@ -288,8 +289,9 @@ class Scheduling(Frozen):
     dispatch_looks = 50_000  # at an operation in one mode, in all the choices of a rule's window
     first_cooling = 10  # moves for each operation; each later cooling takes twice as many,
     longest_cooling = 1000  # up to this
-    hot = (0.01, 0.1, 0.03, 0.3)  # the first temperatures in turn, as fractions of a typical loss,
-    cold = 0.005  # and the last
+    # Temperatures, as fractions of a typical loss: at the start of each cooling in turn,
+    hot: tuple[float, ...] = (0.01, 0.1, 0.03, 0.3)
+    cold = 0.005  # and at the end of all
     gravity = 1.0  # factor on the tasks' mean end, which is added to a makespan
     # The fractions of the moves that:
     swap_odds = 0.3  # exchange two operations,

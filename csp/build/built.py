@@ -27,7 +27,7 @@ from csp.expressions.variables import Auxiliary, Var
 from csp.lowering.encoder import Encoder
 from csp.lowering.lower import Lowering
 from csp.lowering.terms import Terms
-from csp.presolve.meter import size_of
+from csp.presolve.meter import footprint_of
 from csp.propagators.wrappers.supervisor import Supervisor
 from csp.tuning import TUNING
 
@@ -58,7 +58,7 @@ class Built:
         lowering = Lowering(flat.program, self.encoder)
         self.declared = lowering.declare(flat.decisions)  # one for each of `variables`
         # Lowering uses the program up. Local search needs it too, but a huge one is not kept.
-        is_small = size_of(flat.program) <= TUNING.local_search.largest_program
+        is_small = footprint_of(flat.program) <= TUNING.local_search.largest_program
         self.outline = (
             flat.program.outline() if is_small and not flat.program.is_infeasible else None
         )

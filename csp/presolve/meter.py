@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from csp.engine.clock import Clock
-from csp.flat.items import Item
+from csp.flat.items import Function, Item
 from csp.flat.program import Program
 
 BETWEEN_CHECKS: Final[i64] = 10_000
@@ -37,4 +37,13 @@ def size_of(program: Program) -> i64:
     size: i64 = 0
     for item in program.items:
         size += 1 + len(item.variables)
+    return size
+
+
+def footprint_of(program: Program) -> i64:
+    """Like `size_of`, but a function's constants count for little, as in a long table."""
+    size = size_of(program)
+    for item in program.items:
+        if isinstance(item, Function):
+            size -= sum([1 for x in item.variables if x.is_fixed()]) * 15 // 16
     return size

@@ -31,14 +31,15 @@ class Dispatching(Member):
         self.credit = 1.0 if is_first else -tuning.delay
         self.annealing: Annealing | None = None
         self.variables: list[IntVar | None] = []  # the engine's, for the annealing's decisions
-        self.offered: Plan | None = None  # the last plan that the engine was given
-        self.known = rounds.best  # the last solution that the annealing was given, or has found
+        self.known = rounds.best  # the last solution that the annealing was given
         self.trust = 1.0  # it falls when the engine rejects a schedule
         self.work = self.useful_work = tuning.patience  # its own: all, and up to its last success
 
     @override
     def share(self) -> float:
         share = tuning.full_share * (self.useful_work / self.work) ** tuning.fading_power
+        if self.annealing and self.annealing.gravity and self.rounds.structure.orderings:
+            share *= tuning.ordered_makespan
         return self.trust * max(share, tuning.least_share)
 
     @override
@@ -52,15 +53,17 @@ class Dispatching(Member):
         if self.annealing is None:
             self.trust = 0.0
             return None
+        before = self.annealing.best
         if not self.annealing.moves_left and self.known is not rounds.best:
             self.known = best = rounds.best
             self.annealing.try_solution([x and best[x.index] for x in self.variables])
         self.annealing.run(tuning.turn_work + tuning.turn_factor * len(rounds.store.vars))
         self.work += float(rounds.store.work() - began)
-        if not self.is_accepted(self.annealing.best):
-            return None
-        self.useful_work = self.work
-        return News.SOLUTION
+        plan = self.annealing.best
+        is_accepted = plan is not before and plan is not None and self.is_accepted(plan)
+        if is_accepted or (plan is not before and not rounds.best):
+            self.useful_work = self.work
+        return News.SOLUTION if is_accepted else None
 
     def prepare(self) -> Annealing | None:
         from csp.local.schedules.annealing import Annealing
@@ -73,12 +76,9 @@ class Dispatching(Member):
         self.variables = [built.by_root[root.index] for root in wiring.decisions]
         return Annealing(wiring.scheme, list(wiring.decisions.values()), self.rounds.random)
 
-    def is_accepted(self, plan: Plan | None) -> bool:
+    def is_accepted(self, plan: Plan) -> bool:
         rounds = self.rounds
-        if plan is None or plan is self.offered or plan.violation:
-            return False
-        self.offered = plan
-        if plan.cost > rounds.search.bound:
+        if plan.violation or plan.cost > rounds.search.bound:
             return False
         pairs = zip(self.variables, plan.values, strict=True)
         atoms = [Atom(x, Relation.EQ, value) for x, value in pairs if x is not None]

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from csp.build.problem import Problem
 from csp.engine.errors import LimitReached
+from csp.engine.structure import Tour
 from csp.search.portfolio.optimiser import News, Optimiser, SecondStore
 from csp.solve import policy
 from csp.solve.findings import PROOF, Finding, Findings
@@ -31,7 +32,9 @@ class PortfolioRun(Run):
         self.optimiser: Optimiser = Optimiser(
             self.search, self.config, built.structure, chosen, hints, built.random, second
         )
-        times = built.structure.starts | self.optimiser.precedences.times
+        times = set(built.structure.starts)
+        if not built.structure.of(Tour):  # the times along a tour follow from its arcs
+            times |= self.optimiser.precedences.times
         if times and self.config.relaxes and self.config.has_restarts():
             from csp.solve.dispatching import Dispatching
 

@@ -61,6 +61,7 @@ class Shop:
         self.items: Final = [
             item for item in program.items if not any(x.is_internal for x in roots_of(item))
         ]
+        self.store: Final = store
         self.objectives: Final = program.objectives
         self.kept: Final[set[Item]] = set()  # those that every generated schedule satisfies
         self.sharings: Final[list[Sharing]] = []
@@ -199,6 +200,7 @@ class Shop:
         waits = dict.fromkeys(self.leaders.values(), 0)
         successors: dict[FlatVar, list[FlatVar]] = {}
         for lag in self.lags:
+            self.store.spend(30)
             if lag.opposite is None:
                 waits[self.leaders[lag.head]] += 1
                 successors.setdefault(self.leaders[lag.tail], []).append(self.leaders[lag.head])
@@ -225,6 +227,7 @@ class Shop:
                 owners.setdefault(x, self.leaders[lag.tail])
         judged = [roots_of(item) for item in self.items if item not in self.kept]
         for roots in judged[::-1] + judged + judged[::-1]:
+            self.store.spend(20 + 5 * len(roots))
             leaders = {owners[x] for x in roots if x in owners}
             if len(leaders) == 1 and len(roots) <= MOST_OWNED:
                 owners.update(dict.fromkeys(roots, leaders.pop()))

@@ -23,6 +23,7 @@ from csp.local.schedules.shop import FIELDS, Sharing, Shop
 
 NOBODY: Final = -1  # the owner of a constant
 SEVERAL: Final = -2
+MOST_CHOICES: Final = 64  # of one operation
 MOST_MODES: Final = 1000  # that are tried for one operation
 
 
@@ -142,12 +143,13 @@ class Wiring:
         capacities = [each.capacity.root() for each in shop.sharings if each.capacity is not None]
         for root, decision in self.network.decisions.items():
             owners[decision.index], is_timed[decision.index] = SEVERAL, root in shop.leaders
-            if root in leaders:
-                operation = self.by_leader[leaders[root]]
-                owners[decision.index] = operation.index
-                if root not in shop.leaders and root not in shop.across:
-                    operation.choices = append(operation.choices, decision)
-            elif root not in shop.across:
+            owner = self.by_leader[leaders[root]] if root in leaders else None
+            if root in shop.leaders or root in shop.across:
+                owners[decision.index] = SEVERAL if owner is None else owner.index
+            elif owner is not None and len(owner.choices) < MOST_CHOICES:
+                owners[decision.index] = owner.index
+                owner.choices = append(owner.choices, decision)
+            else:
                 if decision.index not in read and root not in capacities and not decision.is_owned:
                     continue  # it only orders two operations, and the engine will see which way
                 self.scheme.others = append(self.scheme.others, decision)
@@ -188,6 +190,7 @@ class Wiring:
     def list_modes(self, operation: Operation) -> None:
         """The values of its choices that break none of its own constraints."""
         evaluator, choices = self.network.evaluator, list(operation.choices)
+        evaluator.store.spend(200)
         evaluator.keep()
         modes: list[list[int]] = []
         for values in candidates(choices):
