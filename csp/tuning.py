@@ -256,21 +256,31 @@ class IteratedLocalSearch(Frozen):
     randomised = 0.5  # fraction of the others that try random values first
 
 
-class RuinAndRecreate(Frozen):
-    full_share = 4.0
-    least_share = 0.05
-    cooled_fading = 0.6  # factor on the share after each cooling,
-    rejected_fading = 0.9  # and after routes that the engine rejects
-    turn_work = 2_000_000
-    failures = 25  # in the round that checks the routes
-    first_cooling = 20  # moves for each node; each later cooling takes twice as many,
-    longest_cooling = 2000  # up to this
-    hot = 0.3  # the first temperature, as a fraction of a typical arc's cost,
-    cold = 0.01  # and the last
-    most_strings = 4  # that one move takes out
+class Sequences(Frozen):
+    most_permutations = 3  # more are taken for the lines of a grid, which has moves of its own
+    most_tours = 20
+    most_nodes = 1500  # in a tour, whose screen takes memory for each pair
+    full_share = 4.0  # of local search, where sequences own most of the decisions
+    patience = 4.0  # times its work up to its last solution, after which that share falls
+    deference = 0.8  # fraction of the share that it gives up to a strong relaxation
+    head_start = 5_000_000  # work that it is then owed at first
+    weighting_fraction = 0.25  # of its usual length that a weighting phase then has, to improve
+    # A tight tour freezes at the temperatures that suit other models.
+    tour_annealing = Style(0.01, 0.001, 0.95, focus=0.4, hottest=1.2, cooling=30.0)
+    permutation_annealing = Style(0.01, 0.001, 0.95, focus=0.4, hottest=0.3, cooling=10.0)
+    pockets = 128  # of the wheel that chooses the kind of move
+    exploring = 0.2  # fraction of the moves whose kind is chosen evenly instead
+    tolerance = 2.0  # times the usual work of a move, up to which no kind is passed over
+    longest_stretch = 8  # entries that a move shifts or swaps
+    most_followers = 8  # times, loads and names of vehicles along one tour
+    ruin_chance = 0.6  # fraction of a tour's moves that ruin and recreate,
+    blind_ruin_chance = 0.1  # or if the objective has no costs on arcs
+    most_strings = 4  # that one such move takes out
     longest_string = 10  # stops
     blink = 0.02  # fraction of positions that an insertion skips, so that it varies
     eager = 0.3  # fraction of moves that visit optional stops at a loss: a few together may pay
+    trusted = 30  # trials in a row whose cost the screen must foretell before it may reject any
+    lifting_rounds = 8  # in which the rules between a tour's times may raise them after a move
 
 
 class Scheduling(Frozen):
@@ -359,7 +369,7 @@ class Tuning(Frozen):
     local_search = LocalSearch()
     neighbourhoods = Neighbourhoods()
     iterated_local_search = IteratedLocalSearch()
-    ruin_and_recreate = RuinAndRecreate()
+    sequences = Sequences()
     scheduling = Scheduling()
     relaxation = Relaxation()
     linear_program = LinearProgram()

@@ -39,6 +39,8 @@ UNSET: Any = Ellipsis  # since None can be a label
 
 
 class AllDifferent(Global):
+    role = "all different"  # by which local search knows it
+
     def __init__(self, xs: tuple[Expression, ...], strength: str, exempt: Constant | None) -> None:
         super().__init__(
             xs, "all_different", xs, *([f"exempt={exempt}"] if exempt is not None else [])

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 
 class Circuit(Global):
+    role = "circuit"  # by which local search knows it
+
     def __init__(self, successors: Expressions, optional: bool) -> None:
         super().__init__(successors, "circuit", successors, *["optional=True"] * optional)
         self.optional = optional

@@ -62,6 +62,8 @@ class WeightOf:
     It spares the flat program a Boolean for each of them.
     """
 
+    role = "count"  # by which local search knows it
+
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], code: int, weights: list[int]) -> Iterable[Part]:
         form, total = Form(terms.encoder), terms.shifted(xs[-1])

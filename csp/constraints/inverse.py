@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 
 class Inverse(Global):
+    role = "inverse"  # by which local search knows it
+
     def __init__(self, xs: Expressions, ys: Expressions, is_matched: bool = False) -> None:
         super().__init__(xs + ys, "inverse", xs, ys)
         self.is_matched = is_matched  # whether a matching makes it domain consistent

@@ -78,6 +78,8 @@ class Routes(Global):
     places. Each constraint that they give includes this one.
     """
 
+    role = "routes"  # by which local search knows it
+
     def __init__(
         self,
         places: Keys,

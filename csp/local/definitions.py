@@ -63,6 +63,7 @@ class Definitions:
     ) -> None:
         """The `pinned` roots stay decisions."""
         self.pinned: Final = pinned
+        self.has_sequences: Final = bool(pinned)  # whose moves change no other decision
         self.store: Final = store
         self.objective: Final = objective
         self.of: Final[dict[FlatVar, Definition]] = {}
@@ -184,17 +185,20 @@ class Definitions:
             for root, way in resistances(item):
                 if self.is_open(root):
                     resisting.setdefault(root, []).append((item, way))
+        read = {x for each in self.of.values() if self.has_sequences for x in each.inputs}
         blockers: dict[FlatVar, list[Item]] = {}
         rivals: dict[Item, int] = {}  # how many of the modeller's variables an item holds back
         for root, found in resisting.items():
-            leaning = leanings[root] = leaning_of(root, found, leanings.get(root, 0))
+            # A time that only inequalities read follows a sequence by being as early as it may.
+            is_time = self.has_sequences and root.size() > 2 and root not in read
+            leaning = leanings[root] = leaning_of(root, found, leanings.get(root, -int(is_time)))
             if leaning and all(way != BOTH_WAYS for _, way in found):
                 blockers[root] = [item for item, way in found if way == leaning]
                 for item in blockers[root] if root.is_decision else []:
                     rivals[item] = rivals.get(item, 0) + 1
         for root in sorted(blockers, key=lambda x: [int(x.is_decision), -x.index]):
             own = blockers[root]
-            if is_switch(root, own):
+            if is_switch(root, own) and not self.has_sequences:
                 continue
             is_contested = root.is_decision and any(rivals[item] > 1 for item in own)
             if is_contested or not own or not self.used.isdisjoint(own):

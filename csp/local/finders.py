@@ -5,9 +5,12 @@ from collections.abc import Callable
 from csp.engine.store import Store
 from csp.flat.program import Program
 from csp.local.neighbourhood import Neighbourhood
+from csp.local.sequences.recognition import calls, find_permutations
+from csp.local.sequences.tour_finder import find_tours
+from csp.tuning import TUNING
 
 # Each counts its work with `store.spend`. Where two want one variable, the earlier gets it.
-FINDERS: list[Callable[[Program, Store], list[Neighbourhood]]] = []
+FINDERS: list[Callable[[Program, Store], list[Neighbourhood]]] = [find_tours, find_permutations]
 
 
 def find_neighbourhoods(program: Program, store: Store) -> list[Neighbourhood]:
@@ -19,3 +22,10 @@ def find_neighbourhoods(program: Program, store: Store) -> list[Neighbourhood]:
                 taken |= wanted
                 found.append(neighbourhood)
     return found
+
+
+def may_have_sequence(program: Program) -> bool:
+    """A quick guess, from the global constraints alone."""
+    orders = calls(program, "all different") + calls(program, "inverse")
+    is_order = 0 < len(orders) <= TUNING.sequences.most_permutations
+    return is_order or bool(calls(program, "circuit") + calls(program, "routes"))

@@ -6,16 +6,19 @@ from typing import Any, Final, final
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
+from csp.flat.items import Function, Item
 from csp.flat.program import Program
 from csp.local.cells import LARGEST, Decision
-from csp.local.finders import find_neighbourhoods
+from csp.local.finders import find_neighbourhoods, may_have_sequence
 from csp.local.network import Network, Test
+from csp.local.sequences.tour import Tour
 from csp.local.walk import Walk
 from csp.search.portfolio.rounds import Rounds
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
 tuning: Final = TUNING.local_search
+sequences: Final = TUNING.sequences
 SET_UP_WORK: Final = 100  # for each item and each of its terms
 
 
@@ -35,15 +38,20 @@ class LocalSearch(Member):
         super().__init__("local search", can_prove=False)
         self.program, self.by_root, self.test_of = program, by_root, test_of
         self.rounds, self.hints = rounds, hints
-        work = SET_UP_WORK * sum(1 + len(item.variables) for item in program.items)
+        work = SET_UP_WORK * sum(map(size_of, program.items))
         is_needed = not rounds.best and (rounds.objective is not None or bool(hints))
         self.credit = work + tuning.head_start if is_needed else -work - tuning.delay
+        self.is_sequence = may_have_sequence(program)  # that is certain only once it is set up
+        if self.is_sequence and rounds.objective is not None:
+            self.credit = max(self.credit, work + sequences.head_start)
         self.network: Network | None = None
         self.walk: Walk | None = None
         self.is_useless = False
         self.rejections = 0  # of its solutions by the engine, in a row
         self.urgency = tuning.first_share  # its share while there is no solution,
         self.hope = tuning.later_share  # and afterwards
+        self.work = 0  # of its walk,
+        self.useful_work = tuning.first_phase  # and up to its last solution
         self.style = 0  # of the phase, as a place in `tuning.styles`
         self.phases = [0] * len(tuning.styles)  # how many there have been of each
         self.is_repairing = False
@@ -54,7 +62,14 @@ class LocalSearch(Member):
     def share(self) -> float:
         if self.is_useless:
             return 0.0
-        return self.hope if self.rounds.best else self.urgency
+        if not self.rounds.best:
+            return self.urgency
+        if not self.is_sequence:
+            return self.hope
+        # Nothing else improves a sequence as fast, but the relaxation may be about to prove it.
+        hope = min(sequences.patience * self.useful_work / (self.work + 1), 1.0) ** 2
+        hope *= 1 - sequences.deference * self.rounds.lp_dominance()
+        return max(sequences.full_share * hope, tuning.least_share)
 
     @override
     def turn(self) -> News | None:
@@ -67,6 +82,7 @@ class LocalSearch(Member):
             return None
         self.steer(walk)
         fewest = walk.fewest
+        self.work += tuning.turn_work
         if walk.run(tuning.turn_work):
             return self.hand_over(walk)
         if rounds.objective is None and walk.fewest >= fewest:  # there may well be no solution
@@ -88,8 +104,12 @@ class LocalSearch(Member):
         self.network, self.walk = network, walk
         hinted = {hint.var.index: hint.value for hint in self.hints}
         self.is_repairing = any(not rounds.best or rounds.best[x] != hinted[x] for x in hinted)
-        if self.is_repairing or not rounds.best:
-            given = self.load(hinted)
+        self.is_sequence = 2 * len(walk.free) < len(walk.decisions)
+        is_afresh = self.is_repairing or not rounds.best
+        given = self.load(hinted if is_afresh else dict(enumerate(rounds.best)))
+        if self.is_useless:
+            return None
+        if is_afresh:
             walk.start_greedily(given)
             if self.is_repairing:
                 walk.begin(tuning.repairing, self.first_length(walk), walk.distance_from(given))
@@ -108,7 +128,7 @@ class LocalSearch(Member):
             if x is not None and x.index in values and network.assign(root, values[x.index]):
                 given.add(decision)
         self.rounds.store.spend(30 * len(network.decisions))
-        walk.settle_in()
+        self.is_useless = self.is_useless or not walk.settle_in()
         return given
 
     def steer(self, walk: Walk) -> None:
@@ -135,9 +155,15 @@ class LocalSearch(Member):
         if self.rounds.best:
             self.load(dict(enumerate(self.rounds.best)))
         length = self.first_length(walk) * tuning.phase_growth ** self.phases[style]
+        chosen = tuning.styles[style]
+        if self.is_sequence and chosen.hottest:
+            is_tour = any(isinstance(each, Tour) for each in walk.neighbourhoods)
+            chosen = sequences.tour_annealing if is_tour else sequences.permutation_annealing
+        elif self.is_sequence and self.rounds.best:
+            length *= sequences.weighting_fraction
         self.phases[style] += 1
         self.style, self.has_gained = style, False
-        walk.begin(tuning.styles[style], int(length))
+        walk.begin(chosen, int(length))
 
     @staticmethod
     def first_length(walk: Walk) -> int:
@@ -156,6 +182,7 @@ class LocalSearch(Member):
         rounds.store.spend(30 * len(atoms))
         if rounds.completes(atoms, TUNING.rounds.failures):
             self.rejections, self.has_gained = 0, True
+            self.useful_work = max(self.useful_work, self.work)
             self.hope = min(self.hope * tuning.urgency_growth, tuning.most_share)
             if not walk.anneals:
                 walk.spent = 0  # weighting goes on for as long as it gains
@@ -165,3 +192,8 @@ class LocalSearch(Member):
         self.is_useless = self.rejections >= tuning.most_rejections
         walk.best_cost = LARGEST
         return None
+
+
+def size_of(item: Item) -> int:
+    """The entries of a look-up are mostly constants, which cost little."""
+    return 1 + len(item.variables) // (10 if isinstance(item, Function) else 1)

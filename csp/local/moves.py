@@ -33,7 +33,14 @@ class Judge:
         return change + self.price * float(self.objective.value - self.before)
 
     def trace(self, cell: Cell, wanted: i64) -> Decision | None:
-        """A decision that can move the cell towards a value. It should take `wish.value`."""
+        """A free decision that can move the cell towards a value. It should take `wish.value`."""
+        x = self.culprit(cell, wanted)
+        if x is None or x.is_owned:
+            return None
+        self.wish.value = x.towards(self.wish.value, self.random)
+        return x
+
+    def culprit(self, cell: Cell, wanted: i64) -> Decision | None:
         wish = self.wish
         wish.cell, wish.value = cell, wanted
         while wish.cell.level:
@@ -43,10 +50,7 @@ class Judge:
             if not is_passed:
                 return None
         x = wish.cell
-        if not isinstance(x, Decision) or x.is_owned:
-            return None
-        wish.value = x.towards(wish.value, self.random)
-        return x
+        return x if isinstance(x, Decision) else None
 
 
 class Move:
@@ -80,10 +84,15 @@ class Proposal(Move):
     def __init__(self, judge: Judge, neighbourhood: Neighbourhood) -> None:
         super().__init__(judge)
         self.neighbourhood: Final = neighbourhood
+        self.objective: Final = judge.objective  # the model's, and not a distance from the hints
 
     @override
     def propose(self, focus: Cell, wanted: i64) -> bool:
-        return self.neighbourhood.propose(self.random)
+        judge = self.judge
+        culprit = judge.culprit(focus, wanted) if focus.excess else None
+        is_priced = judge.price > 0 and judge.objective is self.objective
+        allowance = judge.allowance / judge.price if is_priced else 1e300
+        return self.neighbourhood.propose(self.random, culprit, allowance)
 
     @override
     def accept(self) -> None:

@@ -8,6 +8,7 @@ from csp.flat.flat_var import FlatVar
 from csp.flat.items import Item
 
 if TYPE_CHECKING:
+    from csp.local.cells import Decision
     from csp.local.network import Network
 
 
@@ -27,17 +28,18 @@ class Neighbourhood:
     def attach(self, network: "Network") -> None:
         """Fetch the cells: `network.decision(x)` to assign, and `network.cell(x)` to read."""
 
-    def start(self, random: Random) -> None:
-        """Assign the owned decisions so that the kept items hold.
+    def start(self, random: Random) -> bool:
+        """Assign the owned decisions so that the kept items hold. Returns whether it can.
 
         They hold the hints, a solution or just any values. Where those will do, it leaves them.
         """
         raise NotImplementedError
 
-    def propose(self, random: Random) -> bool:
+    def propose(self, random: Random, focus: "Decision | None", allowance: float) -> bool:
         """Assign some decisions, or return False. The search then keeps or undoes the trial.
 
-        It may compare several moves first, with the evaluator's `mark`, `settle` and `undo_to`.
+        The `focus` is a decision that has a part in something broken. While nothing is broken, a
+        move that raises the objective by more than the `allowance` will not be kept.
         """
         raise NotImplementedError
 

@@ -28,6 +28,7 @@ from csp.local.functions import (
     Lookup,
     Product,
 )
+from csp.local.look_ups import with_columns, with_translations
 from csp.local.neighbourhood import Neighbourhood
 from csp.local.words import Reader, Word
 
@@ -65,6 +66,7 @@ class Network:
         kept = {item for each in neighbourhoods for item in each.kept}
         owned = [x.root() for each in neighbourhoods for x in each.owned if not x.is_fixed()]
         items = [item for item in program.items if item not in kept]
+        items = with_translations(with_columns(items, set(owned), store), set(owned), store)
         objective = program.objectives[0] if program.objectives else None
         definitions = Definitions(items, objective, set(owned), store)
         choice_of = {x: each for each in definitions.choices for x in each.values}

@@ -80,12 +80,14 @@ class Walk:
 
     # Starting
 
-    def settle_in(self) -> None:
-        """Go on from the values that the decisions have been given."""
+    def settle_in(self) -> bool:
+        """Go on from the values that the decisions have been given. Returns whether it can."""
         self.evaluator.keep()
         for neighbourhood in self.neighbourhoods:
-            neighbourhood.start(self.random)
+            if not neighbourhood.start(self.random):
+                return False
             self.evaluator.keep()
+        return True
 
     def start_greedily(self, given: set[Decision]) -> None:
         """Give each other decision in turn the value that breaks least, and then costs least."""
@@ -124,6 +126,7 @@ class Walk:
     def scale_of(self, objective: Cell) -> float:
         """By how much a random move usually changes it: a geometric mean."""
         before, total, count = objective.value, 0.0, 0.0
+        self.judge.price = 0.0  # so that no neighbourhood holds back a costly move
         for sample in range(SAMPLES if objective.low < objective.high else 0):
             x = self.decisions[self.random.randrange(len(self.decisions))]
             if self.moves[sample % len(self.moves)].propose(x, ANY_VALUE):

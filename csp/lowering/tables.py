@@ -1,6 +1,6 @@
 """Lowers a constraint that lists its rows, or the steps of an automaton."""
 
-from typing import TYPE_CHECKING, Final, final
+from typing import TYPE_CHECKING, ClassVar, Final, final
 
 from csp.engine.intvar import IntVar
 from csp.engine.shifted import Shifted
@@ -25,6 +25,8 @@ MOST_SCANNED: Final = 400  # with more rows, local search does not look for the 
 @final
 class ListedRows:
     """The kind of `Call` that says: the variables spell one of these rows, or none of them."""
+
+    role: ClassVar[str] = "table"  # by which local search knows it
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], rows: Rows, is_allowed: bool) -> list[Part]:

@@ -172,7 +172,6 @@ def other_members(
     from csp.search.portfolio.neighbourhoods import Neighbourhood, Neighbourhoods
     from csp.search.portfolio.probing import LowerProbing
     from csp.search.portfolio.relaxation import Relaxation
-    from csp.search.portfolio.ruin_and_recreate import RuinAndRecreate
 
     def moves(other: Optimiser) -> list[Neighbourhood]:
         other.rounds.random.seed(rounds.random.randrange(1 << 60))  # each worker's walk differs
@@ -187,8 +186,6 @@ def other_members(
             members += [BranchAndCut(relaxation), Diving(relaxation)]
         if rounds.structure.local_search is not None:
             members.append(rounds.structure.local_search(rounds, hints))
-        if config.searches_neighbourhoods:
-            members.append(RuinAndRecreate(relaxation))
     if rounds.objective is not None:
         if config.probes_objective:
             members.append(LowerProbing(relaxation, rounds.objective))

@@ -1,0 +1,1 @@
+"""The neighbourhoods that keep a permutation or a tour whole."""
