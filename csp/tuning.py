@@ -203,12 +203,12 @@ class LocalSearch(Frozen):
     turn_work = 2_000_000
     head_start = 8_000_000  # work that it is owed instead, if an optimisation has no solution yet
     first_share = 0.7
-    urgency_growth = 1.15  # factor on the share after a turn without any solution, or with its own
+    urgency_growth = 1.15  # factor on the share after a turn without any solution
     most_share = 4.0
     fading = 0.9  # factor instead, without an objective, after a turn that made no progress
     least_satisfying_share = 0.2
-    later_share = 1.0  # once there is a solution
-    phase_fading = 0.5  # factor on that, after a phase that gained nothing
+    later_share = 1.0  # once there is a solution, and again after each of its own
+    phase_fading = 0.7  # factor on that, after a phase that gained nothing
     least_share = 0.05
     most_rejections = 3  # of its solutions by the engine in a row, after which it gives up
     first_phase = 4_000_000  # work,

@@ -187,7 +187,7 @@ class Built:
             return test
         # Tests that are one object share their remembered answers.
         domains = (x.domain for x in scope if isinstance(x, Var))
-        return self.tests.setdefault((id(constraint.function), wanted, *domains), test)
+        return self.tests.setdefault((_identity(constraint.function), wanted, *domains), test)
 
     def post_deferred(self, deferred: Deferred, terms: Terms, condition: Atom | None) -> None:
         for expression, x in deferred.named:
@@ -229,6 +229,14 @@ class Built:
         for x, caption in flattener.captions.items():
             if (made := terms.existing(x)) is not None:
                 self.captions[made] = caption
+
+
+def _identity(function: object) -> object:
+    """Equal for functions that must answer alike, such as those that a lambda in a loop makes."""
+    if not isinstance(function, FunctionType) or function.__kwdefaults__:
+        return id(function)
+    captured = (*(function.__closure__ or ()), *(function.__defaults__ or ()))
+    return id(function.__code__), id(function.__globals__), *map(id, captured)
 
 
 def supervise(propagator: Propagator, store: Store, readable: list[IntVar]) -> Propagator:

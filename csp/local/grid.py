@@ -10,6 +10,7 @@ from csp.local.evaluator import Evaluator
 
 LONGEST_TIE: Final = 3  # a constraint on so few decisions ties them into one line
 FEWEST_LINES: Final = 3
+SIMILAR: Final = 1.25  # factor between the lengths of two lines
 Lines = list[list[Decision]]
 
 
@@ -51,6 +52,9 @@ def find_grid(evaluator: Evaluator, count: int) -> tuple[Lines, Lines]:
     lines += [line for line in ties.lines() if len(line) > LONGEST_TIE]
     lines = [line for line in lines if len(line) * FEWEST_LINES <= count]
     lines.sort(key=lambda line: -len(line))
+    # A long line without peers, such as the sum of some wishes, runs all over the grid.
+    while len(lines) >= FEWEST_LINES and len(lines[0]) > SIMILAR * len(lines[FEWEST_LINES - 1]):
+        del lines[0]
     first, crossing = parallel_lines(lines)
     return first, parallel_lines(crossing)[0]
 

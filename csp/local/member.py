@@ -139,11 +139,16 @@ class LocalSearch(Member):
         if self.is_repairing and not walk.was_feasible and walk.spent < 4 * walk.length:
             return
         self.is_repairing = False
+        # Annealing that has cooled down goes on for a while, until the weights force a solution.
+        is_settling = walk.anneals and not walk.was_feasible and walk.spent < 2 * walk.length
+        walk.was_feasible = False
         if rounds.best and not self.has_solution:
             self.has_solution = True
             self.phases = [0] * len(self.phases)
             self.begin(walk, 1)
-        elif walk.spent >= walk.length:
+        elif walk.spent >= walk.length and not is_settling:
+            if rounds.best and sum(self.phases) == 1:  # the head start ends with one descent
+                self.credit = min(self.credit, 0.0)
             if rounds.best and not self.has_gained:
                 self.hope = max(self.hope * tuning.phase_fading, tuning.least_share)
             self.begin(walk, (self.style + (not self.has_gained)) % len(self.phases))
@@ -183,7 +188,10 @@ class LocalSearch(Member):
         if rounds.completes(atoms, TUNING.rounds.failures):
             self.rejections, self.has_gained = 0, True
             self.useful_work = max(self.useful_work, self.work)
-            self.hope = min(self.hope * tuning.urgency_growth, tuning.most_share)
+            if self.is_sequence:
+                self.hope = min(self.hope * tuning.urgency_growth, tuning.most_share)
+            else:  # a larger share would starve the neighbourhoods, which often do as well
+                self.hope = max(self.hope, tuning.later_share)
             if not walk.anneals:
                 walk.spent = 0  # weighting goes on for as long as it gains
             return News.SOLUTION

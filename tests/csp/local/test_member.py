@@ -76,7 +76,9 @@ def test_it_solves_a_tight_roster_and_repeats_itself(spelling):
 
 @pytest.mark.parametrize("spelling", ["regular", "one-hot"])
 def test_people_and_days_are_found_from_the_constraints(spelling):
-    built = built_from(roster(spelling)[0])
+    model, shifts = roster(spelling)
+    model.minimize(sum(shifts[k % PEOPLE, k * 3 % DAYS] == 1 for k in range(14)))
+    built = built_from(model)
     network = Network(built.outline, built.store, built.test_of)
     assert len(set(network.decisions.values())) == PEOPLE * DAYS
     rows, columns = find_grid(network.evaluator, PEOPLE * DAYS)
