@@ -206,7 +206,7 @@ class LocalSearch(Frozen):
     urgency_growth = 1.15  # factor on the share after a turn without any solution
     most_share = 4.0
     fading = 0.9  # factor instead, without an objective, after a turn that made no progress
-    least_satisfying_share = 0.2
+    least_satisfying_share = 0.1
     later_share = 1.0  # once there is a solution, and again after each of its own
     phase_fading = 0.7  # factor on that, after a phase that gained nothing
     least_share = 0.05
