@@ -203,6 +203,7 @@ class LocalSearch(Frozen):
     turn_work = 2_000_000
     head_start = 8_000_000  # work that it is owed instead, if an optimisation has no solution yet
     first_share = 0.7
+    satisfying_share = 0.3  # at first, with neither an objective nor hints
     urgency_growth = 1.15  # factor on the share after a turn without any solution
     most_share = 4.0
     fading = 0.9  # factor instead, without an objective, after a turn that made no progress

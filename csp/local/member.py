@@ -48,8 +48,9 @@ class LocalSearch(Member):
         self.walk: Walk | None = None
         self.is_useless = False
         self.rejections = 0  # of its solutions by the engine, in a row
-        self.urgency = tuning.first_share  # its share while there is no solution,
-        self.hope = tuning.later_share  # and afterwards
+        # Its share while there is no solution, and afterwards:
+        self.urgency = tuning.first_share if is_needed else tuning.satisfying_share
+        self.hope = tuning.later_share
         self.work = 0  # of its walk,
         self.useful_work = tuning.first_phase  # and up to its last solution
         self.style = 0  # of the phase, as a place in `tuning.styles`
@@ -147,8 +148,8 @@ class LocalSearch(Member):
             self.phases = [0] * len(self.phases)
             self.begin(walk, 1)
         elif walk.spent >= walk.length and not is_settling:
-            if rounds.best and sum(self.phases) == 1:  # the head start ends with one descent
-                self.credit = min(self.credit, 0.0)
+            if rounds.best and sum(self.phases) == 1 and not self.is_sequence:
+                self.credit = min(self.credit, 0.0)  # the head start ends after one descent
             if rounds.best and not self.has_gained:
                 self.hope = max(self.hope * tuning.phase_fading, tuning.least_share)
             self.begin(walk, (self.style + (not self.has_gained)) % len(self.phases))
@@ -188,10 +189,7 @@ class LocalSearch(Member):
         if rounds.completes(atoms, TUNING.rounds.failures):
             self.rejections, self.has_gained = 0, True
             self.useful_work = max(self.useful_work, self.work)
-            if self.is_sequence:
-                self.hope = min(self.hope * tuning.urgency_growth, tuning.most_share)
-            else:  # a larger share would starve the neighbourhoods, which often do as well
-                self.hope = max(self.hope, tuning.later_share)
+            self.hope = tuning.later_share
             if not walk.anneals:
                 walk.spent = 0  # weighting goes on for as long as it gains
             return News.SOLUTION
