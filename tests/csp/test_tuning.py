@@ -22,5 +22,5 @@ def test_each_is_read_somewhere():
     sources = [path.read_text("utf-8") for path in Path(csp.__file__).parent.rglob("*.py")]
     for group, numbers in GROUPS.items():
         readers = "".join(text for text in sources if f"TUNING.{group}" in text)
-        read = set(re.findall(rf"(?:tuning|TUNING\.{group})\.(\w+)", readers))
+        read = set(re.findall(rf"(?:tuning|\b{group})\.(\w+)", readers))
         assert {name for name in vars(type(numbers)) if not name.startswith("_")} <= read
