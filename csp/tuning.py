@@ -263,15 +263,20 @@ class Sequences(Frozen):
     most_nodes = 1500  # in a tour, whose screen takes memory for each pair
     full_share = 4.0  # of local search, where sequences own most of the decisions
     patience = 4.0  # times its work up to its last solution, after which that share falls
-    deference = 0.8  # fraction of the share that it gives up to a strong relaxation
-    head_start = 5_000_000  # work that it is then owed at first
+    deference = 0.95  # fraction of the share that it gives up to a strong relaxation
+    head_start = 3_000_000  # work that it is then owed at first
     weighting_fraction = 0.25  # of its usual length that a weighting phase then has, to improve
-    # A tight tour freezes at the temperatures that suit other models.
-    tour_annealing = Style(0.01, 0.001, 0.95, focus=0.4, hottest=1.2, cooling=30.0)
-    permutation_annealing = Style(0.01, 0.001, 0.95, focus=0.4, hottest=0.3, cooling=10.0)
+    # The styles of annealing, in turn. A tight tour freezes at the heat that suits a loose one.
+    tour_styles: tuple[Style, ...] = (
+        Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.3, cooling=10.0),
+        Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=1.2, cooling=30.0),
+    )
+    permutation_styles: tuple[Style, ...] = (
+        Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.22, cooling=5.0),
+    )
     pockets = 128  # of the wheel that chooses the kind of move
     exploring = 0.2  # fraction of the moves whose kind is chosen evenly instead
-    tolerance = 2.0  # times the usual work of a move, up to which no kind is passed over
+    tolerance = 0.3  # fraction of the usual work of a move, up to which no kind is passed over
     longest_stretch = 8  # entries that a move shifts or swaps
     most_followers = 8  # times, loads and names of vehicles along one tour
     ruin_chance = 0.6  # fraction of a tour's moves that ruin and recreate,

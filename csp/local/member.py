@@ -145,6 +145,8 @@ class LocalSearch(Member):
         walk.was_feasible = False
         if rounds.best and not self.has_solution:
             self.has_solution = True
+            if self.is_sequence:  # the head start was for finding one, and the proof may be easy
+                self.credit = min(self.credit, sequences.head_start)
             self.phases = [0] * len(self.phases)
             self.begin(walk, 1)
         elif walk.spent >= walk.length and not is_settling:
@@ -164,7 +166,8 @@ class LocalSearch(Member):
         chosen = tuning.styles[style]
         if self.is_sequence and chosen.hottest:
             is_tour = any(isinstance(each, Tour) for each in walk.neighbourhoods)
-            chosen = sequences.tour_annealing if is_tour else sequences.permutation_annealing
+            styles = sequences.tour_styles if is_tour else sequences.permutation_styles
+            chosen = styles[self.phases[style] % len(styles)]
         elif self.is_sequence and self.rounds.best:
             length *= sequences.weighting_fraction
         self.phases[style] += 1
