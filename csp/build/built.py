@@ -168,11 +168,12 @@ class Built:
         if deferred.role == "propagate":
             return None  # two more items check it
         constraint, wanted = deferred.constraint, deferred.role != "check the opposite"
-        read = self.codes.reader(constraint._operands, [])
+        read, caller = self.codes.reader(constraint._operands, []), self.checkers.caller
 
         def test(codes: list[int], is_repeat: bool = False) -> bool | None:
             """Local search also asks about values that break other constraints, on which the code
             may rely. So an error counts as false; if it matters, the engine's check raises it."""
+            caller.count_call()
             try:
                 return bool(constraint.holds(read(codes))) == wanted
             except LimitReached:

@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import threading
+import time
 
 import pytest
 
@@ -123,6 +125,23 @@ def test_a_predicate_may_rely_on_another_constraint():
     values = model.solve(time_limit=60).solution.values
     assert sorted(values) == list(range(6))
     assert all(abs(a - b) > 1 for a, b in itertools.pairwise(values))
+
+
+@pytest.mark.usefixtures("alone")
+def test_a_slow_predicate_is_not_asked_for_long_after_a_stop():
+    stop, calls = threading.Event(), []
+
+    def is_rare(*values):
+        calls.append(values)
+        time.sleep(0.001)
+        if len(calls) == 20:
+            stop.set()
+        return sum(values) == 3
+
+    model = csp.Model()
+    model.add(csp.predicate(is_rare, model.vars(12, range(50))))
+    assert model.solve(stop=stop).status is csp.Status.UNKNOWN
+    assert len(calls) <= 25
 
 
 def test_shortfall_and_surplus_follow_from_their_equation():
