@@ -143,6 +143,11 @@ class Sweep(Frozen):
     fewest_stages = 8  # that are still to be proved
 
 
+class LaterStages(Frozen):
+    stall = 20_000_000  # work without a better solution, after which the next stage joins in
+    build_factor = 3.0  # or so many times the work of building a store, if that is more
+
+
 class Listing(Frozen):
     head_start = 5_000_000  # work without a solution, after which the portfolio helps
     help_factor = 2.0  # the portfolio's work for each unit of the listing's, if both find as many
@@ -207,7 +212,9 @@ class LocalSearch(Frozen):
     urgency_growth = 1.15  # factor on the share after a turn without any solution
     most_share = 4.0
     fading = 0.9  # factor instead, without an objective, after a turn that made no progress
-    least_satisfying_share = 0.1
+    least_satisfying_share = 0.1  # that is its floor in a short search,
+    long_satisfying_share = 0.5  # and this in a long one,
+    long_search = 2.5e8  # of so much work
     later_share = 1.0  # once there is a solution, and again after each of its own
     phase_fading = 0.7  # factor on that, after a phase that gained nothing
     least_share = 0.05
@@ -215,7 +222,14 @@ class LocalSearch(Frozen):
     first_phase = 4_000_000  # work,
     first_phase_per_decision = 5000  # or so much for each decision if that is more
     phase_growth = 1.6  # factor from one phase to the next of its kind
-    # They take turns. The first begins while there is no solution, and the second after one.
+    # These take turns while there is no solution. Tight models want weights that rise slowly.
+    first_styles: tuple[Style, ...] = (
+        Style(rise=0.004, growth=0.0, decay=0.93),
+        Style(rise=0.01, growth=0.0007, decay=0.98, focus=0.4, hottest=0.2, cooling=6.0),
+        Style(rise=0.03, growth=0.0, decay=0.99),
+    )
+    first_style_length = 3.0  # factor on the phases of the first of those
+    # As many take turns once there is one, beginning with the second.
     styles: tuple[Style, ...] = (
         Style(rise=0.1, growth=0.0, decay=0.99),
         Style(rise=0.01, growth=0.0007, decay=0.98, focus=0.4, hottest=0.2, cooling=6.0),
@@ -369,6 +383,7 @@ class Tuning(Frozen):
     probing = Probing()
     leaps = Leaps()
     sweep = Sweep()
+    later_stages = LaterStages()
     listing = Listing()
     branch_and_cut = BranchAndCut()
     diving = Diving()

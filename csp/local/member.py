@@ -87,7 +87,8 @@ class LocalSearch(Member):
         if walk.run(tuning.turn_work):
             return self.hand_over(walk)
         if rounds.objective is None and walk.fewest >= fewest:  # there may well be no solution
-            self.urgency = max(self.urgency * tuning.fading, tuning.least_satisfying_share)
+            floor = tuning.long_satisfying_share * min(rounds.store.work() / tuning.long_search, 1)
+            self.urgency = max(self.urgency * tuning.fading, tuning.least_satisfying_share, floor)
         else:
             self.urgency = min(self.urgency * tuning.urgency_growth, tuning.most_share)
         return None
@@ -163,7 +164,9 @@ class LocalSearch(Member):
         if self.rounds.best:
             self.load(dict(enumerate(self.rounds.best)))
         length = self.first_length(walk) * tuning.phase_growth ** self.phases[style]
-        chosen = tuning.styles[style]
+        chosen = (tuning.styles if self.rounds.best else tuning.first_styles)[style]
+        if not self.rounds.best and not style:
+            length *= tuning.first_style_length
         if self.is_sequence and chosen.hottest:
             is_tour = any(isinstance(each, Tour) for each in walk.neighbourhoods)
             styles = sequences.tour_styles if is_tour else sequences.permutation_styles

@@ -127,7 +127,11 @@ class Walk:
         """By how much a random move usually changes it: a geometric mean."""
         before, total, count = objective.value, 0.0, 0.0
         self.judge.price = 0.0  # so that no neighbourhood holds back a costly move
+        store = self.evaluator.store
+        end = store.work() + self.length // 4
         for sample in range(SAMPLES if objective.low < objective.high else 0):
+            if count and store.work() > end:
+                break
             x = self.decisions[self.random.randrange(len(self.decisions))]
             if self.moves[sample % len(self.moves)].propose(x, ANY_VALUE):
                 self.evaluator.settle()
