@@ -71,6 +71,14 @@ class Problem:
         """The problem of minimising one stage's cost, given the best solution so far."""
         return self
 
+    def next_stage(self, best: "Solution") -> "Problem | None":
+        """The stage after this one, among the solutions that are as good here as `best`."""
+        return None
+
+    def cost_of(self, solution: "Solution") -> int:
+        """What a solution of the next stage costs in this one."""
+        raise NotImplementedError
+
     def costs(self, solution: "Solution", cost: int) -> list[int]:
         """The cost in each stage, for a solution that has `cost` in this one."""
         return [cost]

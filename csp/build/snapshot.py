@@ -47,6 +47,7 @@ class Snapshot(Problem):
         self.keeps_all, self.over = keeps_all, over
         self.size, self.has_hints = len(self.variables), bool(self.hinted)
         self.cost: Expression | None = None
+        self.place = 0  # of that cost among the stages
 
     @override
     def __getstate__(self) -> tuple[list[Expression], dict[str, Any]]:
@@ -105,8 +106,17 @@ class Snapshot(Problem):
             for number, (_, cost, _) in enumerate(stages[: place + 1], start=1):
                 rules.append(Rule(f"objective {number} gets no worse", cost <= best[cost]))
         problem = Snapshot(self.variables, rules, objectives=self.objectives, hinted=hinted)
-        problem.cost, problem.has_objective = stages[place].cost, True
+        problem.cost, problem.has_objective, problem.place = stages[place].cost, True, place
         return problem
+
+    @override
+    def next_stage(self, best: Solution) -> Snapshot | None:
+        is_last = self.cost is None or self.place + 1 >= len(self.objectives.stages())
+        return None if is_last else self.stage(self.place + 1, best)
+
+    @override
+    def cost_of(self, solution: Solution) -> int:
+        return int(solution[self.cost])
 
     @override
     def costs(self, solution: Solution, cost: int) -> list[int]:

@@ -1,6 +1,7 @@
 """A run in which the portfolio looks for a solution, or for better and better ones."""
 
 from contextlib import closing
+from math import inf
 
 from csp.build.problem import Problem
 from csp.engine.errors import LimitReached
@@ -10,6 +11,7 @@ from csp.solve import policy
 from csp.solve.findings import PROOF, Finding, Findings
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
+from csp.solve.results import Solution
 from csp.solve.run import Run
 from csp.tuning import TUNING
 
@@ -24,11 +26,9 @@ class PortfolioRun(Run):
         built, chosen, hints = self.built, self.brancher_strategy(), problem.hints(self.built)
         # A user's code may keep state that belongs to one store, and hooks watch one search.
         has_users_code = monitor.hooks or chosen is not None or built.may_have_own_propagators
-        second = (
-            None
-            if has_users_code or not self.may_build_again
-            else SecondStore(self._second_optimiser, self.build_work)
-        )
+        self.may_build_again = self.may_build_again and not has_users_code
+        work = self.build_work
+        second = SecondStore(self._second_optimiser, work) if self.may_build_again else None
         self.optimiser: Optimiser = Optimiser(
             self.search, self.config, built.structure, chosen, hints, built.random, second
         )
@@ -65,12 +65,63 @@ class PortfolioRun(Run):
         return Finding(lower_bound=self.optimiser.lower_bound, finder=self.optimiser.finder)
 
 
+class LookingAhead:
+    """Takes the turns of a run. While its stage of the objective is neither improved nor proved,
+    the later stages get half of the work, each on a store of its own. Otherwise a time limit would
+    end a search with the fewest vehicles, say, but with no thought given to their routes."""
+
+    def __init__(self, run: PortfolioRun) -> None:
+        self.run = run
+        self.solution: Solution | None = None  # the best, from which later stages set out,
+        self.cost = 0  # and its cost in the run's stage
+        self.later: LookingAhead | None = None
+        self.preceding = run.problem  # the stage before that of `later`
+        self.due = inf  # the run's work at which `later` gets its next turn
+        self.work = run.build_work  # of the run and of all later stages
+
+    def turn(self) -> Finding | None:
+        run, began = self.run, self.run.store.work()
+        if self.solution is not None and began >= self.due:
+            return self.later_turn(self.solution)
+        finding = run.turn()
+        self.work += run.store.work() - began
+        if finding is None or finding.cost is None or not run.may_build_again:
+            return finding
+        if self.solution is None or finding.cost < self.cost:
+            tuning = TUNING.later_stages
+            self.solution, self.cost = finding.solution, finding.cost
+            self.later, self.preceding = None, run.problem
+            self.due = run.store.work() + max(tuning.stall, tuning.build_factor * run.build_work)
+        return finding
+
+    def later_turn(self, best: Solution) -> Finding | None:
+        """It gives solutions alone: a later stage's bounds hold only if this one is proved."""
+        run, later = self.run, self.later
+        began = 0 if later is None else later.work
+        if later is None:
+            if (stage := self.preceding.next_stage(best)) is None:
+                self.due = inf
+                return None
+            ahead = PortfolioRun(stage, run.options, Monitor(run.monitor.clock))
+            later = self.later = LookingAhead(ahead)
+        finding = later.turn()
+        self.work += later.work - began
+        self.due += later.work - began
+        if finding is PROOF:
+            self.later, self.preceding = None, later.run.problem
+        if finding is None or finding.solution is None:
+            return None
+        self.solution, self.cost = finding.solution, run.problem.cost_of(finding.solution)
+        return Finding(self.solution, self.cost, finder=finding.finder)
+
+
 def search_in_process(problem: Problem, options: Options, monitor: Monitor) -> Findings:
     run = PortfolioRun(problem, options, monitor)
+    turns = LookingAhead(run)
     try:
         with closing(run):
             while True:
-                if (finding := run.turn()) is not None:
+                if (finding := turns.turn()) is not None:
                     yield finding
     except LimitReached:
         yield run.bound()  # the turn that was cut short may have raised it
