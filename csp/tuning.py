@@ -209,12 +209,12 @@ class LocalSearch(Frozen):
     head_start = 8_000_000  # work that it is owed instead, if an optimisation has no solution yet
     first_share = 0.7
     satisfying_share = 0.3  # at first, with neither an objective nor hints
-    urgency_growth = 1.15  # factor on the share after a turn without any solution
+    urgency_growth = 1.3  # factor on the share after a turn that came closer to a first solution
     most_share = 4.0
-    fading = 0.9  # factor instead, without an objective, after a turn that made no progress
-    least_satisfying_share = 0.1  # that is its floor in a short search,
-    long_satisfying_share = 0.5  # and this in a long one,
-    long_search = 2.5e8  # of so much work
+    fading = 0.9  # factor instead after a turn that did not,
+    stalled_share = 0.7  # down to this
+    least_satisfying_share = 0.1  # in place of that without an objective, at first
+    long_search = 3.5e8  # work by which that has risen to `stalled_share`
     later_share = 1.0  # once there is a solution, and again after each of its own
     phase_fading = 0.7  # factor on that, after a phase that gained nothing
     least_share = 0.05

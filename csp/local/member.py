@@ -86,12 +86,20 @@ class LocalSearch(Member):
         self.work += tuning.turn_work
         if walk.run(tuning.turn_work):
             return self.hand_over(walk)
-        if rounds.objective is None and walk.fewest >= fewest:  # there may well be no solution
-            floor = tuning.long_satisfying_share * min(rounds.store.work() / tuning.long_search, 1)
-            self.urgency = max(self.urgency * tuning.fading, tuning.least_satisfying_share, floor)
-        else:
+        if walk.fewest < fewest:
             self.urgency = min(self.urgency * tuning.urgency_growth, tuning.most_share)
+        else:
+            self.urgency = max(self.urgency * tuning.fading, self.stalled_share())
         return None
+
+    def stalled_share(self) -> float:
+        """Its share while there is no solution, and it comes no closer to one. The tree search may
+        be the one to find it. Without an objective there may well be none, and only the tree search
+        can prove that; but the longer it fails to, the less it is left alone."""
+        if self.rounds.objective is not None:
+            return tuning.most_share if self.is_sequence else tuning.stalled_share
+        lateness = min(self.rounds.store.work() / tuning.long_search, 1.0)
+        return max(lateness * tuning.stalled_share, tuning.least_satisfying_share)
 
     def set_up(self) -> Walk | None:
         rounds = self.rounds
