@@ -235,7 +235,11 @@ class LocalSearch(Frozen):
         Style(rise=0.01, growth=0.0007, decay=0.98, focus=0.4, hottest=0.2, cooling=6.0),
         Style(rise=0.01, growth=0.01, decay=0.9),
     )
-    repairing = Style(rise=0.02, growth=0.003, decay=0.98, focus=0.7, hottest=0.1)
+    repairing = Style(rise=0.002, growth=0.0003, decay=0.95, focus=0.7, hottest=0.1)
+    # Without an objective, a repair is followed by phases that look for one with fewer changes:
+    approaching = Style(rise=0.002, growth=0.0005, decay=0.95, focus=0.4, hottest=0.15, cooling=3.0)
+    approach_phases = 8
+    approach_patience = 2  # of them in a row that gain nothing
     move_memory = 0.95  # factor on the successes of each kind of move, at each review
     least_move_share = 0.1  # beside 1 for the most successful kind
     longest_block = 7  # decisions in a row that a move usually takes

@@ -63,8 +63,8 @@ class LocalSearch(Member):
     def share(self) -> float:
         if self.is_useless:
             return 0.0
-        if not self.rounds.best:
-            return self.urgency
+        if not self.rounds.best:  # the others' solutions would not stay near the hints
+            return tuning.most_share if self.is_repairing else self.urgency
         if not self.is_sequence:
             return self.hope
         # Nothing else improves a sequence as fast, but the relaxation may be about to prove it.
@@ -85,6 +85,8 @@ class LocalSearch(Member):
         fewest = walk.fewest
         self.work += tuning.turn_work
         if walk.run(tuning.turn_work):
+            if rounds.objective is None and self.hints:
+                self.approach_hints(walk)
             return self.hand_over(walk)
         if walk.fewest < fewest:
             self.urgency = min(self.urgency * tuning.urgency_growth, tuning.most_share)
@@ -103,17 +105,19 @@ class LocalSearch(Member):
 
     def set_up(self) -> Walk | None:
         rounds = self.rounds
+        hinted = {hint.var.index: hint.value for hint in self.hints}
+        self.is_repairing = any(not rounds.best or rounds.best[x] != hinted[x] for x in hinted)
+        roots = enumerate(self.by_root if self.is_repairing else [])
+        hints = {k: hinted[x.index] for k, x in roots if x is not None and x.index in hinted}
         neighbourhoods = find_neighbourhoods(self.program, rounds.store)
         try:
-            network = Network(self.program, rounds.store, self.test_of, neighbourhoods)
+            network = Network(self.program, rounds.store, self.test_of, neighbourhoods, hints)
             if not network.decisions:
                 return None
             walk = Walk(network, neighbourhoods, rounds.random)
         except OverflowError:
             return None
         self.network, self.walk = network, walk
-        hinted = {hint.var.index: hint.value for hint in self.hints}
-        self.is_repairing = any(not rounds.best or rounds.best[x] != hinted[x] for x in hinted)
         self.is_sequence = 2 * len(walk.free) < len(walk.decisions)
         is_afresh = self.is_repairing or not rounds.best
         given = self.load(hinted if is_afresh else dict(enumerate(rounds.best)))
@@ -122,7 +126,7 @@ class LocalSearch(Member):
         if is_afresh:
             walk.start_greedily(given)
             if self.is_repairing:
-                walk.begin(tuning.repairing, self.first_length(walk), walk.distance_from(given))
+                walk.begin(tuning.repairing, self.first_length(walk), network.distance)
             else:
                 self.begin(walk, 0)
         return walk
@@ -184,6 +188,15 @@ class LocalSearch(Member):
         self.phases[style] += 1
         self.style, self.has_gained = style, False
         walk.begin(chosen, int(length))
+
+    def approach_hints(self, walk: Walk) -> None:
+        """Any solution would end the search, so first look a little for one with fewer changes."""
+        length, misses = self.first_length(walk), 0
+        for _ in range(tuning.approach_phases):
+            walk.begin(tuning.approaching, length)
+            misses = 0 if walk.run(length) else misses + 1
+            if misses == tuning.approach_patience:
+                break
 
     @staticmethod
     def first_length(walk: Walk) -> int:

@@ -55,7 +55,10 @@ class Network:
         store: Store,
         test_of: Callable[[Any], Test | None],
         neighbourhoods: Sequence[Neighbourhood] = (),
+        hints: dict[int, int] | None = None,
     ) -> None:
+        """The `hints` are values by the index of a root. The distance from them is the objective,
+        if the program has none."""
         self.evaluator: Final = Evaluator(store)
         self.test_of: Final = test_of
         self.forms: Final[dict[FlatVar, Form]] = {}  # by root
@@ -80,7 +83,8 @@ class Network:
         for item in items:
             if item not in definitions.used:
                 self.require(item)
-        self.objective: Final = None if objective is None else self.cell(objective)  # to minimise
+        self.distance: Final = self.distance_from(hints) if hints else None
+        self.objective: Final = self.distance if objective is None else self.cell(objective)
         for root in owned:
             self.decisions[root].is_owned = True
         for neighbourhood in neighbourhoods:
@@ -145,6 +149,15 @@ class Network:
         if cell.high - cell.low < WIDEST_INDEXED:
             return Form().add_term(1, cell, value)
         return term(self.sum(Form(-value).add_term(1, cell), Shape.IS_ZERO))
+
+    def distance_from(self, hints: dict[int, int]) -> Cell:
+        """How many of the roots of `decisions` differ from their hints."""
+        distance = Form()
+        for root in self.decisions:
+            if root.index in hints:
+                distance.constant += 1
+                distance.add(-1, self.equals(root, hints[root.index]))
+        return self.sum(distance)
 
     # Cells
 

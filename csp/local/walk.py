@@ -4,7 +4,7 @@ from math import exp, log, sqrt
 from typing import Final, final
 
 from librt.random import Random
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp.local.cells import ANY_VALUE, LARGEST, Cell, Decision, Form, Shape, Sum
@@ -48,7 +48,7 @@ class Walk:
         )
         self.free: Final = vec[Decision]([x for x in self.decisions if not x.is_owned])
         self.moves: Final = vec[Move](self.suitable_moves(len(network.readers) > 0))
-        self.units = vec[float]([unit_of(cell) for cell in self.evaluator.cells])
+        self.units: Final = vec[float]([unit_of(cell) for cell in self.evaluator.cells])
         # The best solution: its cost, and the values of the decisions by their index.
         self.best_cost: i64 = LARGEST
         self.best: Final = vec[i64]([0] * len(self.evaluator.cells))
@@ -111,17 +111,6 @@ class Walk:
             evaluator.assign(x, best)
             evaluator.keep()
         judge.price = 0.0
-
-    def distance_from(self, given: set[Decision]) -> Cell:
-        """A new cell that counts how many of these decisions have left their present values."""
-        distance = Form(len(given))
-        for x in self.decisions:
-            if x in given:
-                distance.add(-1, self.network.has_value(x, x.value))
-        cell = self.network.sum(distance)
-        while len(self.units) < len(self.evaluator.cells):
-            self.units = append(self.units, 1.0)
-        return cell
 
     def scale_of(self, objective: Cell) -> float:
         """By how much a random move usually changes it: a geometric mean."""

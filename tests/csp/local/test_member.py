@@ -103,6 +103,16 @@ def test_a_broken_hint_is_named_and_repaired_nearby(capsys):
     assert all("breaks cover: " in line for line in named)
 
 
+@pytest.mark.usefixtures("alone")
+def test_a_hinted_tour_is_mended_with_the_fewest_changes():
+    model, size = csp.Model(), 15
+    after, hinted = model.vars(size, range(size)), [(k + 1) % size for k in range(size)]
+    model.add(csp.circuit(after), (after[k] != hinted[k] for k in (2, 7, 11)))
+    model.hint(after, hinted)
+    solution = model.solve(time_limit=60).solution
+    assert [k for k in range(size) if solution[after[k]] != hinted[k]] == [2, 7, 11]
+
+
 def test_the_log_passes_over_rules_that_the_hints_leave_open(capsys):
     model = csp.Model()
     x, y, z = model.vars(3, range(1, 5))
