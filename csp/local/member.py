@@ -100,7 +100,7 @@ class LocalSearch(Member):
         can prove that; but the longer it fails to, the less it is left alone."""
         if self.rounds.objective is not None:
             return tuning.most_share if self.is_sequence else tuning.stalled_share
-        lateness = min(self.rounds.store.work() / tuning.long_search, 1.0)
+        lateness = min(float(self.rounds.store.work()) / tuning.long_search, 1.0)
         return max(lateness * tuning.stalled_share, tuning.least_satisfying_share)
 
     def set_up(self) -> Walk | None:

@@ -80,18 +80,19 @@ class LookingAhead:
         self.work = run.build_work  # of the run and of all later stages
 
     def turn(self) -> Finding | None:
-        run, began = self.run, self.run.store.work()
+        run, began = self.run, int(self.run.store.work())
         if self.solution is not None and began >= self.due:
             return self.later_turn(self.solution)
         finding = run.turn()
-        self.work += run.store.work() - began
+        now = int(run.store.work())
+        self.work += now - began
         if finding is None or finding.cost is None or not run.may_build_again:
             return finding
         if self.solution is None or finding.cost < self.cost:
             tuning = TUNING.later_stages
             self.solution, self.cost = finding.solution, finding.cost
             self.later, self.preceding = None, run.problem
-            self.due = run.store.work() + max(tuning.stall, tuning.build_factor * run.build_work)
+            self.due = now + max(tuning.stall, tuning.build_factor * run.build_work)
         return finding
 
     def later_turn(self, best: Solution) -> Finding | None:
