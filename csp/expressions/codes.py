@@ -10,7 +10,7 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.constraint import Constraint, Predicate
 from csp.expressions.expression import Constant, Expression, Values, inside_out
 from csp.expressions.sums import Sum
-from csp.expressions.values import as_integer
+from csp.expressions.values import are_integers, as_integer
 from csp.expressions.variables import Var, Variable
 from csp.lowering.ranges import check_range
 
@@ -63,8 +63,10 @@ class Codes:
             self.labels.append(value)
         return self._codes[value]
 
-    def encode_all(self, values: Sequence[Hashable]) -> list[int]:
-        """`encode` of each. It is quick for labels that another domain has had."""
+    def encode_domain(self, values: Sequence[Any]) -> list[int]:
+        """`encode` of each. It is quick for integers, and for labels that it has met before."""
+        if are_integers(values):
+            return list(values)
         known = map(self._codes.get, values)
         return [code or self.encode(value) for code, value in zip(known, values, strict=True)]
 

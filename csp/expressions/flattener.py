@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Hashable, Iterable
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 from csp._spelling import check_method_names
 from csp.engine.clock import Clock
@@ -14,7 +14,7 @@ from csp.expressions.codes import Codes, has_one_code
 from csp.expressions.constraint import BuiltIn, Constraint
 from csp.expressions.expression import Constant, Expression, inside_out
 from csp.expressions.sums import Sum
-from csp.expressions.values import ValueSet, are_integers
+from csp.expressions.values import ValueSet
 from csp.expressions.variables import FlatTerm, Var, Variable
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Opaque
@@ -92,8 +92,7 @@ class Flattener:
             if isinstance(members, range) and members.step == 1:
                 return self.program.new_var(members[0], members[-1])
             if not isinstance(members, range) or len(members) <= DENSE_SPAN:
-                codes: Any = members if are_integers(members) else self.codes.encode_all(members)
-                return self.listed(sorted(codes))
+                return self.listed(sorted(self.codes.encode_domain(members)))
             members = Listed(members)
         check_method_names(members, Domain)
         low, high = map(int, members.bounds())

@@ -32,6 +32,10 @@ class LabelsFrom(Codes):
         return code
 
     @override
+    def encode_domain(self, values: Sequence[Hashable]) -> list[int]:
+        return list(map(self.encode, values))
+
+    @override
     def decode(self, code: int, expression: Expression) -> Any:
         if code >= self.first and expression._labels != NO_LABELS:
             return self.labels[code - self.first]

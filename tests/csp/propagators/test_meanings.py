@@ -267,7 +267,7 @@ def test_propagators_keep_the_solutions_of_a_roomy_instance(name):
 
 def test_the_energy_check_agrees_with_the_meaning(monkeypatch):
     """Without its back-off, and on short tasks, which seldom have a compulsory part."""
-    monkeypatch.setattr("csp.constraints.cumulative.BackOff", lambda inner: inner)
+    monkeypatch.setattr("csp.constraints.resources.BackOff", lambda inner: inner)
     model = csp.Model()
     starts = [model.var(range(low, high)) for low, high in [(0, 2), (0, 2), (0, 3), (0, 4), (0, 4)]]
     duration, demand, capacity = model.var([1, 2]), model.var([1, 2, 3]), model.var([2, 3])
