@@ -17,6 +17,7 @@ from csp.presolve.dominance import fix_dominated
 from csp.presolve.duplicates import merge_duplicates
 from csp.presolve.encodings import recognise_encodings
 from csp.presolve.entailment import drop_entailed
+from csp.presolve.exactly_ones import find_exactly_ones
 from csp.presolve.meter import Meter, size_of
 from csp.presolve.polarity import half_reify
 from csp.presolve.probing import probe
@@ -32,7 +33,7 @@ STAGES: Final[list[list[Pass]]] = [
     [drop_entailed, merge_aliases, follow_differences, tighten_bounds, drop_entailed],
     [tighten_coefficients, classify_boolean_sums, merge_duplicates],
     [recognise_encodings, merge_duplicates, probe],
-    [remove_singletons, half_reify, fix_dominated, merge_at_most_ones],
+    [remove_singletons, half_reify, fix_dominated, merge_at_most_ones, find_exactly_ones],
 ]
 MOST_ROUNDS: Final = 4  # of tidying after one stage; each pass may give the others more to do
 # After the first stage, a huge program gets further passes only as long as they find things.
