@@ -7,8 +7,8 @@ from csp.engine.inequality import Inequality
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.engine.structure import Count
 from csp.lowering.form import Form
-from csp.search.enumeration import assignment
 from csp.search.portfolio.phases import restore_phases
+from csp.search.portfolio.rounds import values_in
 from csp.solve.monitor import Monitor
 from csp.solve.portfolio_run import PortfolioRun
 from csp.solve.run import EnumerationRun
@@ -30,7 +30,7 @@ class Helper(PortfolioRun):
     def move_on(self) -> None:
         """From the solution in its store, to look for another one near it."""
         store = self.store
-        restore_phases(store, self.built.structure, list(assignment(store, len(store.vars))))
+        restore_phases(store, self.built.structure, values_in(store))
         self.optimiser.exclude([Atom(x, Relation.EQ, x.min) for x in dict.fromkeys(self.shown)])
 
 

@@ -7,11 +7,10 @@ from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import OutOfRange
 from csp.engine.intvar import IntVar
-from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
 from csp.search.objective_probe import ObjectiveProbe
 from csp.search.portfolio.phases import restore_phases, set_first_phases
-from csp.search.portfolio.rounds import Rounds
+from csp.search.portfolio.rounds import Rounds, values_in
 from csp.solve import policy
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
@@ -76,6 +75,6 @@ class Sweep:
         outcome = rounds.run(TUNING.rounds.failures)
         if outcome is Outcome.SOLUTION:
             self.solution = run.solution()
-            self.values = list(assignment(run.store, len(run.store.vars)))
+            self.values = values_in(run.store)
             restore_phases(run.store, rounds.structure, self.values)
         return outcome

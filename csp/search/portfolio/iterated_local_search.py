@@ -8,11 +8,11 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.store import Store
 from csp.search.branching.value_rules import random_member
-from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
 from csp.search.portfolio.neighbourhoods import Neighbourhood
 from csp.search.portfolio.phases import restore_phases
 from csp.search.portfolio.relaxation import Relaxation
+from csp.search.portfolio.rounds import values_in
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
@@ -92,7 +92,7 @@ class IteratedLocalSearch(Member):
         own.start(demands + kept, learns=True)
         outcome = own.run(TUNING.neighbourhoods.failures, TUNING.neighbourhoods.work)
         if outcome is Outcome.SOLUTION and objective.min <= most:
-            own.best = list(assignment(own.store, len(own.store.vars)))
+            own.best = values_in(own.store)
             if is_kick or objective.min < cost:
                 self.idle_moves = 0
         elif is_descent:

@@ -11,11 +11,10 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
 from csp.engine.structure import Structure
 from csp.search.config import SearchConfig
-from csp.search.enumeration import assignment
 from csp.search.loop import Search
 from csp.search.portfolio.phases import set_first_phases
 from csp.search.portfolio.precedences import Precedences
-from csp.search.portfolio.rounds import Rounds
+from csp.search.portfolio.rounds import Rounds, values_in
 from csp.search.portfolio.sharing import Member, News, Portfolio
 from csp.search.portfolio.tree_search import TreeSearch
 from csp.search.strategy import Strategy
@@ -151,7 +150,7 @@ class Optimiser:
                     gain = TUNING.portfolio.bound_worth * (bound - self.reported)
                 self.reported, news = bound, News.BOUND
             if found is News.SOLUTION:
-                rounds.adopt(list(assignment(rounds.store, len(rounds.store.vars))))
+                rounds.adopt(values_in(rounds.store))
                 rounds.store.spend(SOLUTION_WORK + 5 * len(rounds.best))
                 gain += rounds.last_step
         portfolio.settle(gain)

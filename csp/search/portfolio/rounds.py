@@ -8,9 +8,11 @@ from librt.random import Random
 
 from csp.engine.atom import Atom
 from csp.engine.clauses import Clause
+from csp.engine.store import Store
 from csp.engine.structure import Structure
 from csp.search.branching.adaptive import Adaptive, OrderTasks
 from csp.search.config import SearchConfig
+from csp.search.enumeration import assignment
 from csp.search.learning.backjumping import LearningSearch
 from csp.search.loop import Outcome, Search
 from csp.search.objective_probe import ObjectiveProbe
@@ -195,3 +197,8 @@ def default_strategies(
     strategies.append(Adaptive(list(dict.fromkeys(structure.decisions + costly))))
     strategies.append(Adaptive(list(search.store.vars)))
     return strategies
+
+
+def values_in(store: Store) -> list[int]:
+    """The solution that a store holds, as a value for each of its variables, auxiliary ones too."""
+    return list(assignment(store, len(store.vars)))

@@ -12,8 +12,8 @@ from csp._override import override
 from csp.build.problem import Problem
 from csp.engine.clock import Clock
 from csp.engine.errors import ModelError
-from csp.search.enumeration import assignment
 from csp.search.loop import Outcome
+from csp.search.portfolio.rounds import values_in
 from csp.solve.findings import PROOF, Finding, Findings
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
@@ -123,7 +123,7 @@ class OptimisationWorker(parallel.Worker):
     def run_portfolio(self, end: float) -> None:
         while (finding := self.run.turn()) is not PROOF:
             if finding is not None and finding.solution is not None:
-                self.values, self.finder = values_in(self.run), finding.finder
+                self.values, self.finder = values_in(self.run.store), finding.finder
                 if finding.cost is None:
                     return
             elif finding is not None and self.values is None:
@@ -135,13 +135,9 @@ class OptimisationWorker(parallel.Worker):
         """For `Explorer.explore`. A solution ends the task, so that the others hear of it."""
         outcome = self.run.search.run(failures)
         if outcome is Outcome.SOLUTION:
-            self.values = values_in(self.run)
+            self.values = values_in(self.run.store)
             self.run.optimiser.take_in(self.values, None)
         return outcome
-
-
-def values_in(run: PortfolioRun) -> list[int]:
-    return list(assignment(run.store, len(run.store.vars)))
 
 
 def layout_of(run: PortfolioRun) -> list[tuple[int, int]]:
@@ -184,7 +180,7 @@ def _head_start(local: PortfolioRun, job: OptimisationJob, monitor: Monitor) -> 
         while time.monotonic() < end:
             if (finding := local.turn()) is not None:
                 if finding.solution is not None:
-                    job.incumbent = values_in(local)
+                    job.incumbent = values_in(local.store)
                 job.take_bound(finding.lower_bound)
                 yield finding
     finally:
