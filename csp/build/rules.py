@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from csp._override import override
 from csp.expressions.constraint import Constraint
+from csp.expressions.variables import Var, variables_in
 
 
 class Rule(NamedTuple):
@@ -11,6 +12,11 @@ class Rule(NamedTuple):
 
     name: str | None
     constraint: Constraint
+
+    @property
+    def variables(self) -> list[Var]:
+        """Those of the model's variables that it reads, in order of appearance."""
+        return variables_in(self.constraint)
 
     @override
     def __eq__(self, other: object) -> bool:
@@ -39,6 +45,11 @@ class SoftRule:
         self, weight: Any, constraint: Constraint, name: str | None = None, priority: int = 0
     ) -> None:
         self.weight, self.constraint, self.name, self.priority = weight, constraint, name, priority
+
+    @property
+    def variables(self) -> list[Var]:
+        """Those of the model's variables that it reads, in order of appearance."""
+        return variables_in(self.constraint)
 
     @override
     def __repr__(self) -> str:

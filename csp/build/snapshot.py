@@ -15,7 +15,7 @@ from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError, OutOfRange
 from csp.expressions.codes import Codes
 from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Expression, compound_parts, inside_out
+from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.flattener import Flattener
 from csp.expressions.values import NO_LABELS
 from csp.expressions.variables import Var
@@ -69,8 +69,7 @@ class Snapshot(Problem):
         broken = []
         for rule in self.rules if values else ():
             clock.check()
-            parts = inside_out([rule.constraint])
-            is_settled = all(part in values for part in parts if isinstance(part, Var))
+            is_settled = all(x in values for x in rule.variables)
             if is_settled and not rule.constraint._evaluate(values.__getitem__):
                 broken.append(rule)
         return broken

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.engine.errors import ModelError, OutOfRange
-from csp.expressions.expression import Expression, Logical, Lookup, Values
+from csp.expressions.expression import Expression, Logical, Lookup, Values, inside_out
 from csp.expressions.operands import expressions
 from csp.expressions.values import ValueSet
 
@@ -188,6 +188,11 @@ class FlatTerm(Expression):
     @override
     def _flatten(self, flat: Flattener) -> FlatVar:
         return self.x
+
+
+def variables_in(expression: Expression) -> list[Var]:
+    """The plain variables that it reads, each once, in order of appearance."""
+    return [part for part in inside_out([expression]) if isinstance(part, Var)]
 
 
 def leaves(given: Iterable[Expression]) -> Iterator[Expression]:

@@ -55,7 +55,7 @@ def _guesses(x: Any, value: Any) -> list[tuple[Expression, Any]]:
 
     if isinstance(x, SetVar):
         if not isinstance(value, Iterable) or isinstance(value, str):
-            raise ModelError(f"the hint for {x} must be a set, not {value!r}")
+            raise ModelError(f"the value for {x} must be a set, not {value!r}")
         for member in (chosen := set(limited(value, "members of a set"))):
             check_label(member, x.members, x)
         return [(is_in, member in chosen) for member, is_in in x.members.items()]
@@ -70,7 +70,7 @@ def _guesses(x: Any, value: Any) -> list[tuple[Expression, Any]]:
     elif isinstance(value, tuple) and len(value) == 3:
         guesses = [(x.start, value[0]), (x.duration, value[1])]
     else:
-        raise ModelError(f"the hint for {x} must be a start, an Interval or None, not {value!r}")
+        raise ModelError(f"the value for {x} must be a start, an Interval or None, not {value!r}")
     # A part that is a formula follows from variables that have hints of their own.
     return [pair for pair in (*guesses, (x.present, True)) if isinstance(pair[0], Var | IsTrue)]
 

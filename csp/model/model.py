@@ -13,7 +13,7 @@ from csp.build.rules import Rule, SoftRule
 from csp.build.snapshot import Snapshot
 from csp.engine.clock import Clock, StopSignal
 from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Expression, compound_parts
+from csp.expressions.expression import Expression, Values, compound_parts
 from csp.expressions.limits import DepthLimit
 from csp.expressions.nesting import flatten, is_nested, is_pandas
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
@@ -25,6 +25,7 @@ from csp.expressions.variables import Var, leaves
 from csp.hooks.brancher import Brancher
 from csp.hooks.hooks import Hooks
 from csp.model.assuming import assumed
+from csp.model.checking import full_assignment
 from csp.model.declaring import Declaring
 from csp.model.hinting import of_parts, paired
 from csp.model.names import refuse_names
@@ -56,7 +57,7 @@ class Model(Declaring):
 
     @property
     def rules(self) -> list[Rule]:
-        """The constraints, each with its `name` and `constraint`."""
+        """The constraints, each with its `name`, `constraint` and `variables`."""
         return list(self._rules)
 
     def copy(self) -> Self:
@@ -280,6 +281,21 @@ class Model(Declaring):
         from csp.flatzinc.export.export import write
 
         write(self._snapshot(), path)
+
+    def check(self, assignment: Mapping[Any, Any] | Solution) -> list[Rule]:
+        """The rules that a solution, or a dictionary of every variable's value, breaks.
+
+        It only evaluates them, so it is a test of an answer that owes nothing to the search.
+        Soft constraints are not among them.
+        """
+        refuse_names((rule.constraint for rule in self._rules), self._variables)
+        value_of = full_assignment(assignment, self._variables)
+
+        def lookup(x: Var) -> Any:
+            return value_of[self._variables[x.place_in(self._variables)]]
+
+        memory: Values = {}
+        return [rule for rule in self._rules if not rule.constraint._evaluate(lookup, memory)]
 
     def conflict(self, *, time_limit: float | None = None) -> list[Rule]:
         """Constraints that cannot all hold, though all but any one can. `[]` if none clash.
