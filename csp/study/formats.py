@@ -10,7 +10,7 @@ from json import JSONDecodeError
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
-from csp.study.steps import ENDINGS, KINDS, Clash, Declared, Score, Step
+from csp.study.steps import ENDINGS, KINDS, Clash, Declared, Scope, Score, Step
 
 if TYPE_CHECKING:
     from csp.study.trace import Trace
@@ -23,6 +23,7 @@ HEADER_FIELDS: Fields = {
     "max_events": (int,),
     "truncated": (bool,),
     "variables": (list,),
+    "rules": (list, NoneType),
     "state": (dict,),
     "ending": (str, NoneType),
     "goals": (list, NoneType),
@@ -44,6 +45,7 @@ STEP_FIELDS: Fields = {
     "removed": (list, NoneType),
     "cause": (str, NoneType),
     "state": (dict, NoneType),
+    "rule": (int, NoneType),
 }
 # Mermaid's defaults for `maxEdges` and `maxTextSize`. Past either it draws nothing.
 MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000
@@ -140,6 +142,7 @@ def jsonl(trace: Trace) -> str:
         "max_events": trace.max_events,
         "truncated": trace.truncated,
         "variables": [each._asdict() for each in trace.variables],
+        "rules": [each._asdict() for each in trace.rules],
         "state": trace.state,
         "ending": trace.ending,
         "goals": trace.goals,
@@ -200,6 +203,14 @@ def _clash(pairs: Any, trace: Trace) -> Clash:
     return tuple(map(tuple, pairs))
 
 
+def _scope(record: object, trace: Trace) -> Scope:
+    scope = Scope(**_fields(record, {"text": (str,), "kind": (str,), "variables": (list,)}))
+    for variable in scope.variables:
+        if type(variable) is not int or not 0 <= variable < len(trace.variables):
+            raise ValueError(f"there is no variable {reprlib.repr(variable)}")
+    return scope
+
+
 def _score(values: Any, trace: Trace) -> Score:
     if len(values) != len(trace.goals) or any(type(each) not in SCALAR for each in values):
         raise ValueError(f"{reprlib.repr(list(values))} is not one value for each of the goals")
@@ -214,6 +225,7 @@ def _read_header(header: Any, trace: Trace) -> tuple[int, object]:
     fields = _fields(header, HEADER_FIELDS)
     trace.max_events, trace.truncated = fields["max_events"], fields["truncated"]
     trace.variables = [Declared(**_fields(each, VARIABLE_FIELDS)) for each in fields["variables"]]
+    trace.rules = [_scope(each, trace) for each in fields["rules"] or ()]
     trace.state = fields["state"]
     trace.ending, trace.goals = fields["ending"], tuple(map(str, fields["goals"] or ()))
     if trace.ending not in (None, *ENDINGS):
@@ -245,6 +257,8 @@ def _depth_after(step: Step, depth: int, trace: Trace) -> int:
         raise ValueError(f"there is no kind of event {step.kind!r}")
     if step.variable is not None and not 0 <= step.variable < len(trace.variables):
         raise ValueError(f"there is no variable {step.variable}")
+    if step.rule is not None and not 0 <= step.rule < len(trace.rules):
+        raise ValueError(f"there is no rule {step.rule}")
     if not depth and step.kind in ("explore", "unchoose"):
         raise ValueError(f"no choice is open for this {step.kind}")
     depth += step.kind == "choose"

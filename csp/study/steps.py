@@ -19,6 +19,14 @@ class Declared(NamedTuple):
     high: Scalar
 
 
+class Scope(NamedTuple):
+    """A rule or an objective, with the variables that it reads."""
+
+    text: str  # its name, or else its formula
+    kind: str  # "hard", "soft" or "objective"
+    variables: tuple[int, ...]  # indices into `Trace.variables`
+
+
 class Step(NamedTuple):
     """One event. `depth` counts the choices that are open, its own included."""
 
@@ -31,6 +39,7 @@ class Step(NamedTuple):
     cause: str | None = None  # of a pruning or a failure
     # The cells of users' propagators, after an explore or a pruning that follows no new choice.
     state: State | None = None
+    rule: int | None = None  # an index into `Trace.rules`, if one of those is the cause
 
 
 def scalar(value: object) -> Scalar:

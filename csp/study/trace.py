@@ -14,7 +14,8 @@ from csp._override import override
 from csp.study import formats
 from csp.study.clashes import Clashes
 from csp.study.naming import Names
-from csp.study.steps import Clash, Declared, Score, State, Step, scalar
+from csp.study.scopes import Scopes
+from csp.study.steps import Clash, Declared, Scope, Score, State, Step, scalar
 
 MAX_EVENTS = 100_000
 LISTED_VALUES = 1024
@@ -40,6 +41,7 @@ class Trace(csp.Hooks):
             raise ValueError(f"max_events must be at least 0, not {max_events}")
         self.max_events = operator.index(max_events)
         self.variables: list[Declared] = []
+        self.rules: list[Scope] = []
         self.state: State = {}
         self.events: list[Step] = []
         self.truncated = False
@@ -51,6 +53,7 @@ class Trace(csp.Hooks):
         self._view: csp.View | None = None
         self._names: Names
         self._clashes: Clashes
+        self._scopes: Scopes
         self._stage_depth = 0  # 1 while the extra choice that stands for a stage is open
         self._places: dict[csp.Expression, int] = {}
         self._owners: dict[str, csp.Propagator] = {}
@@ -94,6 +97,8 @@ class Trace(csp.Hooks):
         self._clashes = Clashes(self._names)
         self._owners = {name: each for name, each in users_propagators(view) if view.cells(each)}
         if not is_later_stage:
+            self._scopes = Scopes(view)
+            self.rules = self._scopes.listed
             self._places = {x: place for place, x in enumerate(view.variables)}
             self.variables = [
                 Declared(repr(x), self._listed(x), scalar(view.min(x)), scalar(view.max(x)))
@@ -126,6 +131,7 @@ class Trace(csp.Hooks):
         if self._has_room(1):
             removed = None if change.removed is None else tuple(map(scalar, change.removed))
             step = self._step("prune", change, len(self._open))
+            step = step._replace(rule=self._scopes.place_of(cause))
             # At the root and after a backjump, no explore event follows to record the cells.
             state = self._cells() if self._unsettled is None else None
             is_meant = self._unsettled is not None and self._names.spells_out(cause, self._choice)
@@ -149,6 +155,7 @@ class Trace(csp.Hooks):
             self._fail(Step("fail", len(self._open), ""), cause)
 
     def _fail(self, step: Step, cause: csp.Cause) -> None:
+        step = step._replace(rule=self._scopes.place_of(cause))
         self.clashes[len(self.events)] = self._clashes.of(cause)
         self.events.append(step._replace(kind="fail", cause=self._names.of_failure(cause)))
         self._unsettled = None

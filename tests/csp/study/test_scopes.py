@@ -1,0 +1,49 @@
+"""The rules that a trace lists, and the one that each step names."""
+
+import pytest
+
+import csp
+from csp import study
+from tests.support import replayed
+
+
+def test_rules_that_share_a_name_are_told_apart():
+    model = csp.Model()
+    x, y, z = (model.var(range(2), name) for name in "xyz")
+    model.add(x != y, z != y, name="differ")
+    model.add(x != z)
+    trace = study.record(model, learn=False)
+    assert trace.rules == [
+        ("differ", "hard", (0, 1)),
+        ("differ", "hard", (2, 1)),
+        ("x != z", "hard", (0, 2)),
+    ]
+    caused = [step for step in trace.events if step.cause]
+    assert {step.rule for step in caused} == {0, 1, 2}
+    for step in caused:
+        assert step.cause == trace.rules[step.rule].text
+        assert step.kind == "fail" or step.variable in trace.rules[step.rule].variables
+
+
+def test_soft_rules_and_objectives_are_listed_and_saved():
+    model = replayed.knapsack()
+    model.prefer(model.variables[0] == model.variables[1], name="together")
+    trace = study.record(model, optimise=True)
+    assert [rule.kind for rule in trace.rules] == ["hard", "soft", "objective"]
+    assert 2 in {step.rule for step in trace.events}
+    again = study.Trace.from_jsonl(trace.to_jsonl())
+    assert (again.rules, again.events) == (trace.rules, trace.events)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "said"),
+    [
+        ('"variables": [0, 1]', '"variables": [0, "1"]', "no variable '1'"),
+        ('"variables": [0, 1]', '"variables": [0, 99]', "no variable 99"),
+        ('"rule": 0', '"rule": 99', "no rule 99"),
+    ],
+)
+def test_a_damaged_rule_is_refused(right, wrong, said):
+    text = study.record(replayed.colouring()).to_jsonl()
+    with pytest.raises(ValueError, match=said):
+        study.Trace.from_jsonl(text.replace(right, wrong))
