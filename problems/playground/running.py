@@ -16,6 +16,7 @@ from csp import study
 from csp.study import mirroring
 from problems.playground.noticing import Noticed, noticing
 from problems.playground.offering import is_mirrored, offer_to_audit
+from problems.playground.pasting import explain_pasting
 
 HERE = os.path.dirname(__file__)  # its frames are left out of tracebacks
 FILE = "your_program.py"
@@ -44,6 +45,10 @@ def run_program(source: str, on_studying: Callable[[], object] = lambda: None) -
         report["audit"] = _failure(error)
     elif error is not None:
         report |= {"error": _describe(error), "audit": {"text": "The run did not reach its end."}}
+        if isinstance(error, SyntaxError) and error.filename == FILE:
+            report["error"] |= explain_pasting(error, source)
+    # A search often explains the error after it, such as that of reading a solution that is None.
+    is_worth_replaying = "error" not in report or (seen.method is not None and seen.page is None)
     on_studying()
     calls = seen.faulty
     if calls is None or calls is earlier or calls.fault is None:
@@ -51,7 +56,7 @@ def run_program(source: str, on_studying: Callable[[], object] = lambda: None) -
     try:
         if calls is not None and calls is not earlier:
             _study_calls(calls, error, report)
-        elif seen.model is not None and "error" not in report:
+        elif seen.model is not None and is_worth_replaying:
             _study_model(seen, report)
         elif error is None and is_mirrored(source):
             text = "Nothing was audited, since the mirrored function never ran. Add a call of it."

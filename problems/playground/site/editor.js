@@ -52,9 +52,6 @@ export async function openEditor(parts, element) {
       editor.focus();
     },
     onChange: (listener) => editor.on("change", listener),
-    onRun(exec) {
-      editor.commands.addCommand({ name: "run", bindKey: { win: "Ctrl-Enter", mac: "Cmd-Enter|Ctrl-Enter" }, exec });
-    },
     mark(line, text) {
       unmark();
       editor.session.setAnnotations([{ row: line - 1, column: 0, type: "error", text }]);

@@ -4,14 +4,16 @@ import * as drafts from "./drafts.js";
 import { openEditor } from "./editor.js";
 import { linkedText, linkTo } from "./links.js";
 import { launch } from "./python.js";
-import { $, clear, flush, print, show } from "./results.js";
+import { $, clear, flush, print, show, withdraw } from "./results.js";
 import { hasUnsaved } from "./storage.js";
 
 const FROM_LINK = "This code came from a link. Read it first: it runs only when you press Run.";
+const READY = "Ready. Press Run, or Ctrl+Enter.";
 let settings, editor, python;
 let current = null; // the program in the editor
 let hasRunLink = false; // in the Python that is running now
 let isReady = false;
+let isRunWanted = false; // by Ctrl+Enter, before the editor was there
 let job = null; // the run that is under way, or waits for Python
 
 const say = (text) => ($("status").textContent = text);
@@ -23,7 +25,7 @@ function setJob(value) {
   $("stop").disabled = job === null;
 }
 
-function startPython(readyText = "Ready. Press Run, or Ctrl+Enter.", wanted = null) {
+function startPython(readyText = READY, wanted = null) {
   python?.end();
   isReady = hasRunLink = false;
   $("progress").hidden = false;
@@ -31,7 +33,8 @@ function startPython(readyText = "Ready. Press Run, or Ctrl+Enter.", wanted = nu
     loading({ share }) {
       if (share === null) $("progress").removeAttribute("value");
       else $("progress").value = share;
-      say(share === null ? "Starting Python…" : `Loading Python… ${Math.floor(100 * share)}%`);
+      const then = job ? " Your program runs next." : "";
+      say((share === null ? "Starting Python…" : `Loading Python… ${Math.floor(100 * share)}%`) + then);
     },
     ready() {
       isReady = $("progress").hidden = true;
@@ -89,13 +92,35 @@ function send() {
 
 function finish(report) {
   const isSame = job.source === editor.text();
-  show(isSame ? report : { ...report, offer: null });
+  show(report);
   const fault = report.error ?? report.audit;
   if (fault.line && isSame) editor.mark(fault.line, fault.text);
   const seconds = ((performance.now() - job.began) / 1000).toFixed(1);
   const ending = report.error ? "Ended with an error" : report.audit.verdict === "failed" ? "Audit failed" : "Finished";
   say(`${ending}${fault.line ? ` at line ${fault.line}` : ""}, after ${seconds} s.`);
   setJob(null);
+  if (!isSame) noteEdit();
+}
+
+function noteEdit() {
+  $("link").hidden = true;
+  withdraw();
+  if (isReady && !job) say(READY);
+}
+
+/** Wherever the focus is, and ahead of the editor's own keys. */
+function runOnShortcut(event) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (current) run();
+  else isRunWanted = true;
+}
+
+function watch(event) {
+  event.preventDefault();
+  $("replay").contentWindow.focus(); // so that the arrow keys step
+  $("replay").scrollIntoView();
 }
 
 /** Only ending the worker stops every loop, and it needs no special headers from the host. */
@@ -123,7 +148,7 @@ function listPrograms() {
 function choose(title) {
   if (job) stop();
   else if (hasRunLink) startPython(); // or what the link's code left in Python could see this text
-  else if (isReady) say("Ready. Press Run, or Ctrl+Enter.");
+  else if (isReady) say(READY);
   const programs = drafts.programs(settings.examples);
   current = programs.find((each) => each.title === title) ?? programs[0];
   editor.open(drafts.open(current));
@@ -179,14 +204,16 @@ async function share() {
 
 try {
   clear();
+  addEventListener("keydown", runOnShortcut, { capture: true });
   settings = await (await fetch(new URL("settings.json", import.meta.url), { cache: "no-cache" })).json();
   editor = await openEditor(settings.ace, $("editor"));
   await followLink();
   say("Loading Python…");
   startPython();
   editor.onChange(save);
-  editor.onChange(() => ($("link").hidden = $("decorate").hidden = true));
-  editor.onRun(run);
+  editor.onChange(noteEdit);
+  $("watch").onclick = watch;
+  $("mend").onclick = () => (editor.replace($("mend").value), run());
   $("run").onclick = run;
   $("stop").onclick = stop;
   $("share").onclick = share;
@@ -200,6 +227,7 @@ try {
     if (hasUnsaved()) event.preventDefault(); // the browser then asks before it leaves the page
   };
   $("run").disabled = $("share").disabled = false;
+  if (isRunWanted && !current.isLinked) run(); // nobody has had the chance to read a link's code
 } catch (error) {
   $("progress").hidden = true;
   say("Not loaded.");

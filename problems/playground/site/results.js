@@ -28,6 +28,17 @@ export function clear() {
   });
 }
 
+/** A verdict and its buttons belong to the text that was run. A finding stays, to be mended. */
+export function withdraw() {
+  for (const button of $("results").querySelectorAll("button")) button.hidden = true;
+  if (!$("audit").dataset.kind) return;
+  const finding = $("audit").dataset.kind === "fail" ? `Before the edit: ${$("audit-text").textContent}` : "";
+  delete $("audit").dataset.kind;
+  $("audit-title").textContent = "Audit";
+  $("audit-text").textContent = "The program has changed since it was audited. Run it again.";
+  Object.assign($("advice"), { hidden: !finding, textContent: finding });
+}
+
 function showLine(button, line) {
   Object.assign(button, { hidden: !line, value: line, textContent: `Line ${line}` });
 }
@@ -40,6 +51,7 @@ export function show({ error, audit, offer, log, replay, note }) {
     $("traceback").textContent = error.traceback ?? "";
     $("traceback").parentNode.hidden = !error.traceback;
     showLine($("error-line"), error.line);
+    Object.assign($("mend"), { hidden: !error.mended, value: error.mended });
   }
   const [title, kind] = VERDICTS[audit.verdict] ?? ["Audit"];
   if (kind) $("audit").dataset.kind = kind;

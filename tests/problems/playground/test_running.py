@@ -135,3 +135,9 @@ def test_an_error_has_the_programs_own_line(source, line, message):
     error = run_program(source)["error"]
     assert (error["line"], message in error["text"]) == (line, True)
     assert "noticing.py" not in error["traceback"]
+
+
+def test_a_search_is_replayed_though_the_program_fails_after_it():
+    report = run_program(MODEL + "m.add(x == y)\nprint(m.solve().solution[x])")
+    assert report["error"]["line"] == 6
+    assert '"ending":"none"' in report["replay"]
