@@ -1,7 +1,7 @@
 """Record, audit and replay a search: the engine's, through `csp.Hooks`, or your own function."""
 
 from csp.study.audit import Audit, AuditError
-from csp.study.mirroring import mirrored
+from csp.study.mirror.mirroring import mirrored
 from csp.study.replay import Page, Picture, replay
 from csp.study.steps import Declared, Step
 from csp.study.trace import MAX_EVENTS, Trace, record

@@ -9,7 +9,7 @@ from typing import Any
 
 import csp
 from csp import study
-from csp.study import mirroring
+from csp.study.mirror import mirroring
 
 # The options that shape a search. The others only watch it, or spread it over workers.
 SHAPING = {"assume", "brancher", "gap", "learn", "limit", "lns", "over", "restarts", "seed"}

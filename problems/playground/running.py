@@ -13,7 +13,7 @@ from typing import Any
 
 import csp
 from csp import study
-from csp.study import mirroring
+from csp.study.mirror import mirroring
 from problems.playground.noticing import Noticed, noticing
 from problems.playground.offering import is_mirrored, offer_to_audit
 from problems.playground.pasting import explain_pasting

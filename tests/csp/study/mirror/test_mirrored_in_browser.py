@@ -5,8 +5,8 @@ import pytest
 
 from csp import study
 from csp.study import calls
-from csp.study.mirroring import latest
-from tests.csp.study import textbook
+from csp.study.mirror.mirroring import latest
+from tests.csp.study.mirror import textbook
 from tests.csp.study.test_page_in_browser import HOSTILE, browser, show  # noqa: F401
 
 pytestmark = pytest.mark.browser

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple
 
-from csp.study.calls import WIDEST_BOARD, Shown
+from csp.study.mirror.calls import WIDEST_BOARD, Shown
 
 Columns = tuple[int | None, ...]
 BOARD_NAME = re.compile(r"(^|[._])(board|queens?|cols?|columns?)($|_)", re.IGNORECASE)

@@ -19,9 +19,9 @@ import numpy as np
 import pytest
 
 from csp import study
-from csp.study import calls, mirroring
-from csp.study.boards import find_queens
-from tests.csp.study import textbook
+from csp.study.mirror import calls, mirroring
+from csp.study.mirror.boards import find_queens
+from tests.csp.study.mirror import textbook
 
 SOURCE = Path(textbook.__file__).read_text("utf-8").splitlines()
 PROGRAMS = {  # with the number of their mirror lines, in the order of the file

@@ -8,8 +8,8 @@ from itertools import islice, pairwise
 from types import CodeType
 from typing import Any
 
-from csp.study.boards import find_queens
-from csp.study.calls import Calls, Invocation, Moment, Shown
+from csp.study.mirror.boards import find_queens
+from csp.study.mirror.calls import Calls, Invocation, Moment, Shown
 from csp.study.replay import Page, Picture, replay
 from csp.study.steps import Step
 from csp.study.trace import Trace

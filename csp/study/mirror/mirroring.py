@@ -12,10 +12,10 @@ from types import FrameType, FunctionType
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 from csp.study.brief import brief
-from csp.study.calls import Calls, Invocation, Line
-from csp.study.calls_page import calls_page
-from csp.study.leftovers import LeftBehind, advice, changed, difference, runaway
-from csp.study.reach import CACHE_METHODS, Reach
+from csp.study.mirror.calls import Calls, Invocation, Line
+from csp.study.mirror.calls_page import calls_page
+from csp.study.mirror.leftovers import LeftBehind, advice, changed, difference, runaway
+from csp.study.mirror.reach import CACHE_METHODS, Reach
 from csp.study.replay import Page
 from csp.study.snapshots import MISSING
 

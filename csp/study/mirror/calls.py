@@ -9,8 +9,8 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from csp.study.brief import brief
-from csp.study.leftovers import LeftBehind
-from csp.study.reach import ATOMS, Key, Reach
+from csp.study.mirror.leftovers import LeftBehind
+from csp.study.mirror.reach import ATOMS, Key, Reach
 from csp.study.snapshots import defines
 
 MAX_MOMENTS = 50_000

@@ -8,7 +8,7 @@ from typing import Any
 from csp._override import override
 from csp.study.audit import AuditError
 from csp.study.brief import Mention, brief
-from csp.study.reach import Key, Reach
+from csp.study.mirror.reach import Key, Reach
 from csp.study.snapshots import MISSING
 
 SHORT_LIST = 12

@@ -1,0 +1,1 @@
+"""`study.mirrored`: the audit and the replay of a plain recursive function."""
