@@ -11,15 +11,16 @@ from typing import Any, Protocol, runtime_checkable
 
 from csp import Brancher, Model
 from csp._override import override
+from csp.study.graph import constraint_graph
 from csp.study.steps import Step
 from csp.study.trace import Trace, record
 from csp.study.wording import Wording
 
 _TITLE = "A backtracking search"
-_STYLES = ("theme.css", "page.css", "panels.css")
+_STYLES = ("theme.css", "page.css", "panels.css", "graph.css")
 _SCRIPTS = (
     *("dom", "timeline", "domains", "layout", "tree", "branch"),
-    *("captions", "code", "panels", "plot", "player", "main"),
+    *("captions", "code", "panels", "plot", "graph", "player", "main"),
 )
 
 
@@ -80,15 +81,18 @@ def replay(
     brancher: Brancher | None = None,
     limit: int | None = None,
     learn: bool | None = None,
+    graph: bool = False,
 ) -> Page:
     """A page that replays a trace, or the search for a model's first `limit` solutions.
 
     A model with an objective is optimised, so each of its solutions is better than the last.
+    The page has a switch between a table of values and the constraint graph. With `graph`, it
+    opens on the graph.
     """
     if not isinstance(title, str):
         raise TypeError(f"title must be text, not {type(title).__name__}")
     if isinstance(search, Replayable):
-        if any(option is not None for option in (picture, brancher, limit, learn)):
+        if graph or any(option is not None for option in (picture, brancher, limit, learn)):
             raise ValueError("the replay of a mirrored function takes no option but title")
         return search.replay(title=None if title == _TITLE else title)
     if isinstance(search, Model):
@@ -99,12 +103,17 @@ def replay(
         )
     elif brancher is not None or limit is not None or learn is not None:
         raise ValueError("brancher, limit and learn apply to a model; a trace is already recorded")
+    if not isinstance(graph, bool):
+        raise TypeError(f"graph must be True or False, not {type(graph).__name__}")
+    if graph and picture is not None:
+        raise ValueError("a picture replaces both the table and the graph: leave out one of them")
+    drawn = constraint_graph(search, is_demanded=graph) if picture is None else None
     if picture is None:
         picture = Picture("")
     elif not isinstance(picture, Picture):
         raise TypeError(f"picture must be a Picture, not {type(picture).__name__}")
 
-    recording = _pack(search) | {"picture": picture.data}
+    recording = _pack(search) | {"picture": picture.data, "graph": drawn, "opensOnGraph": graph}
     parts = {
         "title": escape(title).encode("ascii", "xmlcharrefreplace").decode(),
         "style": _read(*_STYLES) + picture.style,
@@ -140,7 +149,7 @@ def _pack(trace: Trace) -> dict[str, Any]:
         words = "; ".join(map(in_words, map(str, step.value if is_nogood else [step.text])))
         score = tuple(map(str, trace.objectives.get(index, ())))
         recorded = step.kind, step.text, step.variable, value, removed, step.cause
-        return *recorded, _cells(step.state), words, trace.clashes.get(index, ()), score
+        return *recorded, _cells(step.state), words, trace.clashes.get(index, ()), score, step.rule
 
     distinct: dict[tuple[object, ...], int] = {}
     order = [distinct.setdefault(pack(*each), len(distinct)) for each in enumerate(trace.events)]

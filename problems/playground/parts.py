@@ -66,6 +66,12 @@ WHEELS = (
         _PURE,
         "1654f4f18e416447210a63c5c25a135d65a292156aa5fa519dfa4baf7726dddb",
     ),
+    Wheel(
+        "networkx",
+        "3.6.1",
+        _PURE,
+        "d47fbf302e7d9cbbb9e2555a0d267983d2aa476bac30e90dfbe5669bd57f3762",
+    ),
     # No earlier NumPy has a wheel for WebAssembly on PyPI.
     Wheel(
         "numpy",
@@ -76,7 +82,8 @@ WHEELS = (
 )
 # Pyodide's own librt is too old. A site without local copies takes the other wheels from Pyodide.
 NOT_IN_PYODIDE = {"librt", "mypy_extensions"}
-ON_DEMAND = ["numpy"]  # too large to download for a program that does not import it
+# These are too large to download for a program that does not import them. Each has what it brings.
+ON_DEMAND = {"numpy": [], "networkx": ["numpy"]}
 
 
 class Archive(NamedTuple):

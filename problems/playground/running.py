@@ -164,7 +164,7 @@ def _describe(error: BaseException) -> Report:
     text = (lines[-1] if isinstance(error, SyntaxError) else "".join(lines)).strip()
     if isinstance(error, ModuleNotFoundError):
         text = f"ModuleNotFoundError: the playground has no module named {error.name!r}. "
-        text += "It has csp, problems, numpy and the standard library."
+        text += "It has csp, problems, numpy, networkx and the standard library."
         if error.name in NO_WORKERS:
             text = "A browser cannot start processes: leave out workers= and multiprocessing."
     elif isinstance(error, NameError) and error.name in IMPORTS:

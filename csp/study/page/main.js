@@ -7,11 +7,12 @@ const stage = byId("stage");
 const domains = (frame) => domainTable(frame, variables);
 const custom = globalThis.picture?.({ stage, data: recording.picture, variables, html, svg, domains }) ?? {};
 const nameOf = custom.name ?? ((v) => variables[v].name);
+const drawScene = sceneSwitch(recording, timeline, (frame) =>
+  (custom.draw ? custom.draw(frame) : drawDomains(stage, frame, variables)));
 
 const go = player(timeline, (position) => {
   const frame = timeline.frame(position);
-  if (custom.draw) custom.draw(frame);
-  else drawDomains(stage, frame, variables);
+  drawScene(frame);
   drawCaption(frame, timeline, custom.explain?.bind(custom));
   drawCounters(frame, timeline);
   drawCode(frame, custom.code ?? defaultCode(timeline));

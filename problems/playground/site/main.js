@@ -14,6 +14,7 @@ let current = null; // the program in the editor
 let hasRunLink = false; // in the Python that is running now
 let isReady = false;
 let isRunWanted = false; // by Ctrl+Enter, before the editor was there
+let replayed = null; // the program whose replay is shown
 let job = null; // the run that is under way, or waits for Python
 
 const say = (text) => ($("status").textContent = text);
@@ -93,6 +94,8 @@ function send() {
 function finish(report) {
   const isSame = job.source === editor.text();
   show(report);
+  replayed = job.source;
+  if (job.isForGraph && report.replay) $("replay").onload = watch;
   const fault = report.error ?? report.audit;
   if (fault.line && isSame) editor.mark(fault.line, fault.text);
   const seconds = ((performance.now() - job.began) / 1000).toFixed(1);
@@ -115,6 +118,19 @@ function runOnShortcut(event) {
   event.stopPropagation();
   if (current) run();
   else isRunWanted = true;
+}
+
+/** A replay asks for the library that lays out its graph, and the program runs again with it. */
+function loadForGraph({ source, data }) {
+  const frame = $("replay");
+  const isClicked = source === frame.contentWindow && navigator.userActivation.isActive;
+  if (!isClicked || data?.needs !== "networkx" || job) return;
+  frame.name = "graph"; // later replays open on their graphs
+  startPython(READY, data.needs);
+  if (replayed !== editor.text()) return void ($("replay-note").textContent = "Press Run to draw the graph.");
+  run();
+  job.isForGraph = true;
+  $("replay-note").textContent = "Loading networkx, which lays out the graph. Your program then runs again.";
 }
 
 function watch(event) {
@@ -222,6 +238,7 @@ try {
   $("decorate").onclick = () => (editor.replace($("decorate").value), run());
   for (const id of ["error-line", "audit-line"]) $(id).onclick = () => editor.goTo(Number($(id).value));
   onhashchange = () => location.hash.startsWith("#code=") && followLink();
+  onmessage = loadForGraph;
   onstorage = onpageshow = followOtherTabs;
   onbeforeunload = (event) => {
     if (hasUnsaved()) event.preventDefault(); // the browser then asks before it leaves the page

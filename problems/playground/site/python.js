@@ -46,7 +46,8 @@ export function launch(settings, handlers, wanted) {
 
   async function start() {
     const parts = await wheelParts(settings);
-    const isLeftOut = ([name, part]) => settings.onDemand.includes(name) && name !== wanted && !isDownloaded(part);
+    const brought = [wanted, ...(settings.onDemand[wanted] ?? [])];
+    const isLeftOut = ([name, part]) => name in settings.onDemand && !brought.includes(name) && !isDownloaded(part);
     const leftOut = parts.filter(isLeftOut).map(([name]) => name);
     const [script, files, wheels] = await Promise.all([
       download(settings.worker).then((content) => content.text()),
