@@ -2,7 +2,7 @@
 
 const MOST_ON_NODE = 12; // values; a larger domain is summed up
 const MOST_LABELLED = 7; // squares
-const NODE_GAP = 10;
+const NODE_GAP = 7;
 
 function nodeChips(frame, variable, v) {
   if (!variable.values || variable.values.length <= MOST_ON_NODE) return domainChips(frame, variable, v);
@@ -14,7 +14,7 @@ function nodeChips(frame, variable, v) {
 // Stretches places in the unit square to the width. A box that would cover another moves down.
 function fitted(places, sizes, width) {
   const room = sizes.reduce((sum, { w, h }) => sum + (w + NODE_GAP) * (h + NODE_GAP), 0);
-  const height = Math.max(Math.min(width, 75 * sizes.length, 400), (1.9 * room) / width);
+  const height = Math.max(Math.min(width, 75 * sizes.length, 400), (2.1 * room) / width);
   const [widest, tallest] = ["w", "h"].map((side) => Math.max(...sizes.map((size) => size[side])));
   const boxes = places.map(([x, y], i) => (
     { ...sizes[i], x: widest / 2 + x * (width - widest), y: tallest / 2 + y * (height - tallest) }

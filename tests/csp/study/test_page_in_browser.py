@@ -594,3 +594,35 @@ def test_a_notebook_that_jupyter_has_run_shows_a_working_page(show):
     page = show(study.Page(output.data["text/html"])).frame_locator("iframe")
     page.locator("#last").click()
     assert "2 solutions in all" in page.locator("#reason").inner_text()
+
+
+@pytest.mark.parametrize("make", [replayed.colouring, replayed.knapsack, replayed.logic])
+def test_the_graph_shows_the_tables_domains_and_lights_the_acting_rule(show, make):
+    trace = study.record(make(), optimise=True, max_events=150)
+    tab = show(study.replay(trace))
+    tab.set_viewport_size({"width": 360, "height": 740})
+    in_table = tab.evaluate("everyStep(() => texts('#stage .chip:not(.gone)'))")
+    tab.click("#as-graph")
+    assert not tab.is_visible("#stage")
+    assert tab.evaluate("everyStep(() => texts('.node .chip:not(.gone)'))") == in_table
+    lit = tab.evaluate("everyStep(() => texts('svg[data-lit] title'))")[1:]
+    acting = [(step.rule, said) for step, said in zip(trace.events, lit, strict=False)]
+    assert sum(rule is not None for rule, _ in acting) > 5
+    for rule, said in acting:
+        assert said == ([] if rule is None else [trace.rules[rule].text])
+
+    boxes = [each.bounding_box() for each in tab.locator(".area > div").all()]
+    assert all(0 <= box["x"] <= 360 - box["width"] for box in boxes)
+    for a, b in itertools.combinations(boxes, 2):
+        assert any(
+            a[at] + a[size] <= b[at] or b[at] + b[size] <= a[at]
+            for at, size in (("x", "width"), ("y", "height"))
+        )
+
+
+def test_the_graph_keeps_names_as_text_and_a_large_model_keeps_its_table(show):
+    tab = show(study.replay(colours((HOSTILE, "b", "c"), rule=HOSTILE), graph=True))
+    assert tab.evaluate("texts('.node b')") == [HOSTILE, "b", "c"]
+    tab = show(study.replay(colours([f"x{i}" for i in range(51)]), graph=True))
+    assert "too large" in tab.inner_text("#graph")
+    assert tab.is_visible("#stage .rows")
