@@ -125,6 +125,11 @@ def abridged(
     return separator.join([*map(show, items[: limit - 2]), "...", show(items[-1])])
 
 
+def printable(text: str) -> str:
+    """A user's text with its control characters spelt out, so that a terminal only shows it."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 class ValueSet:
     """A declared domain, checked once and shared by the variables that were declared with it."""
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from csp._spelling import check_method_names
 from csp.engine.clock import Clock
+from csp.expressions.values import printable
 from csp.hooks.hooks import Hooks
 from csp.solve.gaps import gap_between
 from csp.solve.options import switch
@@ -91,8 +92,7 @@ class Monitor:
     def log_broken(self, rules: Sequence[object]) -> None:
         """Name the rules that the hints break."""
         for rule in rules[:MOST_NAMED]:
-            text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in repr(rule))
-            self._write("hint", f"breaks {text}")
+            self._write("hint", f"breaks {printable(repr(rule))}")
         if len(rules) > MOST_NAMED:
             self._write("hint", f"breaks {len(rules) - MOST_NAMED} more rules")
 

@@ -10,6 +10,7 @@ from json import JSONDecodeError
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
+from csp.expressions.values import printable
 from csp.study.steps import ENDINGS, KINDS, Clash, Declared, Scope, Score, Step
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def log_line(step: Step) -> str:
     line = words.get(step.kind, f"{step.kind} {step.text}")
     line += f" ({step.cause})" if step.cause else ""
     # A name may hold a line break or a terminal's control code.
-    return indent + "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
+    return indent + printable(line)
 
 
 def log_lines(trace: Trace) -> Iterator[str]:

@@ -9,6 +9,8 @@ from io import StringIO
 from itertools import combinations, combinations_with_replacement, pairwise, permutations, product
 from pathlib import Path
 
+from problems.playground import building
+
 ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
 MANUAL = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
@@ -240,3 +242,15 @@ def test_13_own_parts():
     triangles = [(a, b, c) for a, b, c in combinations(range(1, 26), 3) if a * a + b * b == c * c]
     triangles.sort(key=lambda sides: sides[::-1], reverse=True)
     assert output(13)[1:] == list(map(str, triangles))
+
+
+def test_14_course():
+    lines = output(14)
+    assert [line.split(".")[0] for line in lines if " inference it " in line] == [
+        "With forward inference it survives",
+        "With arc inference it fails",
+    ]
+    rows = [line.split() for line in lines if line.startswith(("none ", "forward ", "arc "))]
+    assert [row[-2] for row in rows] == ["18"] * 12  # solutions: 3! for the mainland, 3 for T
+    assert "WA != SA" in lines[-1]
+    assert EXAMPLES[13].read_text("utf-8") in [each["code"] for each in building.examples()]

@@ -79,6 +79,7 @@ def test_every_example_gives_its_output_audit_and_replay(tab):
         "Colouring a map": ("WA red", "passed"),
         "SEND + MORE = MONEY": ("9567 + 1085 = 10652", "passed"),
         "The best knapsack": ("Worth 25", "passed"),
+        "The textbook's searches": ("With arc inference it fails", ""),
         "N-Queens, by several methods": ("92 ways", ""),
         "Sudoku": ("8 1 2 7 5 3 6 4 9", ""),
     }
