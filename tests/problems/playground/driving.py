@@ -88,8 +88,8 @@ def run(tab, source=None):
 
 def step_through_replay(tab):
     replay = tab.frame_locator("#replay")
-    tab.click("#watch")
-    # The frame shows its buttons before its script has made them work, and a position after.
+    # The frame shows a position once its script has made the keys work.
     before = replay.locator("#position:not(:empty)").inner_text()
-    replay.locator("#forward").click()
+    tab.click("#watch")
+    tab.keyboard.press("ArrowRight")
     replay.locator("#position").filter(has_not_text=before).wait_for()

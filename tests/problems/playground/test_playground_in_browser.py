@@ -106,6 +106,17 @@ def test_a_pasted_function_is_audited_at_one_click(tab):
     assert saving.value.path().read_text("utf-8") == tab.get_attribute("#replay", "srcdoc")
 
 
+def test_pasted_code_is_mended_and_an_edit_withdraws_the_verdict(tab):
+    run(tab, "import\u00a0csp\nm = csp.Model()\nm.var(range(2), “x”)")
+    assert "no-break space" in tab.inner_text("#error-text")
+    tab.click("#mend")
+    output(tab)
+    assert "passed" in tab.inner_text("#audit-title")
+    tab.keyboard.type(" ")
+    assert tab.inner_text("#audit-title") == "Audit"
+    assert "has changed" in tab.inner_text("#audit-text")
+
+
 def test_the_library_needs_no_threads_compiler_or_highs(tab):
     printed = run(tab, LIBRARY)
     assert not tab.is_visible("#error"), tab.text_content("#traceback")
@@ -143,6 +154,14 @@ def test_an_endless_loop_is_stopped_and_the_next_run_works(tab):
     tab.click("#stop")
     assert output(tab).startswith("again and again\n")
     assert run(tab, r"print('<i>é\x1b[31m♛</i>', end='')") == "<i>é♛</i>"
+
+
+def test_ctrl_enter_runs_the_program_though_the_editor_has_yet_to_load(tab):
+    write(tab, "print('early')")
+    with holding_back(tab, "**/ace.js"):
+        tab.reload()
+        tab.keyboard.press("Control+Enter")
+    tab.locator("#output").get_by_text("early").wait_for()
 
 
 def test_on_a_phone_text_is_kept_and_a_link_runs_only_on_request(browser, address, tab):
