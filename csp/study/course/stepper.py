@@ -164,6 +164,7 @@ class Stepper:
                 relation, step = ATOMS[inner.symbol if inner is choice else OPPOSITES[inner.symbol]]
                 return Atom(var, relation, self._assignment.encode(bound.value) + step)
         raise csp.ModelError(
-            f"a choice compares one variable with a value, as `x == 1` or `x <= 3` does, but "
-            f"`{choice}` does not; to require that, add it to the model"
+            f"`{choice}` cannot be a choice. A choice compares one variable with a value of its "
+            "own, as in `x == 1` or `x != 1`, or an integer variable with an integer, as in "
+            "`x <= 3`; add any other constraint to the model"
         )

@@ -28,6 +28,19 @@ def random_network(seed):
     return model, domains, constraints
 
 
+def parity_network(seed):
+    """Rules on parities prune late, so their dead ends lie far below the choices to blame."""
+    random = Random(seed)
+    domains = [list(range(random.choice([2, 2, 2, 3]))) for _ in range(8)]
+    model, constraints = csp.Model(), []
+    xs = [model.var(values) for values in domains]
+    for _ in range(6):
+        scope, odd = tuple(random.sample(range(8), random.choice([2, 3, 3]))), random.randrange(2)
+        constraints.append((scope, lambda *row, odd=odd: sum(row) % 2 == odd))
+        model.add(sum(xs[x] for x in scope) % 2 == odd)
+    return model, domains, constraints
+
+
 networks = st.integers(0, 10**6).map(random_network)
 
 

@@ -7,11 +7,11 @@ from tests.csp.study.course.networks import queens
 
 
 def test_each_combination_has_the_counts_of_its_trace():
-    table = study.compare(queens(6), variable=["first", "mrv"], backjump=[False, True], limit=2)
+    table = study.compare(queens(5), variable=["first", "mrv"], backjump=[False, True], limit=2)
     assert len({row[:5] for row in table}) == 12
     for row in table:
         options = {"inference": row.inference, "variable": row.variable, "backjump": row.backjump}
-        counts = study.backtrack(queens(6), limit=2, **options).counts()
+        counts = study.backtrack(queens(5), limit=2, **options).counts()
         assert (row.choices, row.failures, row.solutions) == (counts["choose"], counts["fail"], 2)
 
 

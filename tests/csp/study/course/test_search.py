@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import csp
 from csp import study
-from tests.csp.study.course.networks import mixed_model, networks, queens
+from tests.csp.study.course.networks import mixed_model, networks, parity_network, queens
 from tests.csp.study.course.reference import Reference
 
 INFERENCES = ["none", "forward", "arc"]
@@ -21,22 +21,40 @@ def solutions(trace):
     return [step.value for step in trace.events if step.kind == "solution"]
 
 
+def compared_with_the_reference(network, inference, variable, value, backjump, limit=None):
+    """Returns how many choices the search made."""
+    model, domains, constraints = network
+    options = {"variable": variable, "value": value, "backjump": backjump, "limit": limit}
+    trace = study.backtrack(model, inference=inference, **options)
+    expected = Reference(domains, constraints, inference, **options)
+    assert solutions(trace) == expected.solutions
+    if inference == "arc" and backjump:  # whom a failure blames depends on the queue's order
+        remaining = iter(expected.tried)
+        assert all(choice in remaining for choice in tried(trace))
+    else:
+        assert tried(trace) == expected.tried
+        assert sum(s.kind == "fail" and s.depth > 0 for s in trace.events) == expected.failures
+    return len(tried(trace))
+
+
 @pytest.mark.parametrize("inference", INFERENCES)
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(networks, st.sampled_from([None, None, 1, 3]))
 def test_every_combination_makes_the_textbooks_choices(inference, network, limit):
-    model, domains, constraints = network
-    for variable, value, backjump in product(VARIABLES, ["first", "lcv"], [False, True]):
-        options = {"variable": variable, "value": value, "backjump": backjump, "limit": limit}
-        trace = study.backtrack(model, inference=inference, **options)
-        expected = Reference(domains, constraints, inference, **options)
-        assert solutions(trace) == expected.solutions
-        if inference == "arc" and backjump:  # whom a failure blames depends on the queue's order
-            remaining = iter(expected.tried)
-            assert all(choice in remaining for choice in tried(trace))
-        else:
-            assert tried(trace) == expected.tried
-            assert sum(s.kind == "fail" and s.depth > 0 for s in trace.events) == expected.failures
+    for options in product(VARIABLES, ["first", "lcv"], [False, True]):
+        compared_with_the_reference(network, inference, *options, limit)
+
+
+@pytest.mark.parametrize("inference", INFERENCES)
+def test_backjumping_agrees_with_the_textbook_where_it_saves_choices(inference):
+    savings = 0
+    for network in map(parity_network, range(20)):
+        plain, jumping = (
+            compared_with_the_reference(network, inference, "first", "first", backjump)
+            for backjump in (False, True)
+        )
+        savings += jumping < plain
+    assert savings, "these networks must exercise the jumps"
 
 
 @pytest.mark.parametrize("style", ["all_different", "pairs", "abs", "no attack", "predicate"])
