@@ -147,6 +147,15 @@ def test_a_recursion_that_overflows_the_browsers_stack_is_explained(tab):
     assert tab.inner_text("#error-line") == "Line 2"
 
 
+def test_ctrl_enter_runs_the_program_though_the_editor_has_yet_to_load(tab):
+    # It follows a test after which Python starts again anyway, so its reload costs nothing.
+    write(tab, "print('early')")
+    with holding_back(tab, "**/ace.js"):
+        tab.reload()
+        tab.keyboard.press("Control+Enter")
+    tab.locator("#output").get_by_text("early").wait_for()
+
+
 def test_an_endless_loop_is_stopped_and_the_next_run_works(tab):
     write(tab, "while True:\n    print('again and again')")
     tab.keyboard.press("Control+Enter")
@@ -154,14 +163,6 @@ def test_an_endless_loop_is_stopped_and_the_next_run_works(tab):
     tab.click("#stop")
     assert output(tab).startswith("again and again\n")
     assert run(tab, r"print('<i>é\x1b[31m♛</i>', end='')") == "<i>é♛</i>"
-
-
-def test_ctrl_enter_runs_the_program_though_the_editor_has_yet_to_load(tab):
-    write(tab, "print('early')")
-    with holding_back(tab, "**/ace.js"):
-        tab.reload()
-        tab.keyboard.press("Control+Enter")
-    tab.locator("#output").get_by_text("early").wait_for()
 
 
 def test_on_a_phone_text_is_kept_and_a_link_runs_only_on_request(browser, address, tab):
