@@ -14,7 +14,7 @@ function nodeChips(frame, variable, v) {
 // Stretches places in the unit square to the width. A box that would cover another moves down.
 function fitted(places, sizes, width) {
   const room = sizes.reduce((sum, { w, h }) => sum + (w + NODE_GAP) * (h + NODE_GAP), 0);
-  const height = Math.max(Math.min(width, 75 * sizes.length, 400), (2.1 * room) / width);
+  const height = Math.max(Math.min(1.2 * width, 75 * sizes.length, 400), (2.1 * room) / width);
   const [widest, tallest] = ["w", "h"].map((side) => Math.max(...sizes.map((size) => size[side])));
   const boxes = places.map(([x, y], i) => (
     { ...sizes[i], x: widest / 2 + x * (width - widest), y: tallest / 2 + y * (height - tallest) }
