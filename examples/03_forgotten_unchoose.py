@@ -15,7 +15,7 @@ def by_hand(n: int, *, forget: bool) -> int:
     taken: set[int] = set()
     boards = 0
 
-    @study.mirrored(ignore=["boards"])  # a count is meant to outlast the call that adds to it
+    @study.mirrored
     def place(row: int) -> None:
         nonlocal boards
         if row == n:

@@ -10,6 +10,8 @@ from typing import Any
 import csp
 from csp import study
 from csp.study.mirror import mirroring
+from csp.study.mirror.run import Run
+from csp.study.mirror.verdict import Verdict
 
 # The options that shape a search. The others only watch it, or spread it over workers.
 SHAPING = {"assume", "brancher", "gap", "learn", "limit", "lns", "over", "restarts", "seed"}
@@ -24,7 +26,8 @@ class Noticed:
     method: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
     audit: study.Audit | None = None  # the program's own, for what it ignores
-    faulty: mirroring.CallRecord | None = None  # where an audit failed, even if that was caught
+    faulty: Run | None = None  # where an audit failed, even if that was caught
+    verdicts: list[Verdict] = field(default_factory=list)  # one for each mirrored function
 
     def notice(self, thing: object, method: str, options: dict[str, Any], is_own: bool) -> None:
         """Models and audits count only if the program's own code makes or uses them."""
@@ -32,6 +35,8 @@ class Noticed:
             self.page = thing
         elif isinstance(thing, study.AuditError):
             self.faulty = mirroring.latest()
+        elif isinstance(thing, Verdict):
+            self.verdicts.append(thing)
         elif not is_own:
             return
         elif isinstance(thing, study.Audit):
@@ -61,7 +66,7 @@ def noticing(file: str) -> Iterator[Noticed]:
 
         return wrapper
 
-    made = (study.Page, study.Audit, study.AuditError, csp.Model)
+    made = (study.Page, study.Audit, study.AuditError, Verdict, csp.Model)
     places: list[tuple[type, str]] = [(owner, "__init__") for owner in made]
     places += [(csp.Model, name) for name in ("solve", "solutions", "count")]
     places += [(csp.Solver, "solve")]

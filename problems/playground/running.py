@@ -1,7 +1,10 @@
 """Runs a student's program, and reports its error, its audit and its replay to the page."""
 
+import __future__
+
 import io
 import linecache
+import logging
 import os
 import sys
 import time
@@ -14,8 +17,10 @@ from typing import Any
 import csp
 from csp import study
 from csp.study.mirror import mirroring
+from csp.study.mirror.run import Run
+from csp.study.mirror.verdict import LeftBehind, Verdict
 from problems.playground.noticing import Noticed, noticing
-from problems.playground.offering import is_mirrored, offer_to_audit
+from problems.playground.offering import answers, is_mirrored, offer_to_audit, offer_to_call
 from problems.playground.pasting import explain_pasting
 
 HERE = os.path.dirname(__file__)  # its frames are left out of tracebacks
@@ -32,8 +37,11 @@ Report = dict[str, Any]
 def run_program(source: str, on_studying: Callable[[], object] = lambda: None) -> Report:
     """What it prints goes to the standard streams as it happens."""
     module, earlier = ModuleType("__main__"), mirroring.latest()
+    logger = logging.getLogger("csp.study")
+    logger.disabled = True  # the page asks the audit's questions itself
     with noticing(FILE) as seen:
         error = _execute(source, module)
+    logger.disabled = False
     report: Report = {
         "audit": {
             "text": "Nothing was audited. Put @study.mirrored on a recursive function "
@@ -55,12 +63,13 @@ def run_program(source: str, on_studying: Callable[[], object] = lambda: None) -
         calls = mirroring.latest()
     try:
         if calls is not None and calls is not earlier:
-            _study_calls(calls, error, report)
+            _judge_calls(source, seen.verdicts, report)
+            _study_calls(calls, report)
         elif seen.model is not None and is_worth_replaying:
             _study_model(seen, report)
         elif error is None and is_mirrored(source):
             text = "Nothing was audited, since the mirrored function never ran. Add a call of it."
-            report["audit"] = {"text": text}
+            report |= {"offer": offer_to_call(source), "audit": {"text": text}}
         elif "verdict" not in report["audit"] and (offer := offer_to_audit(source)):
             # After an error too: a forgotten un-choose often ends in an IndexError.
             text = "Does each call undo its choices? One line, @study.mirrored, checks that."
@@ -82,7 +91,9 @@ def _execute(source: str, module: ModuleType) -> BaseException | None:
     depth = sys.getrecursionlimit()
     sys.modules["__main__"], sys.stdin = module, io.StringIO()
     try:
-        exec(compile(source, FILE, "exec", dont_inherit=True), vars(module))
+        # Pasted code often has annotations such as `List[int]`, without their import.
+        flags = __future__.annotations.compiler_flag
+        exec(compile(source, FILE, "exec", flags, dont_inherit=True), vars(module))
     except SystemExit as ending:
         return ending if ending.code else None
     except BaseException as error:
@@ -100,12 +111,26 @@ def _no_input(prompt: object = "") -> str:
     raise EOFError("the playground cannot ask for input: write the value into the program")
 
 
-def _study_calls(calls: mirroring.CallRecord, error: BaseException | None, report: Report) -> None:
-    if calls.fault is not None:  # even if the program caught it
-        report["audit"] = _failure(calls.fault)
-    elif error is None:
-        text = "No call left a change behind when it returned, unless it returned True."
-        report["audit"] = {"verdict": "passed", "text": text}
+def _judge_calls(source: str, verdicts: list[Verdict], report: Report) -> None:
+    """One verdict on all the calls of all the mirrored functions."""
+    verdict = Verdict()
+    for each in verdicts:
+        verdict.include(each)
+    if verdict.fault is not None:  # even if the program caught it
+        report["audit"] = _failure(verdict.fault)
+    elif verdict.questions:
+        question = next(iter(verdict.questions.values()))
+        finding = str(question).partition("\n")[0]
+        text = "\n".join([finding, question.HINT, *verdict.checks()])
+        report["audit"] = {"verdict": "question", "text": text, "line": question.line}
+        report["answers"] = answers(source, question.name)
+    elif "error" not in report:
+        report["audit"] = {"verdict": verdict.status, "text": str(verdict)}
+    if not verdict.has_recursed and (offer := offer_to_audit(source)):
+        report["offer"] = offer
+
+
+def _study_calls(calls: Run, report: Report) -> None:
     log = calls.log()
     report["log"] = log[:MOST_CHARACTERS] + "\n…" * (len(log) > MOST_CHARACTERS)
     which = "Your function's last search" if calls.fault is None else "The search that failed"
@@ -146,7 +171,8 @@ def _study_model(seen: Noticed, report: Report) -> None:
 
 
 def _failure(error: study.AuditError) -> Report:
-    return {"verdict": "failed", "text": str(error), "line": _line(error)}
+    line = error.line if isinstance(error, LeftBehind) else _line(error)
+    return {"verdict": "failed", "text": str(error), "line": line}
 
 
 def _line(error: BaseException) -> int | None:

@@ -9,8 +9,8 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from csp.study.brief import brief
-from csp.study.mirror.leftovers import LeftBehind
-from csp.study.mirror.reach import ATOMS, Key, Reach
+from csp.study.mirror.reach import ATOMS, LONG, Key, Reach
+from csp.study.mirror.verdict import LeftBehind, Verdict
 from csp.study.snapshots import defines
 
 MAX_MOMENTS = 50_000
@@ -65,14 +65,13 @@ class Moment(NamedTuple):
 class Calls:
     """The record. Once it is full, it adds only a fault and the calls that led to it."""
 
-    def __init__(self) -> None:
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
         self.moments: list[Moment] = []
         self.truncated = False
         self.fault: LeftBehind | None = None
-        self.faulty: list[str] = []
-        self.kept: dict[str, None] = {}  # the variables that calls returning True left changed
+        self.chosen: set[str] = set()  # the variables whose items are choices, not results
         self.count = 0  # of calls, recorded or not
-        self.raised = 0
         self._open: list[Invocation] = []
         self._distinct: dict[Shown, Shown] = {}
         self._latest: dict[Key, tuple[Any, Shown]] = {}
@@ -91,7 +90,6 @@ class Calls:
         if self.fault is not None:
             return
         self.count += kind == "call"
-        self.raised += kind == "raise"
         self.truncated |= len(self.moments) >= MAX_MOMENTS or self._characters >= MAX_CHARACTERS
         if self.truncated and kind != "fault":
             return
@@ -134,13 +132,13 @@ class Calls:
         value, copy = reach.live[key], reach.copies.get(key)
         # Making text is slow, so a board that has not changed reuses its text from the last moment.
         last_copy, last = self._latest.get(key, (None, None))
-        if last and last.grid and copy is not None and last_copy == copy:
+        if last and last.grid and copy not in (None, LONG) and last_copy == copy:
             return last
         size = len(value) if isinstance(value, list | set) else None
         if hasattr(type(value), "tolist"):
             value = value.tolist()
-        is_ignored = key not in reach.copies
         name, text = "".join(key), brief(value)
+        is_ignored = name in reach.ignored
         if size and text.endswith("..."):
             text += f" ({size:,} items)"
         is_argument = name in reach.arguments

@@ -2,9 +2,9 @@
 
 import inspect
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from importlib.resources import files
-from itertools import islice, pairwise
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -14,7 +14,6 @@ from csp.study.replay import Page, Picture, replay
 from csp.study.steps import Step
 from csp.study.trace import Trace
 
-MOST_KEPT = 4
 # For each kind of moment: the step that shapes the tree, and the caption's heading and verb.
 WORDS = {
     "call": ("choose", "↓ Call", "is called"),
@@ -29,7 +28,8 @@ WORDS = {
 
 
 def calls_page(calls: Calls, title: str | None) -> Page:
-    moments = list(_with_results(calls.moments))
+    lasting = calls.verdict.lasting.keys() - calls.verdict.restored.keys() - calls.chosen
+    moments = list(_with_results(calls.moments, lasting))
     codes = list(dict.fromkeys(each.call.function.__code__ for each in moments))
     shown: dict[Shown, int] = {}
     labels: dict[str, int] = {}
@@ -61,7 +61,7 @@ def calls_page(calls: Calls, title: str | None) -> Page:
         "shown": [(s.name, s.text, s.grid, s.numbers, s.is_ignored, s.is_argument) for s in shown],
         "sources": sources,
         "queens": queens and queens._asdict(),
-        "faulty": calls.faulty,
+        "faulty": [calls.fault.attribute] if calls.fault else [],
         "advice": calls.fault and calls.fault.advice.strip().splitlines(),
         "ending": _ending(calls, moments, is_open=bool(path)),
     }
@@ -99,20 +99,7 @@ def _ending(calls: Calls, moments: Sequence[Moment], *, is_open: bool) -> tuple[
         if moments[-1].kind == "raise":
             heading = "The outermost call has ended with an exception"
         said.append(f"The tree marks {_counted(results, 'result')}.")
-    if calls.kept:
-        kept = ", ".join(islice(calls.kept, MOST_KEPT)) + " and more" * (
-            len(calls.kept) > MOST_KEPT
-        )
-        said.append(
-            f"Calls that returned True kept their changes to {kept}, as they may. "
-            "Any other call that returned restored all that is not ignored."
-        )
-    elif calls.truncated or any(each.kind == "return" for each in moments):
-        said.append("Each call that returned restored all that is not ignored.")
-    if calls.raised:
-        said.append(f"The audit does not judge the {_counted(calls.raised, 'call')} that raised.")
-    if calls.count == 1:
-        said.append("If the recursion is in a helper, put @study.mirrored on that helper.")
+    said += str(calls.verdict).splitlines()
     return heading, " ".join(said)
 
 
@@ -120,9 +107,9 @@ def _counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
-def _with_results(moments: Sequence[Moment]) -> Iterator[Moment]:
-    """Adds a moment where a call returns a result, or records one in an ignored variable."""
-    changes = [list(_recorded(a, b)) for a, b in pairwise(moments)]
+def _with_results(moments: Sequence[Moment], lasting: Set[str]) -> Iterator[Moment]:
+    """Adds a moment where a call returns a result, or records one in a variable that lasts."""
+    changes = [list(_recorded(a, b, lasting)) for a, b in pairwise(moments)]
     # A number that changes outside the deepest calls counts effort, not solutions.
     effort = {
         each.name
@@ -143,9 +130,9 @@ def _with_results(moments: Sequence[Moment]) -> Iterator[Moment]:
         yield b
 
 
-def _recorded(before: Moment, after: Moment) -> Iterator[Shown]:
-    """The ignored lists that have grown, and the ignored numbers that have changed."""
-    earlier = {each.name: each for each in before.state if each.is_ignored}
+def _recorded(before: Moment, after: Moment, lasting: Set[str]) -> Iterator[Shown]:
+    """The lasting lists that have grown, and the lasting numbers that have changed."""
+    earlier = {each.name: each for each in before.state if each.name in lasting}
     for each in after.state:
         old = earlier.get(each.name, each)
         if each.size is not None and old.size is not None:

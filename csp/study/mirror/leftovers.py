@@ -1,149 +1,202 @@
-"""What a call has left behind, and the error that explains it to the function's author."""
+"""Judges the changes that calls leave behind.
 
-import json
-import math
-from collections.abc import Hashable, Iterable, Sequence, Sized
+A leftover matters only if the search goes on afterwards and reads it. So what the search only adds
+to, such as a result or a counter, never matters.
+"""
+
+from __future__ import annotations
+
+import linecache
+from collections.abc import Iterator, Mapping, Set
+from itertools import chain, islice
 from typing import Any
 
-from csp._override import override
-from csp.study.audit import AuditError
-from csp.study.brief import Mention, brief
-from csp.study.mirror.reach import Key, Reach
-from csp.study.snapshots import MISSING
+from csp.study.mirror.accesses import OTHER
+from csp.study.mirror.calls import Line
+from csp.study.mirror.changes import Change
+from csp.study.mirror.expressions import WHOLE, Place, is_container
+from csp.study.mirror.verdict import (
+    LeftBehind,
+    LiveResult,
+    Question,
+    Verdict,
+    decorator,
+    general_name,
+)
 
-SHORT_LIST = 12
-
-
-def changed(before: Reach, after: Reach) -> list[Key]:
-    """The variables and attributes that differ between two snapshots.
-
-    An object that is in only one of them is reported once, as a change of whatever holds it.
-    """
-    return [
-        key
-        for key in before.copies | after.copies
-        if key[0] in before.owners
-        and key[0] in after.owners
-        and not _same(before.copies.get(key, MISSING), after.copies.get(key, MISSING))
-    ]
+MOST_LOOKED_AT = 30  # of the leftovers in one container, when all of it is read
 
 
-def _same(a: Any, b: Any) -> bool:
-    if a is b or a == b:
-        return True
-    if isinstance(a, Mention) and isinstance(b, Mention):
-        # A value, such as a frozen dataclass, may be put back as an equal one.
-        is_value = isinstance(a.thing, Hashable) and type(a.thing) is type(b.thing)
-        return is_value and (a.thing == b.thing) is True
-    if isinstance(a, int | float) and isinstance(b, int | float):
-        # Adding 0.1 and taking it away again is a correct un-choose, but leaves a rounding error.
-        is_rounded = isinstance(a, float) or isinstance(b, float)
-        return is_rounded and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-9)
-    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
-        return len(a) == len(b) and all(map(_same, a, b))
-    if isinstance(a, dict) and isinstance(b, dict):
-        return a.keys() == b.keys() and all(_same(a[key], b[key]) for key in a)
-    return False
+class Leftovers:
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self.strict: Set[str] = frozenset()  # the variables that the author says must be restored
+        self.by_holder: dict[int, dict[Any, Change]] = {}
+        # Until a choice is left, only the reads that name what else was left are worth following.
+        self.has_choices = False
+        self.words: set[str] = set()
+        self.time = 0
+        self.went_on_at = 0  # when the search last began a call, or a loop's next choice
+        self.fault: LeftBehind | None = None
+        self.faulty_line: Line | None = None
+        self._around: dict[int, dict[Any, Change]] = {}  # by each container around the holder
+        self._results: dict[int, tuple[Change, str, object]] = {}  # by a live container in them
+        self._signal: Change | None = None  # what was learnt, and was read last
+        self._signal_read_at = 0
+        self._seen: list[tuple[Change, str]] = []
 
+    def is_strict(self, name: str) -> bool:
+        return name in self.strict or name.rpartition(".")[2] in self.strict
 
-def difference(path: str, before: Any, after: Any) -> str:
-    if isinstance(before, frozenset) and isinstance(after, frozenset):
-        changes = (("still holds", after - before), ("has lost", before - after))
-        return f"{path} " + " and ".join(f"{verb} {brief(s)}" for verb, s in changes if s)
-    if isinstance(before, list | tuple) and isinstance(after, list | tuple):
-        if len(before) != len(after):
-            return f"{path} {_resized(before, after)}"
-        if _is_reordered(before, after):
-            return f"{path} is in another order: it was {brief(before)} and is now {brief(after)}"
-        before, after = dict(enumerate(before)), dict(enumerate(after))
-    if isinstance(before, dict) and isinstance(after, dict):
-        blank = getattr(before, "blank", getattr(after, "blank", MISSING))
-        pairs = ((k, before.get(k, blank), after.get(k, blank)) for k in before | after)
-        places = [(f"{path}[{brief(k)}]", a, b) for k, a, b in pairs if not _same(a, b)]
-        if places:
-            more = f" (and {len(places) - 2} more in {path})" * (len(places) > 2)
-            return ", ".join(difference(*place) for place in places[:2]) + more
-    was, now = brief(before), brief(after)
-    return f"{path} was {was} and is now {'another that looks alike' if was == now else now}"
+    def tick(self) -> int:
+        self.time += 1
+        return self.time
 
+    def suspect(self, change: Change) -> None:
+        """A call makes its next choice with this change in place. It may yet undo both at once."""
+        self.has_choices = True
+        self.by_holder.setdefault(id(change.place.holder), {}).setdefault(change.place.slot, change)
 
-def _resized(before: Sequence[Any], after: Sequence[Any]) -> str:
-    """Describes only the part that differs, since two long lists look the same when cut short."""
-    shorter = min(len(before), len(after))
-    head = next((i for i in range(shorter) if not _same(before[i], after[i])), shorter)
-    rest = shorter - head
-    tail = next((i for i in range(rest) if not _same(before[~i], after[~i])), rest)
-    lost, kept = before[head : len(before) - tail], after[head : len(after) - tail]
-    if not kept:
-        return f"has lost {brief(lost)}"
-    if lost:
-        return f"had {brief(lost)} and now has {brief(kept)}, from index {head}"
-    if tail:
-        return f"still holds {brief(kept)} at index {head}"
-    return f"still holds {brief(kept)}" + f" after the {brief(before)} that it began with" * (
-        head > 0
-    )
+    def acquit(self, change: Change) -> None:
+        slots = self.by_holder.get(id(change.place.holder), {})
+        if slots.get(change.place.slot) is change:
+            del slots[change.place.slot]
 
+    def leave(self, change: Change) -> None:
+        change.left_at = self.tick()
+        self.verdict.keep(change.name, "unread")
+        self.has_choices |= change.site.is_choice or self.is_strict(change.name)
+        self.words.add(change.name.rpartition(".")[2])
+        holder, slot, _ = change.place
+        slots = self.by_holder.setdefault(id(holder), {})
+        earlier = slots.get(slot)
+        # The first leftover is the cause of those that follow it.
+        if not (earlier and earlier.left_at and earlier.site.is_choice and earlier.is_left()):
+            slots[slot] = change
+            for outer in change.within:
+                self._around.setdefault(id(outer), {})[id(holder), slot] = change
+        if change.read_as and (self.is_strict(change.name) or not change.is_learnt(change.read_as)):
+            self._seen.append((change, change.read_as))
 
-def _is_reordered(before: Sequence[Any], after: Sequence[Any]) -> bool:
-    is_short = len(before) <= SHORT_LIST
-    return is_short and all(before.count(each) == after.count(each) for each in before)
+    def hold(self, change: Change, live: object, name: str) -> None:
+        """A lasting change has stored a container that the search is still working on."""
+        self._results.setdefault(id(live), (change, name, live))
 
+    def overwrite(self, place: Place) -> Change | None:
+        slots = self.by_holder.get(id(place.holder), {})
+        if place.slot is WHOLE:
+            slots.clear()
+        return slots.pop(place.slot, None)
 
-class LeftBehind(AuditError):
-    """`owner` is the function, `attribute` the variable and `choice` the call."""
-
-    advice = ""
-
-    @override
-    def __str__(self) -> str:
-        return f"{self.choice} did not restore {self.attribute}: {self.difference}.{self.advice}"
-
-
-def advice(
-    keys: Iterable[Key], ignored: Iterable[str], line: int | None, result: Any, *, is_deepest: bool
-) -> str:
-    names = [_ignorable(*key) for key in keys]
-    ignore = json.dumps(list(dict.fromkeys([*sorted(ignored), *names])), ensure_ascii=False)
-    lines = [
-        "A call must leave things as it found them: each change before a recursive call (choose) "
-        "needs a mirror line after it (un-choose), on every way out."
-        + f" This call left at line {line}."
-        * (line is not None),
-        "If the change is meant to last, as with results, a counter, a cache, the call's own copy "
-        "or a slot that is always overwritten before it is read, "
-        f"write @study.mirrored(ignore={ignore}).",
-    ]
-    # The deepest call is where a correct program records results, so `ignore` is the likelier fix.
-    if is_deepest:
-        lines.reverse()
-    if result is not None and not isinstance(result, int | float):
-        lines.append(
-            f"This call returned {brief(result, 40)}. To stop at a solution and keep it, "
-            "return True: only such a call may keep its changes."
-        )
-    return "".join(f"\n{line}" for line in lines)
-
-
-def runaway(before: Reach, after: Reach) -> str | None:
-    """A note for a `RecursionError`, if some collection has kept growing.
-
-    A forgotten un-choose can carry a list past the base case. The faulty call then never returns,
-    so the audit cannot compare it.
-    """
-    for key in changed(before, after):
-        old, new = before.copies.get(key), after.copies.get(key)
-        if isinstance(old, Sized) and isinstance(new, Sized) and len(new) > len(old) + SHORT_LIST:
-            name = "".join(key)
-            return (
-                f"{name} has grown from {len(old):,} to {len(new):,} items. A missing mirror line "
-                f"(un-choose) can carry it past a base case such as len({name}) == n. "
-                "Test with >= instead, so that the calls return and the audit can check them."
+    def write(self, place: Place) -> None:
+        """The place is about to change."""
+        holder = place.holder
+        earlier = self.by_holder.get(id(holder), {}).get(place.slot)
+        if earlier and not earlier.is_left():  # a caller has undone it
+            self.acquit(earlier)
+        if id(holder) not in self._results or self.fault is not None:
+            return
+        change, name, _ = self._results.pop(id(holder))
+        if change.is_left():
+            what = f"{change.name} holds the live {type(holder).__name__} {name}, not a copy of it"
+            self._fail(
+                LiveResult(change.owner, change.name, change.call, what),
+                change,
+                "The search goes on to change it, and so changes the result too. "
+                "Store a copy, and for a table a copy of each row.",
             )
-    return None
+
+    def read(self, place: Place, how: str) -> None:
+        if change := self.by_holder.get(id(place.holder), {}).get(place.slot):
+            self._see(change, how)
+
+    def read_all(self, container: object, how: str) -> None:
+        for change in self._inside(container, is_deep=how == "whole"):
+            is_resized = change.place.slot is WHOLE or isinstance(container, Set | Mapping)
+            if how != "size" or is_resized:
+                self._see(change, how)
+
+    def _inside(self, container: object, *, is_deep: bool) -> Iterator[Change]:
+        yield from islice(reversed(self.by_holder.get(id(container), {}).values()), MOST_LOOKED_AT)
+        around = self._around.get(id(container), {}) if is_deep else {}
+        for (holder, slot), change in islice(reversed(around.items()), MOST_LOOKED_AT):
+            if self.by_holder[holder].get(slot) is change:
+                yield change
+
+    def _see(self, change: Change, how: str) -> None:
+        is_strict = self.is_strict(change.name)
+        if not change.left_at:
+            change.read_as = how if change.read_as in ("", "whole") else change.read_as
+        elif not is_strict and change.is_learnt(how):
+            self.verdict.keep(change.name, "learnt")
+            self._signal, self._signal_read_at = change, self.tick()
+        elif self.went_on_at > change.left_at:
+            is_new = general_name(
+                change.name
+            ) not in self.verdict.questions or change.is_clearly_a_choice(how)
+            if (is_strict or is_new) and len(self._seen) < MOST_LOOKED_AT and change.is_left():
+                self._seen.append((change, how))
+
+    def judge(self) -> None:
+        """Decides about the leftovers that were read since the last call or return."""
+        for change, how in self._seen:
+            is_slip = change.is_clearly_a_choice(how) and not self._may_be_stopping(change)
+            if is_slip or self.is_strict(change.name):
+                self.accuse(change)
+            else:
+                self.ask(change, f"{change.call} leaves it so, and the search reads it again")
+        self._seen.clear()
+
+    def finish(self, *, has_succeeded: bool) -> None:
+        """Asks about choices of failed calls that nothing read, but that spoil a kept solution."""
+        for change in chain(*(slots.values() for slots in self.by_holder.values())):
+            site = change.site
+            is_stale = 0 < change.left_at < self.went_on_at and change.returned_nothing
+            is_result = site.write.how == "augment" or change.adds_containers()
+            is_result |= site.write.value == OTHER  # such as a line of a log
+            is_unread = self.verdict.lasting.get(change.name) == "unread"
+            if is_stale and has_succeeded and is_unread and site.is_choice and change.is_left():
+                if self.is_strict(change.name):
+                    self.accuse(change, "It was still there when the search found its solution.")
+                elif not is_result:
+                    self.ask(change, f"and {change.call} fails without undoing that")
+
+    def _may_be_stopping(self, change: Change) -> bool:
+        """Whether the mirror line may have been skipped on purpose, as by `if not done`."""
+        if self._signal is None or self._signal_read_at < change.time:
+            return False
+        return change.site.is_undone or self._signal.new is True
+
+    def accuse(self, change: Change, then: str = "The search went on, and read it.") -> None:
+        advice = (
+            f"{then} A change before a recursive call (choose) needs a mirror line after it "
+            "(un-choose), on every way out."
+        )
+        if not self.is_strict(change.name):
+            advice += f"\nIf the change is meant to stay, write {decorator('ignore', change.name)}."
+        fault = LeftBehind(change.owner, change.name, change.call, change.difference)
+        self._fail(fault, change, advice)
+
+    def ask(self, change: Change, then: str) -> None:
+        line = change.site.write.line
+        finding = f"Line {line} changes it, {then}."
+        name = general_name(change.name)
+        self.verdict.questions.setdefault(name, Question(name, line, finding))
+
+    def _fail(self, fault: LeftBehind, change: Change, advice: str) -> None:
+        fault.line = change.site.write.line
+        text = linecache.getline(change.site.code.co_filename, fault.line).strip()
+        quoted = f": {text}" if text else "."
+        fault.advice = f"\nThe change was made at line {fault.line}{quoted}\n{advice}"
+        if self.fault is None:
+            self.fault, self.faulty_line = fault, (change.site.code, fault.line)
 
 
-def _ignorable(owner: str, name: str) -> str:
-    """The name to suggest for `ignore=`. For `nodes[3].seen` it is `seen`, to cover every node."""
-    is_plain = all(part.isidentifier() for part in (owner + name).split("."))
-    return owner + name if is_plain else name.partition(" ")[0]
+def containers(value: Any, depth: int = 3) -> Iterator[list[Any]]:
+    """The way to each container in a value, outermost first. Long ones are only sampled."""
+    if is_container(value) or isinstance(value, tuple):
+        yield [value]
+        if depth and isinstance(value, list | tuple | dict):
+            for item in islice(value.values() if isinstance(value, dict) else value, 200):
+                if not isinstance(item, int | str):
+                    yield from ([value, *way] for way in containers(item, depth - 1))

@@ -24,7 +24,7 @@ ATOMS = frozenset({int, bool, str, bytes, type(None)})
 # locks, change their own state whatever the search does.
 HOLDS_USERS_DATA = frozenset({"builtins", "types", "argparse", "queue", "collections"})
 CACHE_METHODS = ("cache_clear", "cache_info", "cache_parameters")
-WRAPPERS_OWN = frozenset({"log", "replay", "_ignored", *CACHE_METHODS})
+WRAPPERS_OWN = frozenset({"log", "replay", "verdict", "_ignored", *CACHE_METHODS})
 # Methods that Python's syntax calls, so that their names do not appear in the calling code.
 UNNAMED = (
     "__setitem__",
@@ -35,6 +35,7 @@ UNNAMED = (
     "__iadd__",
     "__isub__",
 )
+LONG = "<too long to copy>"
 MEMBER = "{…}"  # in a path, stands for a member of a set or a key of a dictionary
 
 
@@ -43,6 +44,7 @@ class Reach(Copier):
 
     The user's helpers and methods that it names are followed, since they act on its behalf.
     Objects keep the names that they had in an `earlier` snapshot, even if they have moved.
+    The `long` variables are lists of results and memos, which are not copied.
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class Reach(Copier):
         function: FunctionType,
         arguments: Mapping[str, Any],
         ignore: Set[str],
+        long: Set[Key],
         earlier: Reach | None = None,
     ) -> None:
         super().__init__(sys.maxsize, ())
@@ -57,6 +60,7 @@ class Reach(Copier):
         self.live: dict[Key, Any] = {}  # the values themselves, even ignored ones, for the replay
         self.arguments = arguments
         self.owners = {""}
+        self.ignored: set[str] = set()
         self.ignore = set(ignore)
         self._home = function.__globals__
         self._earlier = earlier.named if earlier else {}
@@ -76,12 +80,15 @@ class Reach(Copier):
             self.owners.add(owner)
             for name, value in attributes.items():
                 self.live[owner, name] = value
-                if not self._is_ignored(owner, name):
+                if (owner, name) in long:
+                    self.copies[owner, name] = LONG
+                elif not self._is_ignored(owner, name):
                     self.copies[owner, name] = self.copy(value, owner + name)
             if not self.waiting:
                 self._follow_methods()
         if len(self.ignore) > len(ignore):  # a mirrored helper has added its own
             self.copies = {k: v for k, v in self.copies.items() if not self._is_ignored(*k)}
+        self.ignored = {"".join(key) for key in self.live if key not in self.copies}
 
     def _is_ignored(self, owner: str, name: str) -> bool:
         return not self.ignore.isdisjoint((name, owner + name, self._kinds.get(owner, "") + name))
@@ -136,11 +143,11 @@ class Reach(Copier):
     def _state_of(self, thing: Any) -> dict[str, Any] | None:
         """An object's attributes, or None if the audit does not look into its kind."""
         if isinstance(thing, ModuleType):
-            if _is_library(thing.__name__):
+            if is_library(thing.__name__):
                 return None
             return {name: value for name, value in vars(thing).items() if name in self._words}
         if isinstance(thing, type):
-            if _is_library(thing.__module__) and thing.__module__ != self._home_name():
+            if is_library(thing.__module__) and thing.__module__ != self._home_name():
                 return None
             self._classes.add(thing)
             return class_state(thing)
@@ -170,7 +177,7 @@ class Reach(Copier):
         inner = inspect.unwrap(function)
         if not isinstance(inner, FunctionType):
             return None
-        if inner.__globals__ is not self._home and _is_library(inner.__module__ or ""):
+        if inner.__globals__ is not self._home and is_library(inner.__module__ or ""):
             return None
         self.ignore.update(getattr(function, "_ignored", ()))
         self._follow(inner)
@@ -223,7 +230,7 @@ class Reach(Copier):
 
 
 @lru_cache(maxsize=256)
-def _is_library(module: str) -> bool:
+def is_library(module: str) -> bool:
     package = module.partition(".")[0]
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     is_installed = "site-packages" in file or "dist-packages" in file

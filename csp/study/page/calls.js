@@ -31,7 +31,7 @@ function picture({ stage, data, html }) {
   const search = document.getElementById("search");
   search.querySelector("h2").firstChild.replaceWith("The tree of calls");
   search.querySelector("h2").classList.add("calls");
-  const legend = "★ a call that returns or yields a result, or adds to an ignored variable";
+  const legend = "★ a call that returns or yields a result, or adds to a list of results or a count";
   search.append(html("p", { class: "note calls" }, legend), html("h2", { class: "calls" }, "Open calls"), stack);
   stack.className = "calls";
   for (const id of ["previous", "next"]) {

@@ -235,7 +235,7 @@ try {
   $("share").onclick = share;
   $("reset").onclick = reset;
   $("examples").onchange = () => choose($("examples").value);
-  $("decorate").onclick = () => (editor.replace($("decorate").value), run());
+  for (const id of ["decorate", "answer-yes", "answer-no"]) $(id).onclick = () => (editor.replace($(id).value), run());
   for (const id of ["error-line", "audit-line"]) $(id).onclick = () => editor.goTo(Number($(id).value));
   onhashchange = () => location.hash.startsWith("#code=") && followLink();
   onmessage = loadForGraph;

@@ -3,7 +3,12 @@
 import { confinedReplay } from "./sandbox.js";
 
 export const $ = (id) => document.getElementById(id);
-const VERDICTS = { passed: ["Audit passed ✓", "explore"], failed: ["Audit failed ✗", "fail"] };
+const VERDICTS = {
+  passed: ["Audit passed ✓", "explore"],
+  failed: ["Audit failed ✗", "fail"],
+  question: ["The audit has a question", "choose"],
+  unchecked: ["Not everything was checked", "choose"],
+};
 let waiting = []; // output that is not yet on the page
 
 export function print(stream, text) {
@@ -43,7 +48,7 @@ function showLine(button, line) {
   Object.assign(button, { hidden: !line, value: line, textContent: `Line ${line}` });
 }
 
-export function show({ error, audit, offer, log, replay, note }) {
+export function show({ error, audit, offer, answers = [], log, replay, note }) {
   flush();
   $("error").hidden = !error;
   if (error) {
@@ -62,6 +67,9 @@ export function show({ error, audit, offer, log, replay, note }) {
   Object.assign($("advice"), { hidden: !advice.length, textContent: advice.join("\n") });
   showLine($("audit-line"), audit.line);
   Object.assign($("decorate"), { hidden: !offer, value: offer?.source, textContent: offer?.label });
+  ["answer-yes", "answer-no"].forEach((id, i) => {
+    Object.assign($(id), { hidden: !answers[i], value: answers[i]?.source, textContent: answers[i]?.label });
+  });
   $("calls").hidden = !log;
   $("log").textContent = log ?? "";
   $("replay-note").textContent = note ?? "";

@@ -6,6 +6,7 @@ import pytest
 
 from problems.playground import building
 from tests.problems.playground.driving import output, run, step_through_replay, text, visit, write
+from tests.problems.playground.test_running import VISITING
 
 pytestmark = pytest.mark.browser
 
@@ -96,7 +97,7 @@ def test_a_pasted_function_is_audited_at_one_click(tab):
     tab.select_option("#examples", "An empty page")
     assert run(tab, PASTED) == "a b\na b b a\n"
     tab.click("#decorate")
-    assert output(tab) == "a b\n"
+    assert output(tab).startswith("a b\n")
     assert "failed" in tab.inner_text("#audit-title")
     assert "word" in tab.inner_text("#audit-text")
     assert "orders(" in tab.text_content("#log")
@@ -115,6 +116,14 @@ def test_pasted_code_is_mended_and_an_edit_withdraws_the_verdict(tab):
     tab.keyboard.type(" ")
     assert tab.inner_text("#audit-title") == "Audit"
     assert "has changed" in tab.inner_text("#audit-text")
+
+
+def test_a_question_is_answered_at_one_click(tab):
+    run(tab, VISITING)
+    assert "question" in tab.inner_text("#audit-title")
+    tab.click("#answer-no")
+    output(tab)
+    assert "did not restore seen" in tab.inner_text("#audit-text")
 
 
 def test_the_library_needs_no_threads_compiler_or_highs(tab):

@@ -11,7 +11,7 @@ METHOD = '''"""My solver."""
 from __future__ import annotations
 class Solver:
     def go(self, path):
-        if len(path) < 2:
+        for _ in range(2 * (len(path) < 2)):
             path.append(1)
             self.go(path)
             path.pop()
@@ -29,7 +29,11 @@ CAUGHT = """from contextlib import suppress
 from csp import study
 @study.mirrored
 def go(path, is_sloppy):
-    path += [1] * is_sloppy
+    for bit in (0, 1) * (len(path) < 2):
+        path.append(bit)
+        go(path, is_sloppy)
+        if not is_sloppy:
+            path.pop()
 for is_sloppy in (True, False):
     with suppress(Exception):
         go([], is_sloppy)"""
@@ -87,6 +91,53 @@ def test_the_offer_is_for_the_search_even_if_that_ends_in_an_error():
     assert mended.startswith('"""Bits."""\nfrom csp import study\n')
     assert "did not restore bits" in run_program(mended)["audit"]["text"]
     assert "never ran" in run_program(mended.replace("fill([])", ""))["audit"]["text"]
+
+
+LEETCODE = """class Solution:
+    def subsets(self, nums: List[int]) -> List[List[int]]:
+        found, path = [], []
+        def go(start: Index):
+            found.append(path[:])
+            for i in range(start, len(nums)):
+                path.append(nums[i])
+                go(i + 1)
+                path.pop()
+        go(0)
+        return found"""
+VISITING = """from csp import study
+@study.mirrored(
+    ignore="other")
+def visit(node, seen):
+    seen.add(node)
+    for other in range(3):
+        if other not in seen:
+            visit(other, seen)
+visit(0, set())"""
+
+
+def test_a_class_that_nothing_calls_gets_a_call(capsys):
+    report = run_program(source := run_program(LEETCODE)["offer"]["source"])
+    assert report["audit"]["verdict"] == "passed"
+    assert "each change to path was undone" in report["audit"]["text"]
+    assert "[1, 2, 3], [1, 3]" in capsys.readouterr().out
+    uncalled = source[: source.index("print(")]
+    assert run_program(uncalled)["offer"]["label"] == "Call Solution().subsets()"
+    assert run_program(source.replace("path.pop()", "pass"))["audit"]["line"] == 9
+
+
+def test_a_decorator_on_the_outer_method_checks_nothing_and_the_helper_is_offered():
+    source = LEETCODE.replace("    def subsets", "    @study.mirrored\n    def subsets")
+    report = run_program(f"from csp import study\n{source}\nSolution().subsets([1, 2])")
+    assert report["audit"]["verdict"] == "unchecked"
+    assert run_program(report["offer"]["source"])["audit"]["verdict"] == "passed"
+
+
+def test_a_question_has_a_button_for_each_answer():
+    report = run_program(VISITING)
+    assert (report["audit"]["verdict"], report["audit"]["line"]) == ("question", 5)
+    yes, no = (run_program(each["source"])["audit"] for each in report["answers"])
+    assert "ignored: seen" in yes["text"]
+    assert no["verdict"] == "failed"
 
 
 def test_a_failed_audit_is_reported_though_it_was_caught_and_a_later_one_passed():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from csp import study
-from csp.study import calls
+from csp.study.mirror import calls
 from csp.study.mirror.mirroring import latest
 from tests.csp.study.mirror import textbook
 from tests.csp.study.test_page_in_browser import HOSTILE, browser, show  # noqa: F401
@@ -50,19 +50,19 @@ def test_the_board_the_state_the_stack_and_the_lit_line_agree_at_every_step(step
             assert word not in step["all"]
     assert [drawn(step) for step in seen if "Result" in step["heading"]] == found
     assert [step["ending"] for step in seen if step["ending"]] == [seen[-1]["ending"]]
-    assert "has returned: 17 calls in all. The tree marks 2 results. Each" in seen[-1]["ending"]
+    assert "has returned: 17 calls in all. The tree marks 2 results. In 17" in seen[-1]["ending"]
 
 
 def test_the_ending_says_what_was_not_checked(steps, monkeypatch):
     textbook.sudoku()
-    assert "returned True kept their changes to grid," in steps()[-1]["ending"]
+    assert "each change to grid was undone" in steps()[-1]["ending"]
 
     with pytest.raises(ZeroDivisionError):
         study.mirrored(lambda: 1 / 0)()
     ending = steps()[-1]["ending"]
-    for words in ("ended with an exception", "not judge the 1 call", "recursion is in a helper"):
+    for words in ("ended with an exception", "were not checked: 1", "recursion is in a helper"):
         assert words in ending
-    assert "restored" not in ending
+    assert "undone" not in ending
 
     paused = study.mirrored(lambda: (yield))()
     next(paused)
@@ -119,10 +119,10 @@ def test_the_last_step_is_the_fault(steps, monkeypatch, room):
 
     @study.mirrored
     def place(board, row, name=HOSTILE):
-        for column in range(2 * (row < 2)):
+        for column in range(2 * (row < 2 and "Q" not in board[row])):
             board[row, column] = "Q"
             place(board, row + 1)
-            if row and column and board[0, 1] == "Q":
+            if row and column and board[0, 0] == "Q":
                 return
             board[row, column] = "."
 
@@ -130,7 +130,8 @@ def test_the_last_step_is_the_fault(steps, monkeypatch, room):
         place(np.full((2, 2), "."), 0)
     last = steps()[-1]
     assert last["said"] == str(error.value).splitlines()[0]
-    assert (last["lit"].strip(), drawn(last), len(last["open"])) == ("return", (1, 1), 2)
+    assert last["lit"].strip() == 'board[row, column] = "Q"'
+    assert (drawn(last), len(last["open"])) == ((1, 1), 2)
     assert "ignore=" in last["all"]
     assert not last["ending"]
 

@@ -10,9 +10,9 @@ import re
 import sys
 import threading
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations, count, permutations
-from pathlib import Path
 from types import ModuleType
 
 import numpy as np
@@ -21,25 +21,29 @@ import pytest
 from csp import study
 from csp.study.mirror import calls, mirroring
 from csp.study.mirror.boards import find_queens
+from csp.study.mirror.differences import changed, difference
+from csp.study.mirror.reach import Reach
 from tests.csp.study.mirror import textbook
 
-SOURCE = Path(textbook.__file__).read_text("utf-8").splitlines()
-PROGRAMS = {  # with the number of their mirror lines, in the order of the file
-    "queens_with_sets": 4,
-    "queens_with_helpers": 2,
-    "queens_yielded": 1,
-    "subsets": 1,
-    "permutations_with_flags": 2,
-    "permutations_by_swapping": 1,
-    "sudoku": 1,
-}
-MIRRORS = list(
-    zip(
-        [name for name, lines in PROGRAMS.items() for _ in range(lines)],
-        [number for number, line in enumerate(SOURCE) if "# mirror" in line],
-        strict=True,
-    )
-)
+PROGRAMS = [
+    "queens_with_sets",
+    "queens_with_helpers",
+    "queens_yielded",
+    "subsets",
+    "permutations_with_flags",
+    "permutations_by_swapping",
+    "sudoku",
+]
+
+
+def left_by(function, *args):
+    """The differences that one call makes, in words."""
+    arguments = inspect.signature(function).bind(*args).arguments
+    before = Reach(function, arguments, set(), set())
+    function(*args)
+    after = Reach(function, arguments, set(), set(), before)
+    keys = changed(before, after)
+    return [difference("".join(key), before.copies[key], after.copies[key]) for key in keys]
 
 
 def caught(function, *args):
@@ -65,19 +69,6 @@ def test_right_programs_give_their_answers():
     assert all(sorted(line) == list("1234") for line in [*grid, *zip(*grid, strict=True)])
 
 
-@pytest.mark.parametrize(("program", "number"), MIRRORS)
-def test_each_missing_mirror_line_is_named(program, number):
-    lines = list(SOURCE)
-    variable = lines[number].split()[-1]
-    lines[number] = re.sub(r"\S.*", "pass", lines[number])
-    exec("\n".join(lines), space := {})  # so there is no source either
-    error = caught(space[program])
-    assert error.attribute == variable
-    assert f'"{variable}"])' in str(error)
-    assert error.choice in mirroring.latest().log().splitlines()[-1]
-    assert error.owner in mirroring.latest().replay().html
-
-
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_only_a_list_of_queens_columns_is_taken_for_one(program):
     getattr(textbook, program)()
@@ -86,30 +77,33 @@ def test_only_a_list_of_queens_columns_is_taken_for_one(program):
     assert queens == lists.get(program)
 
 
-def test_the_message_names_the_call_the_variable_the_leftover_and_the_way_out():
+def test_the_message_names_the_call_the_variable_the_leftover_and_the_line():
     taken, found = {7}, []
 
     @study.mirrored(ignore=["found"])
     def place(row):
-        if row < 2:
-            taken.add(row)
-            found.append(place(row + 1))
-            if row == 1:
-                return
-            taken.remove(row)
+        for column in (0, 1):
+            if column not in taken:
+                taken.add(column)
+                found.append(place(row + 1))
+                if row == 1:
+                    return
+                taken.remove(column)
 
     error = caught(place, 0)
-    what, why, otherwise = str(error).splitlines()
+    what, where, *_ = str(error).splitlines()
     assert what == "place(row=1) did not restore taken: taken still holds {1}."
-    assert why.endswith(f"left at line {place.__wrapped__.__code__.co_firstlineno + 6}.")
-    assert otherwise.endswith('@study.mirrored(ignore=["found", "taken"]).')
-    assert str(pickle.loads(pickle.dumps(error))) == str(error)
+    assert error.line == place.__wrapped__.__code__.co_firstlineno + 4
+    assert where == f"The change was made at line {error.line}: taken.add(column)"
+    assert (error.owner, error.attribute, error.choice) == ("place", "taken", "place(row=1)")
+    assert str(pickle.loads(pickle.dumps(error))) == str(place.verdict()) == str(error)
     assert place.log().splitlines() == [
         "place(row=0)",
         "|  place(row=1)",
         "|  |  place(row=2)",
         "|  |  return None",
-        f"|  |  AuditError: {what}",
+        "|  return None",
+        f"|  AuditError: {what}",
     ]
 
 
@@ -144,12 +138,7 @@ def test_replay_takes_a_mirrored_function_or_method():
     ],
 )
 def test_the_message_says_just_what_differs(state, slip, words):
-    assert caught(study.mirrored(slip), state).difference == words
-
-
-def test_a_deepest_call_is_first_told_to_ignore_its_results():
-    error = caught(study.mirrored(lambda found: found.append(1)), [])
-    assert str(error).splitlines()[1].endswith('(ignore=["found"]).')
+    assert left_by(slip, state) == [words]
 
 
 @dataclass(frozen=True)
@@ -158,7 +147,6 @@ class Square:
 
 
 def test_values_in_a_set_are_not_mistaken_for_each_other():
-    @study.mirrored
     def walk(seen, at, forget):
         for row in range(1, 20):
             seen.remove(Square(row))
@@ -168,9 +156,8 @@ def test_values_in_a_set_are_not_mistaken_for_each_other():
             seen.add(Square(-1))
 
     squares = [Square(row) for row in range(20)]
-    walk(set(squares), squares[:1], False)
-    error = caught(walk, set(squares), squares[:1], True)
-    assert error.difference == "seen still holds {Square(row=-1)}"
+    assert left_by(walk, set(squares), squares[:1], False) == []
+    assert left_by(walk, set(squares), squares[:1], True) == ["seen still holds {Square(row=-1)}"]
 
 
 def test_the_audit_takes_no_value_from_a_factory():
@@ -198,22 +185,19 @@ def test_a_missing_mirror_line_that_skips_the_base_case_is_pointed_out():
     assert re.match(r"path has grown from 0 to \d+ items. A missing mirror", *error.value.__notes__)
 
 
-@pytest.mark.parametrize(
-    ("result", "may_keep"),
-    [(True, True), (np.True_, True), (1, False), (False, False), (None, False), ([3], False)],
-)
-def test_only_true_may_keep_its_changes(result, may_keep):
+@pytest.mark.parametrize("result", [True, np.True_, 1, [3], None])
+def test_a_call_may_keep_its_changes_if_its_callers_all_return(result):
     @study.mirrored
-    def solve(board):
-        board[0, 1] = 3
+    def solve(board, row):
+        for column in range(2 * (row < 2)):
+            if not board[:, column].any():
+                board[row, column] = 1
+                return solve(board, row + 1)
         return result
 
-    if may_keep:
-        assert solve(np.zeros((2, 2), int)) is result
-    else:
-        error = caught(solve, np.zeros((2, 2), int))
-        assert error.difference == "board[0][1] was 0 and is now 3"
-        assert ("return True" in str(error)) == (result == [3])
+    assert solve(np.zeros((2, 2), int), 0) is result
+    assert solve.verdict().status == "unchecked"
+    assert "No un-choose was checked" in str(solve.verdict())
 
 
 @dataclass(eq=False)
@@ -269,11 +253,10 @@ def slips():
 
 
 @pytest.mark.parametrize("name", slips())
-def test_state_is_found_wherever_it_is_and_the_advice_works(name):
-    error = caught(study.mirrored(slips()[name]))
-    assert error.attribute == name
-    ignore = re.findall(r'"(.*?)"', str(error).partition("ignore=")[2])
-    study.mirrored(ignore=ignore)(slips()[name])()
+def test_state_is_found_wherever_it_is(name):
+    (function := study.mirrored(slips()[name]))()
+    assert list(function.verdict().lasting) == [name]
+    assert "never called itself" in str(function.verdict())
 
 
 def test_one_key_of_a_dictionary_can_be_ignored():
@@ -282,7 +265,60 @@ def test_one_key_of_a_dictionary_can_be_ignored():
         state[key] += 1
 
     step({"calls": 0, "depth": 0}, "calls")
-    assert caught(step, {"calls": 0, "depth": 0}, "depth").attribute == "state"
+    assert not step.verdict().lasting
+    step({"calls": 0, "depth": 0}, "depth")
+    assert list(step.verdict().lasting) == ["state"]
+
+
+@pytest.mark.parametrize("ignore", [[], ["found"]])
+@pytest.mark.parametrize("stored", ["board", "board[:]", "(1, board)"])
+def test_results_that_hold_the_live_list_are_pointed_out(ignore, stored):
+    source = f"""def fill(board, row, found):
+        if row == 2:
+            return found.append({stored})
+        for column in (0, 1):
+            board[row][column] = 1
+            fill(board, row + 1, found)
+            board[row][column] = 0"""
+    exec(source, space := {})
+    space["fill"] = study.mirrored(space["fill"], ignore=ignore)
+    error = caught(space["fill"], [[0, 0], [0, 0]], 0, [])
+    assert (error.attribute, error.line) == ("found", 3)
+    assert str(error).startswith("found holds the live list board")
+
+
+def visits(**answer):
+    @study.mirrored(**answer)
+    def visit(node, seen):
+        seen.add(node)
+        for other in range(3):
+            if other not in seen:
+                visit(other, seen)
+
+    visit(0, set())
+    visit(0, set())
+    return visit.verdict()
+
+
+def test_a_question_is_logged_once_and_can_be_answered_either_way(caplog):
+    assert visits().status == "question"
+    assert [each.partition("?")[0] for each in caplog.messages] == ["Is seen meant to stay changed"]
+    ignored = visits(ignore=["seen"])
+    assert ignored.status == "unchecked"
+    assert "Not checked, since it is ignored: seen." in str(ignored)
+    assert caught(lambda: visits(restore=["seen"])).attribute == "seen"
+
+
+def test_under_a_debugger_nothing_is_said_to_have_passed():
+    earlier, debugger = sys.gettrace(), lambda *_: None
+    sys.settrace(debugger)
+    try:
+        verdict = visits()
+        assert sys.gettrace() is debugger
+    finally:
+        sys.settrace(earlier)
+    assert verdict.status == "unchecked"
+    assert "could not follow how it changes: seen" in str(verdict)
 
 
 def test_what_is_no_leftover_raises_no_alarm():
@@ -306,16 +342,15 @@ def test_what_is_no_leftover_raises_no_alarm():
 
     walk([], 2)
     assert cost != 0.1
+    assert not walk.verdict().lasting
 
 
 def test_an_object_left_in_a_list_blames_only_the_list():
-    @study.mirrored
     def visit(path, nodes):
         path.append(nodes[1])
 
-    assert caught(visit, [], [Node(), Node()]).difference == f"path still holds {[Node()]}"
-    plain = [Tally(), Tally()]
-    assert caught(visit, [], plain).difference == "path still holds [<nodes[1]>]"
+    assert left_by(visit, [], [Node(), Node()]) == [f"path still holds {[Node()]}"]
+    assert left_by(visit, [], [Tally(), Tally()]) == ["path still holds [<nodes[1]>]"]
 
 
 def test_mutual_recursion_shares_one_record_and_what_is_ignored():
@@ -334,7 +369,7 @@ def test_mutual_recursion_shares_one_record_and_what_is_ignored():
     assert odd.log().splitlines()[3] == "|  |  |  even(n=0)"
 
 
-def test_an_exception_passes_but_whoever_catches_it_is_audited():
+def test_an_exception_passes_and_the_verdict_says_so():
     @study.mirrored
     def dive(path, catch):
         path.append(0)
@@ -348,20 +383,20 @@ def test_an_exception_passes_but_whoever_catches_it_is_audited():
     with pytest.raises(LookupError, match="found"):
         dive([], ())
     assert dive.log().splitlines()[-1] == "raise LookupError('found')"
-    assert caught(dive, [], LookupError).choice.startswith("dive(path=[], ")
+    dive([], LookupError)
+    assert "path" in dive.verdict().lasting
+    assert "exception were not checked: 3" in str(dive.verdict())
 
 
 def test_a_fault_cannot_be_swallowed():
     @study.mirrored
     def dive(path, depth):
-        if not depth:
-            return path.append(0)
-        try:
-            dive(path, depth - 1)
-        except AssertionError:
-            return True
+        for bit in (0, 1) * (len(path) < 3 and depth < 3):
+            path.append(bit)
+            with suppress(AssertionError):
+                dive(path, depth + 1)
 
-    assert caught(dive, [], 1).choice == "dive(path=[], depth=0)"
+    assert caught(dive, [], 0).attribute == "path"
 
 
 def test_endless_recursion_is_a_recursion_error():
@@ -470,7 +505,7 @@ def test_a_long_run_is_cut_short_but_keeps_its_fault(monkeypatch):
     lines = count.log().splitlines()
     assert len(lines) < 25
     assert "cut short" in lines[10]
-    assert lines[-1] == "|  " * 5 + f"AuditError: {str(error).splitlines()[0]}"
+    assert lines[-1] == "|  " * 3 + f"AuditError: {str(error).splitlines()[0]}"
 
 
 async def waiting():
@@ -484,6 +519,7 @@ async def waiting():
         (lambda: study.mirrored(Node), TypeError, "goes on a function"),
         (lambda: study.mirrored(ignore=[[]]), TypeError, "names in quotes"),
         (lambda: study.mirrored(ignore=0), TypeError, "names in quotes"),
+        (lambda: study.mirrored(ignore="a", restore="a"), ValueError, "a is in both"),
         (lambda: study.mirrored(waiting), TypeError, "async"),
         (lambda: study.mirrored(caught).log(), ValueError, "caught has not run yet"),
         (lambda: study.mirrored(caught)(), TypeError, r"caught\(\) missing"),

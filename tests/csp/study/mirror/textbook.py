@@ -1,6 +1,4 @@
-"""Backtracking as textbooks and students write it. Each line marked `mirror` undoes the variable
-that it names.
-"""
+"""Backtracking as textbooks and students write it."""
 
 from csp import study
 
@@ -11,7 +9,7 @@ def queens_with_sets(n=5):
     columns, falling, rising, found = set(), set(), set(), []
     board = [["."] * n for _ in range(n)]
 
-    @study.mirrored(ignore=["found"])
+    @study.mirrored
     def place(row):
         if row == n:
             found.append(tuple(line.index("Q") for line in board))
@@ -24,10 +22,10 @@ def queens_with_sets(n=5):
             rising.add(row + c)
             board[row][c] = "Q"
             place(row + 1)
-            board[row][c] = "."  # mirror board
-            rising.remove(row + c)  # mirror rising
-            falling.remove(row - c)  # mirror falling
-            columns.remove(c)  # mirror columns
+            board[row][c] = "."
+            rising.remove(row + c)
+            falling.remove(row - c)
+            columns.remove(c)
 
     place(0)
     return found
@@ -48,11 +46,11 @@ def queens_with_helpers(n=5):
             attacked[line] += 1
 
     def lift(row, c):
-        path.pop()  # mirror path
+        path.pop()
         for line in lines(row, c):
-            attacked[line] -= 1  # mirror attacked
+            attacked[line] -= 1
 
-    @study.mirrored(ignore="count")
+    @study.mirrored
     def place(row=0):
         nonlocal count
         count += row == n
@@ -75,7 +73,7 @@ def queens_yielded(n=5):
             if all(abs(c - d) not in (0, len(cols) - r) for r, d in enumerate(cols)):
                 cols.append(c)
                 yield from place(cols)
-                cols.pop()  # mirror cols
+                cols.pop()
 
     return list(place([]))
 
@@ -83,13 +81,13 @@ def queens_yielded(n=5):
 chosen, results = [], []
 
 
-@study.mirrored(ignore=["results"])
+@study.mirrored
 def extend(items, start=0):
     results.append(tuple(chosen))
     for i in range(start, len(items)):
         chosen.append(items[i])
         extend(items, i + 1)
-        chosen.pop()  # mirror chosen
+        chosen.pop()
 
 
 def subsets():
@@ -104,7 +102,7 @@ class Solution:
         self.backtrack(nums)
         return self.result
 
-    @study.mirrored(ignore=["result"])
+    @study.mirrored
     def backtrack(self, nums):
         if len(self.path) == len(nums):
             self.result.append(tuple(self.path))
@@ -113,8 +111,8 @@ class Solution:
                 self.used[i] = True
                 self.path.append(num)
                 self.backtrack(nums)
-                self.path.pop()  # mirror self.path
-                self.used[i] = False  # mirror self.used
+                self.path.pop()
+                self.used[i] = False
 
 
 def permutations_with_flags():
@@ -122,14 +120,14 @@ def permutations_with_flags():
 
 
 def permutations_by_swapping():
-    @study.mirrored(ignore=["out"])
+    @study.mirrored
     def permute(nums, first, out):
         if first == len(nums):
             out.append(tuple(nums))
         for i in range(first, len(nums)):
             nums[first], nums[i] = nums[i], nums[first]
             permute(nums, first + 1, out)
-            nums[first], nums[i] = nums[i], nums[first]  # mirror nums
+            nums[first], nums[i] = nums[i], nums[first]
         return out
 
     return permute([0, 1, 2, 3], 0, [])
@@ -150,7 +148,7 @@ def fill(grid):
                         grid[r][c] = digit
                         if fill(grid):
                             return True
-                        grid[r][c] = "."  # mirror grid
+                        grid[r][c] = "."
                 return False
     return True
 
