@@ -53,6 +53,13 @@ def accesses(code: CodeType) -> Accesses:
     return Accesses(code)
 
 
+def _constant(value: object) -> Expression:
+    if isinstance(value, slice):  # as Python 3.14 compiles `path[:]`
+        ends = (value.start, value.stop, value.step)
+        return Expression("slice", None, tuple(map(_constant, ends)))
+    return Expression("constant", value)
+
+
 class Accesses:
     def __init__(self, code: CodeType) -> None:
         self.reads: dict[int, list[Read]] = defaultdict(list)  # by the instruction's offset
@@ -138,7 +145,7 @@ class Accesses:
         if name.startswith(IDLE):
             return
         if name in ("LOAD_CONST", "LOAD_SMALL_INT"):
-            stack.append(Expression("constant", each.argval))
+            stack.append(_constant(each.argval))
         elif name.startswith(("STORE_", "DELETE_")):
             self._store(each)
         elif name == "LOAD_FAST_AND_CLEAR" or ("LOAD_FAST" in name and self._is_cell(each.argval)):

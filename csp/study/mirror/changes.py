@@ -154,6 +154,8 @@ class Change:
             return not same(old, now)
         except (LookupError, ValueError):  # the slot has gone, or holds an array
             return False
+        except (AttributeError, TypeError):  # the user's `__eq__` expects its own kind
+            return True
 
     def additions(self) -> list[Any]:
         if self.place.slot is not WHOLE:

@@ -17,7 +17,7 @@ from csp.study.mirror.leftovers import Leftovers
 from csp.study.mirror.reach import is_library
 
 # An expression has no value here, or the instruction is about to fail in the program itself.
-NO_VALUE = (UnknownError, LookupError, TypeError, ValueError, ArithmeticError)
+NO_VALUE = (UnknownError, LookupError, TypeError, ValueError, ArithmeticError, AttributeError)
 
 
 class Journal:
