@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from csp.build.rules import Rule, SoftRule
 from csp.engine.clock import Clock
+from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.flattener import requirements
 from csp.expressions.scaling import as_multiple
@@ -52,6 +53,7 @@ class Objectives:
     ) -> None:
         """`sign` is 1 to minimise the expressions, and -1 to maximise them."""
         self.expressions, self.sign, self.soft = expressions, sign, soft
+        self.breaches: list[tuple[SoftRule, Constraint]] = []  # what `stages` has put a price on
         self._stages: list[Stage] | None = None
 
     def stages(self, clock: Clock | None = None) -> list[Stage]:
@@ -69,7 +71,8 @@ class Objectives:
 
     def _totals(self, clock: Clock) -> dict[tuple[int, int], Expression]:
         """What to minimise, by a rank that sorts the stages."""
-        penalties = (((-rule.priority, 0), rule.weight * ~rule.constraint) for rule in self.soft)
+        self.breaches = []
+        penalties = (((-rule.priority, 0), self._penalty(rule)) for rule in self.soft)
         aims = (((0, place), self.sign * each) for place, each in enumerate(self.expressions))
         totals: dict[tuple[int, int], Expression] = {}
         for count, (rank, cost) in enumerate(chain(penalties, aims), 1):
@@ -77,6 +80,11 @@ class Objectives:
             if not count % BETWEEN_CHECKS:
                 clock.check()
         return totals
+
+    def _penalty(self, rule: SoftRule) -> Expression:
+        self.breaches.append((rule, breach := ~rule.constraint))
+        penalty: Expression = rule.weight * breach
+        return penalty
 
 
 def definedness(stages: Sequence[Stage]) -> list[Rule]:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from csp.build.built import Built
+from csp.build.credits import credit_of
 from csp.build.objectives import Scale
-from csp.build.rules import Rule
+from csp.build.rules import Rule, SoftRule
 from csp.engine.atom import Atom
 from csp.engine.clock import Clock
 from csp.engine.intvar import IntVar
+from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ class Needs(NamedTuple):
     # The expressions whose domains the brancher reads. None if it may read any.
     branched_on: Sequence[Expression] | None = ()
     is_split: bool = False  # into units of work, whose choices another store must understand
+    has_hooks: bool = False  # if so, it notes whom to blame for each propagator, and nothing more
 
 
 class Problem:
@@ -48,8 +51,12 @@ class Problem:
 
     def rule_of(self, built: Built, slot: int) -> Rule | None:
         """The rule for which the store's propagator in that slot was posted."""
-        place = built.encoder.origin_of(slot)
+        place, _ = credit_of(built.encoder.origin_of(slot))
         return self.rules[place] if 0 <= place < len(self.rules) else None
+
+    def breaches(self) -> Sequence[tuple[SoftRule, Constraint]]:
+        """Each soft rule, with the condition for which the objective pays."""
+        return ()
 
     # For enumerating
 

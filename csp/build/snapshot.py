@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.build.built import Built
+from csp.build.credits import CreditingFlattener, credit_of
 from csp.build.objectives import Objectives, Scale, definedness
 from csp.build.problem import Needs, Problem
 from csp.build.ranges import is_within_range, narrow_to_fit
-from csp.build.rules import Rule
+from csp.build.rules import Rule, SoftRule
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import ModelError, OutOfRange
 from csp.expressions.codes import Codes
@@ -19,12 +21,15 @@ from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.flattener import Flattener
 from csp.expressions.values import NO_LABELS
 from csp.expressions.variables import Var
+from csp.lowering import DEFINITION
 from csp.lowering.ranges import TooLarge
 
 if TYPE_CHECKING:
     from csp.engine.clock import Clock
     from csp.engine.intvar import IntVar
     from csp.solve.results import Solution
+
+GETS_NO_WORSE = "gets no worse"  # ends the name of a rule that keeps an earlier stage's optimum
 
 
 class Snapshot(Problem):
@@ -75,6 +80,10 @@ class Snapshot(Problem):
         return broken
 
     @override
+    def breaches(self) -> Sequence[tuple[SoftRule, Constraint]]:
+        return self.objectives.breaches
+
+    @override
     def shown(self, built: Built) -> list[IntVar]:
         return built.declared if self.over is None else list(map(built.var, self.over))
 
@@ -103,7 +112,7 @@ class Snapshot(Problem):
         if best is not None:
             hinted = zip(self.variables, best.values, strict=True)
             for number, (_, cost, _) in enumerate(stages[: place + 1], start=1):
-                rules.append(Rule(f"objective {number} gets no worse", cost <= best[cost]))
+                rules.append(Rule(f"objective {number} {GETS_NO_WORSE}", cost <= best[cost]))
         problem = Snapshot(self.variables, rules, objectives=self.objectives, hinted=hinted)
         problem.cost, problem.has_objective, problem.place = stages[place].cost, True, place
         return problem
@@ -148,12 +157,17 @@ class Snapshot(Problem):
         if needs.is_split and self.has_unlisted_labels():
             return self._rule_by_rule(needs, clock)  # the order in which checkpoints number labels
         flat = self.flatten(needs, clock)
-        if needs.presolve:
-            from csp.presolve.pipeline import presolve
+        with (
+            flat.noting_rewrites(needs.presolve)
+            if isinstance(flat, CreditingFlattener)
+            else nullcontext()
+        ):
+            if needs.presolve:
+                from csp.presolve.pipeline import presolve
 
-            presolve(flat.program, clock)
-        else:
-            narrow_to_fit(flat.program, clock)
+                presolve(flat.program, clock)
+            else:
+                narrow_to_fit(flat.program, clock)
         if flat.has_own_propagators and not is_within_range(flat.program):
             return self._rule_by_rule(needs, clock)  # presolve cannot see the bounds that they set
         try:
@@ -161,12 +175,16 @@ class Snapshot(Problem):
             return Built(flat, seed=needs.seed, may_be_watched=not needs.presolve)
         except TooLarge as error:
             source: object = "an expression" if self.cost is None else f"the objective {self.cost}"
-            if 0 <= error.origin < len(self.rules):
-                source = self.rules[error.origin].constraint
+            place, _ = credit_of(error.origin)
+            if place >= 0:
+                source = self.rules[place].constraint
+            elif place == DEFINITION:
+                source = "an expression"
             raise error.about(flat.name_of(error.variable, source)) from None
 
     def flatten(self, needs: Needs, clock: Clock, codes: Codes | None = None) -> Flattener:
-        flat = Flattener(codes or Codes(self.variables), clock)
+        kind = CreditingFlattener if needs.has_hooks else Flattener
+        flat = kind(codes or Codes(self.variables), clock)
         flat.is_verbatim = not needs.presolve
         flat.declare()
         for flat.program.origin, rule in enumerate(self.rules):

@@ -53,22 +53,35 @@ class Pruning(Statement):
 
 
 class Cause:
-    """Why something was pruned or failed: a constraint of the model, and which propagator of it.
+    """Why something was pruned or failed. It implies that, given the domains of that moment.
 
-    Where the search itself is the cause, as with the bound on an objective, there is only a `name`.
+    Mostly it is a rule or a soft rule, with its `name` and `constraint`. Where the search itself is
+    the cause, as with the bound on an objective, there is no constraint. If several causes were
+    needed together, they are its `parts`, and it has a constraint only if each of them has one.
     """
 
-    __slots__ = ("constraint", "name", "propagator")
+    __slots__ = ("_parts", "constraint", "grounds", "name", "propagator", "statements")
 
     def __init__(
         self,
         name: str | None,
         constraint: Constraint | None = None,
         propagator: Propagator | None = None,
+        *,
+        statements: tuple[Statement, ...] = (),
+        grounds: tuple[Cause, ...] = (),
+        parts: tuple[Cause, ...] = (),
     ) -> None:
         self.name = name
         self.constraint = constraint
-        self.propagator = propagator
+        self.propagator = propagator  # the one that took the last step
+        self.statements = statements  # what a bound or a choice says, or a nogood forbids
+        self.grounds = grounds  # of a soft rule: why it has to be kept here, or broken
+        self._parts = parts
+
+    @property
+    def parts(self) -> tuple[Cause, ...]:
+        return self._parts or (self,)
 
     @override
     def __repr__(self) -> str:

@@ -9,29 +9,25 @@ from csp.engine.atom import SYMBOLS, Atom, Relation, satisfies
 from csp.engine.holes import Holes
 from csp.engine.intvar import IntVar
 from csp.engine.propagator import Event
-from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
+from csp.engine.trail import BOTH_BOUNDS, Change
 from csp.expressions.expression import Expression
 from csp.expressions.variables import Auxiliary, Var
+from csp.hooks.blame import BETWEEN_CHECKS, Blame
 from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
+from csp.hooks.past import State
 
 LISTED_VALUES = 1024
-BETWEEN_CHECKS = 200  # changes
-SEARCH_CAUSES = {
-    DECISION: "the choice itself",
-    BOUND: "the objective's bound",
-    PROOF: "an earlier failure",
-}
 FIXING = (Relation.EQ, BOTH_BOUNDS)
-State = tuple[int, int, int]  # a domain's min, max and bits
 
 
 class HookObserver:
     def __init__(self, problem: Problem, built: Built, hooks: Sequence[Hooks]) -> None:
         self.problem, self.built, self.store = problem, built, built.store
         self.hooks = hooks
-        self.pruning_hooks = [hook for hook in hooks if _overrides_on_prune(hook)]
+        self.pruning_hooks = [hook for hook in hooks if _overrides(hook, "on_prune")]
+        self.failure_hooks = [hook for hook in hooks if _overrides(hook, "on_fail", "on_conflict")]
+        self.blame = Blame(problem, built, self._statement)
         self.open: list[tuple[Choice, list[Hooks]]] = []  # each with the hooks that were told of it
-        self.reported = self.store.trail.size  # the trail's changes before this index
         self.awaits_verdict = False  # whether a choice is being propagated, and not a nogood
         self.subjects: dict[IntVar, Expression] = {}
 
@@ -45,37 +41,40 @@ class HookObserver:
             hook.on_choose(choice)
 
     def propagated(self, survived: bool) -> None:
+        causes = self.blame.follow() if self.pruning_hooks or self.failure_hooks else {}
         if self.pruning_hooks:
-            for pruning, cause in reversed(list(self._prunings_newest_first())):
+            for pruning, cause in reversed(list(self._prunings_newest_first(causes))):
                 self.store.clock.check()
                 for hook in self.pruning_hooks:
                     hook.on_prune(pruning, cause)
-        self.reported = self.store.trail.size
-        if not self.awaits_verdict:
-            for hook in () if survived else self.hooks:
-                hook.on_conflict(self._cause(self.store.cause))
-            return
-        self.awaits_verdict = False
-        choice = self.open[-1][0]
-        for hook in self.hooks:
-            if survived:
-                hook.on_explore(choice)
-            else:
-                hook.on_fail(choice, self._cause(self.store.cause))
+        follows_choice, self.awaits_verdict = self.awaits_verdict, False
+        if survived:
+            for hook in self.hooks if follows_choice else ():
+                hook.on_explore(self.open[-1][0])
+        elif self.failure_hooks:
+            cause = self.blame.of_failure()
+            for hook in self.failure_hooks:
+                if follows_choice:
+                    hook.on_fail(self.open[-1][0], cause)
+                else:
+                    hook.on_conflict(cause)
 
     def learned(self, nogood: list[Atom]) -> None:
-        statements = tuple(Statement(*self._parts(atom, at_root=True)) for atom in nogood)
+        statements = tuple(map(self._statement, nogood))
         for hook in self.hooks:
             hook.on_learn(statements)
 
     def unchosen(self) -> None:
-        self.reported = min(self.reported, self.store.trail.size)
+        self.blame.undo()
         # Ctrl-C can come between any two steps, so this goes by depth instead of counting calls.
         while len(self.open) > self.store.trail.depth:
             choice, told = self.open[-1]
             while told:
                 told.pop().on_unchoose(choice)
             self.open.pop()
+
+    def _statement(self, atom: Atom) -> Statement:
+        return Statement(*self._parts(atom, at_root=True))
 
     def _parts(self, atom: Atom, *, at_root: bool = False) -> tuple[Expression, str, Any]:
         x = atom.var
@@ -98,30 +97,9 @@ class HookObserver:
             self.subjects = {var: source for source, var in self.built.lowered.items()}
         return self.subjects.setdefault(x, Auxiliary(x))
 
-    def _cause(self, cause: int) -> Cause:
-        if cause < 0:
-            return Cause(SEARCH_CAUSES[cause])
-        rule = self.problem.rule_of(self.built, cause)
-        slot = self.store.slots[cause]
-        propagator = slot.unwrapped
-        if slot is self.store.at_fixpoint:
-            return Cause("the linear relaxation")
-        if slot.is_learned:
-            return Cause(SEARCH_CAUSES[PROOF])
-        if rule is None:
-            return Cause(self._unruled(), None, propagator)
-        return Cause(rule.name, rule.constraint, propagator)
-
-    def _unruled(self) -> str:
-        """What to blame for a propagator that belongs to none of the model's rules."""
-        built = self.built
-        if built.empty:
-            return f"the empty domain of {built.variables[built.empty[0]]!r}"
-        return "the objective" if self.problem.has_objective else "an expression's meaning"
-
-    def _prunings_newest_first(self) -> Iterator[tuple[Pruning, Cause]]:
+    def _prunings_newest_first(self, causes: dict[int, Cause]) -> Iterator[tuple[Pruning, Cause]]:
         trail = self.store.trail
-        start = max(trail.level_start(), self.reported)
+        start = min(causes, default=trail.size)
         later: dict[IntVar, State] = {}
         for index in range(trail.size - 1, start - 1, -1):
             change = trail.changes[index]
@@ -130,8 +108,8 @@ class HookObserver:
                 self.store.clock.check()
             after = later.get(x, (x.min, x.max, x.bits))
             later[x] = (change.old_min, change.old_max, change.old_bits)
-            if change.cause != DECISION and x.index < self.problem.size:
-                yield self._pruning(change, after), self._cause(change.cause)
+            if index in causes:
+                yield self._pruning(change, after), causes[index]
 
     def _pruning(self, change: Change, after: State) -> Pruning:
         x = self.store.vars[change.var]
@@ -152,8 +130,9 @@ class HookObserver:
         return tuple(self.built.codes.decode(code, subject) for code in codes)
 
 
-def _overrides_on_prune(hook: Hooks) -> bool:
-    return getattr(hook.on_prune, "__func__", None) is not Hooks.on_prune
+def _overrides(hook: Hooks, *methods: str) -> bool:
+    own = (getattr(getattr(hook, name), "__func__", None) for name in methods)
+    return any(each is not getattr(Hooks, name) for each, name in zip(own, methods, strict=True))
 
 
 def _removed(x: IntVar, change: Change, after: State) -> list[int] | None:

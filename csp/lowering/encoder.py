@@ -12,6 +12,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.engine.structure import Precedence, Record, Structure
+from csp.lowering import DEFINITION
 from csp.propagators.wrappers.half_reification import HalfReified
 
 Part = Propagator | Atom | list[Atom] | Record  # a list is a clause
@@ -55,7 +56,9 @@ class Encoder:
         known = self.indicators.get(key)
         if known is None:
             literal = self.new_literal()
+            origin, self.origin = self.origin, DEFINITION
             self.equate(atom, literal)
+            self.origin = origin
             known = self.indicators[key] = literal.var
         return known
 

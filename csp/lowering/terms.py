@@ -11,6 +11,7 @@ from csp.engine.shifted import Shifted
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear, runs_of
 from csp.flat.program import Program
+from csp.lowering import DEFINITION
 from csp.lowering.encoder import Encoder
 from csp.lowering.form import Form
 from csp.lowering.ranges import TooLarge
@@ -121,7 +122,9 @@ class Terms:
         copy = self.copies.get((root.index, x.scale, x.offset))
         if copy is None:
             copy = self.fresh(x)
+            origin, self.encoder.origin = self.encoder.origin, DEFINITION
             self.link(x, copy)
+            self.encoder.origin = origin
         return copy
 
     def vars(self, xs: list[FlatVar]) -> list[IntVar]:

@@ -57,6 +57,7 @@ class Options:
             has_brancher=self.brancher is not None,
             branched_on=() if self.brancher is None else self.brancher._expressions(),
             is_split=self.is_split,
+            has_hooks=self.has_hooks,
         )
 
     def asks_for_another_search(self) -> bool:

@@ -8,11 +8,13 @@ from typing import Any
 
 import csp
 from csp.constraints.all_different import AllDifferent
-from csp.engine.trail import BOUND
-from csp.expressions.expression import Undefined, inside_out
-from csp.expressions.variables import Var
+from csp.expressions.expression import Undefined
+from csp.expressions.variables import Var, variables_in
+from csp.flat.items import runs_of
+from csp.hooks.blame import DEFINEDNESS, EARLIER_FAILURE, is_aim
 from csp.study.naming import Names
-from csp.study.steps import Clash
+from csp.study.reasons import Reasons
+from csp.study.steps import Clash, plain, scalar
 
 MOST_NAMED = 100  # variables
 MOST_TRIED = 1024  # assignments of one expression's variables
@@ -22,33 +24,62 @@ MOST_LISTED = 6  # values
 class Clashes:
     """Describes failures. Call `of` before un-choosing, while the domains are as it failed."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, reasons: Reasons) -> None:
+        self.reasons = reasons
         self.names, self.view, self.store = names, names.view, names.store
         self.sizes = [self.view.size(x) for x in self.view.variables]
         self.scopes: dict[csp.Expression, list[Var]] = {}
 
     def of(self, cause: csp.Cause) -> Clash:
+        """The bounds and choices that are to blame come first, and then the variables."""
         names, store = self.names, self.store
-        failed = store.slots[store.cause].propagator if store.cause >= 0 else None
-        if cause.constraint is not None:
+        if store.cause >= 0 and store.slots[store.cause].is_learned:
+            return self._broken(cause.parts[0].statements)
+        if cause.constraint is not None and not any(each.grounds for each in cause.parts):
             return self._described(self._culprits(cause.constraint))
-        if names.cost is not None and (store.cause == BOUND or cause.name == "the objective"):
+        demands, culprits = [], []
+        for part in cause.parts:
+            if part.constraint is not None:
+                culprits += self._culprits(part.constraint, is_alone=False)
+            for said in part.statements:
+                culprits += self._culprits(said.variable, is_alone=False)
+            if part.statements and part.name != EARLIER_FAILURE:
+                demands.append((None, self.reasons.of_part(part)))
+        if names.cost is not None and any(
+            is_aim(c) or c.name == DEFINEDNESS.name for c in cause.parts
+        ):
             stage = names.stages[names.stage]
+            culprits += self._narrowed(stage.cost)
             ends = sorted(map(stage.scale.shown, (names.cost.min, names.cost.max)))
-            # If the bound failed, the objective's domain is what it can still reach. If the
-            # objective's formula failed, the domain is what the search demands of it.
-            verb = "is" if store.cause == BOUND else "must be"
-            reach = f"{names.objective} {verb} {_between(*ends)}"
-            return (*self._described(self._narrowed(stage.cost)), (None, reach))
-        if failed is not None:
-            involved = failed._engine_variables()
+            if store.cause < 0:  # a bound was refused, so the domain is what it can still reach
+                demands.append((None, f"{names.objective} is {_between(*ends)}"))
+            elif not demands:
+                reach = f"{names.objective} must be {_between(*ends)}"
+                return (*self._described(culprits), (None, reach))
+        if not culprits:
+            culprits = self._involved()
+        return (*demands, *self._described(culprits))
+
+    def _broken(self, nogood: Sequence[csp.Statement]) -> Clash:
+        """All of a nogood, each part of which has come true. A variable goes with its first."""
+        places = {self.names.of_statement(said): self.names.place_of(said) for said in nogood}
+        unnamed = {place: place for place in places.values()}
+        return tuple(
+            (unnamed.pop(places[text], None), self.reasons.in_words(text))
+            for text in self.reasons.parts_of(nogood)
+        )
+
+    def _involved(self) -> list[Var]:
+        """The variables of the propagator that failed, or the one whose domain ran out."""
+        store, sources = self.store, self.names.sources
+        if store.cause >= 0:
+            involved = store.slots[store.cause].propagator._engine_variables()
         else:
             involved = [store.vars[store.refused]] if store.refused >= 0 else []
-        sources = (names.sources[x] for x in involved if x in names.sources)
-        return self._described(x for source in sources for x in self._variables(source))
+        return [x for y in involved if y in sources for x in self._variables(sources[y])]
 
-    def _culprits(self, formula: csp.Expression) -> list[Var]:
-        if isinstance(formula, AllDifferent):
+    def _culprits(self, formula: csp.Expression, is_alone: bool = True) -> list[Var]:
+        if is_alone and isinstance(formula, AllDifferent):
             exempt = set() if formula.exempt is None else {formula.exempt.value}
             pools = [self._reach(each) for each in formula.scope]
             usable = {i: pool for i, pool in enumerate(pools) if pool and not pool & exempt}
@@ -64,7 +95,7 @@ class Clashes:
 
     def _variables(self, formula: csp.Expression) -> list[Var]:
         if formula not in self.scopes:
-            self.scopes[formula] = [x for x in inside_out([formula]) if isinstance(x, Var)]
+            self.scopes[formula] = variables_in(formula)
         return self.scopes[formula]
 
     def _reach(self, formula: csp.Expression) -> set[Any] | None:
@@ -82,13 +113,16 @@ class Clashes:
 
     def _described(self, variables: Iterable[Var]) -> Clash:
         distinct = list(dict.fromkeys(variables))[:MOST_NAMED]
-        return tuple((x.index, f"{x!r} {self._left(x)}") for x in distinct)
+        return tuple((x.index, f"{plain(repr(x))} {self._left(x)}") for x in distinct)
 
     def _left(self, x: Var) -> str:
         view = self.view
-        if view.size(x) > MOST_LISTED and not x._labels:
-            return f"is {_between(view.min(x), view.max(x))}"
-        return f"is {one_of(view.values(x))}"
+        if view.size(x) <= MOST_LISTED or x._labels:
+            return f"is {one_of(list(map(scalar, view.values(x))))}"
+        runs = runs_of(view.values(x)) if view.size(x) <= MOST_TRIED else []
+        if not 1 < len(runs) <= MOST_LISTED:
+            runs = [(view.min(x), view.max(x))]
+        return f"is {one_of([_between(*run) for run in runs])}"
 
 
 def one_of(values: Sequence[object]) -> str:

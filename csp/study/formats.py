@@ -24,6 +24,7 @@ HEADER_FIELDS: Fields = {
     "max_events": (int,),
     "truncated": (bool,),
     "variables": (list,),
+    "gapped": (list, NoneType),
     "rules": (list, NoneType),
     "state": (dict,),
     "ending": (str, NoneType),
@@ -47,6 +48,7 @@ STEP_FIELDS: Fields = {
     "cause": (str, NoneType),
     "state": (dict, NoneType),
     "rule": (int, NoneType),
+    "why": (str, NoneType),
 }
 # Mermaid's defaults for `maxEdges` and `maxTextSize`. Past either it draws nothing.
 MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000
@@ -143,6 +145,7 @@ def jsonl(trace: Trace) -> str:
         "max_events": trace.max_events,
         "truncated": trace.truncated,
         "variables": [each._asdict() for each in trace.variables],
+        "gapped": trace.gapped,
         "rules": [each._asdict() for each in trace.rules],
         "state": trace.state,
         "ending": trace.ending,
@@ -206,10 +209,14 @@ def _clash(pairs: Any, trace: Trace) -> Clash:
 
 def _scope(record: object, trace: Trace) -> Scope:
     scope = Scope(**_fields(record, {"text": (str,), "kind": (str,), "variables": (list,)}))
-    for variable in scope.variables:
+    return scope._replace(variables=_places(scope.variables, trace))
+
+
+def _places(variables: tuple[Any, ...], trace: Trace) -> tuple[int, ...]:
+    for variable in variables:
         if type(variable) is not int or not 0 <= variable < len(trace.variables):
             raise ValueError(f"there is no variable {reprlib.repr(variable)}")
-    return scope
+    return variables
 
 
 def _score(values: Any, trace: Trace) -> Score:
@@ -226,6 +233,7 @@ def _read_header(header: Any, trace: Trace) -> tuple[int, object]:
     fields = _fields(header, HEADER_FIELDS)
     trace.max_events, trace.truncated = fields["max_events"], fields["truncated"]
     trace.variables = [Declared(**_fields(each, VARIABLE_FIELDS)) for each in fields["variables"]]
+    trace.gapped = _places(fields["gapped"] or (), trace)
     trace.rules = [_scope(each, trace) for each in fields["rules"] or ()]
     trace.state = fields["state"]
     trace.ending, trace.goals = fields["ending"], tuple(map(str, fields["goals"] or ()))

@@ -11,6 +11,7 @@ from csp.engine.propagator import Slot
 from csp.engine.structure import Count
 from csp.expressions.expression import inside_out
 from csp.expressions.variables import Auxiliary, Var
+from csp.study.steps import plain
 
 MIRRORED = {"<=": ">=", ">=": "<="}
 DEEPEST = 4  # how many levels of auxiliary variables are replaced by their definitions
@@ -28,13 +29,20 @@ class Names:
         self.stage = next((i for i, s in enumerate(self.stages) if s.cost is problem.cost), 0)
         self.objective = f"objective {self.stage + 1}" if len(self.stages) > 1 else "the objective"
         self.goals = tuple(
-            f"minimise {total!r}" if scale.sign > 0 else f"maximise {-total!r}"
+            plain(f"minimise {total!r}" if scale.sign > 0 else f"maximise {-total!r}")
             for total, _, scale in self.stages
         )
         # For each constraint, the numbers given to its auxiliary variables that have no formula.
         self._parts: dict[str, dict[csp.IntVar, int]] = defaultdict(dict)
+        self._texts: dict[tuple[csp.IntVar, str, object], str] = {}  # a search repeats itself
 
     def of_statement(self, said: csp.Statement) -> str:
+        key = self.view._var(said.variable), said.relation, said.value
+        if key not in self._texts:
+            self._texts[key] = plain(self._statement(said))
+        return self._texts[key]
+
+    def _statement(self, said: csp.Statement) -> str:
         x, relation, value = said.variable, said.relation, said.value
         if not isinstance(x, Var) and not x._labels:
             codes = {symbol: code for code, symbol in enumerate(SYMBOLS)}
@@ -44,6 +52,13 @@ class Names:
         if relation in MIRRORED and isinstance(value, bool) and value == (relation == ">="):
             return str(csp.Statement(x, "==", value))
         return str(said)
+
+    def place_of(self, said: csp.Statement) -> int | None:
+        """The place of the model's variable that a statement is about, if there is one."""
+        x = self.view._var(said.variable)
+        meaning = self._meanings.get(x)
+        index: int = meaning.var.index if isinstance(meaning, Atom) else x.index
+        return index if index < self.problem.size else None
 
     def of_atom(self, atom: Atom, depth: int = 0) -> str:
         x, relation = atom.var, SYMBOLS[atom.relation]
@@ -62,29 +77,13 @@ class Names:
 
     def of_cause(self, cause: csp.Cause) -> str:
         is_numbered = cause.name == "the objective" and len(self.stages) > 1
-        return self.objective if is_numbered else str(cause)
+        return self.objective if is_numbered else plain(str(cause))
 
     def of_failure(self, cause: csp.Cause) -> str:
-        """A failure's cause in words. For a cycle such as `x < y < x` the engine blames one link,
-        which could hold alone, so the words say that it is a cycle.
-        """
-        name = self.of_cause(cause)
-        return f"a cycle through “{name}”" if self.store.refused == CYCLE else name
-
-    def spells_out(self, cause: csp.Cause, choice: csp.Choice) -> bool:
-        """Whether a pruning merely restates the choice.
-
-        It does if the choice is of an auxiliary Boolean that stands for a condition in the
-        objective, and the pruning comes from the propagator that defines that Boolean.
-        """
-        if cause.constraint is not None or isinstance(choice.variable, Var):
-            return False
-        x, declared = self.view._var(choice.variable), self.problem.size
-        return (x.base, x.top) == (0, 1) and any(
-            slot.unwrapped is cause.propagator
-            and all(y is x or y.index < declared for y in slot.scope)
-            for slot in self._slots[x]
-        )
+        """A failure's cause in words. A cycle such as `x < y < x` goes by one of its links."""
+        if self.store.refused == CYCLE:
+            return f"a cycle through “{self.of_cause(cause.parts[0])}”"
+        return self.of_cause(cause)
 
     @cached_property
     def sources(self) -> dict[csp.IntVar, csp.Expression]:

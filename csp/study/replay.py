@@ -149,17 +149,20 @@ def _pack(trace: Trace) -> dict[str, Any]:
         words = "; ".join(map(in_words, map(str, step.value if is_nogood else [step.text])))
         score = tuple(map(str, trace.objectives.get(index, ())))
         recorded = step.kind, step.text, step.variable, value, removed, step.cause
-        return *recorded, _cells(step.state), words, trace.clashes.get(index, ()), score, step.rule
+        clash = trace.clashes.get(index, ())
+        return *recorded, _cells(step.state), words, clash, score, step.rule, step.why
 
     distinct: dict[tuple[object, ...], int] = {}
     order = [distinct.setdefault(pack(*each), len(distinct)) for each in enumerate(trace.events)]
+    gapped = set(trace.gapped)
     variables = [
         {
             "name": each.name,
             "values": None if each.values is None else [str(value) for value in each.values],
             "range": f"{each.low}..{each.high}",
+            "hasGaps": place in gapped,
         }
-        for each in trace.variables
+        for place, each in enumerate(trace.variables)
     ]
     return {
         "variables": variables,

@@ -3,7 +3,8 @@
 import csp
 from csp.build.snapshot import Snapshot
 from csp.expressions.variables import variables_in
-from csp.study.steps import Scope
+from csp.hooks.blame import SUPPOSED_BOUND, THE_BOUND
+from csp.study.steps import Scope, plain
 
 
 class Scopes:
@@ -20,15 +21,17 @@ class Scopes:
             *(("objective", f"{verb} {goal!r}", goal) for goal in aims.expressions),
         ]
         self.listed = [
-            Scope(name or repr(formula), kind, tuple(x.index for x in variables_in(formula)))
+            Scope(plain(name or repr(formula)), kind, tuple(x.index for x in variables_in(formula)))
             for kind, name, formula in rules
         ]
         # Several rules can share a name, and one constraint can be added under several names.
         self._places = {(name, id(formula)): i for i, (_, name, formula) in enumerate(rules)}
         # A stage can also be made of soft rules, and then no one entry is its objective.
         if len(aims.expressions) == 1 and not any(rule.priority for rule in aims.soft):
-            for name in ("the objective", "the objective's bound"):
+            for name in ("the objective", THE_BOUND, SUPPOSED_BOUND):
                 self._places[name, id(None)] = len(rules) - 1
 
     def place_of(self, cause: csp.Cause) -> int | None:
-        return self._places.get((cause.name, id(cause.constraint)))
+        """Of several parts, the first that is a rule or an objective."""
+        places = (self._places.get((each.name, id(each.constraint))) for each in cause.parts)
+        return next((place for place in places if place is not None), None)

@@ -1,5 +1,7 @@
 """What a trace is made of: plain data, which JSON can hold."""
 
+import re
+from enum import Enum
 from typing import Any, NamedTuple
 
 Scalar = int | bool | str  # a label is kept as its text
@@ -8,6 +10,8 @@ Clash = tuple[tuple[int | None, str], ...]  # each variable of a failure, and wh
 Score = tuple[Scalar, ...]  # a value for each objective; a fraction is kept as its text
 ENDINGS = ("all", "none", "optimum", "stopped")
 KINDS = ("choose", "prune", "explore", "fail", "learn", "solution", "unchoose")
+RESTART = "a restart"  # the cause of the un-choices that lead back to the root for one
+ENUM_MEMBER = re.compile(r"<\w+\.([\w|]+): (?:[^<>]|<[^<>]*>)*>")
 
 
 class Declared(NamedTuple):
@@ -36,11 +40,19 @@ class Step(NamedTuple):
     variable: int | None = None  # an index into `Trace.variables`, if it is about one variable
     value: Any = None  # for a solution, every variable's; for a nogood, its parts as text
     removed: tuple[Scalar, ...] | None = None  # by a choice or a pruning; None if too many
-    cause: str | None = None  # of a pruning or a failure
+    cause: str | None = None  # of a pruning or a failure; for an un-choose, perhaps `RESTART`
     # The cells of users' propagators, after an explore or a pruning that follows no new choice.
     state: State | None = None
     rule: int | None = None  # an index into `Trace.rules`, if one of those is the cause
+    why: str | None = None  # the cause as a statement in words, unless it is just one hard rule
 
 
 def scalar(value: object) -> Scalar:
-    return value if isinstance(value, int) and type(value) in (int, bool) else str(value)
+    if isinstance(value, Enum) and value.name:
+        return value.name
+    return value if isinstance(value, int) and type(value) in (int, bool) else plain(str(value))
+
+
+def plain(text: str) -> str:
+    """The same text, with `RED` for each member of an `Enum` such as `<Colour.RED: 1>`."""
+    return ENUM_MEMBER.sub(r"\1", text) if ": " in text else text

@@ -14,8 +14,9 @@ from csp._override import override
 from csp.study import formats
 from csp.study.clashes import Clashes
 from csp.study.naming import Names
+from csp.study.reasons import Reasons
 from csp.study.scopes import Scopes
-from csp.study.steps import Clash, Declared, Scope, Score, State, Step, scalar
+from csp.study.steps import RESTART, Clash, Declared, Scope, Score, State, Step, plain, scalar
 
 MAX_EVENTS = 100_000
 LISTED_VALUES = 1024
@@ -41,6 +42,7 @@ class Trace(csp.Hooks):
             raise ValueError(f"max_events must be at least 0, not {max_events}")
         self.max_events = operator.index(max_events)
         self.variables: list[Declared] = []
+        self.gapped: tuple[int, ...] = ()  # the unlisted variables whose ranges have gaps
         self.rules: list[Scope] = []
         self.state: State = {}
         self.events: list[Step] = []
@@ -52,7 +54,9 @@ class Trace(csp.Hooks):
         self.bounds: dict[int, Score] = {}  # by the number of events before the bound was proved
         self._view: csp.View | None = None
         self._names: Names
+        self._reasons: Reasons
         self._clashes: Clashes
+        self._restarts = 0
         self._scopes: Scopes
         self._stage_depth = 0  # 1 while the extra choice that stands for a stage is open
         self._places: dict[csp.Expression, int] = {}
@@ -60,7 +64,6 @@ class Trace(csp.Hooks):
         self._open: list[Step] = []
         # The place in `events` of the choice that is being propagated, if there is one.
         self._unsettled: int | None = None
-        self._choice: csp.Choice
 
     @override
     def __str__(self) -> str:
@@ -94,17 +97,20 @@ class Trace(csp.Hooks):
         if not is_later_stage and (self._view is not None or self.events):
             raise ValueError("a Trace records one search; make a new one for the next")
         self._view, self._names = view, Names(view)
-        self._clashes = Clashes(self._names)
         self._owners = {name: each for name, each in users_propagators(view) if view.cells(each)}
         if not is_later_stage:
             self._scopes = Scopes(view)
             self.rules = self._scopes.listed
             self._places = {x: place for place, x in enumerate(view.variables)}
             self.variables = [
-                Declared(repr(x), self._listed(x), scalar(view.min(x)), scalar(view.max(x)))
+                Declared(plain(repr(x)), self._listed(x), scalar(view.min(x)), scalar(view.max(x)))
                 for x in view.variables
             ]
+            unlisted = (x for x in view.variables if self.variables[x.index].values is None)
+            self.gapped = tuple(x.index for x in unlisted if view._var(x).holes is not None)
             self.state, self.goals, self.ending = self._cells(), self._names.goals, "stopped"
+        self._reasons = Reasons(self._names, self.variables)
+        self._clashes, self._restarts = Clashes(self._names, self._reasons), 0
         if len(self.goals) > 1:
             self._begin_stage(self._names.stage)
 
@@ -120,23 +126,35 @@ class Trace(csp.Hooks):
     @override
     def on_choose(self, choice: csp.Choice) -> None:
         if self._has_room(2):
+            if choice.depth == 1:
+                self._note_restart()
             keeps = KEEPS[choice.relation]
             removed = self._listed(choice.variable, lambda value: not keeps(value, choice.value))
-            self._unsettled, self._choice = len(self.events), choice
+            self._unsettled = len(self.events)
             self._open.append(self._step("choose", choice, len(self._open) + 1))
             self.events.append(self._open[-1]._replace(removed=removed))
+
+    def _note_restart(self) -> None:
+        """If the search has started over, put that down as the cause of the last un-choices."""
+        assert self._view is not None
+        before, self._restarts = self._restarts, self._view.stats.restarts
+        place = len(self.events) - 1 if self._restarts > before else -1
+        while place >= 0 and self.events[place].kind not in ("unchoose", "choose"):
+            place -= 1
+        while place >= 0 and self.events[place].kind == "unchoose":
+            self.events[place] = self.events[place]._replace(cause=RESTART)
+            place -= 1
 
     @override
     def on_prune(self, change: csp.Pruning, cause: csp.Cause) -> None:
         if self._has_room(1):
             removed = None if change.removed is None else tuple(map(scalar, change.removed))
             step = self._step("prune", change, len(self._open))
-            step = step._replace(rule=self._scopes.place_of(cause))
+            step = step._replace(rule=self._scopes.place_of(cause), why=self._reasons.of(cause))
             # At the root and after a backjump, no explore event follows to record the cells.
             state = self._cells() if self._unsettled is None else None
-            is_meant = self._unsettled is not None and self._names.spells_out(cause, self._choice)
-            why = "the choice itself" if is_meant else self._names.of_cause(cause)
-            self.events.append(step._replace(removed=removed, cause=why, state=state or None))
+            name = self._names.of_cause(cause)
+            self.events.append(step._replace(removed=removed, cause=name, state=state or None))
 
     @override
     def on_explore(self, choice: csp.Choice) -> None:
@@ -155,7 +173,7 @@ class Trace(csp.Hooks):
             self._fail(Step("fail", len(self._open), ""), cause)
 
     def _fail(self, step: Step, cause: csp.Cause) -> None:
-        step = step._replace(rule=self._scopes.place_of(cause))
+        step = step._replace(rule=self._scopes.place_of(cause), why=self._reasons.of(cause))
         self.clashes[len(self.events)] = self._clashes.of(cause)
         self.events.append(step._replace(kind="fail", cause=self._names.of_failure(cause)))
         self._unsettled = None
@@ -163,7 +181,7 @@ class Trace(csp.Hooks):
     @override
     def on_learn(self, nogood: tuple[csp.Statement, ...]) -> None:
         if self._has_room(1):
-            parts = tuple(dict.fromkeys(map(self._names.of_statement, nogood)))
+            parts = tuple(self._reasons.parts_of(nogood))
             text = f"not ({' and '.join(parts)})"
             self.events.append(Step("learn", len(self._open), text, value=parts))
 
@@ -171,7 +189,7 @@ class Trace(csp.Hooks):
     def on_solution(self, solution: csp.Solution) -> None:
         if self._has_room(1):
             values = tuple(map(scalar, solution.values))
-            text = repr(solution).removeprefix("Solution(").removesuffix(")")
+            text = plain(repr(solution)).removeprefix("Solution(").removesuffix(")")
             if solution.objective is not None:
                 self.objectives[len(self.events)] = _score(solution.objective)
             self.events.append(Step("solution", len(self._open), text, value=values))

@@ -33,6 +33,10 @@ class Wording:
                 return f"{PHRASES[relation]} {_unquoted(value)}"
             return None
         items = LITERAL.findall(value)
+        if set(names := value[1:-1].rstrip(",").split(", ")) <= {
+            *(self.variables[name].values or ())
+        }:
+            items = names  # such as the members of an `Enum`
         if not items or value.replace(",)", ")") != f"({', '.join(items)})":
             return None
         *others, last = map(_unquoted, items)

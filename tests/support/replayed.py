@@ -1,5 +1,6 @@
 """Small models whose searches are worth replaying, each for a reason of its own."""
 
+from enum import Enum
 from fractions import Fraction
 
 import csp
@@ -74,4 +75,33 @@ def logic():
     model.add(sum(x == 2 for x in xs) + abs(xs[0] - xs[4]) == 3, name="twos")
     model.add(csp.all_different(xs[i] + xs[i + 1] for i in range(3)), name="sums")
     model.minimize(xs[0] * xs[1] - 2 * xs[2] + csp.maximum(xs[3:]))
+    return model
+
+
+def packing():
+    """Its rule and its objective share each `item == "pack"`, and it learns long nogoods."""
+    model = csp.Model()
+    packed = [model.var(["pack", "leave"], f"item {k}") == "pack" for k in range(15)]
+    weights = [11 + 7 * k % 19 for k in range(15)]
+    model.add(total(weights, packed) <= 130, name="weight")
+    model.maximize(total([weight + 5 + k % 3 for k, weight in enumerate(weights)], packed))
+    return model
+
+
+class Shift(Enum):
+    DAY = 1
+    NIGHT = 2
+    OFF = 3
+
+
+def roster():
+    """Its soft rules share their conditions with its hard ones, and its values are an `Enum`'s."""
+    model = csp.Model()
+    staff = {name: model.vars(3, list(Shift), name) for name in ("Ann", "Bob", "Cy")}
+    for day, shifts in enumerate(zip(*staff.values(), strict=True)):
+        for shift in (Shift.DAY, Shift.NIGHT):
+            model.add(sum(x == shift for x in shifts) == 1, name=f"one on {shift.name} {day}")
+    for weight, (name, shifts) in enumerate(staff.items(), 1):
+        model.prefer([x == Shift.DAY for x in shifts], weight=weight, name=f"{name} likes days")
+        model.prefer(sum(x == Shift.OFF for x in shifts) >= 1, weight=2, name=f"{name} rests")
     return model

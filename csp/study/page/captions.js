@@ -10,7 +10,8 @@ const ENDINGS = {
   optimum: "★ The optimum · the search is over",
   stopped: "Stopped",
 };
-const MOST_LISTED = 12;
+const MOST_LISTED = 20; // variables of a clash
+const RESTART = "a restart";
 
 const counted = (count, thing) => `${grouped(count)} ${thing}${count === 1 ? "" : "s"}`;
 const scoreText = (score) => (score.length > 1 ? `(${score.join(", ")})` : score[0]);
@@ -18,6 +19,7 @@ const isObjective = (cause) => /^(the objective|objective \d+)$/.test(cause);
 // Any other cause is a constraint, whose name may well begin with "the".
 const isOfSearch = (cause) => isObjective(cause)
   || /^(the (choice itself|objective's bound|linear relaxation|empty domain of .*)|an (earlier failure|expression's meaning))$/s.test(cause);
+const isRestart = ({ step }) => step.kind === "unchoose" && step.cause === RESTART;
 const quoted = (cause) => (isOfSearch(cause) ? cause : `“${shorten(cause, 120)}”`);
 
 function listed(parts) {
@@ -26,15 +28,23 @@ function listed(parts) {
 }
 
 function conflict({ step, best }) {
-  const values = listed(step.clash.map(([, left]) => left));
+  const parts = step.clash.map(([, left]) => left);
+  if (parts.length && step.why?.endsWith(`: ${parts.join("; ")}`)) { // the clash is a nogood
+    const what = parts.length > 1 ? "these cannot all hold, but all are now forced" : "this cannot hold, but it is now forced";
+    return `What was learned from an earlier failure is broken: ${best ? "in a better solution " : ""}${what}: ${parts.join("; ")}.`;
+  }
+  const values = listed(parts.filter((part) => !step.why?.includes(part)));
   const when = values && ` here, where ${values}`;
+  if (step.why && !step.cause.startsWith("a cycle through “")) {
+    return `By now ${step.why}. That is impossible${when}.`;
+  }
   const beat = best && `the best so far, ${scoreText(best)}`;
   if (step.cause === "the objective's bound") return `Nothing here beats ${beat ?? "the bound"}${values && `: ${values}`}.`;
   if (isObjective(step.cause)) {
     return `No value of ${step.cause} will do${when}.${best ? ` The best so far is ${scoreText(best)}.` : ""}`;
   }
   if (step.cause.startsWith("a cycle through “")) {
-    return `The constraints on ${step.cause} cannot all hold: they would push each other's bounds until no value is left.${values && ` So far ${values}.`}`;
+    return `The constraints on ${step.cause} cannot all hold: they would push each other's bounds until no value is left.${step.why ? ` In all, ${step.why}.` : ""}${values && ` So far ${values}.`}`;
   }
   if (step.cause === "an earlier failure") return `What was learned from an earlier failure is broken${when}.`;
   if (step.cause === "the choice itself") return `The choice that ${step.words} is already ruled out${values && `: ${values}`}.`;
@@ -55,10 +65,9 @@ function explain(frame, { goals, variables, closing }) {
       return "Nothing is chosen yet. Press Play, or step with the arrow keys.";
     case "choose":
       return `Suppose that ${step.words}.`;
-    case "prune": {
-      const beat = best && (isObjective(step.cause) || step.cause === "the objective's bound") ? `; the best so far is ${scoreText(best)}` : "";
-      return `${step.words}${step.cause ? `, because of ${quoted(step.cause)}` : ""}${beat}.`;
-    }
+    case "prune":
+      if (step.why && step.cause !== "the choice itself") return `${step.words}, because ${step.why}.`;
+      return `${step.words}${step.cause ? `, because of ${quoted(step.cause)}` : ""}.`;
     case "explore":
       // At the last step of a stopped search, the solution may only have gone unrecorded.
       if (best && frame.position !== closing && node.solved === Infinity && !node.children.length && variables.length
@@ -72,13 +81,14 @@ function explain(frame, { goals, variables, closing }) {
     case "learn": {
       const parts = step.words.split("; ");
       const where = best ? "In a better solution" : "From now on";
-      return `${where}, ${parts.length > 1 ? "these cannot all hold" : "this cannot hold"}: ${listed(parts)}.`;
+      return `${where}, ${parts.length > 1 ? "these cannot all hold" : "this cannot hold"}: ${parts.join("; ")}.`;
     }
     case "solution": {
       const worth = step.score.length ? ` Its objective is ${scoreText(step.score)}, the best so far.` : "";
       return `Solution ${grouped(solutions)}: every variable has a value, and every constraint holds.${worth}`;
     }
     default:
+      if (isRestart(frame)) return `The search restarts from the top, to try another way in. It keeps what it has proved, and takes back the choice that ${step.words}${back}.`;
       return `Take back the choice that ${step.words}, and all that followed from it${back}.`;
   }
 }
@@ -99,7 +109,7 @@ function drawCaption(frame, timeline, custom) {
   const kind = frame.deadEnd ? "fail" : frame.step.kind;
   // A trace that does not tell how its search ended may have been stopped.
   const last = frame.finished ? " · the recording is over" : "";
-  const verb = (frame.deadEnd ? "× Dead end" : VERBS[kind]) + last;
+  const verb = (frame.deadEnd ? "× Dead end" : isRestart(frame) ? "↻ Restart · un-choose" : VERBS[kind]) + last;
   byId("caption").dataset.kind = { none: "fail", stopped: "learn", all: "explore" }[frame.ending] ?? kind;
   byId("verb").textContent = ENDINGS[frame.ending] ?? verb;
   byId("reason").textContent = frame.ending ? farewell(frame, timeline, words) : words();

@@ -4,7 +4,7 @@ function defaultCode({ learns, goals }) {
   const isStage = ({ node }) => goals.length > 1 && node.depth === 1;
   const atRoot = (frame) => !frame.node.parent || isStage(frame);
   const below = (frame) => !atRoot(frame);
-  const after = (...kinds) => (frame) => below(frame) && kinds.includes(frame.reason);
+  const after = (...kinds) => (frame) => below(frame) && !isRestart(frame) && kinds.includes(frame.reason);
   const report = goals.length ? "report(); demand_better()" : "report()";
   const stages = goals.length > 1 ? [
     ["for goal in objectives:"],
@@ -25,6 +25,7 @@ function defaultCode({ learns, goals }) {
       [`        ${report}`, "solution"],
       ["        back_up() # un-choose", "unchoose", after("solution")],
       ["      else: apply(branch()) # choose", "choose", below],
+      ["    if due: restart()", "unchoose", isRestart],
       ["    if told to: give_up_branch()", "unchoose", after("choose", "prune", "explore")],
     ];
   }

@@ -6,6 +6,52 @@ const MOST_CHIPS = 40;
 const chip = (text, kind, gone) =>
   html("span", { class: gone ? "chip gone" : "chip", "data-kind": kind }, text);
 
+const isWhole = (text) => /^-?\d+$/.test(text);
+
+function runsOf(numbers) {
+  const runs = [];
+  for (const number of numbers) {
+    if (runs.at(-1)?.[1] === number - 1n) runs.at(-1)[1] = number;
+    else runs.push([number, number]);
+  }
+  return runs;
+}
+
+// What some steps leave of the integers in a range such as "0..1439", as runs of [first, last].
+function runsLeft({ name, range }, steps) {
+  let runs = [range.split("..").map(BigInt)];
+  const cut = (keep) => (runs = runs.flatMap(keep).filter(([first, last]) => first <= last));
+  const below = ([first, last], end) => [first, last < end ? last : end - 1n];
+  const above = ([first, last], end) => [first > end ? first : end + 1n, last];
+  for (const { text, value } of steps) {
+    const [relation] = text.slice(name.length + 1).split(" ");
+    for (const number of (value.match(/-?\d+/g) ?? []).map(BigInt)) {
+      if (relation === "!=" || relation === "not") cut((run) => [below(run, number), above(run, number)]);
+      if (relation === "==" || relation === "<=") cut((run) => [below(run, number + 1n)]);
+      if (relation === "==" || relation === ">=") cut((run) => [above(run, number - 1n)]);
+    }
+  }
+  return runs;
+}
+
+// For a variable with too many values to show each one.
+function wideChips(frame, variable, v, kind) {
+  const steps = frame.changes.filter((each) => each.variable === v);
+  const note = (text) => html("span", { class: "note" }, text);
+  if (!variable.range.split("..").every(isWhole)) {
+    const fixing = steps.find(({ text }) => text.startsWith(`${variable.name} == `));
+    return fixing ? chip(fixing.value, kind || "explore") : [chip(variable.range, kind), steps.map((each) => chip(each.words))];
+  }
+  const runs = variable.values ? runsOf(frame.domains[v].map(BigInt)) : runsLeft(variable, steps);
+  const size = runs.reduce((sum, [first, last]) => sum + last - first + 1n, 0n);
+  if (size === 1n) return chip(`${runs[0][0]}`, kind || "explore");
+  return [
+    runs.slice(0, MOST_CHIPS).map(([first, last]) => chip(first < last ? `${first}..${last}` : `${first}`, kind)),
+    runs.length > MOST_CHIPS && note("…"),
+    note(variable.hasGaps ? "with gaps" : `${grouped(size)} left`),
+  ];
+}
+
 function domainChips(frame, variable, v) {
   const { step, gone, domains } = frame;
   const mine = (steps) => steps.filter((each) => each.variable === v);
@@ -13,10 +59,9 @@ function domainChips(frame, variable, v) {
   // The prunings need not lead to a solution's value: presolve's own are not recorded.
   const solved = step.kind === "solution" ? step.value[v] : undefined;
   if (solved !== undefined && (domains[v]?.length !== 1 || domains[v][0] !== solved)) return chip(solved, "solution");
-  if (!variable.values) {
-    if (clash) return chip(clash[1], "fail");
-    const said = mine(frame.changes).slice(-3);
-    return [chip(variable.range), said.map((each) => chip(each.words, each === step && step.kind))];
+  if (!variable.values || (domains[v].length > MOST_CHIPS && domains[v].every(isWhole))) {
+    const isTouched = mine([step, ...frame.undone]).length > 0 && step.kind !== "explore";
+    return wideChips(frame, variable, v, clash ? "fail" : step.kind === "solution" || isTouched ? step.kind : undefined);
   }
   const back = new Set(mine(frame.undone).flatMap((each) => each.removed));
   const going = new Set(step.kind === "prune" && step.variable === v ? step.removed : []);

@@ -112,7 +112,7 @@ class Listener(csp.Hooks):
         self.nogoods.append(nogood)
 
 
-def test_hooks_get_a_constraint_of_the_cycle_and_a_nogood_of_its_conditions():
+def test_hooks_get_the_constraints_of_the_cycle_and_a_nogood_of_its_conditions():
     model = csp.Model()
     x, y, z = (model.var(HUGE, name) for name in "xyz")
     flags = a, _, b = [model.bool_var(name) for name in ("a", "idle", "b")]
@@ -121,7 +121,7 @@ def test_hooks_get_a_constraint_of_the_cycle_and_a_nogood_of_its_conditions():
     model.add(csp.implies(b, y < x), name="back")
     brancher, listener = csp.in_order(flags, value="max"), Listener()
     model.solve(brancher=brancher, learn=True, hooks=[listener], time_limit=LIMIT)
-    assert listener.causes in (["there"], ["back"])
+    assert listener.causes in (["there and back"], ["back and there"])
     (nogood,) = listener.nogoods
     assert len(nogood) == 2
     assert {str(statement.variable) for statement in nogood}.isdisjoint("xyz")

@@ -114,7 +114,7 @@ def test_hooks_see_the_rules_as_written_unless_presolve_is_asked_for():
     for presolve in (None, True):
         hook = Recorder()
         assert model.count(hooks=[hook], presolve=presolve) == 6
-        assert {cause.name for _, cause in hook.all("prune")} == {"same", "below"}
+        assert {cause.parts[0].name for _, cause in hook.all("prune")} == {"same", "below"}
         before_any_choice = hook.log[1][0]
         assert before_any_choice == ("choose" if presolve else "prune")
 

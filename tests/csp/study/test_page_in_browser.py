@@ -626,3 +626,42 @@ def test_the_graph_keeps_names_as_text_and_a_large_model_keeps_its_table(show):
     tab = show(study.replay(colours([f"x{i}" for i in range(51)]), graph=True))
     assert "too large" in tab.inner_text("#graph")
     assert tab.is_visible("#stage .rows")
+
+
+def look_at(tab, position):
+    """The verb, the caption and the chips of each variable."""
+    return tab.evaluate(f"""() => (scrub({position}), [
+      ...texts("#verb, #reason"),
+      [...document.querySelectorAll("#stage .chips")]
+        .map((row) => [...row.querySelectorAll(".chip")].map((chip) => chip.textContent)),
+    ])""")
+
+
+def test_a_wide_domain_shows_what_is_left(show):
+    model = csp.Model()
+    first, second = (model.task(range(1440), 300, name) for name in "ab")
+    model.add(first.before(second), first.start >= 60, first.start != 500, first.start != 501)
+    trace = study.record(model, limit=1)
+    _, _, rows = look_at(show(study.replay(trace)), positions(trace, "choose")[0] - 1)
+    assert rows == [["60..499", "502..1139"], ["360..1439"]]
+
+
+def test_captions_give_bounds_first_nogoods_whole_and_restarts(show):
+    trace = study.record(replayed.packing(), optimise=True, learn=True, max_events=4000)
+    tab = show(study.replay(trace))
+    last = {(step.kind, step.cause): at for at, step in enumerate(trace.events)}
+    assert "Restart" in look_at(tab, last["unchoose", "a restart"] + 1)[0]
+
+    _, supposed, _ = look_at(tab, last["fail", "a supposed bound on the objective"] + 1)
+    assert supposed.startswith("By now the search supposes that the objective is at least")
+    assert "best so far" not in supposed
+
+    at = last["fail", "an earlier failure"]
+    whole = "; ".join(part for _, part in trace.clashes[at])
+    assert look_at(tab, at + 1)[1].endswith(f"but all are now forced: {whole}.")
+
+    bounded = [at for at in positions(trace, "learn") if "objective" in trace.events[at - 1].text]
+    at = max(bounded, key=lambda at: len(trace.events[at - 1].value))
+    parts = look_at(tab, at)[1].split("; ")
+    assert len(parts) == len(trace.events[at - 1].value)
+    assert "the objective is at least" in parts[0]

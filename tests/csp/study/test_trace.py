@@ -556,3 +556,31 @@ def test_a_chart_is_cut_to_what_mermaid_draws(name):
     assert 100 < edges <= 500
     assert len(chart) <= 50_000
     assert f"limits, at {edges} of {trace.counts()['choose']} choices" in chart
+
+
+def test_members_of_an_enum_go_by_their_names():
+    trace = study.record(replayed.roster(), optimise=True)
+    assert trace.variables[0].values == ("DAY", "NIGHT", "OFF")
+    assert "Shift" not in trace.to_jsonl()
+
+
+def test_a_broken_nogood_is_given_whole():
+    trace = study.record(replayed.packing(), optimise=True, learn=True, max_events=4000)
+    words, learned, broken = Wording(trace.variables), [], 0
+    for place, step in enumerate(trace.events):
+        if step.kind == "learn":
+            learned.append(set(map(words, step.value)))
+        if step.kind == "fail" and step.cause == "an earlier failure":
+            assert {part for _, part in trace.clashes[place]} in learned
+            broken += 1
+    assert broken
+
+
+def test_reasons_restarts_and_gaps_survive_a_file():
+    model = replayed.roster()
+    model.var(range(0, 5000, 2), "even")
+    trace = study.record(model, optimise=True)
+    read = Trace.from_jsonl(trace.to_jsonl())
+    assert (read.events, read.gapped) == (trace.events, (9,))
+    restarted = [at for at, step in enumerate(read.events) if step.cause == "a restart"]
+    assert {read.events[at].kind for at in restarted} == {"unchoose"}
