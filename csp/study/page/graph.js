@@ -44,7 +44,7 @@ function graphView(sheet, { rules, parts: listed, places }, timeline) {
     const title = shorten(members.map((r) => rules[r][0]).join("\n"), 600);
     const ends = scope.length > 2 ? scope.map((v) => [v, variables.length + p]) : scope.length === 2 ? [scope] : [];
     const lines = svg("path", { class: kind }, svg("title", {}, title));
-    const label = scope.length > 2 && squareCount <= MOST_LABELLED && html("small", {}, shorten(title, 13));
+    const label = scope.length > 2 && squareCount <= MOST_LABELLED && html("small", {}, shorten(title, 14));
     const square = scope.length !== 2 && html("div", { class: `square ${kind}`, title }, html("i"), label);
     if (scope.length === 1) nodes[scope[0]].append(square);
     return { scope, members, kind, ends, lines, square };
