@@ -157,7 +157,9 @@ class Accesses:
             names = each.argval if isinstance(each.argval, tuple) else (each.argval,)
             stack += [Expression("name", word) for word in names] + [NULL] * (effect - len(names))
         elif name in ("LOAD_ATTR", "LOAD_METHOD"):
-            stack += [Expression("attribute", each.argval, tuple(self._pop(1)))] + [NULL] * effect
+            has_null = stack[-1:] == [NULL]  # which was pushed with a module, for a call
+            owner = self._pop(1 + has_null)[0]
+            stack += [Expression("attribute", each.argval, (owner,))] + [NULL] * (effect + has_null)
         elif name == "PUSH_NULL":
             stack.append(NULL)
         elif name == "COPY" and argument <= len(stack):

@@ -25,6 +25,7 @@ class Site:
     is_spread: bool = False  # one call has written several slots with it
     is_in_loop: bool = False  # in one loop with that call
     is_optional: bool = False  # that call is also made without it
+    branch: range | None = None  # the innermost `if` around it and that call
     may_mark_nodes: bool = False
     uses: set[str] = field(default_factory=set)  # of its target, ahead of that call
 
@@ -37,6 +38,8 @@ class Site:
         self.is_choice = True
         self.is_in_loop = any(offset in loop and call in loop for loop in code.loops)
         self.is_optional = any(offset in skip and call not in skip for skip in code.skips)
+        branches = (skip for skip in code.skips if offset in skip and call in skip)
+        self.branch = min(branches, key=len, default=None)
         self.may_mark_nodes = self._names_a_node(frame)
         until = call if frame.f_code is self.code else len(self.code.co_code)
         self.uses = accesses(self.code).uses(self.write.target, until)
@@ -49,12 +52,13 @@ class Site:
         """
         code, target = accesses(frame.f_code), self.write.target
         key = Expression("tuple", None, (self.write.value,))
+        passed = code.arguments_at(frame.f_lasti)
         if self.write.how in ("store", "augment"):
-            if self.stores_the_choice():
-                return False
             indices = (each.parts[1] for each in target.walk() if each.kind == "item")
             key = Expression("tuple", None, tuple(indices) or target.parts)
-        passed = code.arguments_at(frame.f_lasti)
+            is_next_node = len(key.parts) == 1 and key.parts[0] in passed
+            if self.stores_the_choice() and not is_next_node:
+                return False
         if frame.f_code is not self.code:  # a helper's names say nothing of the call
             return not self.is_in_loop
         names = code.origins(key)
@@ -117,7 +121,7 @@ def _is_a_step(expression: Expression) -> bool:
 
 @dataclass(eq=False)
 class Change:
-    """The first write of one call to one place."""
+    """A call's write to a place that it had not changed, or had restored."""
 
     site: Site
     place: Place
@@ -135,6 +139,7 @@ class Change:
     left_at: int = 0
     returned_true: bool = False
     returned_nothing: bool = False
+    later: Change | None = None  # the latest leftover in the same place
     within: list[Any] = field(default_factory=list)  # the containers around the place's holder
 
     def content(self) -> Any:
@@ -187,7 +192,7 @@ class Change:
             if any(isinstance(m, tuple | frozenset) and len(m) > LONGEST_SQUARE for m in members):
                 return False
             return not site.may_mark_nodes or site.builds_results(is_read_whole=False)
-        elif how == "whole" and site.write.how == "store" and not (site.is_spread or self.within):
+        if how == "whole" and site.write.how == "store" and not (site.is_spread or self.within):
             return False  # the reader may stop before the slots that will be overwritten
         return not site.may_mark_nodes
 

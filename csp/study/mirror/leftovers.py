@@ -75,6 +75,8 @@ class Leftovers:
             slots[slot] = change
             for outer in change.within:
                 self._around.setdefault(id(outer), {})[id(holder), slot] = change
+        else:
+            earlier.later = change
         if change.read_as and (self.is_strict(change.name) or not change.is_learnt(change.read_as)):
             self._seen.append((change, change.read_as))
 
@@ -92,8 +94,8 @@ class Leftovers:
         """The place is about to change."""
         holder = place.holder
         earlier = self.by_holder.get(id(holder), {}).get(place.slot)
-        if earlier and not earlier.is_left():  # a caller has undone it
-            self.acquit(earlier)
+        if earlier and not earlier.is_left() and not (earlier.later and earlier.later.is_left()):
+            self.acquit(earlier)  # a caller has undone it
         if id(holder) not in self._results or self.fault is not None:
             return
         change, name, _ = self._results.pop(id(holder))
@@ -124,6 +126,8 @@ class Leftovers:
                 yield change
 
     def _see(self, change: Change, how: str) -> None:
+        if change.later and not change.is_left():
+            change = change.later
         is_strict = self.is_strict(change.name)
         if not change.left_at:
             change.read_as = how if change.read_as in ("", "whole") else change.read_as

@@ -68,6 +68,10 @@ class Watcher:
         for change in journal.changes.values():
             if change.site.is_choice:
                 self.chosen_in[id(change.place.holder)] = change.place.holder
+            branch = change.site.branch
+            is_past = branch is not None and frame.f_lasti not in branch
+            if is_past and change.is_left():
+                self.leftovers.suspect(change)
         while caller is not None and caller is not frame.f_back:
             if caller.f_trace is not None:
                 self._called_at[caller] = caller.f_lasti
@@ -197,8 +201,9 @@ class Watcher:
             write.how == "delete" and write.target.place(frame).is_range()
         )
         stale = leftovers.overwrite(place) if is_reset else None
-        if key in journal.changes:
-            journal.changes[key].last = site
+        first = journal.changes.get(key)
+        if first and (first.last is None or first.is_left()):
+            first.last = site
         else:
             change.old = stale.old if stale and stale.name else change.content()
             journal.changes[key] = change

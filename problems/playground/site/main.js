@@ -96,7 +96,7 @@ function finish(report) {
   show(report);
   replayed = job.source;
   if (job.isForGraph && report.replay) $("replay").onload = watch;
-  const fault = report.error ?? report.audit;
+  const fault = report.error ?? (report.audit.verdict === "failed" ? report.audit : {});
   if (fault.line && isSame) editor.mark(fault.line, fault.text);
   const seconds = ((performance.now() - job.began) / 1000).toFixed(1);
   const ending = report.error ? "Ended with an error" : report.audit.verdict === "failed" ? "Audit failed" : "Finished";

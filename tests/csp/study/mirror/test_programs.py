@@ -46,7 +46,7 @@ def test_a_right_program_keeps_its_answer_and_is_not_accused(title, monkeypatch)
 def test_a_missing_mirror_line_is_named_by_variable_and_line(title, number, monkeypatch):
     lines = PROGRAMS[title].splitlines()
     mark, name = lines[number].split()[-2:]
-    lines[number] = re.sub(r"\S.*", "pass", lines[number])
+    lines[number] = re.sub(r"\S.*", "pass  # removed", lines[number])
     source = audited("\n".join(lines))
     try:
         answer_of(source, monkeypatch)
@@ -59,4 +59,7 @@ def test_a_missing_mirror_line_is_named_by_variable_and_line(title, number, monk
         named, line, text = question.name, question.line, str(question)
     assert re.findall(r"[Ll]ine (\d+)", text) == [str(line)]
     assert named == name
-    assert source.splitlines()[line - 1].endswith(f"# choose {name}")
+    removed = source[: source.index("# removed")].count("\n") + 1
+    # Where two lines choose in one variable, the one above the missing line is meant.
+    chooses = [at for at, each in enumerate(source.splitlines(), 1) if f"# choose {name}" in each]
+    assert line == max(at for at in chooses if at < removed)
