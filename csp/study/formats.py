@@ -47,7 +47,7 @@ STEP_FIELDS: Fields = {
     "removed": (list, NoneType),
     "cause": (str, NoneType),
     "state": (dict, NoneType),
-    "rule": (int, NoneType),
+    "rules": (list, NoneType),
     "why": (str, NoneType),
 }
 # Mermaid's defaults for `maxEdges` and `maxTextSize`. Past either it draws nothing.
@@ -266,8 +266,9 @@ def _depth_after(step: Step, depth: int, trace: Trace) -> int:
         raise ValueError(f"there is no kind of event {step.kind!r}")
     if step.variable is not None and not 0 <= step.variable < len(trace.variables):
         raise ValueError(f"there is no variable {step.variable}")
-    if step.rule is not None and not 0 <= step.rule < len(trace.rules):
-        raise ValueError(f"there is no rule {step.rule}")
+    for rule in step.rules or ():
+        if type(rule) is not int or not 0 <= rule < len(trace.rules):
+            raise ValueError(f"there is no rule {reprlib.repr(rule)}")
     if not depth and step.kind in ("explore", "unchoose"):
         raise ValueError(f"no choice is open for this {step.kind}")
     depth += step.kind == "choose"

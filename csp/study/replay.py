@@ -150,7 +150,7 @@ def _pack(trace: Trace) -> dict[str, Any]:
         score = tuple(map(str, trace.objectives.get(index, ())))
         recorded = step.kind, step.text, step.variable, value, removed, step.cause
         clash = trace.clashes.get(index, ())
-        return *recorded, _cells(step.state), words, clash, score, step.rule, step.why
+        return *recorded, _cells(step.state), words, clash, score, step.rules or (), step.why
 
     distinct: dict[tuple[object, ...], int] = {}
     order = [distinct.setdefault(pack(*each), len(distinct)) for each in enumerate(trace.events)]

@@ -43,7 +43,7 @@ class Step(NamedTuple):
     cause: str | None = None  # of a pruning or a failure; for an un-choose, perhaps `RESTART`
     # The cells of users' propagators, after an explore or a pruning that follows no new choice.
     state: State | None = None
-    rule: int | None = None  # an index into `Trace.rules`, if one of those is the cause
+    rules: tuple[int, ...] | None = None  # indices into `Trace.rules`, of those in the cause
     why: str | None = None  # the cause as a statement in words, unless it is just one hard rule
 
 

@@ -150,7 +150,7 @@ class Trace(csp.Hooks):
         if self._has_room(1):
             removed = None if change.removed is None else tuple(map(scalar, change.removed))
             step = self._step("prune", change, len(self._open))
-            step = step._replace(rule=self._scopes.place_of(cause), why=self._reasons.of(cause))
+            step = step._replace(rules=self._scopes.places_of(cause), why=self._reasons.of(cause))
             # At the root and after a backjump, no explore event follows to record the cells.
             state = self._cells() if self._unsettled is None else None
             name = self._names.of_cause(cause)
@@ -173,7 +173,7 @@ class Trace(csp.Hooks):
             self._fail(Step("fail", len(self._open), ""), cause)
 
     def _fail(self, step: Step, cause: csp.Cause) -> None:
-        step = step._replace(rule=self._scopes.place_of(cause), why=self._reasons.of(cause))
+        step = step._replace(rules=self._scopes.places_of(cause), why=self._reasons.of(cause))
         self.clashes[len(self.events)] = self._clashes.of(cause)
         self.events.append(step._replace(kind="fail", cause=self._names.of_failure(cause)))
         self._unsettled = None

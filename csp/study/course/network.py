@@ -13,6 +13,7 @@ from csp.expressions.expression import Undefined, inside_out
 from csp.expressions.logic import And, Not, Or
 from csp.expressions.values import ValueSet
 from csp.expressions.variables import Var, variables_in
+from csp.study.scopes import TOGETHER
 
 MOST_VALUES = 10_000  # in one domain
 MOST_RELATIONS = 200_000
@@ -103,7 +104,7 @@ def joined(relations: Iterable[Relation]) -> Iterator[Relation]:
             rule, *others = rules = dict.fromkeys(each.rule for each in alike)
             if others:
                 names = dict.fromkeys(each.name or repr(each.constraint) for each in rules)
-                rule = csp.Rule(" together with ".join(names), formula)
+                rule = csp.Rule(TOGETHER.join(names), formula)
             yield Relation(rule, formula, alike[0].network)
 
 

@@ -84,14 +84,14 @@ function graphView(sheet, { rules, parts: listed, places }, timeline) {
     if (width !== area.clientWidth) arrange((width = area.clientWidth));
     fillNodes(frame);
     const { step } = frame;
-    const acting = parts.find((part) => part.members.includes(step.rule));
+    const acting = parts.filter((part) => step.rules?.some((rule) => part.members.includes(rule)));
     const named = step.clash.length ? step.clash.map(([v]) => v) : [step.variable];
     nodes.forEach((node, v) => {
-      node.dataset.lit = named.includes(v) ? step.kind : acting?.scope.includes(v) ? "read" : "";
+      node.dataset.lit = named.includes(v) ? step.kind : acting.some((part) => part.scope.includes(v)) ? "read" : "";
     });
-    for (const part of parts) if (part.square) part.square.dataset.lit = part === acting ? step.kind : "";
+    for (const part of parts) if (part.square) part.square.dataset.lit = acting.includes(part) ? step.kind : "";
     litLines.dataset.lit = step.kind;
-    litLines.replaceChildren(...(acting ? [acting.lines.cloneNode(true)] : []));
+    litLines.replaceChildren(...acting.map((part) => part.lines.cloneNode(true)));
   };
 }
 

@@ -3,8 +3,8 @@
 
 class Timeline {
   constructor({ variables, steps, order, state, truncated, ending, goals, bounds }) {
-    const distinct = steps.map(([kind, text, variable, value, removed, cause, cells, words, clash, score, rule, why]) => (
-      { kind, text, variable, value, removed, cause, words, clash, score, rule, why, state: Object.fromEntries(cells) }
+    const distinct = steps.map(([kind, text, variable, value, removed, cause, cells, words, clash, score, rules, why]) => (
+      { kind, text, variable, value, removed, cause, words, clash, score, rules, why, state: Object.fromEntries(cells) }
     ));
     Object.assign(this, { variables, truncated, ending, goals });
     this.steps = [{ kind: "start", variable: null, clash: [], score: [] }, ...order.map((index) => distinct[index])];

@@ -258,7 +258,7 @@ def test_a_soft_rule_is_named_with_what_makes_it_binding():
     trace = study.record(replayed.roster(), optimise=True)
     step = next(s for s in trace.events if s.kind == "prune" and s.cause == "Ann likes days")
     assert re.fullmatch(r"the soft rule “Ann likes days” must be kept \(since .+\)", step.why)
-    assert trace.rules[step.rule][:2] == ("Ann likes days", "soft")
+    assert trace.rules[step.rules[0]][:2] == ("Ann likes days", "soft")
 
 
 def test_a_cycle_is_blamed_on_all_its_links_and_on_nothing_that_follows_it():

@@ -606,10 +606,10 @@ def test_the_graph_shows_the_tables_domains_and_lights_the_acting_rule(show, mak
     assert not tab.is_visible("#stage")
     assert tab.evaluate("everyStep(() => texts('.node .chip:not(.gone)'))") == in_table
     lit = tab.evaluate("everyStep(() => texts('svg[data-lit] title'))")[1:]
-    acting = [(step.rule, said) for step, said in zip(trace.events, lit, strict=False)]
-    assert sum(rule is not None for rule, _ in acting) > 5
-    for rule, said in acting:
-        assert said == ([] if rule is None else [trace.rules[rule].text])
+    acting = [(step.rules or (), said) for step, said in zip(trace.events, lit, strict=False)]
+    assert sum(bool(rules) for rules, _ in acting) > 5
+    for rules, said in acting:
+        assert sorted(said) == sorted(trace.rules[rule].text for rule in rules)
 
     boxes = [each.bounding_box() for each in tab.locator(".area > div").all()]
     assert all(0 <= box["x"] <= 360 - box["width"] for box in boxes)

@@ -19,10 +19,32 @@ def test_rules_that_share_a_name_are_told_apart():
         ("x != z", "hard", (0, 2)),
     ]
     caused = [step for step in trace.events if step.cause]
-    assert {step.rule for step in caused} == {0, 1, 2}
+    assert {step.rules for step in caused} == {(0,), (1,), (2,)}
     for step in caused:
-        assert step.cause == trace.rules[step.rule].text
-        assert step.kind == "fail" or step.variable in trace.rules[step.rule].variables
+        rule = trace.rules[step.rules[0]]
+        assert step.cause == rule.text
+        assert step.kind == "fail" or step.variable in rule.variables
+
+
+def test_rules_that_arc_consistency_joins_all_act():
+    model = csp.Model()
+    x, y, z = (model.var(range(3), name) for name in "xyz")
+    model.add(x <= y, x <= z, name="order")
+    model.add(x != y, name="differ")
+    model.add(x + y >= 1)
+    trace = study.backtrack(model, inference="arc")
+    assert {step.rules for step in trace.events if "together" in (step.cause or "")} == {(0, 2, 3)}
+
+
+def test_a_soft_rule_acts_whether_it_is_kept_or_broken():
+    model = csp.Model()
+    x, y = model.vars(2, range(6), "x")
+    model.prefer(x + y <= 2, name="small")
+    model.prefer(x == y, name="same")
+    model.maximize(x + y)
+    trace = study.record(model, optimise=True, learn=False)
+    named = {(step.cause, step.rules) for step in trace.events}
+    assert {("small", (0,)), ("breaking same", (1,))} <= named
 
 
 def test_soft_rules_and_objectives_are_listed_and_saved():
@@ -30,7 +52,7 @@ def test_soft_rules_and_objectives_are_listed_and_saved():
     model.prefer(model.variables[0] == model.variables[1], name="together")
     trace = study.record(model, optimise=True)
     assert [rule.kind for rule in trace.rules] == ["hard", "soft", "objective"]
-    assert 2 in {step.rule for step in trace.events}
+    assert any(2 in (step.rules or ()) for step in trace.events)
     again = study.Trace.from_jsonl(trace.to_jsonl())
     assert (again.rules, again.events) == (trace.rules, trace.events)
 
@@ -40,7 +62,7 @@ def test_soft_rules_and_objectives_are_listed_and_saved():
     [
         ('"variables": [0, 1]', '"variables": [0, "1"]', "no variable '1'"),
         ('"variables": [0, 1]', '"variables": [0, 99]', "no variable 99"),
-        ('"rule": 0', '"rule": 99', "no rule 99"),
+        ('"rules": [0]', '"rules": [99]', "no rule 99"),
     ],
 )
 def test_a_damaged_rule_is_refused(right, wrong, said):

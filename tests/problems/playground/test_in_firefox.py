@@ -24,12 +24,14 @@ CONTROL, ENTER, RIGHT = "\ue009", "\ue006", "\ue014"  # WebDriver's codes for th
 def firefox(tmp_path_factory):
     path = os.environ.get("UNCHOOSE_FIREFOX") or shutil.which("firefox-esr")
     path = path or shutil.which("firefox") or pytest.skip("no firefox on PATH")
+    folder = tmp_path_factory.mktemp("firefox")
     firefox = importlib.import_module("marionette_driver.marionette").Marionette(
         bin=path,
         port=0,
         headless=True,
         prefs=ONLY_LOOPBACK,
-        gecko_log=str(tmp_path_factory.mktemp("firefox") / "log"),
+        workspace=str(folder),
+        gecko_log=str(folder / "log"),
     )
     try:
         firefox.start_session()
