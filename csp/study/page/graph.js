@@ -8,7 +8,7 @@ function nodeChips(frame, variable, v) {
   if (!variable.values || variable.values.length <= MOST_ON_NODE) return domainChips(frame, variable, v);
   const left = frame.step.kind === "solution" ? [frame.step.value[v]] : frame.domains[v];
   if (left.length <= 2) return left.map((value) => chip(value, left.length === 1 && "explore"));
-  return [chip(`${left[0]}…${left.at(-1)}`), html("span", { class: "note" }, `${left.length} left`)];
+  return [chip(`${left[0]}..${left.at(-1)}`), html("span", { class: "note" }, `${left.length} left`)];
 }
 
 // Stretches places in the unit square to the width. A box that would cover another moves down.
