@@ -5,10 +5,16 @@ const MOST_LABELLED = 7; // squares
 const NODE_GAP = 7;
 
 function nodeChips(frame, variable, v) {
+  const summed = (first, last, note) => [chip(`${first}..${last}`), html("span", { class: "note" }, note)];
+  const isSolved = frame.step.kind === "solution";
+  if (!variable.values && !isSolved && variable.range.split("..").every(isWhole)) {
+    const runs = runsLeft(variable, frame.changes.filter((each) => each.variable === v));
+    if (runs.length > 1) return summed(runs[0][0], runs.at(-1)[1], "with gaps");
+  }
   if (!variable.values || variable.values.length <= MOST_ON_NODE) return domainChips(frame, variable, v);
-  const left = frame.step.kind === "solution" ? [frame.step.value[v]] : frame.domains[v];
+  const left = isSolved ? [frame.step.value[v]] : frame.domains[v];
   if (left.length <= 2) return left.map((value) => chip(value, left.length === 1 && "explore"));
-  return [chip(`${left[0]}..${left.at(-1)}`), html("span", { class: "note" }, `${left.length} left`)];
+  return summed(left[0], left.at(-1), `${left.length} left`);
 }
 
 // Stretches places in the unit square to the width. A box that would cover another moves down.
