@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,6 +13,7 @@ from csp.expressions.expression import Undefined
 from csp.expressions.variables import Var, variables_in
 from csp.flat.items import runs_of
 from csp.hooks.blame import DEFINEDNESS, EARLIER_FAILURE, is_aim
+from csp.study.course.inference import Check
 from csp.study.naming import Names
 from csp.study.reasons import Reasons
 from csp.study.steps import Clash, plain, scalar
@@ -29,12 +31,17 @@ class Clashes:
         self.names, self.view, self.store = names, names.view, names.store
         self.sizes = [self.view.size(x) for x in self.view.variables]
         self.scopes: dict[csp.Expression, list[Var]] = {}
+        # Each formula's value, by the values of its variables. A search meets the same ones often.
+        self.evaluated: dict[csp.Expression, dict[tuple[Any, ...], Any]] = defaultdict(dict)
 
     def of(self, cause: csp.Cause) -> Clash:
         """The bounds and choices that are to blame come first, and then the variables."""
         names, store = self.names, self.store
         if store.cause >= 0 and store.slots[store.cause].is_learned:
             return self._broken(cause.parts[0].statements)
+        if isinstance(cause.propagator, Check):  # a textbook's search tests one part of a rule
+            part_of_rule = cause.propagator.relation.formula
+            return self._described(self._culprits(part_of_rule, is_alone=False))
         if cause.constraint is not None and not any(each.grounds for each in cause.parts):
             return self._described(self._culprits(cause.constraint))
         demands, culprits = [], []
@@ -105,10 +112,15 @@ class Clashes:
             return None
         if isinstance(formula, Var):
             return set(self.view.values(formula))
-        reach = set()
+        reach, known = set(), self.evaluated[formula]
         for values in itertools.product(*map(self.view.values, scope)):
             with suppress(Undefined):
-                reach.add(formula._evaluate(dict(zip(scope, values, strict=True)).__getitem__))
+                if values not in known:
+                    value_of = dict(zip(scope, values, strict=True))
+                    known[values] = formula._evaluate(value_of.__getitem__)
+                reach.add(known[values])
+        if len(known) > MOST_TRIED:
+            known.clear()
         return reach
 
     def _described(self, variables: Iterable[Var]) -> Clash:

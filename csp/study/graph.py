@@ -69,7 +69,7 @@ def _places(nodes: int, edges: list[tuple[int, int]], in_ring: int) -> list[list
         points = np.array([layout[node] for node in graph])
         points[in_ring:] = points[in_ring:].clip(-0.5, 0.5)  # the squares stay inside the ring
         return list(_in_unit_square(points).round(3).tolist())
-    candidates = []
+    candidates: dict[int, Any] = {}  # by their number of crossings
     for seed in range(TRIES):
         layout = nx.spring_layout(graph, iterations=150, seed=seed)
         points = np.array([layout[node] for node in graph])
@@ -77,8 +77,11 @@ def _places(nodes: int, edges: list[tuple[int, int]], in_ring: int) -> list[list
             points = points @ np.linalg.eigh(np.cov(points.T)).eigenvectors
         # Springs crowd the middle. Each coordinate's rank would fill the square evenly.
         ranks = points.argsort(axis=0).argsort(axis=0)
-        candidates.append((_in_unit_square(points) + _in_unit_square(ranks)) / 2)
-    return list(min(candidates, key=lambda each: _crossings(each, edges)).round(3).tolist())
+        points = (_in_unit_square(points) + _in_unit_square(ranks)) / 2
+        candidates.setdefault(_crossings(points, edges), points)
+        if 0 in candidates:
+            break
+    return list(candidates[min(candidates)].round(3).tolist())
 
 
 def _in_unit_square(points: Any) -> Any:

@@ -35,6 +35,7 @@ class Names:
         # For each constraint, the numbers given to its auxiliary variables that have no formula.
         self._parts: dict[str, dict[csp.IntVar, int]] = defaultdict(dict)
         self._texts: dict[tuple[csp.IntVar, str, object], str] = {}  # a search repeats itself
+        self._formulas: dict[csp.Constraint, str] = {}  # the texts of rules that have no name
 
     def of_statement(self, said: csp.Statement) -> str:
         key = self.view._var(said.variable), said.relation, said.value
@@ -76,6 +77,10 @@ class Names:
         return f"{self._number(x, depth) or self._vaguely(x)} {relation} {atom.value}"
 
     def of_cause(self, cause: csp.Cause) -> str:
+        if cause.name is None and cause.constraint is not None:
+            if cause.constraint not in self._formulas:
+                self._formulas[cause.constraint] = plain(str(cause))
+            return self._formulas[cause.constraint]
         is_numbered = cause.name == "the objective" and len(self.stages) > 1
         return self.objective if is_numbered else plain(str(cause))
 
