@@ -34,33 +34,32 @@ class Plot:
 
 
 def line_plot(lines: dict[str, list[tuple[int, float]]], measure: str) -> Plot:
-    """The scale is logarithmic, so exponential growth is a straight line, and 0 is left out."""
-    logs = {
-        label: [(size, math.log10(y)) for size, y in sorted(points) if y > 0]
-        for label, points in lines.items()
-    }
+    """The scale is logarithmic, so exponential growth is a straight line. A count of 0 has no
+    logarithm, and gets a row of its own at the bottom."""
     sizes = sorted({size for points in lines.values() for size, _ in points}) or [0]
-    powers = [power for points in logs.values() for _, power in points] or [0]
-    low, high = math.floor(min(powers)), math.floor(max(powers)) + 1
+    values = [value for points in lines.values() for _, value in points]
+    powers = [math.floor(math.log10(value)) for value in values if value] or [0]
+    ticks = [0] * (0 in values) + [10**power for power in range(min(powers), max(powers) + 2)]
 
     def across(size: int) -> float:
         return round(LEFT + (RIGHT - LEFT) * (size - sizes[0]) / (sizes[-1] - sizes[0] or 1), 1)
 
-    def up(power: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * (power - low) / (high - low), 1)
+    def up(value: float) -> float:
+        row = math.log10(value) - min(powers) + (ticks[0] == 0) if value else 0
+        return round(BOTTOM - (BOTTOM - TOP) * row / (len(ticks) - 1), 1)
 
     title = f"{measure} by size"
     parts = [_text((LEFT + RIGHT) / 2, BOTTOM + 38, title, "middle")]
     for size in sizes[:: math.ceil(len(sizes) / MOST_TICKS)]:
         parts.append(_text(across(size), BOTTOM + 18, str(size), "middle"))
-    for power in range(low, high + 1):
-        parts.append(f'<path d="M{LEFT} {up(power)}H{RIGHT}" stroke="#ddd"/>')
-        parts.append(_text(LEFT - 8, up(power) + 4, f"{10**power:,}", "end"))
-    for place, (label, points) in enumerate(logs.items()):
+    for tick in ticks:
+        parts.append(f'<path d="M{LEFT} {up(tick)}H{RIGHT}" stroke="#ddd"/>')
+        parts.append(_text(LEFT - 8, up(tick) + 4, f"{tick:,}", "end"))
+    for place, (label, points) in enumerate(lines.items()):
         turn, shade = divmod(place, len(COLOURS))
         colour, y = COLOURS[shade], BOTTOM + 60 + place * LINE_HEIGHT
         pen = f'fill="none" stroke="{colour}" stroke-dasharray="{DASHES[turn % len(DASHES)]}"'
-        spots = [(across(size), up(power)) for size, power in points]
+        spots = [(across(size), up(value)) for size, value in sorted(points)]
         parts.append(f'<polyline points="{" ".join(f"{a},{b}" for a, b in spots)}" {pen}/>')
         parts += (f'<circle cx="{a}" cy="{b}" r="3" fill="{colour}"/>' for a, b in spots)
         parts += (f'<path d="M20 {y - 4}h30" {pen}/>', _text(58, y, label, "start"))

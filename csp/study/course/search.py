@@ -1,5 +1,6 @@
 """The textbooks' backtracking search, put together on the engine's loop."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import csp
@@ -18,7 +19,7 @@ from csp.study.course.inference import PROPAGATORS, Check
 from csp.study.course.methods import Method, method_of
 from csp.study.course.network import Network, joined
 from csp.study.course.ordering import Ordering
-from csp.study.trace import MAX_EVENTS, Full, StopWhenFull, Trace
+from csp.study.trace import Full, StopWhenFull, Trace
 
 
 class Credited(Snapshot):
@@ -115,6 +116,20 @@ class Backtracking:
             self.observer.unchosen()
 
 
+class WholeSearch(Trace):
+    """A trace for which nobody set a size, so that its counts are taken for the search's."""
+
+    @override
+    def counts(self) -> Counter[str]:
+        if self.truncated:
+            raise ValueError(
+                f"this search has more than the {self.max_events:,} events that its trace keeps, "
+                "so the counts would be too low. study.compare(model) counts without recording; "
+                "or give backtrack a larger max_events, or limit=1 for the first solution"
+            )
+        return super().counts()
+
+
 def backtrack(
     model: csp.Model,
     *,
@@ -123,17 +138,18 @@ def backtrack(
     value: str = "first",
     backjump: bool = False,
     limit: int | None = None,
-    max_events: int = MAX_EVENTS,
+    max_events: int | None = None,
 ) -> Trace:
     """Trace the textbooks' search for all solutions, or the first `limit`.
 
     `inference` is "none", "forward" or "arc"; `variable` is "first", "mrv", "degree" or
     "mrv+degree"; `value` is "first" or "lcv". Objectives and soft constraints play no part.
-    The search ends when the trace is full, and that is then `truncated`.
+    The search ends when the trace is full, and that is then `truncated`. Unless you have set
+    `max_events` yourself, its `counts()` then raises an error.
     """
     method = method_of(inference, variable, value, backjump)
     most = None if limit is None else whole(limit, "limit", least=0)
-    trace = Trace(max_events=max_events)
+    trace = WholeSearch() if max_events is None else Trace(max_events=max_events)
     backtracking = Backtracking(model, method, [trace, StopWhenFull(trace)])
     try:
         is_complete = backtracking.run(most)

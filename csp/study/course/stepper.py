@@ -16,6 +16,7 @@ from csp.expressions.variables import Var
 from csp.study.course import tables
 from csp.study.course.methods import method_of
 from csp.study.course.search import Backtracking
+from csp.study.steps import plain, scalar
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Reasons(csp.Hooks):
     def on_prune(self, change: csp.Pruning, cause: csp.Cause) -> None:
         assert isinstance(change.variable, Var)
         removed = self.levels[-1].removed[change.variable.index]
-        removed.update(dict.fromkeys(change.removed or (), str(cause)))
+        removed.update(dict.fromkeys(change.removed or (), plain(str(cause))))
 
     @override
     def on_fail(self, choice: csp.Choice, cause: csp.Cause) -> None:
@@ -46,7 +47,7 @@ class Reasons(csp.Hooks):
 
     @override
     def on_conflict(self, cause: csp.Cause) -> None:
-        self.levels[-1].failure = str(cause)
+        self.levels[-1].failure = plain(str(cause))
 
 
 class Stepper:
@@ -81,13 +82,14 @@ class Stepper:
         while an earlier one has failed.
         """
         constraint = as_constraint(choice)
-        atom, level = self._atom(constraint), Level(repr(constraint), self.failure)
+        atom, level = self._atom(constraint), Level(plain(repr(constraint)), self.failure)
         self._levels.append(level)
         if level.failure is not None:
             level.is_applied = False
             return False
         x, encode = atom.var.index, self._assignment.encode
-        lost = [v for v in self._assignment.domain(x) if not atom.accepts(encode(v))]
+        left, gone = self._assignment.domain(x), self.why(self._variables[x])
+        lost = [v for v in left if not atom.accepts(encode(v))]
         level.removed[x] = dict.fromkeys(lost, f"the choice {level.text}")
         node = self._search.fresh_node()
         node.offer(atom.var, atom.relation, atom.value)
@@ -96,6 +98,9 @@ class Stepper:
         except BaseException:
             self.unchoose()
             raise
+        if len(lost) == len(left):  # it asks for values that are gone, so say what removed them
+            causes = dict.fromkeys(why for v, why in gone.items() if atom.accepts(encode(v)))
+            level.failure = " and ".join(causes) or level.failure
         self._note_wipeout()
         return survived
 
@@ -141,9 +146,10 @@ class Stepper:
         for x, values in self.domains().items():
             by_cause = defaultdict(list)
             for value, cause in self.why(x).items():
-                by_cause[cause].append(value)
+                by_cause[cause].append(scalar(value))
             removed = "; ".join(f"{abridged(lost)} by {why}" for why, lost in by_cause.items())
-            rows.append([repr(x), f"{{{abridged(values)}}}", removed])
+            left = abridged(list(map(scalar, values)))
+            rows.append([plain(repr(x)), f"{{{left}}}", removed])
         return rows
 
     def _note_wipeout(self) -> None:

@@ -48,3 +48,12 @@ def test_bad_arguments_are_refused():
         study.compare(queens(4), inference=[])
     with pytest.raises(ValueError, match="a plot needs sizes"):
         study.compare(queens(4)).plot()
+
+
+def test_a_count_of_zero_is_plotted_and_not_bridged():
+    table = study.compare(queens, sizes=[1, 3, 4], inference="forward")
+    assert [row.solutions for row in table] == [1, 0, 2]
+    svg = ElementTree.fromstring(table.plot("solutions").svg)
+    ticks = {each.text: float(each.get("y")) - 4 for each in svg.findall("{*}text")}
+    one, zero, two = (float(each.get("cy")) for each in svg.findall("{*}circle"))
+    assert ticks["10"] < two < one == ticks["1"] < zero == ticks["0"]

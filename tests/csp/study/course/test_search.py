@@ -57,9 +57,14 @@ def test_backjumping_agrees_with_the_textbook_where_it_saves_choices(inference):
     assert savings, "these networks must exercise the jumps"
 
 
+def test_eight_queens_fit_in_the_default_trace():
+    counts = study.backtrack(queens(8, "all_different"), inference="forward").counts()
+    assert (counts["choose"], counts["solution"]) == (1724, 92)
+
+
 @pytest.mark.parametrize("style", ["all_different", "pairs", "abs", "no attack", "predicate"])
 def test_the_counts_for_queens_do_not_depend_on_how_it_is_written(style):
-    assert study.backtrack(queens(8, style), inference="forward").counts()["choose"] == 1724
+    assert study.backtrack(queens(6, style), inference="forward").counts()["choose"] == 130
     assert study.backtrack(queens(5, style)).counts()["choose"] == 5 * (1 + 5 + 12 + 14 + 12)
     assert study.backtrack(queens(4, style), inference="arc").counts()["choose"] == 2 + 2 * 4
 
@@ -115,6 +120,24 @@ def test_limits_stop_the_search():
         assert (trace.ending, trace.truncated) == ("stopped", "max_events" in options)
         assert trace.counts()["solution"] == options.get("limit", 0)
         assert trace.counts()["choose"] == trace.counts()["unchoose"]
+
+
+def test_a_search_that_outgrows_the_default_trace_gives_no_counts(monkeypatch):
+    monkeypatch.setitem(study.Trace.__init__.__kwdefaults__, "max_events", 50)
+    trace = study.backtrack(queens(6))
+    with pytest.raises(ValueError, match="more than the 50 events"):
+        trace.counts()
+    assert '"truncated":true' in study.replay(trace).html
+
+
+def test_a_clash_names_the_pair_that_was_tested():
+    model = csp.Model()
+    first, second, third = model.var([0]), model.var([1, 0]), model.var([0])
+    twins = model.vars(2, [5])  # they clash too, but no search has come to them
+    model.add(csp.all_different([*twins, first, second, third]))
+    for inference in ("none", "forward"):
+        clash, *_ = study.backtrack(model, inference=inference).clashes.values()
+        assert [place for place, _ in clash] == [0, 2]
 
 
 def test_options_take_the_textbooks_names_and_refuse_others():

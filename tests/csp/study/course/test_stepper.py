@@ -1,3 +1,4 @@
+import enum
 import operator
 
 import pytest
@@ -128,3 +129,15 @@ def test_names_stay_text():
     assert "&lt;i&gt; by &lt;script&gt;" in html
     assert "<b>" not in html
     assert "\x1b" not in html + str(stepper)
+
+
+def test_choosing_a_value_that_is_gone_names_the_rule_that_removed_it():
+    colour = enum.Enum("Colour", "RED BLUE")
+    model = csp.Model()
+    hat, coat = model.var(colour, "hat"), model.var(colour, "coat")
+    model.add(hat != coat, name="contrast")
+    stepper = study.Stepper(model)
+    assert stepper.choose(hat == colour.RED)
+    assert str(stepper).splitlines()[-1] == "coat      {BLUE}  RED by contrast"
+    assert not stepper.choose(coat == colour.RED)
+    assert (stepper.choices, stepper.failure) == (["hat == RED", "coat == RED"], "contrast")
