@@ -13,7 +13,6 @@ from csp.expressions.expression import Undefined
 from csp.expressions.variables import Var, variables_in
 from csp.flat.items import runs_of
 from csp.hooks.blame import DEFINEDNESS, EARLIER_FAILURE, is_aim
-from csp.study.course.inference import Check
 from csp.study.naming import Names
 from csp.study.reasons import Reasons
 from csp.study.steps import Clash, plain, scalar
@@ -21,6 +20,12 @@ from csp.study.steps import Clash, plain, scalar
 MOST_NAMED = 100  # variables
 MOST_TRIED = 1024  # assignments of one expression's variables
 MOST_LISTED = 6  # values
+
+
+class OfPartOfRule(csp.Propagator):
+    """A propagator that enforces just this `formula`, such as one pair of an `all_different`."""
+
+    formula: csp.Constraint
 
 
 class Clashes:
@@ -39,9 +44,8 @@ class Clashes:
         names, store = self.names, self.store
         if store.cause >= 0 and store.slots[store.cause].is_learned:
             return self._broken(cause.parts[0].statements)
-        if isinstance(cause.propagator, Check):  # a textbook's search tests one part of a rule
-            part_of_rule = cause.propagator.relation.formula
-            return self._described(self._culprits(part_of_rule, is_alone=False))
+        if isinstance(cause.propagator, OfPartOfRule):
+            return self._described(self._culprits(cause.propagator.formula, is_alone=False))
         if cause.constraint is not None and not any(each.grounds for each in cause.parts):
             return self._described(self._culprits(cause.constraint))
         demands, culprits = [], []

@@ -6,6 +6,7 @@ from typing import Any
 
 import csp
 from csp._override import override
+from csp.study.clashes import OfPartOfRule
 from csp.study.course.assignment import Assignment
 from csp.study.course.network import Relation, Values
 
@@ -13,7 +14,7 @@ NO_EVENTS = 0
 MOST_REJECTED = 1000  # tuples in one revision, after which the solver looks for the supports
 
 
-class Check(csp.Propagator):
+class Check(OfPartOfRule):
     """No inference: the relation is tested once all its variables are assigned."""
 
     open_variables = 0  # the search wakes it when an assignment leaves so many
@@ -24,7 +25,7 @@ class Check(csp.Propagator):
     ) -> None:
         scope = [assignment.vars[x] for x in relation.scope]
         super().__init__(scope, wake_on=self.events, priority=priority, idempotent=True)
-        self.relation, self.assignment = relation, assignment
+        self.relation, self.formula, self.assignment = relation, relation.formula, assignment
 
     @override
     def propagate(self, store: csp.Store) -> bool:
