@@ -8,6 +8,7 @@ read all its operands.
 from __future__ import annotations
 
 import dis
+import sys
 from collections import defaultdict
 from functools import lru_cache
 from itertools import chain
@@ -94,6 +95,7 @@ class Accesses:
             self._run(each)
             previous = each.opname
         self.loop_starts = {loop.start for loop in self.loops}
+        self.offsets = {*self.reads, *self.writes, *self.loop_starts}  # where anything happens
         self.words = {*code.co_names, *code.co_varnames, *self._cells}
         own = {*code.co_varnames, *code.co_cellvars}
         self.writes_outside = any(
@@ -108,9 +110,10 @@ class Accesses:
             names |= more
         return names
 
-    def uses(self, target: Expression, until: int) -> set[str]:
-        """How the code up to an offset reads a container: as a "copy", a "member" test, etc."""
-        uses = set()
+    def uses(self, target: Expression, until: int = sys.maxsize) -> set[str]:
+        """What the code up to an offset does with a container: "copy", "member", "pop", etc."""
+        writes = chain(*(writes for at, writes in self.writes.items() if at < until))
+        uses = {write.how for write in writes if write.target == target}
         for read in chain(*(reads for at, reads in self.reads.items() if at < until)):
             if read.target == target and read.how == "argument":
                 uses.add("copy" if read.other.detail in COPYING else read.other.detail)

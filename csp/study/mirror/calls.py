@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import inspect
+import marshal
 from dataclasses import dataclass, field
 from itertools import islice
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from csp.study.brief import brief
-from csp.study.mirror.reach import ATOMS, LONG, Key, Reach
+from csp.study.mirror.reach import ATOMS, Key, Reach
 from csp.study.mirror.verdict import LeftBehind, Verdict
 from csp.study.snapshots import defines
 
@@ -17,6 +18,7 @@ MAX_MOMENTS = 50_000
 MAX_CHARACTERS = 5_000_000  # The record is full once the distinct values in it take this much text.
 MOST_VARIABLES = 24
 WIDEST_BOARD = 25
+MOST_SHOWN = 50  # more items than fit into a variable's line of text
 OPENING, CLOSING = ("call", "resume"), ("return", "raise", "leave")
 Line = tuple[CodeType, int]
 
@@ -74,7 +76,7 @@ class Calls:
         self.count = 0  # of calls, recorded or not
         self._open: list[Invocation] = []
         self._distinct: dict[Shown, Shown] = {}
-        self._latest: dict[Key, tuple[Any, Shown]] = {}
+        self._known: dict[object, Shown] = {}
         self._characters = 0
 
     def add(
@@ -129,24 +131,24 @@ class Calls:
         return tuple(self._shown(key, reach) for key in islice(data, MOST_VARIABLES))
 
     def _shown(self, key: Key, reach: Reach) -> Shown:
-        value, copy = reach.live[key], reach.copies.get(key)
-        # Making text is slow, so a board that has not changed reuses its text from the last moment.
-        last_copy, last = self._latest.get(key, (None, None))
-        if last and last.grid and copy not in (None, LONG) and last_copy == copy:
-            return last
+        name, value = "".join(key), reach.live[key]
+        is_ignored, is_argument = name in reach.ignored, name in reach.arguments
+        # Making text is slow, and a search comes back to the same values again and again.
+        fingerprint = _fingerprint(value)
+        identity = name, is_ignored, is_argument, fingerprint
+        if fingerprint is not None and identity in self._known:
+            return self._known[identity]
         size = len(value) if isinstance(value, list | set) else None
         if hasattr(type(value), "tolist"):
             value = value.tolist()
-        name, text = "".join(key), brief(value)
-        is_ignored = name in reach.ignored
+        text = brief(value)
         if size and text.endswith("..."):
             text += f" ({size:,} items)"
-        is_argument = name in reach.arguments
         shown = Shown(name, text, _grid(value), _numbers(value), size, is_ignored, is_argument)
         if shown not in self._distinct:
             self._distinct[shown] = shown
             self._characters += len(shown.text) + sum(map(len, shown.grid or ()))
-        self._latest[key] = copy, self._distinct[shown]
+        self._known[identity] = self._distinct[shown]
         return self._distinct[shown]
 
     def log(self) -> str:
@@ -184,6 +186,18 @@ def _is_worth_showing(value: Any) -> bool:
         return True
     is_tool = callable(value) or type(value).__name__ == "module"
     return not is_tool and defines(value, "__repr__")
+
+
+def _fingerprint(value: Any) -> int | None:
+    """A hash of as much of a value as is shown, if it is made of Python's own plain types."""
+    if type(value) is list:
+        value = len(value), value[:MOST_SHOWN]
+    elif type(value) not in ATOMS and not (type(value) in (set, dict) and len(value) < MOST_SHOWN):
+        return None
+    try:
+        return hash(marshal.dumps(value, 2))  # later versions depend on counts of references
+    except ValueError:
+        return None
 
 
 def _is_row(value: Any, kinds: Any = list | tuple) -> bool:

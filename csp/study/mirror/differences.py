@@ -87,8 +87,8 @@ def _is_reordered(before: Sequence[Any], after: Sequence[Any]) -> bool:
     return is_short and all(before.count(each) == after.count(each) for each in before)
 
 
-def runaway(before: Reach, after: Reach) -> str | None:
-    """A note for a `RecursionError`, if some collection has kept growing.
+def runaway(before: Reach, after: Reach) -> tuple[Key, str] | None:
+    """The collection that has kept growing, if any, and a note on it for a `RecursionError`.
 
     A forgotten un-choose can carry a list past the base case. The faulty call then never returns,
     so the audit cannot compare it.
@@ -97,7 +97,7 @@ def runaway(before: Reach, after: Reach) -> str | None:
         old, new = before.copies.get(key), after.copies.get(key)
         if isinstance(old, Sized) and isinstance(new, Sized) and len(new) > len(old) + SHORT_LIST:
             name = "".join(key)
-            return (
+            return key, (
                 f"{name} has grown from {len(old):,} to {len(new):,} items. A missing mirror line "
                 f"(un-choose) can carry it past a base case such as len({name}) == n. "
                 "Test with >= instead, so that the calls return and the audit can check them."

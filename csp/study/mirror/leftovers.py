@@ -11,11 +11,11 @@ from collections.abc import Iterator, Mapping, Set
 from itertools import chain, islice
 from typing import Any
 
-from csp.study.mirror.accesses import OTHER
-from csp.study.mirror.calls import Line
+from csp.study.mirror.calls import Invocation, Line
 from csp.study.mirror.changes import Change
 from csp.study.mirror.expressions import WHOLE, Place, is_container
 from csp.study.mirror.verdict import (
+    EndlessSearch,
     LeftBehind,
     LiveResult,
     Question,
@@ -25,6 +25,10 @@ from csp.study.mirror.verdict import (
 )
 
 MOST_LOOKED_AT = 30  # of the leftovers in one container, when all of it is read
+NEEDS_MIRROR = (
+    "A change before a recursive call (choose) needs a mirror line after it (un-choose), "
+    "on every way out."
+)
 
 
 class Leftovers:
@@ -44,6 +48,19 @@ class Leftovers:
         self._signal: Change | None = None  # what was learnt, and was read last
         self._signal_read_at = 0
         self._seen: list[tuple[Change, str]] = []
+
+    def inherit(self, earlier: Leftovers) -> None:
+        """A loop starts the search again, as from each square, with the marks of its last try."""
+        self.time = earlier.time
+        for change in earlier._all():
+            holder, slot, is_attribute = change.place
+            is_mark = not (holder is None or slot is WHOLE or is_attribute)
+            if is_mark and change.left_at and change.site.is_choice and change.is_left():
+                self.suspect(change)
+        self.went_on_at = self.tick()
+
+    def _all(self) -> Iterator[Change]:
+        return chain(*(slots.values() for slots in self.by_holder.values()))
 
     def is_strict(self, name: str) -> bool:
         return name in self.strict or name.rpartition(".")[2] in self.strict
@@ -84,7 +101,11 @@ class Leftovers:
         """A lasting change has stored a container that the search is still working on."""
         self._results.setdefault(id(live), (change, name, live))
 
-    def overwrite(self, place: Place) -> Change | None:
+    def overwrite(self, change: Change) -> Change | None:
+        """Forgets the leftover that a store replaces, and those in a row that it replaces."""
+        place = change.place
+        if place.slot is not WHOLE:
+            self.by_holder.get(id(change.content()), {}).clear()
         slots = self.by_holder.get(id(place.holder), {})
         if place.slot is WHOLE:
             slots.clear()
@@ -135,9 +156,8 @@ class Leftovers:
             self.verdict.keep(change.name, "learnt")
             self._signal, self._signal_read_at = change, self.tick()
         elif self.went_on_at > change.left_at:
-            is_new = general_name(
-                change.name
-            ) not in self.verdict.questions or change.is_clearly_a_choice(how)
+            was_asked = general_name(change.name) in self.verdict.questions
+            is_new = not was_asked or change.is_clearly_a_choice(how)
             if (is_strict or is_new) and len(self._seen) < MOST_LOOKED_AT and change.is_left():
                 self._seen.append((change, how))
 
@@ -153,17 +173,26 @@ class Leftovers:
 
     def finish(self, *, has_succeeded: bool) -> None:
         """Asks about choices of failed calls that nothing read, but that spoil a kept solution."""
-        for change in chain(*(slots.values() for slots in self.by_holder.values())):
+        for change in self._all():
             site = change.site
-            is_stale = 0 < change.left_at < self.went_on_at and change.returned_nothing
-            is_result = site.write.how == "augment" or change.adds_containers()
-            is_result |= site.write.value == OTHER  # such as a line of a log
-            is_unread = self.verdict.lasting.get(change.name) == "unread"
-            if is_stale and has_succeeded and is_unread and site.is_choice and change.is_left():
+            is_stale = site.is_choice and 0 < change.left_at < self.went_on_at and change.is_left()
+            if not is_stale or self.verdict.lasting.get(change.name) != "unread":
+                continue
+            is_result = site.write.how == "augment" or change.adds_a_result()
+            if has_succeeded and change.returned_nothing:
                 if self.is_strict(change.name):
                     self.accuse(change, "It was still there when the search found its solution.")
                 elif not is_result:
                     self.ask(change, f"and {change.call} fails without undoing that")
+            elif site.write.how == "store" and not (is_result or site.is_overwritten):
+                self.verdict.keep(change.name, "untested")
+
+    def blame_endless(self, name: str, grown: object, call: Invocation) -> None:
+        """The recursion never ended. A choice that was left in a growing list is the cause."""
+        if (change := self.by_holder.get(id(grown), {}).get(WHOLE)) and change.site.is_choice:
+            what = f"{name} kept growing, and the recursion never ended"
+            fault = EndlessSearch(call.function.__name__, name, call.label, what)
+            self._fail(fault, change, NEEDS_MIRROR)
 
     def _may_be_stopping(self, change: Change) -> bool:
         """Whether the mirror line may have been skipped on purpose, as by `if not done`."""
@@ -172,10 +201,7 @@ class Leftovers:
         return change.site.is_undone or self._signal.new is True
 
     def accuse(self, change: Change, then: str = "The search went on, and read it.") -> None:
-        advice = (
-            f"{then} A change before a recursive call (choose) needs a mirror line after it "
-            "(un-choose), on every way out."
-        )
+        advice = f"{then} {NEEDS_MIRROR}"
         if not self.is_strict(change.name):
             advice += f"\nIf the change is meant to stay, write {decorator('ignore', change.name)}."
         fault = LeftBehind(change.owner, change.name, change.call, change.difference)

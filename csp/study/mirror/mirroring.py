@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import wraps
-from types import FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 from csp.study.brief import brief
@@ -113,6 +113,7 @@ class Auditor:
         self.restore, self.findings = restore, Verdict()
         self.signature = _signature(function)
         self.run: Run | None = None
+        self.started_from: tuple[CodeType, int] | None = None  # its last outermost call's place
 
     def wrapper(self) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -187,6 +188,11 @@ class Visit:
         self.run: Run = outer.run if outer else Run(auditor.findings, function.__globals__)
         self.run.leftovers.strict |= auditor.restore
         self.run.verdict.calls += 1
+        if outer is None:
+            start, earlier = (caller.f_code, caller.f_lasti), auditor.run
+            if earlier and earlier.may_be_retried and start == auditor.started_from:
+                self.run.leftovers.inherit(earlier.leftovers)
+            auditor.started_from = start
         if outer:
             outer.stop_at_fault()
             self.run.watcher.note_call(outer.journal, caller)
@@ -270,12 +276,15 @@ class Visit:
         # Near the limit of recursion there is no room for a snapshot.
         is_endless = isinstance(error, RecursionError)
         after = None if is_endless and self.outer else self.snapshot(self.before)
-        if is_endless and after and (note := runaway(self.before, after)):
-            error.add_note(note)
+        if is_endless and after and (growth := runaway(self.before, after)):
+            key, note = growth
+            self.run.leftovers.blame_endless("".join(key), after.live.get(key), self.call)
+            (self.run.leftovers.fault or error).add_note(note)
         if after and isinstance(error, Exception):  # a leftover may be its cause
             self.stop_at_fault(after)
         self.run.add("raise", self.call, after, brief(error), _line(self.journal.frame))
         if self.outer is None:
+            self.run.verdict.has_crashed |= type(error).__module__ == "builtins"
             self.run.finish()
 
     def returned(self, result: Any) -> None:

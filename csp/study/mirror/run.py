@@ -25,6 +25,7 @@ class Run(Calls):
         self.leftovers = Leftovers(verdict)
         self.watcher = Watcher(self.leftovers, home)
         self.long: set[Key] = set()
+        self.may_be_retried = False  # it ended with no solution to keep: a failure or a score
         self._asked_before = set(verdict.questions)
         self._changed: dict[object, str] = {}
         self._explained: set[object] = set()
@@ -68,6 +69,7 @@ class Run(Calls):
         self.leftovers.judge()
         if call.parent is None:
             self.leftovers.finish(has_succeeded=not _is_nothing(result))
+            self.may_be_retried = result is False or type(result) in (int, float)
 
     def _leave(self, change: Change, key: Key, before: Reach, after: Reach) -> None:
         holder, slot, is_attribute = change.place

@@ -13,7 +13,10 @@ MOST_NAMED = 8
 LASTING = {
     "unread": "Not checked, since the search did not go on to read it, as with results, counters, "
     "a solution that is kept and slots that are overwritten: {}.",
-    "learnt": "Not checked, since it looks like a memo, a best so far or a signal to stop: {}.",
+    "learnt": "Not checked, since it looks like a memo, a best so far, a signal to stop "
+    "or a new order: {}.",
+    "untested": "Not checked, since this run never read it again: {}. It changes before a "
+    "recursive call and is not changed back, so try another input.",
     "local": "Not checked, since it is the call's own variable: {}. "
     "It changes before a recursive call, and is not changed back.",
     "unfollowed": "Not checked, since the audit could not follow how it changes: {}.",
@@ -41,6 +44,10 @@ class LiveResult(LeftBehind):
     @override
     def __str__(self) -> str:
         return f"{self.difference}.{self.advice}"
+
+
+class EndlessSearch(LeftBehind, RecursionError):
+    """A leftover has carried a list past the base case, so that Python ran out of depth."""
 
 
 @dataclass
@@ -75,6 +82,7 @@ class Verdict:
     lasting: dict[str, str] = field(default_factory=dict)  # each variable's key in `LASTING`
     calls: int = 0
     raised: int = 0
+    has_crashed: bool = False  # with an error of Python's, not one that ends a search on purpose
     has_recursed: bool = False
     has_backed_up: bool = False
 
@@ -84,7 +92,7 @@ class Verdict:
             return "failed"
         if self.questions:
             return "question"
-        has_gap = not {"local", "unfollowed"}.isdisjoint(self.lasting.values())
+        has_gap = self.has_crashed or {"local", "unfollowed", "untested"} & {*self.lasting.values()}
         has_only_ignored = "ignored" in self.lasting.values() and not self.restored
         return "unchecked" if has_gap or has_only_ignored or not self.has_backed_up else "passed"
 
@@ -100,6 +108,7 @@ class Verdict:
             self.keep(name, why)
         self.calls += other.calls
         self.raised += other.raised
+        self.has_crashed |= other.has_crashed
         self.has_recursed |= other.has_recursed
         self.has_backed_up |= other.has_backed_up
 

@@ -10,11 +10,12 @@ from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Any
 
 from csp.study.mirror.accesses import MEMBER_METHODS, Read, Write, accesses
-from csp.study.mirror.changes import Change, Site
+from csp.study.mirror.changes import Change
 from csp.study.mirror.differences import same
 from csp.study.mirror.expressions import WHOLE, Place, UnknownError, is_array, is_container
 from csp.study.mirror.leftovers import Leftovers
 from csp.study.mirror.reach import is_library
+from csp.study.mirror.sites import Site
 
 # An expression has no value here, or the instruction is about to fail in the program itself.
 NO_VALUE = (UnknownError, LookupError, TypeError, ValueError, ArithmeticError, AttributeError)
@@ -62,8 +63,12 @@ class Watcher:
         self.leftovers.went_on_at = journal.called_at = self.leftovers.tick()
         if (frame := journal.frame) is None:
             return
+        # A call in a comprehension has a frame of its own, but uses the function's names.
+        is_nested = caller is not None and caller.f_code in frame.f_code.co_consts
+        calling = caller if caller and is_nested else frame
+        passed = accesses(calling.f_code).arguments_at(calling.f_lasti)
         for site, offset in journal.recent:
-            site.precedes_call(frame, offset)
+            site.precedes_call(frame, offset, passed)
         journal.recent.clear()
         for change in journal.changes.values():
             if change.site.is_choice:
@@ -90,15 +95,18 @@ class Watcher:
             journal.frame = frame
         code, leftovers, called_at = accesses(frame.f_code), self.leftovers, self._called_at
         reads, writes, loop_starts = code.reads, code.writes, code.loop_starts
+        watched = code.offsets
         may_read = leftovers.has_choices or not leftovers.words.isdisjoint(code.words)
         if not (may_read or code.writes_outside or frame is journal.frame):
             return None
 
         def step(frame: FrameType, event: str, arg: object) -> Callable[..., Any]:
             at = frame.f_lasti
-            if event == "return" and not frame.f_code.co_flags & inspect.CO_GENERATOR:
-                called_at.pop(frame, None)
-            if event != "opcode" or self.journal is None:
+            if event != "opcode":
+                if event == "return" and not frame.f_code.co_flags & inspect.CO_GENERATOR:
+                    called_at.pop(frame, None)
+                return step
+            if at not in watched or self.journal is None:
                 return step
             if at in loop_starts and at < called_at.get(frame, 0):
                 leftovers.went_on_at = leftovers.tick()
@@ -108,7 +116,7 @@ class Watcher:
                     try:
                         self._read(read, frame)
                     except NO_VALUE:
-                        self._read_around(read, frame)
+                        continue
             for write in writes.get(at, ()):
                 try:
                     self._write(write, frame, self.journal)
@@ -153,20 +161,6 @@ class Watcher:
         elif how != "argument" or not self._is_followed(read, frame):
             leftovers.read_all(value, "whole")
 
-    def _read_around(self, read: Read, frame: FrameType) -> None:
-        """An item whose index is unknown may be any item."""
-        for each in read.target.walk():
-            if each.kind == "item":
-                try:
-                    holder = each.parts[0].value(frame)
-                except NO_VALUE:
-                    continue
-                try:
-                    each.parts[1].value(frame)
-                except NO_VALUE:
-                    self.leftovers.read_all(holder, "whole")
-                return
-
     def _is_followed(self, read: Read, frame: FrameType) -> bool:
         """Whether an argument goes to the user's own code, whose reads are seen one by one."""
         try:
@@ -200,8 +194,10 @@ class Watcher:
         is_reset = write.how in ("store", "clear") or (
             write.how == "delete" and write.target.place(frame).is_range()
         )
-        stale = leftovers.overwrite(place) if is_reset else None
+        stale = leftovers.overwrite(change) if is_reset else None
         first = journal.changes.get(key)
+        if is_reset and (replaced := stale or first):
+            replaced.site.is_overwritten = True
         if first and (first.last is None or first.is_left()):
             first.last = site
         else:

@@ -388,6 +388,32 @@ def test_an_exception_passes_and_the_verdict_says_so():
     assert "exception were not checked: 3" in str(dive.verdict())
 
 
+def test_a_mark_that_this_run_never_reads_again_is_not_said_to_have_passed():
+    board = ["a", "b", "c"]
+
+    @study.mirrored
+    def visit(square):
+        board[square] = "#"
+        for neighbour in [1, 2] if square == 0 else []:
+            visit(neighbour)
+
+    visit(0)
+    assert visit.verdict().status == "unchecked"
+    assert "never read it again: board" in str(visit.verdict())
+
+
+def test_a_search_that_crashes_is_not_said_to_have_passed():
+    @study.mirrored
+    def walk(depth):
+        for step in [1, 0] if depth == 0 else []:
+            walk(1 // step)
+            walk(1)
+
+    with pytest.raises(ZeroDivisionError):
+        walk(0)
+    assert walk.verdict().status == "unchecked"
+
+
 def test_a_fault_cannot_be_swallowed():
     @study.mirrored
     def dive(path, depth):
