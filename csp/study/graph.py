@@ -12,6 +12,7 @@ MOST_VARIABLES = 50
 MOST_LINES = 600
 MOST_IN_RING = 12  # variables
 TRIES = 8  # random layouts, of which the one with the fewest crossings is kept
+MOST_RETRIED = 60  # nodes; more would take seconds, and are a tangle in any layout
 
 
 def constraint_graph(trace: Trace, *, is_demanded: bool) -> dict[str, Any]:
@@ -70,7 +71,7 @@ def _places(nodes: int, edges: list[tuple[int, int]], in_ring: int) -> list[list
         points[in_ring:] = points[in_ring:].clip(-0.5, 0.5)  # the squares stay inside the ring
         return list(_in_unit_square(points).round(3).tolist())
     candidates: dict[int, Any] = {}  # by their number of crossings
-    for seed in range(TRIES):
+    for seed in range(TRIES if nodes <= MOST_RETRIED else 1):
         layout = nx.spring_layout(graph, iterations=150, seed=seed)
         points = np.array([layout[node] for node in graph])
         if nodes > 1:  # The long axis goes down the page, which has room that way.
