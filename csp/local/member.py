@@ -208,7 +208,8 @@ class LocalSearch(Member):
         atoms = [
             Atom(x, Relation.EQ, network.value_of(root, walk.best))
             for root in network.decisions
-            if (x := self.by_root[root.index]) is not None and not root.is_relaxed
+            if (x := self.by_root[root.index]) is not None
+            and (root.is_visible or not root.is_relaxed)
         ]
         if rounds.objective is not None:
             atoms.append(Atom(rounds.objective, Relation.LE, walk.best_cost))

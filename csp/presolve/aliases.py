@@ -23,24 +23,30 @@ def merge_aliases(program: Program, meter: Meter) -> None:
             continue
         meter.visit(program, item)
         item.normalise()
-        if item.condition is not None:
-            if len(item.variables) == 1 and item.variables[0].is_zero_one():
-                restate_as_equation(program, item, item.condition)
-        elif item.relation == Relation.EQ and len(item.variables) == 2:
-            if operands is None:
-                operands = operands_of_globals(program, meter)
-            first = 1 if makes_better_root(item.variables[0], item.variables[1]) else 0
+        xs, condition = item.variables, item.condition
+        if condition is not None:
+            if len(xs) != 1 or xs[0].size() != 2:
+                continue
+        elif item.relation != Relation.EQ or len(xs) != 2:
+            continue
+        if operands is None:
+            operands = operands_of_globals(program, meter)
+        if condition is None:
+            first = 1 if makes_better_root(xs[0], xs[1]) else 0
             if eliminate(program, item, first, operands) or eliminate(
                 program, item, 1 - first, operands
             ):
                 program.remove(item)
+        elif xs[0].is_zero_one() or xs[0] not in operands:
+            restate_as_equation(program, item, xs[0], condition)
 
 
-def restate_as_equation(program: Program, item: Linear, condition: FlatVar) -> None:
-    """A comparison of a Boolean with a constant is that Boolean, or its negation."""
-    if item.truth() == UNDECIDED:
-        x = item.variables[0]
-        program.add_equal(condition, x if item.accepts(item.weights[0]) else program.negation(x))
+def restate_as_equation(program: Program, item: Linear, x: FlatVar, condition: FlatVar) -> None:
+    """A comparison of a variable with a constant tells which of its two values it has."""
+    if item.truth() == UNDECIDED and max(-x.low, x.high) < LARGEST_SCALE // 2:
+        is_high = item.accepts(item.weights[0] * x.high)
+        step = x.high - x.low if is_high else x.low - x.high
+        program.add_equal(program.view(condition, step, x.low if is_high else x.high), x)
         program.remove(item)
 
 

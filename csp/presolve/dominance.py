@@ -1,77 +1,140 @@
-"""Fixes a variable at a bound if moving it there can harm no constraint and no objective.
+"""Dual reasoning: moves each variable as far as the constraints let it, in a direction that harms
+no objective. If none stands in its way, it is fixed at a bound. If only one does, and that one has
+just one other variable, it follows from that variable.
 
-This is *dual fixing*. It may lose solutions, but keeps one, and an optimal one. So it leaves the
-spared variables alone. When solutions are listed, every visible variable is spared.
+It may lose solutions, but keeps one, and an optimal one: go on making those moves in any optimal
+solution, and since each variable moves one way only, they come to an end. So it leaves the spared
+variables alone. When solutions are listed, every visible variable is spared.
 """
 
 from csp.engine.atom import Relation
 from csp.flat.flat_var import INFINITY, FlatVar
-from csp.flat.items import Linear
+from csp.flat.images import image
+from csp.flat.items import AnyOf, Function, Item, Linear
 from csp.flat.program import Program
 from csp.presolve.locks import Locks
 from csp.presolve.meter import Meter
+
+Directions = dict[FlatVar, int]  # by root: 1 for up, and -1 for down
 
 
 def fix_dominated(program: Program, meter: Meter) -> None:
     if all(x.root().is_spared or x.is_fixed() for x in program.variables):
         return
     locks = Locks(program, meter)
-    cheaper: dict[FlatVar, int] = {}  # the direction in which each variable improves an objective
-    defined: set[FlatVar] = set()
-    for objective in program.objectives:
-        if objective.is_fixed():
-            continue
-        if len(program.objectives) == 1 and pass_through(program, objective, locks, cheaper):
-            defined.add(objective.root())
-        else:
-            locks.lock(objective, 1, 1)
-            cheaper[objective.root()] = -1 if objective.scale > 0 else 1
+    cheaper = follow_objectives(program, locks, meter)
+    moves: Directions = {}  # for the variables that one constraint holds back
     for x in program.variables:
         meter.spend(1)
-        if x.parent is not None or x.is_spared or x.is_fixed() or x in defined:
+        if x.parent is not None or x.is_spared or x.is_fixed():
             continue
-        may_fall, may_rise = not locks.against(x, -1), not locks.against(x, 1)
-        if may_fall and x.low > -INFINITY:
-            program.fix(x, x.low)
-        elif may_fall and may_rise:
-            program.fix(x, min(x.high, 0))
+        below, above = locks.against(x, -1), locks.against(x, 1)
         # A user would wonder at a variable that went to the top of its range for no gain.
-        elif may_rise and x.high < INFINITY and (x in cheaper or not x.is_visible):
+        may_rise = x.high < INFINITY and (cheaper.get(x) == 1 or not x.is_visible)
+        if not below and x.low > -INFINITY:
+            program.fix(x, x.low)
+        elif not below and not above:
+            program.fix(x, min(x.high, 0))
+        elif not above and may_rise:
             program.fix(x, x.high)
+        elif below == 1 and x.low > -INFINITY and cheaper.get(x) != 1:
+            moves[x] = -1
+        elif above == 1 and may_rise and cheaper.get(x) != -1:
+            moves[x] = 1
+    for item in program.items[:] if moves else []:
+        if len(item.variables) <= 2:
+            meter.visit(program, item)
+            make_tight(program, item, moves)
 
 
-def pass_through(
-    program: Program, objective: FlatVar, locks: Locks, cheaper: dict[FlatVar, int]
-) -> bool:
-    """If the objective only names a sum, lock each term just in the direction that makes the sum
-    worse, and not in both as its equation would. Returns whether it does."""
-    root = objective.root()
-    if locks.against(root, 1) != 1 or locks.against(root, -1) != 1:
-        return False
-    for item in program.items:
-        if isinstance(item, Linear) and root in item.variables:
-            weight = item.weights[item.variables.index(root)]
-            sign = -weight if objective.scale > 0 else weight  # of the other terms in the objective
-            if not is_free_to_improve(item, objective, weight, sign):
-                return False
-            locks.count(item, -1)
-            for place, x in enumerate(item.variables):
-                cheaper[x] = -1 if sign * item.weights[place] > 0 else 1
-                locks.lock(x, -cheaper[x], 1)
-            return True
-    return False
+def make_tight(program: Program, item: Item, moves: Directions) -> None:
+    """If the item is the one that holds a variable back, move the variable right up to it."""
+    xs = item.variables
+    if isinstance(item, AnyOf) and len(xs) == 2 and item.condition is None:
+        a, b = xs[0], xs[1]
+        is_held = moves.get(a.root()) == -a.scale or moves.get(b.root()) == -b.scale
+        if is_held and a.root() is not b.root():
+            program.add_equal(a, program.negation(b))
+            program.remove(item)
+    elif isinstance(item, Linear) and len(xs) == 1 and item.condition is not None:
+        if xs[0] in moves and xs[0].size() > 2:
+            keep_two_values(program, item, xs[0], moves[xs[0]])
+    elif isinstance(item, Linear) and len(xs) == 2 and item.condition is None:
+        for place in range(2 if item.relation == Relation.LE else 0):
+            x, y, weight = xs[place], xs[1 - place], item.weights[place]
+            if moves.get(x) == weight and x.values is None and y.is_bounded():
+                most = item.total - min([item.weights[1 - place] * end for end in (y.low, y.high)])
+                if most <= (x.high if weight > 0 else -x.low):
+                    item.relation = Relation.EQ
+                    program.changes += 1
 
 
-def is_free_to_improve(item: Linear, objective: FlatVar, weight: int, sign: int) -> bool:
-    """Whether the objective's own domain allows every better value of the sum that it names."""
-    root = objective.root()
-    if item.relation != Relation.EQ or item.condition is not None or abs(weight) != 1:
-        return False
-    if root.values is not None or root.is_spared:
-        return False
-    best = root.low if objective.scale > 0 else -root.high
-    place = item.variables.index(root)
-    weights = item.weights[:place] + item.weights[place + 1 :]
-    rest = item.variables[:place] + item.variables[place + 1 :]
-    least = Linear(weights, rest, Relation.EQ, 0).least(sign)
-    return best <= -INFINITY or (least is not None and best <= least - sign * item.total)
+def keep_two_values(program: Program, item: Linear, x: FlatVar, direction: int) -> None:
+    """A penalty that only `b -> x >= 3` keeps from 0 is either 0 or 3."""
+    weight, end = item.weights[0], x.high if direction > 0 else x.low
+    threshold = item.total // weight
+    if item.relation == Relation.LE and not item.is_reified and weight * direction < 0:
+        return  # another item holds it back
+    nearby = [threshold + direction * step for step in (1, 0, -1)]
+    others = [v for v in nearby if item.accepts(weight * v) != item.accepts(weight * end)]
+    if x.values is None and x.lazy is None and others and x.contains(others[0]):
+        program.keep(x, sorted([end, others[0]]))
+
+
+def follow_objectives(program: Program, locks: Locks, meter: Meter) -> Directions:
+    """Lock each objective against getting worse. If only its definition, such as a sum, locks a
+    variable against getting better, it can follow its inputs there. So free those to move that way,
+    and go on with them. Returns the direction in which each variable is cheaper."""
+    pending: list[tuple[FlatVar, int]] = []
+    for objective in program.objectives:
+        locks.lock(objective, 1, 1)
+        pending.append((objective, -1))
+    definitions: dict[FlatVar, list[Item]] = {}
+    for item in program.items if pending else []:
+        for x in candidate_results(item):
+            definitions.setdefault(x.root(), []).append(item)
+    cheaper: Directions = {}
+    followed: set[Item] = set()
+    while pending:
+        x, direction = pending.pop()
+        root = x.root()
+        direction = cheaper[root] = direction if x.scale > 0 else -direction
+        if root.is_fixed() or root.is_spared or root.values is not None:
+            continue
+        for item in definitions.get(root, []) if locks.against(root, direction) == 1 else []:
+            if item not in followed:
+                meter.visit(program, item)
+                for each, way in inputs_to_follow(item, root, direction):
+                    followed.add(item)
+                    locks.lock(each, way, -1)
+                    pending.append((each, way))
+    return cheaper
+
+
+def candidate_results(item: Item) -> list[FlatVar]:
+    if isinstance(item, Linear) and item.relation == Relation.EQ and item.condition is None:
+        return [x for x in item.variables if x.high - x.low > 1]
+    if isinstance(item, Function) and item.name in ("max", "min"):
+        return item.variables[-1:]
+    return []
+
+
+def inputs_to_follow(item: Item, root: FlatVar, direction: int) -> list[tuple[FlatVar, int]]:
+    """The ways in which inputs move the result so, if its own bound never stands in the way."""
+    xs = item.variables
+    limit = root.high if direction > 0 else -root.low
+    if isinstance(item, Function):
+        result = xs[-1]
+        way = direction * result.scale
+        low, high = image(item.name, xs, len(xs) - 1)
+        is_free = abs(way) == 1 and (result.most() >= high if way > 0 else result.least() <= low)
+        return [(x, way) for x in xs[:-1]] if is_free else []
+    assert isinstance(item, Linear)
+    place = xs.index(root)
+    sign = -direction * item.weights[place]  # of the other terms in `direction * root`
+    weights, rest = item.weights[:place] + item.weights[place + 1 :], xs[:place] + xs[place + 1 :]
+    least = Linear(weights, rest, Relation.EQ, 0).least(-sign)
+    is_free = limit >= INFINITY or (least is not None and -least - sign * item.total <= limit)
+    if abs(sign) != 1 or not is_free:
+        return []
+    return [(x, 1 if sign * weights[k] > 0 else -1) for k, x in enumerate(rest)]
