@@ -130,6 +130,9 @@ class Probing(Frozen):
     delay = 1e6  # work that it waits for at first
     work_per_failure = 200_000
     patience_growth = 1.25  # factor on a round's failures, after one that decided nothing
+    # The member that probes the costs of independent components:
+    component_share = 3.0
+    component_rounds = 64  # in a row on one component, at most
 
 
 class Leaps(Frozen):

@@ -100,6 +100,16 @@ class Count(Record):
 
 
 @final
+class Parameters(Record):
+    """The `variables` may be chosen freely, and some equations then give all their others a value.
+    In a solution, the values of the variables in `fixed_by` fix theirs."""
+
+    def __init__(self, variables: list[IntVar], fixed_by: list[IntVar]) -> None:
+        self.variables: Final = variables
+        self.fixed_by: Final = fixed_by
+
+
+@final
 class Ordering:
     """A Boolean to branch on: when true, it puts the task that starts at `first` first."""
 
@@ -118,6 +128,7 @@ class Structure:
         self.decisions: Final[list[IntVar]] = []  # the modeller's own, if open and not a copy
         self.objective: IntVar | None = None  # to minimise
         self.objective_terms: Final[list[IntVar]] = []  # each with its cheaper end as its phase
+        self.part_costs: list[IntVar] = []  # of the components that only the objective connects
         self.starts: Final[set[IntVar]] = set()  # of tasks; the search tries them early
         self.start_of: Final[dict[IntVar, IntVar]] = {}  # a task's start, by its presence
         self.orderings: Final[list[Ordering]] = []

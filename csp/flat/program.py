@@ -25,6 +25,11 @@ class Program:
         # Calls that only describe what the items say. Presolve ignores them, and lowering asks
         # them last, when their variables have been made or are known to be gone.
         self.descriptions: list[Call] = []
+        # The parameters of the general solution of its equations, which are the best variables to
+        # branch on, and other variables whose values fix theirs.
+        self.parameters: list[FlatVar] = []
+        self.parameters_follow: list[FlatVar] = []
+        self.part_costs: list[FlatVar] = []  # of the components that only the objective connects
         self.origin: i64 = -1  # the rule that is being worked on, which new items then come from
         self.is_infeasible = False
         self.culprit: i64 = -1  # the rule at which the program was found infeasible

@@ -6,6 +6,7 @@ from typing import Any, Final, final
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
 from csp.engine.shifted import Shifted
+from csp.engine.structure import Parameters
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import AnyOf, Call, Function, Item, Linear, Opaque, Within
 from csp.flat.program import Program
@@ -82,6 +83,13 @@ class Lowering:
             self.post(description)
         if program.objectives:
             self.set_objective(program.objectives[0])
+        self.structure.part_costs = terms.vars(program.part_costs)
+        if program.parameters:
+            own, others = self.roots(program.parameters), self.roots(program.parameters_follow)
+            self.structure.add(Parameters(own, others))
+
+    def roots(self, xs: list[FlatVar]) -> list[IntVar]:
+        return [self.terms.root_var(x.root()) for x in xs if not x.is_fixed()]
 
     def condition(self, item: Item) -> Atom | None:
         return None if item.condition is None else self.terms.atom(item.condition)

@@ -12,11 +12,13 @@ from csp.presolve.boolean_sums import classify_boolean_sums
 from csp.presolve.bounds import tighten_bounds
 from csp.presolve.cliques import merge_at_most_ones
 from csp.presolve.coefficients import tighten_coefficients
+from csp.presolve.components import split_objective
 from csp.presolve.differences import follow_differences
 from csp.presolve.dominance import fix_dominated
 from csp.presolve.duplicates import merge_duplicates
 from csp.presolve.encodings import recognise_encodings
 from csp.presolve.entailment import drop_entailed
+from csp.presolve.equations import solve_equations
 from csp.presolve.exactly_ones import find_exactly_ones
 from csp.presolve.meter import Meter, size_of
 from csp.presolve.polarity import half_reify
@@ -32,8 +34,11 @@ TIDYING: Final[list[Pass]] = [merge_aliases, tighten_bounds, drop_entailed]
 STAGES: Final[list[list[Pass]]] = [
     [drop_entailed, merge_aliases, follow_differences, tighten_bounds, drop_entailed],
     [tighten_coefficients, classify_boolean_sums, merge_duplicates],
+    [solve_equations],
     [recognise_encodings, merge_duplicates, probe],
-    [remove_singletons, half_reify, fix_dominated, merge_at_most_ones, find_exactly_ones],
+    [remove_singletons, half_reify, fix_dominated],
+    [fix_dominated],
+    [merge_duplicates, fix_dominated, merge_at_most_ones, find_exactly_ones],
 ]
 MOST_ROUNDS: Final = 4  # of tidying after one stage; each pass may give the others more to do
 # After the first stage, a huge program gets further passes only as long as they find things.
@@ -47,7 +52,7 @@ def presolve(program: Program, clock: Clock) -> None:
     pipeline.pass_cost = size_of(program)
     for stage in STAGES[1:]:
         pipeline.run(TIDYING * MOST_ROUNDS + stage)
-    pipeline.run(TIDYING * MOST_ROUNDS)
+    pipeline.run([*TIDYING * MOST_ROUNDS, split_objective])
 
 
 def find_bounds(program: Program, clock: Clock) -> None:

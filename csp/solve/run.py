@@ -4,6 +4,7 @@ from csp._collector import collector_paused
 from csp.build.builder import Builder
 from csp.build.built import deep_expressions_refused
 from csp.build.problem import Problem
+from csp.engine.structure import Parameters
 from csp.hooks.brancher import strategy_of
 from csp.hooks.view import View
 from csp.search.branching.adaptive import DomWdeg
@@ -11,7 +12,7 @@ from csp.search.branching.value_rules import NearOrSplit, random_member
 from csp.search.config import SearchConfig
 from csp.search.enumeration import Enumeration, assignment
 from csp.search.loop import Observer, Search
-from csp.search.strategy import Strategy
+from csp.search.strategy import InSequence, Strategy
 from csp.solve import policy
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
@@ -91,6 +92,10 @@ class EnumerationRun(Run):
         may_choose_more = chosen is not None and not problem.is_projected() and not options.is_split
         expressions = list(self.built.lowered.values()) if may_choose_more else []
         strategy = chosen or DomWdeg(self.shown, NearOrSplit())
+        for each in self.built.structure.of(Parameters):
+            if chosen is None and not options.is_split and set(each.fixed_by) <= set(self.shown):
+                strategy = InSequence([DomWdeg(each.variables, NearOrSplit()), strategy])
+                expressions += each.variables
         self.enumeration = Enumeration(self.search, strategy, self.shown + expressions)
         self.announce_start()
 

@@ -2,6 +2,7 @@
 brute force. Nothing here asks an item what it means."""
 
 import itertools
+import math
 import random
 
 from csp.engine.atom import Relation
@@ -13,6 +14,8 @@ FUNCTIONS = {
     "max": max,
     "min": min,
     "*": lambda xs: xs[0] * xs[1],
+    "%": lambda xs: xs[0] % xs[1],
+    "mod": lambda xs: int(math.fmod(xs[0], xs[1])),
     "abs": lambda xs: abs(xs[0]),
     "element": lambda xs: xs[min(max(xs[-1], 0), len(xs) - 2)],
 }
@@ -186,7 +189,7 @@ class RandomProgram:
         self.maybe_conditional(Within(self.term(), [(-1, 0), (2, self.between(2, 3))]))
 
     def function(self):
-        name = self.pick(sorted(FUNCTIONS))
+        name = self.pick(sorted(FUNCTIONS.keys() - {"%", "mod"}))
         operands = [self.term() for _ in range(2 if name in ("*", "abs") else self.between(2, 4))]
         for _ in range(self.between(1, 2)):
             if self.chance(0.3):

@@ -166,6 +166,7 @@ def other_members(
         return []
     from csp.relaxation import highs
     from csp.search.portfolio.branch_and_cut import BranchAndCut
+    from csp.search.portfolio.components import ComponentProbing
     from csp.search.portfolio.diving import Diving
     from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
     from csp.search.portfolio.neighbourhoods import Neighbourhood, Neighbourhoods
@@ -188,6 +189,8 @@ def other_members(
     if rounds.objective is not None:
         if config.probes_objective:
             members.append(LowerProbing(relaxation, rounds.objective))
+            if rounds.structure.part_costs:
+                members.append(ComponentProbing(rounds, rounds.structure.part_costs))
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
             if second_store is not None:

@@ -9,7 +9,7 @@ from librt.random import Random
 from csp.engine.atom import Atom
 from csp.engine.clauses import Clause
 from csp.engine.store import Store
-from csp.engine.structure import Structure
+from csp.engine.structure import Parameters, Structure
 from csp.search.branching.adaptive import Adaptive, OrderTasks
 from csp.search.config import SearchConfig
 from csp.search.enumeration import assignment
@@ -190,6 +190,7 @@ def default_strategies(
     if isinstance(search, LearningSearch) and config.branches_on_activity:
         search.activities.cover(search.store, structure.objective, structure.starts)
         strategies.append(search.activities)
+    strategies += [Adaptive(each.variables) for each in structure.of(Parameters)]
     if structure.orderings:
         modes = [x for x in structure.start_of if not x.is_fixed()]
         strategies += [Adaptive(modes), OrderTasks(structure.orderings)]

@@ -12,6 +12,7 @@ from tests.support.flat_programs import RandomProgram, solutions
 SEEDS = range(90 * EFFORT)
 PASSES = {each.__name__: each for stage in pipeline.STAGES for each in stage}
 del PASSES["find_exactly_ones"]  # these programs never suit it; see test_exactly_ones.py
+del PASSES["solve_equations"]  # see test_equations.py
 KEEP_THE_VISIBLE = {"half_reify", "remove_singletons"}
 KEEP_AN_OPTIMUM = {"fix_dominated", "all"}
 
@@ -44,13 +45,14 @@ def test_a_pass_keeps_what_it_says(name, expected):
         goal = (0, 0)
         for objective in program.objectives:
             goal = (objective.root().index, objective.scale if objective.root().index >= 0 else 0)
+        size = len(program.variables)
         findings = program.changes + program.removals
         if name == "all":
             pipeline.presolve(program, Clock())
         else:
             pipeline.Pipeline(program, Clock()).run([PASSES[name]])
         changed += program.changes + program.removals > findings
-        after = solutions(program)
+        after = projected(solutions(program), range(size))  # a pass may add variables
         if name in KEEP_AN_OPTIMUM:
             assert projected(after, visible) <= projected(before, visible), seed
             assert best_costs(after, spared, *goal) == best_costs(before, spared, *goal), seed
