@@ -39,6 +39,7 @@ COLD = [
     "csp/presolve/*.py",
     "csp/lowering/*.py",
     "csp/relaxation/*.py",
+    "csp/symmetry/*.py",
     "csp/local/choices.py",
     "csp/local/definitions.py",
     "csp/local/grid.py",
@@ -61,6 +62,7 @@ COLD = [
 # The clock must be interpreted to see Ctrl-C; the others, so that their classes pickle.
 INTERPRETED = {"__init__.py", "clock.py", "config.py", "domain.py", "errors.py", "ranges.py"}
 INTERPRETED |= {"finders.py", "member.py"}  # they only call the parts of local search
+INTERPRETED |= {"breaking.py"}  # it posts only a few constraints
 INTERPRETED |= {"highs.py"}  # it only calls a library, and tests replace it
 
 # Where the CPU can fuse a multiplication with an addition, as on Arm, floats would otherwise round

@@ -278,6 +278,23 @@ class IteratedLocalSearch(Frozen):
     randomised = 0.5  # fraction of the others that try random values first
 
 
+class Symmetry(Frozen):
+    delay = 3_000_000  # work before it is looked for, at the least
+    patience = 6  # and so many times the work that the look is expected to take
+    overrun = 4  # factor on that work, which the look may take,
+    least_budget = 5_000_000  # with so much on top
+    most_work = 60_000_000  # of a look, which also bounds its memory
+    longest_comparison = 100  # variables or values, of a solution and its image
+    fewest_swaps = (
+        2  # a single one at best halves the search, which does not pay for a second store
+    )
+    least_weight = 0.2  # fraction of the failures' blame that must lie on what the swaps affect,
+    full_weight = 0.5  # and the fraction that earns the whole share
+    least_share = 0.3
+    full_share = 3.0  # on top, as solutions stop improving
+    first_staleness = 0.25  # the fraction of that which it gets while there is no solution
+
+
 class Sequences(Frozen):
     most_permutations = 3  # more are taken for the lines of a grid, which has moves of its own
     most_tours = 20
@@ -397,6 +414,7 @@ class Tuning(Frozen):
     local_search = LocalSearch()
     neighbourhoods = Neighbourhoods()
     iterated_local_search = IteratedLocalSearch()
+    symmetry = Symmetry()
     sequences = Sequences()
     scheduling = Scheduling()
     relaxation = Relaxation()

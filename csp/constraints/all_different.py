@@ -30,6 +30,7 @@ from csp.propagators.wrappers.back_off import BackOff
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.symmetry.drawing import Drawing
 
 STRENGTHS = ("auto", "value", "bounds", "domain")
 LARGEST_MATCHED = 300  # above it, "auto" reasons on bounds: matching is quadratic
@@ -89,6 +90,13 @@ class AllDifferent(Global):
         from csp.local.violations import Repeats
 
         return network.add(Repeats(network.cells(xs), exempt))
+
+    @staticmethod
+    def draw(drawing: "Drawing", node: int, xs: list[FlatVar], strength: str, exempt: int) -> None:
+        nodes = [node] * len(xs)
+        if exempt != NOTHING_EXEMPT:
+            nodes, xs = [*nodes, drawing.part(node)], [*xs, FlatVar(-1, exempt, exempt)]
+        drawing.alike(nodes, xs)
 
     def _fingerprint(self) -> Sequence[object]:
         return "all_different", self.exempt, *self.scope

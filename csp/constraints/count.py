@@ -22,6 +22,7 @@ from csp.lowering.terms import Terms
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.symmetry.drawing import Drawing
 
 LOOKED_AT = 32  # how many of the variables are sampled to tell whether they are Booleans
 
@@ -79,6 +80,14 @@ class WeightOf:
         for x, weight in zip(xs, weights, strict=True):
             total.add(weight, network.equals(x, code))
         return network.sum(total)
+
+    @staticmethod
+    def draw(
+        drawing: "Drawing", node: int, xs: list[FlatVar], code: int, weights: list[int]
+    ) -> None:
+        for x, weight in zip(xs[:-1], weights, strict=True):
+            drawing.equals(node, weight, x, code)
+        drawing.number(node, "result", xs[-1])
 
 
 def weight_of(flat: Flattener, code: int, xs: list[FlatVar], weights: list[int]) -> FlatVar:

@@ -17,6 +17,7 @@ from csp.propagators.count import DistinctCount
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.symmetry.drawing import Drawing
 
 
 class CountDistinct(Aggregate):
@@ -43,6 +44,11 @@ class CountDistinct(Aggregate):
 
         repeats = network.add(Repeats(network.cells(xs), ANY_VALUE))
         return network.sum(Form(len(xs)).add_term(-1, repeats))
+
+    @staticmethod
+    def draw(drawing: "Drawing", node: int, xs: list[FlatVar]) -> None:
+        drawing.alike([node] * (len(xs) - 1), xs[:-1])
+        drawing.number(node, "result", xs[-1])
 
 
 def count_distinct(xs: Any) -> Expression:

@@ -12,6 +12,7 @@ from csp.constraints.resources import (
     activities,
     flat_tasks,
     has_sound_durations,
+    in_tasks,
     occupies,
     resource_propagators,
     starts_and_lengths,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
     from csp.local.schedules.shop import Sharing
+    from csp.symmetry.drawing import Drawing
 
 
 class Cumulative(Global):
@@ -82,6 +84,13 @@ class Cumulative(Global):
 
         end = len(xs) // (FIELDS + 1) * FIELDS
         return Sharing(xs[:end], demands=xs[end:-1], capacity=xs[-1])
+
+    @staticmethod
+    def draw(drawing: "Drawing", node: int, xs: list[FlatVar]) -> None:
+        end = len(xs) // (FIELDS + 1) * FIELDS
+        for task, demand in zip(in_tasks(xs[:end]), xs[end:-1], strict=True):
+            drawing.in_order(drawing.part(node), [*task, demand])
+        drawing.number(node, "capacity", xs[-1])
 
     def _fingerprint(self) -> Sequence[object]:
         return "cumulative", self.tasks, self.demands, self.capacity

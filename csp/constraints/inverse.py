@@ -1,6 +1,7 @@
 """`inverse`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -23,6 +24,7 @@ from csp.propagators.inverse import channels
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.symmetry.drawing import Drawing
 
 
 class Inverse(Global):
@@ -65,6 +67,13 @@ class Inverse(Global):
             back = Form(-place).add_term(1, network.element(xs[size:], x))
             misses.add_term(-1, network.sum(back, Shape.IS_ZERO))
         return network.sum(misses)
+
+    @staticmethod
+    def draw(drawing: "Drawing", node: int, xs: list[FlatVar], is_matched: bool) -> None:
+        size = len(xs) // 2
+        for i, j in product(range(size), repeat=2):
+            drawing.equals(both := drawing.part(node), "forwards", xs[i], j)
+            drawing.equals(both, "backwards", xs[size + j], i)
 
     def _fingerprint(self) -> Sequence[object]:
         return "inverse", *self.scope

@@ -12,6 +12,7 @@ from csp.constraints.resources import (
     flat_tasks,
     has_sound_durations,
     in_some_order,
+    in_tasks,
     occupies,
     starts_and_lengths,
     tasks_from,
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
     from csp.local.schedules.shop import Sharing
+    from csp.symmetry.drawing import Drawing
 
 
 class NoOverlap(Global):
@@ -67,6 +69,11 @@ class NoOverlap(Global):
         from csp.local.schedules.shop import Sharing
 
         return Sharing(xs)
+
+    @staticmethod
+    def draw(drawing: "Drawing", node: int, xs: list[FlatVar]) -> None:
+        for task in in_tasks(xs):
+            drawing.in_order(drawing.part(node), task)
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap", *self.tasks

@@ -13,6 +13,7 @@ from csp.constraints.resources import (
     activities,
     flat_tasks,
     has_sound_durations,
+    in_tasks,
     occupies,
     resource_propagators,
     starts_and_lengths,
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
     from csp.local.schedules.shop import Sharing
+    from csp.symmetry.drawing import Drawing
 
 
 class NoOverlap2D(Global):
@@ -94,6 +96,12 @@ class NoOverlap2D(Global):
         from csp.local.schedules.shop import Sharing
 
         return Sharing(xs[: len(xs) // 2], across=xs[len(xs) // 2 :])
+
+    @staticmethod
+    def draw(drawing: Drawing, node: int, xs: list[FlatVar]) -> None:
+        half = len(xs) // 2
+        for along, across in zip(in_tasks(xs[:half]), in_tasks(xs[half:]), strict=True):
+            drawing.in_order(drawing.part(node), along + across)
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap_2d", self.xs, self.ys

@@ -53,6 +53,11 @@ def flat_tasks(flat: Flattener, tasks: Sequence[Task], condition: FlatVar | None
     return xs
 
 
+def in_tasks(xs: list[FlatVar]) -> list[list[FlatVar]]:
+    """The variables of `flat_tasks`, task by task."""
+    return [xs[place : place + FIELDS] for place in range(0, len(xs), FIELDS)]
+
+
 def starts_and_lengths(program: Program, xs: list[FlatVar]) -> tuple[list[FlatVar], list[FlatVar]]:
     """The tasks of `flat_tasks` for FlatZinc, in which one that is absent takes no time."""
     pairs = zip(xs[1::FIELDS], xs[3::FIELDS], strict=True)

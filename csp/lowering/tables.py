@@ -17,9 +17,11 @@ from csp.propagators.extensional.packed_table import allowed_rows
 if TYPE_CHECKING:
     from csp.local.cells import Cell
     from csp.local.network import Network
+    from csp.symmetry.drawing import Drawing
 
 Rows = list[tuple[int, ...]]
 MOST_SCANNED: Final = 400  # with more rows, local search does not look for the nearest
+MOST_DRAWN: Final = 400  # with more cells, no symmetry is looked for within a table
 
 
 @final
@@ -43,6 +45,21 @@ class ListedRows:
         network.evaluator.store.spend(20 * len(rows))
         listed = set(rows)
         return network.check(xs, lambda row: (tuple(row) in listed) == is_allowed)
+
+    @staticmethod
+    def draw(
+        drawing: "Drawing", node: int, xs: list[FlatVar], rows: Rows, is_allowed: bool
+    ) -> None:
+        drawing.constant(node, "is allowed", is_allowed)
+        if len(rows) * len(xs) > MOST_DRAWN:
+            drawing.graph.spend(len(rows) * len(xs))
+            drawing.constant(node, "rows", tuple(rows))
+            drawing.in_order(node, xs)
+            return
+        for row in rows:
+            part = drawing.part(node)
+            for place, x in enumerate(xs):
+                drawing.equals(part, "cell", x, row[place])
 
 
 @final

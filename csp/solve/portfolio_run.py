@@ -1,8 +1,11 @@
 """A run in which the portfolio looks for a solution, or for better and better ones."""
 
+from collections.abc import Callable
 from contextlib import closing
 from math import inf
 
+from csp._override import override
+from csp.build.built import Built
 from csp.build.problem import Problem
 from csp.engine.errors import LimitReached
 from csp.engine.structure import Tour
@@ -13,6 +16,7 @@ from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.results import Solution
 from csp.solve.run import Run
+from csp.solve.symmetry_breaking import SymmetryBreaking
 from csp.tuning import TUNING
 
 
@@ -41,6 +45,12 @@ class PortfolioRun(Run):
             is_first = not hints and len(times) >= TUNING.scheduling.many_times
             member = Dispatching(self.optimiser.rounds, built, is_first)
             self.optimiser.portfolio.members.append(member)
+        may_rewrite = (
+            self.config.relaxes and self.config.has_restarts() and options.presolve is not False
+        )
+        if self.may_build_again and may_rewrite and built.outline is not None:
+            breaking = SymmetryBreaking(self.optimiser, built, self._prover, work)
+            self.optimiser.portfolio.members.append(breaking)
         self.announce_start()
 
     def prepare(self) -> None:
@@ -48,6 +58,9 @@ class PortfolioRun(Run):
 
     def _second_optimiser(self) -> Optimiser:
         return PortfolioRun(self.problem, self.options, Monitor(self.monitor.clock)).optimiser
+
+    def _prover(self, change: Callable[[Built], None]) -> Optimiser:
+        return ProvingRun(self, change).optimiser
 
     def turn(self) -> Finding | None:
         """Give one member of the portfolio a turn. A solution stays in the store till the next."""
@@ -63,6 +76,24 @@ class PortfolioRun(Run):
 
     def bound(self) -> Finding:
         return Finding(lower_bound=self.optimiser.lower_bound, finder=self.optimiser.finder)
+
+
+class ProvingRun(PortfolioRun):
+    """Another run of the same problem, on a store with some change, and without the heuristics."""
+
+    may_build_again = False
+
+    def __init__(self, first: PortfolioRun, change: Callable[[Built], None]) -> None:
+        self.change = change
+        super().__init__(first.problem, first.options, Monitor(first.monitor.clock))
+        members = self.optimiser.portfolio.members
+        members[:] = [each for each in members if each.can_prove]
+
+    @override
+    def prepare(self) -> None:
+        self.change(self.built)
+        self.built.structure.local_search = None
+        self.config = self.config._replace(searches_neighbourhoods=False)
 
 
 class LookingAhead:

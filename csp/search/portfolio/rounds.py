@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final, final
 
 from librt.random import Random
@@ -128,6 +130,19 @@ class Rounds:
         self.store.at_fixpoint = None
         self.search.close()
         return self.search.settle_root()
+
+    @contextmanager
+    def counting(self, other: Rounds) -> Iterator[None]:
+        """Count a search on a second store as this one's, for the portfolio and the statistics."""
+        search, began = other.search, other.store.work()
+        search.choices = search.learned = other.store.propagations = 0
+        failures = search.failures
+        yield
+        self.store.propagations += other.store.propagations
+        self.search.choices += search.choices
+        self.search.failures += search.failures - failures
+        self.search.learned += search.learned
+        self.store.spend(other.store.work() - began)
 
     def has_strong_lp(self) -> bool:
         return self.relaxation is not None and self.relaxation.strength() > TUNING.portfolio.strong
