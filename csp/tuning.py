@@ -280,7 +280,7 @@ class IteratedLocalSearch(Frozen):
 
 class Symmetry(Frozen):
     delay = 3_000_000  # work before it is looked for, at the least
-    patience = 6  # and so many times the work that the look is expected to take
+    patience = 5  # factor on the look's expected work, that must pass without a better solution
     overrun = 4  # factor on that work, which the look may take,
     least_budget = 5_000_000  # with so much on top
     most_work = 60_000_000  # of a look, which also bounds its memory
@@ -290,9 +290,10 @@ class Symmetry(Frozen):
     )
     least_weight = 0.2  # fraction of the failures' blame that must lie on what the swaps affect,
     full_weight = 0.5  # and the fraction that earns the whole share
-    least_share = 0.3
-    full_share = 3.0  # on top, as solutions stop improving
-    first_staleness = 0.25  # the fraction of that which it gets while there is no solution
+    least_share = 1.0  # once solutions have stopped improving,
+    full_share = 4.0  # and so much on top for the smallest model
+    small_look = 3e6  # work of the look, in a model that gets half of that
+    first_staleness = 0.4  # the fraction of its share that it gets while there is no solution
 
 
 class Sequences(Frozen):

@@ -45,7 +45,6 @@ class SymmetryBreaking(Member):
         self.build_work: Final = build_work
         # Without an objective, the solution should be near the hints, and the prover's is not.
         self.may_answer: Final = not optimiser.hints or self.rounds.objective is not None
-        self.due = tuning.delay  # the work before which it takes no turn
         self.look_work = 0  # what looking for symmetry will take, once that has been estimated
         self.breaking: Change | None = None
         self.weight = 1.0  # factor on its share: less if the failures lie away from the symmetry
@@ -54,11 +53,17 @@ class SymmetryBreaking(Member):
 
     @override
     def share(self) -> float:
+        """Only a proof is to be gained here. That is likelier in a small model, and the longer
+        nothing better has been found."""
         rounds, work = self.rounds, float(self.rounds.store.work())
-        if work < self.due:
+        idle = work - rounds.found_at
+        # Most models have no symmetry, so the look for it must be a small part of all work.
+        is_early = work < tuning.delay or idle < tuning.patience * self.look_work
+        if is_early and self.breaking is None:
             return 0.0
-        staleness = (1 - rounds.found_at / work) ** 2 if rounds.best else tuning.first_staleness
-        return self.weight * (tuning.least_share + tuning.full_share * staleness)
+        staleness = (idle / (work + 1)) ** 2 if rounds.best else tuning.first_staleness
+        smallness = tuning.small_look / (tuning.small_look + self.look_work)
+        return self.weight * staleness * (tuning.least_share + tuning.full_share * smallness)
 
     @override
     def turn(self) -> News | None:
@@ -70,7 +75,8 @@ class SymmetryBreaking(Member):
         assert program is not None
         with collector_paused():
             if not self.look_work:
-                self.wait(program)
+                self.look_work = LOOK_WORK * (size_of(program) + 1)
+                self.weight = float(self.look_work <= tuning.most_work)
             elif self.breaking is None:
                 self.look(program)
             else:
@@ -79,13 +85,6 @@ class SymmetryBreaking(Member):
 
     def give_up(self) -> None:
         self.weight, self.prover = 0.0, None
-
-    def wait(self, program: Program) -> None:
-        """Put off the look until it is a small part of all work: most models have no symmetry."""
-        self.look_work = LOOK_WORK * (size_of(program) + 1)
-        self.due = tuning.patience * self.look_work
-        if self.look_work > tuning.most_work:
-            self.give_up()
 
     def look(self, program: Program) -> None:
         from csp.symmetry.detection import Symmetries
