@@ -290,6 +290,7 @@ class Symmetry(Frozen):
     )
     least_weight = 0.2  # fraction of the failures' blame that must lie on what the swaps affect,
     full_weight = 0.5  # and the fraction that earns the whole share
+    head_start = 5e6  # work that the second store gets at once, since many proofs are then short
     least_share = 1.0  # once solutions have stopped improving,
     full_share = 4.0  # and so much on top for the smallest model
     small_look = 3e6  # work of the look, in a model that gets half of that

@@ -49,7 +49,7 @@ class SymmetryBreaking(Member):
         self.breaking: Change | None = None
         self.weight = 1.0  # factor on its share: less if the failures lie away from the symmetry
         self.prover: Optimiser | None = None
-        self.known = self.rounds.best[:0]  # the last solution that the prover was given
+        self.known: list[int] = []  # the last solution that the prover was given
 
     @override
     def share(self) -> float:
@@ -93,8 +93,10 @@ class SymmetryBreaking(Member):
         weights = {
             root.index: x.weight
             for root, x in zip(program.variables, self.built.by_root, strict=False)
-            if x is not None and root.is_decision and not root.is_fixed()
+            if x is not None and (root.is_decision or root.is_visible) and not root.is_fixed()
         }
+        for objective in program.objectives:  # it shares the blame for most failures
+            weights.pop(objective.root().index, None)
         budget = min(tuning.overrun * self.look_work + tuning.least_budget, tuning.most_work)
         found = Symmetries(program, set(weights), Graph(self.rounds.store, budget))
         order = found.order(weights)
@@ -118,7 +120,7 @@ class SymmetryBreaking(Member):
 
     def build(self, breaking: Change) -> None:
         self.prover = self.build_prover(breaking)
-        self.credit += self.build_work
+        self.credit += self.build_work + tuning.head_start
         self.rounds.store.spend(self.build_work)
 
     def prove(self, prover: Optimiser) -> News | None:
