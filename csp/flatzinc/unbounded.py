@@ -12,8 +12,9 @@ from csp.flat.items import Linear
 from csp.flat.program import Program
 from csp.lowering.ranges import is_too_wide
 from csp.presolve.bounds import LEAST_WORK, Propagation
+from csp.presolve.equations import solve_equations
 from csp.presolve.meter import Meter, size_of
-from csp.presolve.pipeline import find_bounds
+from csp.presolve.pipeline import Pipeline, find_bounds
 
 DECISION_REACH = (1 << 31) - 1
 RESULT_REACH = 1 << 46  # for variables that decisions define; it leaves room for long sums
@@ -64,6 +65,7 @@ def assume_ranges(program: Program, clock: Clock) -> list[AssumedRange]:
             assume(x, DECISION_REACH)
         elif is_too_wide(x) or max(min(x.high, 0) - x.low, x.high - max(x.low, 0)) > RESULT_REACH:
             assume(x, RESULT_REACH)
+    Pipeline(program, clock).run([solve_equations])  # which can do more, now that there are bounds
     return assumed
 
 

@@ -83,7 +83,7 @@ class Lowering:
             self.post(description)
         if program.objectives:
             self.set_objective(program.objectives[0])
-        self.structure.part_costs = terms.vars(program.part_costs)
+        self.structure.part_costs.extend(terms.vars(program.part_costs))
         if program.parameters:
             own, others = self.roots(program.parameters), self.roots(program.parameters_follow)
             self.structure.add(Parameters(own, others))

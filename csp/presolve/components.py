@@ -12,6 +12,7 @@ from csp.flat.flat_var import FlatVar
 from csp.flat.items import Item, Linear
 from csp.flat.linear_sum import LinearSum
 from csp.flat.program import Program
+from csp.presolve.dominance import inputs_to_follow
 from csp.presolve.meter import Meter
 
 SMALLEST: Final = 4  # variables. The components with fewer count as one.
@@ -68,7 +69,9 @@ def written_out(program: Program, meter: Meter) -> tuple[Linear, set[Item]]:
     while pending:
         root = pending.pop()
         for equation in equations.get(root, []) if uses[root.index] == 1 else []:
-            if equation not in sums:
+            # A bound that keeps a partial sum from being cheap joins its terms.
+            direction = -1 if weights[root] > 0 else 1
+            if equation not in sums and (not sums or inputs_to_follow(equation, root, direction)):
                 sums.add(equation)
                 factor = weights[root] * equation.weights[equation.variables.index(root)]
                 total -= factor * equation.total

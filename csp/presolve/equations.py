@@ -1,8 +1,8 @@
 """Solves the linear equations and congruences as one system, in integers. Keeps every solution.
 
 One at a time, they prune almost nothing. Elimination, over the rationals and under each modulus,
-shows a contradiction, a variable's value or its remainder. Where the system is a large part of the
-program, its general solution is added too, and the search branches on that solution's *parameters*.
+shows a contradiction, a variable's value or its remainder. Where it is likely to pay, the general
+solution is added too, and the search branches on that solution's *parameters*.
 """
 
 from math import gcd, prod
@@ -21,11 +21,14 @@ from csp.presolve.meter import Meter, size_of
 
 MAIN_PART: Final = 3  # a system that makes up one part in so many of a program is its main part
 MOST_WORK: Final[i64] = 8_000_000  # on a main part
-LITTLE_WORK: Final[i64] = 40_000  # on any other system
+SIDE_WORK: Final[i64] = 400_000  # on another system
+FLOW_WORK: Final[i64] = 40_000  # on one that is like a flow
+LARGEST_STRIDE: Final = 16  # of a domain that is read as a congruence
 NARROW_SLACK: Final = 100  # a slack is narrow if the span of its row is so many times its own
 LARGEST_FACTOR: Final = 1000  # that a modulus is tried for
 FEWEST_ROWS: Final = 5  # under one modulus, for their echelon form to be added
 MOST_DIMENSIONS: Final = 40  # of a lattice
+MOST_VARIABLES: Final = 200  # in it
 MANY_ASSIGNMENTS: Final = 10**9  # among fewer, the search finds the solutions without a lattice
 LEAST_GAIN: Final = 100  # by this factor a lattice's coordinates must have fewer assignments
 
@@ -38,13 +41,13 @@ def solve_equations(program: Program, meter: Meter) -> None:
         meter.spend(1)
         if (row := congruence_in(item)) is not None:
             sizes[row] = 1 + len(item.variables)
-    rows = without_definitions(list(sizes), meter)
+    rows = without_definitions([*sizes, *strides_of(program, meter)] if sizes else [], meter)
     if not rows:
         return
-    moduli = moduli_of(rows, meter)
-    is_main = MAIN_PART * sum([sizes[row] for row in rows]) >= size_of(program)
-    is_main = is_main and not is_like_a_flow(rows, meter)
-    end = meter.work + (MOST_WORK if is_main else LITTLE_WORK)
+    moduli, is_flow = moduli_of(rows, meter), is_like_a_flow(rows, meter)
+    size = sum([sizes.get(row, 1) for row in rows])
+    is_main = not is_flow and MAIN_PART * size >= size_of(program)
+    end = meter.work + (MOST_WORK if is_main else FLOW_WORK if is_flow else SIDE_WORK)
     factors = {0: 0, 2: 0}  # the moduli to eliminate under, and how many rows suggest each
     for modulus, count in moduli.items():
         for factor in factors_of(modulus, meter) if meter.work < end else []:
@@ -58,8 +61,20 @@ def solve_equations(program: Program, meter: Meter) -> None:
     for x, (remainder, modulus) in classes.items():
         is_plain = modulus in moduli or modulus in factors
         keep_class(program, x, remainder, modulus, (is_main and x.is_visible) or not is_plain)
-    if is_main and forms and not add_lattice(program, rows, forms[0], end):
+    if not is_flow and forms and not add_lattice(program, rows, forms[0], end) and is_main:
         add_echelon_forms(program, [each for each in forms if factors[each.modulus] >= FEWEST_ROWS])
+
+
+def strides_of(program: Program, meter: Meter) -> list[Congruence]:
+    """What domains such as the odd numbers say."""
+    rows: list[Congruence] = []
+    for x in program.variables:
+        if x.parent is None and x.values is not None and not x.is_fixed():
+            meter.spend(len(x.values) >> 2)
+            stride = gcd(*[value - x.low for value in x.members()])
+            if 1 < stride <= LARGEST_STRIDE:
+                rows.append(Congruence({x: 1}, x.low % stride, stride, x.origin))
+    return rows
 
 
 def without_definitions(rows: list[Congruence], meter: Meter) -> list[Congruence]:
@@ -203,7 +218,8 @@ def add_echelon_forms(program: Program, forms: list[Echelon]) -> None:
             for row in rows:
                 add_row(program, row)
                 free.update({x: None for x in row.weights if x not in form.pivots})
-    program.parameters = program.parameters_follow = list(free)
+    if free:
+        program.parameters = program.parameters_follow = list(free)
 
 
 def add_lattice(program: Program, rows: list[Congruence], exact: Echelon, end: int) -> bool:
@@ -211,7 +227,7 @@ def add_lattice(program: Program, rows: list[Congruence], exact: Echelon, end: i
     rows = [*exact.pivots.values(), *[row for row in rows if row.modulus]]
     xs = list(columns_of(rows, exact.meter))
     free = [x for x in xs if x not in exact.pivots]
-    if not exact.is_complete or not 0 < len(free) <= MOST_DIMENSIONS:
+    if not exact.is_complete or not 0 < len(free) <= MOST_DIMENSIONS or len(xs) > MOST_VARIABLES:
         return False
     sizes = sorted([x.size() for x in xs])
     if prod(sizes) < MANY_ASSIGNMENTS or not any(has_large_number(row, 2) for row in rows):
@@ -229,7 +245,8 @@ def add_lattice(program: Program, rows: list[Congruence], exact: Echelon, end: i
     if any(low > high for low, high in ranges):
         program.fail()
         return False
-    if LEAST_GAIN * prod([high - low + 1 for low, high in ranges]) > prod(sizes[: len(free)]):
+    assignments = prod([high - low + 1 for low, high in ranges])
+    if assignments > prod(sizes[: len(free)]) or LEAST_GAIN * assignments > prod(sizes[:-1]):
         return False
     point = lattice.point
     for k, vector in enumerate(lattice.basis):
@@ -240,6 +257,8 @@ def add_lattice(program: Program, rows: list[Congruence], exact: Echelon, end: i
     if reach > INTEGER_LIMIT:
         return False  # without one of the rows below, a solution would not fix the coordinates
     coordinates = [program.new_var(0, high - low) for low, high in ranges]
+    for t in coordinates:
+        t.is_visible = t.is_spared = True  # so that no later pass cuts it loose from the variables
     for place, x in enumerate(xs):
         steps = {t: -lattice.basis[k][place] for k, t in enumerate(coordinates)}
         weights = {t: step for t, step in steps.items() if step}

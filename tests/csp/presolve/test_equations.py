@@ -14,6 +14,9 @@ from csp.engine.atom import Relation
 from csp.engine.clock import Clock
 from csp.flat.items import Linear
 from csp.flat.program import Program
+from csp.flatzinc.flags import Flags
+from csp.flatzinc.source import Source
+from csp.flatzinc.translation import Translation
 from csp.presolve import pipeline
 from csp.presolve.congruences import Congruence
 from csp.presolve.equations import solve_equations
@@ -35,6 +38,8 @@ def random_system(seed):
     planted = [random.randint(x.low, x.high) for x in xs]
     for x in xs:
         x.is_visible = random.random() < 0.8
+        if not is_boolean and random.random() < 0.2:
+            program.keep(x, list(range(planted[x.index] - 12, 12, random.randint(2, 3))))
     shared = random.choice([2, 3, 4, 6])
     for _ in range(random.randint(1, 7 if is_boolean else 4)):
         weights = [random.randint(-4, 4) for _ in xs]
@@ -151,6 +156,7 @@ def test_the_chinese_remainder_theorem(spelling):
 PARITIES = {
     "a remainder": lambda model, bs, odd: sum(bs) % 2 == odd,
     "a multiple": lambda model, bs, odd: sum(bs) == 2 * model.var(range(len(bs))) + odd,
+    "a list": lambda model, bs, odd: sum(bs).is_in(list(range(odd, 41, 2))),
     "exclusive or": lambda model, bs, odd: functools.reduce(operator.xor, bs) == bool(odd),
 }
 
@@ -178,3 +184,13 @@ def test_an_odd_number_of_people_cannot_each_shake_three_hands():
     result = model.solve()
     assert not result
     assert not result.stats.choices
+
+
+def test_flatzinc_congruences_on_a_variable_without_an_upper_bound():
+    lines = ["var int: t :: output_var;", *(f"var int: t{k};" for k, _ in BUSES)]
+    lines += ["constraint int_le(0, t);"]
+    for k, p in BUSES:
+        lines += [f"constraint int_plus(t, {k}, t{k});", f"constraint int_mod(t{k}, {p}, 0);"]
+    problem = Translation(Source("", "\n".join([*lines, "solve minimize t;"])), Flags(["-"]))
+    assert problem.program.objectives[0].is_fixed()
+    assert problem.document.outputs[0].terms[0].least() == 500033211739354
