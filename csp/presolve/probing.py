@@ -14,7 +14,8 @@ from csp.presolve.bounds import Propagation
 from csp.presolve.meter import Meter, size_of
 
 # Probing starts with as much work as one sweep of the program takes, and each finding earns more.
-MOST_IN_VAIN: Final[i64] = 200_000
+# It never has more than MOST_IN_VAIN to spare, so it stops soon after its last finding.
+MOST_IN_VAIN: Final[i64] = 300_000
 REWARD: Final[i64] = 2_000
 MOST_WORK: Final[i64] = 3_000_000
 ONE_PROBE: Final[i64] = 10_000
@@ -28,23 +29,25 @@ def probe(program: Program, meter: Meter) -> None:
         return
     propagation = Propagation(program, meter)
     propagation.uses_of(booleans[0])  # builds the index of uses, outside probing's allowance
-    start, changes = meter.work, program.changes
-    allowed = min(size_of(program), MOST_IN_VAIN) + REWARD
-    equal: list[tuple[FlatVar, FlatVar]] = []
+    end = meter.work + MOST_WORK
+    deadline = meter.work + min(size_of(program) + REWARD, MOST_IN_VAIN)
+    equal: dict[FlatVar, FlatVar] = {}
     for x in booleans:
-        findings = program.changes - changes + len(equal)
-        if meter.work - start > min(allowed + REWARD * findings, MOST_WORK):
+        if meter.work > min(deadline, end):
             break
-        if x.is_fixed() or len(propagation.uses_of(x)) < 2:
+        if x.is_fixed() or x in equal or len(propagation.uses_of(x)) < 2:
             continue
+        findings = program.changes + len(equal)
         if not learn_from(propagation, x, equal) or not propagation.run(ONE_PROBE):
             program.fail()
             return
-    for x, y in equal:
+        earned = REWARD * (program.changes + len(equal) - findings)
+        deadline = min(deadline + earned, meter.work + MOST_IN_VAIN)
+    for x, y in equal.items():
         program.add_equal(x, y)
 
 
-def learn_from(propagation: Propagation, x: FlatVar, equal: list[tuple[FlatVar, FlatVar]]) -> bool:
+def learn_from(propagation: Propagation, x: FlatVar, equal: dict[FlatVar, FlatVar]) -> bool:
     """Returns False on a contradiction."""
     if_true = consequences(propagation, x, 1)
     if if_true is None:
@@ -56,7 +59,7 @@ def learn_from(propagation: Propagation, x: FlatVar, equal: list[tuple[FlatVar, 
         if y in if_false and y is not x:
             other_low, other_high = if_false[y]
             if y.is_zero_one() and low == high != other_low == other_high:
-                equal.append((y, x if low else propagation.program.negation(x)))
+                equal.setdefault(y, x if low else propagation.program.negation(x))
             elif not propagation.narrow(y, min(low, other_low), max(high, other_high)):
                 return False
     return True
