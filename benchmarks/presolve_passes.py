@@ -63,19 +63,6 @@ def one_hot_square(random: Random) -> csp.Model:
     return model
 
 
-def pairwise_square(random: Random) -> csp.Model:
-    """A Latin square with forbidden entries, in the direct encoding for SAT solvers."""
-    model, size = csp.Model(), range(16)
-    has = {triple: model.bool_var() for triple in product(size, repeat=3)}
-    for i, j in product(size, repeat=2):
-        for triples in zip(*(((i, j, k), (i, k, j), (k, i, j)) for k in size), strict=True):
-            line = [has[triple] for triple in triples]
-            model.add(csp.any_of(line), (~a | ~b for a, b in combinations(line, 2)))
-    others = [b for (row, column, v), b in has.items() if v != (row + column) % len(size)]
-    model.add(~b for b in random.sample(others, len(others) // 5))
-    return model
-
-
 def packing_with_spares(random: Random) -> csp.Model:
     """A knapsack in which half of the items are worth nothing, or less."""
     model = csp.Model()
@@ -108,7 +95,6 @@ MODELS: dict[str, Callable[[Random], csp.Model | str]] = {
     "tighten_coefficients": big_m_shop,
     "classify_boolean_sums": clauses_as_sums,
     "recognise_encodings": one_hot_square,
-    "merge_at_most_ones": pairwise_square,
     "fix_dominated": packing_with_spares,
     "remove_singletons": packing_with_slacks,
 }

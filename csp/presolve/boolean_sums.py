@@ -58,7 +58,3 @@ def counts_to_one(item: Linear) -> bool:
         and all(weight == 1 or weight == -1 for weight in item.weights)
         and capacity(item) == 1
     )
-
-
-def sum_to_one(literals: list[FlatVar], relation: int) -> Linear:
-    return Linear([1] * len(literals), literals, relation, 1)

@@ -10,10 +10,10 @@ from csp.flat.program import Program
 from csp.presolve.aliases import merge_aliases
 from csp.presolve.boolean_sums import classify_boolean_sums
 from csp.presolve.bounds import tighten_bounds
-from csp.presolve.cliques import merge_at_most_ones
 from csp.presolve.coefficients import tighten_coefficients
 from csp.presolve.components import split_objective
 from csp.presolve.differences import follow_differences
+from csp.presolve.distances import split_distances
 from csp.presolve.dominance import fix_dominated
 from csp.presolve.duplicates import merge_duplicates
 from csp.presolve.encodings import recognise_encodings
@@ -34,11 +34,11 @@ TIDYING: Final[list[Pass]] = [merge_aliases, tighten_bounds, drop_entailed]
 STAGES: Final[list[list[Pass]]] = [
     [drop_entailed, merge_aliases, follow_differences, tighten_bounds, drop_entailed],
     [tighten_coefficients, classify_boolean_sums, merge_duplicates],
-    [solve_equations],
+    [split_distances, solve_equations],
     [recognise_encodings, merge_duplicates, probe],
     [remove_singletons, half_reify, fix_dominated],
     [fix_dominated],
-    [merge_duplicates, fix_dominated, merge_at_most_ones, find_exactly_ones],
+    [merge_duplicates, fix_dominated, find_exactly_ones],
 ]
 MOST_ROUNDS: Final = 4  # of tidying after one stage; each pass may give the others more to do
 # After the first stage, a huge program gets further passes only as long as they find things.

@@ -1,7 +1,6 @@
 """Random flat programs, rich in the patterns that presolve looks for, and their solutions by
 brute force. Nothing here asks an item what it means."""
 
-import itertools
 import math
 import random
 
@@ -56,21 +55,8 @@ def solutions(program):
             partial = [{**each, x.index: v} for each in partial for v in members]
         ready = [item for item in waiting if last_index(item) <= x.index]
         waiting = [item for item in waiting if item not in ready]
-        limits = [item for item in waiting if is_limit_on_a_count(item)]
-        partial = [each for each in partial if not any(is_passed(item, each) for item in limits)]
         partial = [each for each in partial if all(holds(item, each) for item in ready)]
     return {tuple(value(x, each) for x in program.variables) for each in partial}
-
-
-def is_limit_on_a_count(item):
-    """Brute force over a long one must not wait until all its Booleans have values."""
-    is_plain = isinstance(item, Linear) and item.relation == LE and item.condition is None
-    return is_plain and len(item.variables) > 8 and set(item.weights) == {1}
-
-
-def is_passed(item, partial):
-    known = [x for x in item.variables if root_index(x) in partial]
-    return sum(value(x, partial) for x in known) > item.total
 
 
 def root_index(x):
@@ -82,16 +68,16 @@ def last_index(item):
 
 
 class RandomProgram:
-    def __init__(self, seed):
+    def __init__(self, seed, is_plain=False):
         self.random = random.Random(seed)
         self.program = Program()
         self.integers = [self.integer() for _ in range(3)]
         self.booleans = [self.program.new_var(0, 1) for _ in range(3)]
         self.sums = []
         patterns = [self.sum] * 4 + [self.clause, self.difference, self.function] * 2
-        patterns += [self.alias, self.within, self.big_m, self.encoding, self.exclusions]
+        patterns += [self.alias, self.within, self.big_m, self.encoding, self.distance]
         patterns += [self.again, self.defined_sum, self.defined_literal, self.boolean_sum]
-        for pattern in self.random.choices(patterns, k=self.between(2, 5)):
+        for pattern in self.random.choices(patterns, k=0 if is_plain else self.between(2, 5)):
             pattern()
         for x in self.program.variables:
             x.is_decision = self.chance(0.5)
@@ -212,9 +198,18 @@ class RandomProgram:
             for literal, each in zip(literals, values, strict=True):
                 program.add_within(x, each, each, literal)
 
-    def exclusions(self):
-        if len(self.program.variables) < 10:
-            group = [self.literal()] + [self.program.new_var(0, 1) for _ in range(11)]
-            for pair in itertools.combinations(group, 2):
-                if self.chance(0.995):
-                    self.program.add_clause([self.program.negation(each) for each in pair])
+    def distance(self):
+        program, pair = self.program, [self.term(), self.term()]
+        difference = program.new_var(-9, self.pick([9, 9, 1]))
+        program.add(
+            Linear([1, -1, self.pick([1, -1])], [*pair, difference], EQ, self.between(0, 1))
+        )
+        operand = program.view(difference, self.pick([1, 1, -1, 2]), self.pick([0, 0, 1]))
+        z = program.new_var(self.pick([0, 0, 1, 2]), self.pick([9, 9, 2]))
+        if self.chance(0.2):
+            program.keep(z, [each for each in range(10) if each != 1])
+        program.add_function("abs", [operand, program.constant(0)], z)
+        for _ in range(self.between(0, 2)):
+            xs = self.pick([[z], [z], [z, self.term()]])
+            weights = [self.pick([1, -1, 2]) for _ in xs]
+            self.maybe_conditional(Linear(weights, xs, self.relation(), self.between(-2, 2)))

@@ -44,12 +44,12 @@ def test_a_sum_that_is_a_clause_becomes_one():
     assert kinds(model) == ["AnyOf"]
 
 
-def test_exclusive_pairs_become_one_at_most_one():
+def test_a_least_distance_becomes_a_choice_between_two_orders():
     model = csp.Model()
-    flags = [model.bool_var() for _ in range(12)]
-    model.add(a + b <= 1 for a, b in itertools.combinations(flags, 2))
-    assert kinds(model) == ["Linear"]
-    assert model.count() == 13
+    x, y = model.vars(2, range(9))
+    model.add(abs(x - y) >= 3)
+    assert kinds(model) == ["AnyOf", "Linear", "Linear"]
+    assert model.count() == 42
 
 
 @pytest.mark.parametrize(
