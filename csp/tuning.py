@@ -132,6 +132,7 @@ class Probing(Frozen):
     patience_growth = 1.25  # factor on a round's failures, after one that decided nothing
     # The member that probes the costs of independent components:
     component_share = 3.0
+    component_hope = 4e7  # so much work without a proof halves that share
     component_rounds = 64  # in a row on one component, at most
 
 

@@ -27,6 +27,7 @@ LARGEST_STRIDE: Final = 16  # of a domain that is read as a congruence
 NARROW_SLACK: Final = 100  # a slack is narrow if the span of its row is so many times its own
 LARGEST_FACTOR: Final = 1000  # that a modulus is tried for
 FEWEST_ROWS: Final = 5  # under one modulus, for their echelon form to be added
+LARGE: Final = 1000  # a side system with no larger weight, even after elimination, gets no lattice
 MOST_DIMENSIONS: Final = 40  # of a lattice
 MOST_VARIABLES: Final = 200  # in it
 MANY_ASSIGNMENTS: Final = 10**9  # among fewer, the search finds the solutions without a lattice
@@ -61,7 +62,10 @@ def solve_equations(program: Program, meter: Meter) -> None:
     for x, (remainder, modulus) in classes.items():
         is_plain = modulus in moduli or modulus in factors
         keep_class(program, x, remainder, modulus, (is_main and x.is_visible) or not is_plain)
-    if not is_flow and forms and not add_lattice(program, rows, forms[0], end) and is_main:
+    # Small numbers in a side system are mostly indexes and encodings, which propagate well.
+    limit = 2 if is_main else LARGE
+    is_sparse = bool(forms) and any(has_large_number(row, limit) for row in forms[0].rows + rows)
+    if not (is_sparse and add_lattice(program, rows, forms[0], end)) and is_main:
         add_echelon_forms(program, [each for each in forms if factors[each.modulus] >= FEWEST_ROWS])
 
 
@@ -230,9 +234,11 @@ def add_lattice(program: Program, rows: list[Congruence], exact: Echelon, end: i
     if not exact.is_complete or not 0 < len(free) <= MOST_DIMENSIONS or len(xs) > MOST_VARIABLES:
         return False
     sizes = sorted([x.size() for x in xs])
-    if prod(sizes) < MANY_ASSIGNMENTS or not any(has_large_number(row, 2) for row in rows):
-        return False
-    if program.is_infeasible or not all(x.is_bounded() for x in xs):
+    if (
+        program.is_infeasible
+        or prod(sizes) < MANY_ASSIGNMENTS
+        or not all(x.is_bounded() for x in xs)
+    ):
         return False
     lattice = Lattice(xs, exact.meter)
     for row in rows:

@@ -25,20 +25,25 @@ class ComponentProbing(Member):
         self.rounds: Final = rounds
         self.costs: Final = costs
         self.is_done = False
+        self.work = 0
+        self.useful_work = 0  # its work up to its last proof
         self.place = 0  # of the component that it is working on
         self.patience = self.rounds_left = 1  # for one component; it doubles with each sweep
 
     @override
     def share(self) -> float:
-        return TUNING.probing.component_share if self.rounds.best and not self.is_done else 0.0
+        if self.is_done or not self.rounds.best:
+            return 0.0
+        hope = TUNING.probing.component_hope + self.useful_work
+        return TUNING.probing.component_share * hope / (hope + self.work - self.useful_work)
 
     @override
     def turn(self) -> News | None:
         rounds = self.rounds
         if not rounds.to_root():
             return News.PROOF
-        if all(x.min >= rounds.best[x.index] for x in self.costs):
-            self.is_done = True  # the caller wants further solutions that need not be better
+        if sum(x.min < rounds.best[x.index] for x in self.costs) < 2:
+            self.is_done = True  # the bound on the whole objective now says just as much
             return None
         while not self.rounds_left or self.costs[self.place].min >= self.best_cost():
             self.place = (self.place + 1) % len(self.costs)
@@ -48,11 +53,14 @@ class ComponentProbing(Member):
         demand = Atom(self.costs[self.place], Relation.LE, self.best_cost() - 1)
         restore_phases(rounds.store, rounds.structure, rounds.best)
         rounds.start([demand], learns=True)
+        began = rounds.store.work()
         outcome = rounds.run(TUNING.rounds.failures)
+        self.work += rounds.store.work() - began
         if outcome is Outcome.SOLUTION:
             return News.SOLUTION
         if outcome is Outcome.EXHAUSTED:
             rounds.search.facts.append(~demand)
+            self.useful_work = self.work
             return News.BOUND if rounds.to_root() else News.PROOF
         self.rounds_left -= 1
         return None

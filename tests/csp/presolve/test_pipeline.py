@@ -48,7 +48,7 @@ def test_a_least_distance_becomes_a_choice_between_two_orders():
     model = csp.Model()
     x, y = model.vars(2, range(9))
     model.add(abs(x - y) >= 3)
-    assert kinds(model) == ["AnyOf", "Linear", "Linear"]
+    assert kinds(model) == ["Linear", "Linear"]  # one Boolean switches between them
     assert model.count() == 42
 
 
