@@ -359,6 +359,7 @@ class Scheduling(Frozen):
 
 class Relaxation(Frozen):
     most_terms = 2_000_000  # in all rows, to bound the memory; later rows are left out
+    most_conditional_terms = 100_000  # in the rows for single values of conditional constraints
     most_dimensions = 4  # loads and times of one tour
     sparsest_encoding = 4  # values for each column `x == v`, up to which the others get one too
     unknown_strength = 0.5  # assumed while there is no solution to measure the gap by
@@ -398,6 +399,34 @@ class Cuts(Frozen):
     order_steps = 1000  # and the steps of that search
 
 
+class Cliques(Frozen):
+    probing_work = 3_000_000  # in one round of cuts,
+    search_work = 3_000_000  # and for finding and lifting the cliques
+    enough = 30  # cuts, with which a round does without the costlier rounding cuts
+    dead_ends = 10  # after which the search for one clique gives up
+    least_excess = 0.02  # by which the solution must break a cut
+
+
+class Energy(Frozen):
+    probing_work = 10_000_000  # for the energies of all tasks
+    most_modes = 8  # values of a duration or a demand that are probed
+    most_pairs = 5000  # of a task and a time from which windows are tried, on one resource
+    most_horizons = 8  # wide columns of the cost: with more, none is taken for a makespan
+    many_times = 3  # wide columns of the cost, from which completion times get cuts
+    least_excess = 0.01  # by which the solution must break a cut; for completion times, a fraction
+
+
+class EarlyBound(Frozen):
+    delay = 5e7  # work, within which most proofs come without it
+    first_share = 2.0
+    patience = 1e7  # work without a gain, after which it has a quarter of that share
+    turn_work = 20_000_000
+    first_room = 5000  # terms, in the first part of the relaxation
+    growth = 4  # factor from each part to the next
+    last_room = 300_000
+    least_gain = 0.02  # fraction of the gap that a round of cuts must close, to get another
+
+
 class Tuning(Frozen):
     branching = Branching()
     predicates = Predicates()
@@ -423,6 +452,9 @@ class Tuning(Frozen):
     relaxation = Relaxation()
     linear_program = LinearProgram()
     cuts = Cuts()
+    cliques = Cliques()
+    energy = Energy()
+    early_bound = EarlyBound()
 
 
 TUNING: Final = Tuning()

@@ -20,6 +20,7 @@ from csp.constraints.resources import (
     tasks_of,
 )
 from csp.engine.errors import ModelError
+from csp.engine.structure import Resource
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.flattener import Flattener
@@ -70,7 +71,8 @@ class Cumulative(Global):
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
         end = len(xs) // (FIELDS + 1) * FIELDS
-        return resource_propagators(activities(terms, xs[:end], xs[end:-1]), terms.var(xs[-1]))
+        made, capacity = activities(terms, xs[:end], xs[end:-1]), terms.var(xs[-1])
+        return [Resource(made, capacity), *resource_propagators(made, capacity)]
 
     @staticmethod
     def violation(network: "Network", xs: list[FlatVar]) -> "Cell":

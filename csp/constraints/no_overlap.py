@@ -19,6 +19,7 @@ from csp.constraints.resources import (
     tasks_of,
     without_pairs,
 )
+from csp.engine.structure import Resource
 from csp.expressions.constraint import Constraint
 from csp.expressions.flattener import Flattener
 from csp.expressions.tasks import Task
@@ -51,6 +52,7 @@ class NoOverlap(Global):
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
         made, encoder = activities(terms, xs, None), terms.encoder
+        yield Resource(made, encoder.constant(1))
         if len(made) > MOST_ORDERED:
             yield from without_pairs(encoder, made)
             return

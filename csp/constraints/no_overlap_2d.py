@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.shifted import Shifted
+from csp.engine.structure import Resource
 from csp.expressions.constraint import Constraint
 from csp.expressions.flattener import Flattener
 from csp.expressions.nesting import aligned
@@ -34,6 +35,7 @@ from csp.flat.program import Program
 from csp.lowering.encoder import Encoder, Part
 from csp.lowering.terms import Terms
 from csp.propagators.extremum import Extremum
+from csp.propagators.scheduling.activities import Activity
 
 if TYPE_CHECKING:
     from csp.local.cells import Cell
@@ -83,7 +85,10 @@ class NoOverlap2D(Global):
                 tasks = [x for i in solid for x in along[FIELDS * i : FIELDS * (i + 1)]]
                 heights = [across[FIELDS * i + 1] for i in solid]
                 capacity = _extent(terms.encoder, [sides[i].end for i in solid], bottom)
-                yield from resource_propagators(activities(terms, tasks, heights), capacity)
+                yield Resource(made := activities(terms, tasks, heights), capacity)
+                yield from resource_propagators(made, capacity)
+                for stack in _stacks(made):
+                    yield Resource([sides[solid[i]] for i in stack], terms.encoder.constant(1))
 
     @staticmethod
     def violation(network: Network, xs: list[FlatVar]) -> Cell:
@@ -105,6 +110,23 @@ class NoOverlap2D(Global):
 
     def _fingerprint(self) -> Sequence[object]:
         return "no_overlap_2d", self.xs, self.ys
+
+
+def _stacks(sides: list[Activity]) -> Iterator[list[int]]:
+    """The largest sets of sides that surely share a point. Across, those rectangles lie one after
+    another."""
+    parts = [(each.start.max(), each.end.min()) for each in sides]
+    sure = [i for i, (a, b) in enumerate(parts) if a < b and sides[i].present.is_true()]
+    stack: dict[int, None] = {}
+    has_grown = False
+    for _, begins, i in sorted((parts[i][1 - k], k, i) for i in sure for k in (0, 1)):
+        if begins:
+            stack[i] = None
+        else:
+            if has_grown and len(stack) > 2:
+                yield list(stack)
+            del stack[i]
+        has_grown = bool(begins)
 
 
 def _extent(encoder: Encoder, ends: list[Shifted], bottom: int) -> IntVar:

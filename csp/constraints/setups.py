@@ -25,6 +25,7 @@ from csp.constraints.resources import (
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.shifted import Shifted
+from csp.engine.structure import Resource
 from csp.expressions.constraint import Constraint
 from csp.expressions.flattener import Flattener
 from csp.expressions.tasks import Task
@@ -106,14 +107,16 @@ class Setups(Global):
         made, encoder = activities(terms, xs, None), terms.encoder
         longest = sum(max(each.duration.max, 0) + max(gaps[i]) for i, each in enumerate(made))
         check_range(0, longest, "the sum of the durations and set-up times")
+        least = [min(row[:i] + row[i + 1 :], default=0) for i, row in enumerate(gaps)]
+        padded = [_padded(encoder, *pair) for pair in zip(made, least, strict=True)]
+        yield Resource(padded, encoder.constant(1))
         if len(made) > MOST_ORDERED:
             yield from without_pairs(encoder, made)
             yield SetupTimes(activities(terms, xs, None), setup)
             return
         yield from in_some_order(encoder, made, gaps)
         if len(made) > 2:
-            least = [min(row[:i] + row[i + 1 :]) for i, row in enumerate(gaps)]
-            yield EdgeFinding([_padded(encoder, *pair) for pair in zip(made, least, strict=True)])
+            yield EdgeFinding(padded)
 
     @staticmethod
     def violation(network: "Network", xs: list[FlatVar], gaps: Matrix, setup: Matrix) -> "Cell":

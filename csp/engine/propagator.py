@@ -121,9 +121,10 @@ class Propagator:
         return self._engine_linear()
 
     def _engine_relax(self, model: "LinearModel") -> None:
-        """Add linear rows that every solution satisfies. The store is at its root's fixpoint."""
+        """Add linear rows that every solution satisfies. The store is at its root's fixpoint,
+        but under a `model.condition` this propagator has not pruned."""
         if (linear := self._engine_linear()) is not None:
-            model.add_linear(linear, None)
+            model.add_linear(linear)
 
     def _engine_variables(self) -> "list[IntVar]":
         """The variables that the constraint relates, which may be more than it subscribes to."""

@@ -4,7 +4,7 @@ Branching, neighbourhoods and the relaxation read these records, and never look 
 propagator. Every solution satisfies what a record says, but no record enforces anything.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Final, TypeVar, final
 
 from librt.vecs import vec
@@ -78,6 +78,28 @@ class Tour(Record):
         self.depot: Final = depot
         self.vehicles: Final = vehicles
         self.dimensions: Final[list[Dimension]] = []
+
+
+class Task:
+    """While it is present, it takes `demand` of a resource from its start up to its end."""
+
+    def __init__(
+        self, start: Shifted, duration: IntVar, end: Shifted, present: Atom, demand: IntVar
+    ) -> None:
+        self.start: Final = start
+        self.duration: Final = duration
+        self.end: Final = end
+        self.present: Final = present
+        self.demand: Final = demand
+
+
+@final
+class Resource(Record):
+    """At no time do the tasks take more than the capacity."""
+
+    def __init__(self, tasks: Sequence[Task], capacity: IntVar) -> None:
+        self.tasks: Final = tasks
+        self.capacity: Final = capacity
 
 
 @final

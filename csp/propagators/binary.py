@@ -77,7 +77,8 @@ class NotEqual(Propagator):
     @override
     def _engine_relax(self, model: LinearModel) -> None:
         x, y, gap = self.x, self.y, int(self.gap)
-        if min(x.size(), y.size()) > MOST_VALUE_ROWS:
+        size = min(x.size(), y.size())
+        if size > MOST_VALUE_ROWS or not model.has_room(10 * size):
             return
         for value in x.values() if x.size() <= y.size() else [v - gap for v in y.values()]:
             if x.contains(value) and y.contains(value + gap):
@@ -120,6 +121,17 @@ class Equal(Propagator):
     @override
     def _engine_linear(self) -> Inequality | None:
         return difference(self.x, self.gap, self.y, is_equation=True)
+
+    @override
+    def _engine_relax(self, model: LinearModel) -> None:
+        """Without a condition the two share their columns. Under one, they agree on each value."""
+        x, y, gap, columns = self.x, self.y, int(self.gap), model.columns
+        model.add_linear(difference(x, gap, y, is_equation=True))
+        size = max(x.size(), y.size())
+        if model.condition is not None and size <= MOST_VALUE_ROWS and model.has_room(20 * size):
+            for value in sorted({*x.values(), *[v - gap for v in y.values()]}):
+                takes_it = model.total([]).add(1, columns.equals(x, value))
+                model.zero(takes_it.add(-1, columns.equals(y, value + gap)))
 
 
 def confine(store: Store, y: IntVar, x: IntVar, gap: i64) -> bool:

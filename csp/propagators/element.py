@@ -143,10 +143,9 @@ class ConstantElement(Propagator):
     @override
     def _engine_relax(self, model: LinearModel) -> None:
         if model.has_room(self.index.size()):
-            total = model.total([(-1, self.z)])
-            for rank in range(len(self.entries)):
-                total.add(self.entries[rank], model.columns.equals(self.index, self.places[rank]))
-            model.zero(total)
+            ranks = [k for k in range(len(self.entries)) if self.index.contains(self.places[k])]
+            pairs = [(int(self.places[rank]), int(self.entries[rank])) for rank in ranks]
+            model.add_look_up(self.index, pairs, self.z)
 
 
 @final

@@ -13,6 +13,7 @@ from csp.engine.propagator import Priority, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.binary import SCAN_LIMIT
+from csp.relaxation.linear_model import LinearModel
 
 
 @final
@@ -64,6 +65,19 @@ class InIntervals(Propagator):
                 return False
             value = self.x.after(self.lows[place] - 1)
         return True
+
+    @override
+    def _engine_relax(self, model: LinearModel) -> None:
+        x, columns, total = self.x, model.columns, model.total([], 1)
+        if model.condition is not None and model.has_room(20 * len(self.lows)):
+            for place in range(len(self.lows)):
+                low, high = self.lows[place], self.highs[place]
+                if low == high:
+                    total.add(-1, columns.equals(x, low))
+                else:
+                    total.add(-1, columns.compared(x, Relation.GE, low))
+                    total.add(1, columns.compared(x, Relation.GE, high + 1))
+            model.at_most_zero(total)
 
     @override
     def explain(self, reason: Reason) -> bool:

@@ -208,8 +208,31 @@ class MatrixElement(Propagator):
     @override
     def _engine_relax(self, model: LinearModel) -> None:
         row, column, z = self.row.var, self.column.var, self.z
-        if model.has_room(20 * row.size() * column.size()):
+        if not model.may_extend() or not model.has_room(20 * row.size() * column.size()):
+            self.relax_by_lines(model)
+        else:
             pairs = [[a, b] for a in row.values() for b in column.values()]
             pairs = [pair for pair in pairs if may_be_equal(self.entry(pair[0], pair[1]), z)]
             if (choice := model.add_table([row, column], pairs)) is not None:
                 relax_element(model, [self.entry(a, b) for a, b in pairs], choice, z)
+
+    def relax_by_lines(self, model: LinearModel) -> None:
+        """z lies between the least and the largest entry of its row, and of its column."""
+        row, column, z = self.row.var, self.column.var, self.z
+        for index, other in ((row, column), (column, row)):
+            if model.has_room(2 * index.size()):
+                floor, ceiling, crossing = (
+                    model.total([(-1, z)]),
+                    model.total([(1, z)]),
+                    other.values(),
+                )
+                for a in index.values():
+                    model.store.spend(10 * len(crossing))
+                    line = [
+                        self.entry(a, b) if index is row else self.entry(b, a) for b in crossing
+                    ]
+                    is_chosen = model.columns.equals(index, a)
+                    floor.add(min([int(x.min) for x in line]), is_chosen)
+                    ceiling.add(-max([int(x.max) for x in line]), is_chosen)
+                model.at_most_zero(floor)
+                model.at_most_zero(ceiling)

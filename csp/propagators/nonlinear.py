@@ -35,13 +35,13 @@ class Operation:
         """Rows for the result z: by default, a sum over the values of x if y is a constant."""
         if not y.is_fixed() or x.size() > MOST_TABULATED:
             return
-        total = model.total([(-1, z)])
+        pairs: list[tuple[int, int]] = []
         for value in x.values():
             low, high = self.image(value, value, y.min, y.min)
             if low != high:
                 return
-            total.add(low, model.columns.equals(x, value))
-        model.zero(total)
+            pairs.append((value, low))
+        model.add_look_up(x, pairs, z)
 
 
 @final

@@ -79,6 +79,15 @@ class Affine:
     def negation(self) -> "Affine":
         return Affine(-self.weight, self.column, 1 - self.constant)
 
+    def plus(self, offset: i64) -> "Affine":
+        return Affine(self.weight, self.column, self.constant + offset)
+
+    def least(self) -> int:
+        return self.constant + (self.column.least() if self.weight > 0 else -self.column.most())
+
+    def most(self) -> int:
+        return self.constant + (self.column.most() if self.weight > 0 else -self.column.least())
+
     def point(self) -> float:
         return float(self.weight) * self.column.point + float(self.constant)
 
@@ -147,6 +156,18 @@ class Total:
             weight: int = row.weights[place]
             self.add_column(factor * weight, row.columns[place])
         return self
+
+    def add_total(self, other: "Total") -> "Total":
+        self.constant += other.constant
+        for column, weight in other.terms.items():
+            self.add_column(weight, column)
+        return self
+
+    def point(self) -> float:
+        total = float(self.constant)
+        for column, weight in self.terms.items():
+            total += float(weight) * column.point
+        return total
 
     def negated(self) -> "Total":
         opposite = Total(-self.constant)

@@ -19,6 +19,10 @@ class Encoding:
         self.equal: Final[dict[int, LpColumn]] = {}
         self.at_least: Final[dict[int, LpColumn]] = {}
 
+    def columns(self) -> list[LpColumn]:
+        whole = [] if self.whole is None else [self.whole]
+        return [*whole, *self.equal.values(), *self.at_least.values()]
+
 
 @final
 class Columns:
@@ -70,6 +74,13 @@ class Columns:
             truth = self.compared(x, Relation.GE, x.max)
             return Affine(truth.weight, truth.column, truth.constant + x.min + offset)
         return Affine(1, self.whole(x), x.min + offset)
+
+    def has_atoms(self, x: IntVar) -> bool:
+        """Whether some atom of a wide variable has a column."""
+        while x in self.copies and self.is_wide(self.copies[x][0]):
+            x = self.copies[x][0]
+        known = self.encodings.get(x)
+        return known is not None and len(known.equal) + len(known.at_least) > 0
 
     def is_wide(self, x: IntVar) -> bool:
         return x.max - x.min > 1

@@ -10,6 +10,7 @@ from csp.engine.shifted import Shifted
 from csp.engine.store import Store
 from csp.relaxation.algebra import VALUE, Affine, LpColumn, LpRow, Total
 from csp.relaxation.columns import Columns
+from csp.relaxation.energy import Energies
 from csp.relaxation.tour import TourArcs
 from csp.tuning import TUNING
 
@@ -21,19 +22,28 @@ class LinearModel:
     """Propagators add their rows to it. Every solution that is better than the best so far
     satisfies them all."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, room: int, is_part: bool) -> None:
         self.store: Final = store
+        self.room = room  # for more terms
+        self.is_part: Final = is_part  # of the relaxation, which is to be solved quickly
+        self.is_cut_short = False  # some constraint has found no room
         self.columns: Final = Columns()
         self.rows: list[LpRow] = []  # from the constraints
         self.links: Final[list[LpRow]] = []  # between the columns of one variable
         self.tours: Final[list[TourArcs]] = []
         self.cost = Total()  # equal to the objective
-        self.room = TUNING.relaxation.most_terms
+        self.energies: Energies | None = None
+        self.look_ups: Final[list[tuple[IntVar, list[tuple[int, int]], IntVar]]] = []
+        self.condition: Atom | None = None  # of the constraint that is adding its rows
+        self.conditional_room = TUNING.relaxation.most_conditional_terms
         self.most_table_rows: Final = 5000  # a longer table costs more than it gives
 
     def has_room(self, terms: int) -> bool:
         """Whether one constraint may add so many terms."""
-        return terms <= self.room // 4
+        self.is_cut_short |= terms > self.room // 4
+        if self.condition is not None:
+            self.conditional_room -= terms
+        return terms <= self.room // 4 and (self.condition is None or self.conditional_room >= 0)
 
     def total(self, terms: list[tuple[int, IntVar]], constant: int = 0) -> Total:
         total = Total(constant)
@@ -55,24 +65,25 @@ class LinearModel:
 
     def at_most_zero(self, total: Total, condition: Atom | Affine | None = None) -> None:
         """Add `total <= 0`. Under a condition it is a *big-M* row, with the least M that works."""
-        if condition is not None:
-            truth = self.columns.atom(condition) if isinstance(condition, Atom) else condition
-            total.add(-max(total.bounds()[1], 0), truth.negation())
+        for each in (condition, self.condition):
+            if each is not None:
+                truth = self.columns.atom(each) if isinstance(each, Atom) else each
+                total.add(-max(total.bounds()[1], 0), truth.negation())
         self.keep(total.between(None, 0), self.rows)
 
     def zero(self, total: Total, condition: Atom | Affine | None = None) -> None:
-        if condition is None:
+        if condition is None and self.condition is None:
             self.keep(total.between(0, 0), self.rows)
         else:
             self.at_most_zero(total.negated(), condition)
             self.at_most_zero(total, condition)
 
-    def add_linear(self, linear: Inequality, condition: Atom | None) -> None:
+    def add_linear(self, linear: Inequality) -> None:
         total = self.total(linear.terms, -linear.limit)
         if linear.is_equation:
-            self.zero(total, condition)
+            self.zero(total)
         else:
-            self.at_most_zero(total, condition)
+            self.at_most_zero(total)
 
     def add_clause(self, clause: Clause) -> None:
         literals = clause.literals
@@ -92,9 +103,32 @@ class LinearModel:
             total.add(-1, self.columns.atom(each))
         self.at_most_zero(total)
 
+    def may_extend(self) -> bool:
+        """Whether a constraint may have an *extended formulation*, with a column for each tuple."""
+        return not self.is_part and self.condition is None
+
+    def add_look_up(self, index: IntVar, pairs: list[tuple[int, int]], result: IntVar) -> None:
+        """The result is the second of the pair whose first is the index."""
+        total = self.total([(-1, result)])
+        for value, entry in pairs:
+            total.add(entry, self.columns.equals(index, value))
+        self.zero(total)
+        if self.condition is None:
+            self.look_ups.append((index, pairs, result))
+
+    def tie_look_ups(self) -> None:
+        """Where other rows speak of a result's values, tie each to the places that hold it."""
+        for index, pairs, result in self.look_ups:
+            if self.columns.has_atoms(result) and self.has_room(10 * len(pairs)):
+                places: dict[int, Total] = {}
+                for value, entry in pairs:
+                    places.setdefault(entry, Total()).add(1, self.columns.equals(index, value))
+                for entry, total in places.items():
+                    self.zero(total.add(-1, self.columns.equals(result, entry)))
+
     def add_table(self, xs: list[IntVar], rows: list[list[int]]) -> IntVar | None:
         """A detached variable chooses the row of the table. Returns it, if there was room."""
-        if len(rows) < 2 or not self.has_room(10 * len(rows) * len(xs)):
+        if not self.may_extend() or len(rows) < 2 or not self.has_room(10 * len(rows) * len(xs)):
             return None
         choice = IntVar(-1, 0, len(rows) - 1)
         for place, x in enumerate(xs):
@@ -109,11 +143,13 @@ class LinearModel:
         self.store.spend(TERM_WORK * (3 if row is None else 6 + len(row.weights)))
         if row is not None and self.room > 0:
             self.room -= 6 + len(row.weights)
+            self.is_cut_short |= self.room <= 0
             rows.append(row)
 
     def finish(self, objective: IntVar | None) -> None:
         if objective is not None:
             self.cost.add(1, self.columns.var(objective))
+        self.tie_look_ups()
         self.room = TUNING.relaxation.most_terms
         for x in list(self.columns.encodings):
             zeros, others = self.columns.links(x)
@@ -121,7 +157,11 @@ class LinearModel:
                 self.keep(total.between(0, 0), self.links)
             for total in others:
                 self.keep(total.between(None, 0), self.links)
+        for column in [] if self.energies is None else self.energies.needed_columns():
+            column.uses += 1
         self.substitute_singletons()
+        if self.energies is not None:
+            self.energies.measure(self.rows, self.cost)
 
     def substitute_singletons(self) -> None:
         """Eliminate each variable that occurs in one equation only, which becomes a range. For the

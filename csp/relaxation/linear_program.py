@@ -43,14 +43,15 @@ class LinearProgram:
         self.is_stale = True  # the last solution is not that of the present rows and bounds
 
         for encoding in model.columns.encodings.values():
-            whole = [] if encoding.whole is None else [encoding.whole]
-            for column in [*whole, *encoding.equal.values(), *encoding.at_least.values()]:
+            for column in encoding.columns():
                 column.low, column.high, column.place = column.least(), column.most(), -1
                 column.point = float(column.low)
         cost = Total(model.cost.constant)
         for column, weight in model.cost.terms.items():
             self.admit(column)
             cost.add_column(weight, column)
+        for column in [] if model.energies is None else model.energies.needed_columns():
+            self.admit(column)
         wanted = [row for row in map(self.reduce, rows) if row is not None]
         self.costs: Final = [float(cost.terms.get(column, 0)) for column in self.columns]
         self.offset: Final = float(cost.constant)

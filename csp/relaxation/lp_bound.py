@@ -13,8 +13,10 @@ from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.relaxation import highs
 from csp.relaxation.algebra import LpColumn, LpRow
+from csp.relaxation.clique_cuts import clique_cuts
 from csp.relaxation.combination import Combination
 from csp.relaxation.deduction import Deduction
+from csp.relaxation.implications import Implications
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.linear_program import LinearProgram
 from csp.relaxation.rounding_cuts import rounding_cuts
@@ -33,6 +35,7 @@ class LpBound(Propagator):
         super().__init__([], priority=Priority.SLOW)
         self.model: Final = model
         self.program = LinearProgram(model, objective, model.rows + model.links)
+        self.implications: Final = Implications(model.store, model.columns)
         self.deadline: i64 = 0
         self.fixes_by_costs = True  # reduced-cost fixing; on many columns it is slow
         self.deductions: Final[list[Deduction]] = []
@@ -49,6 +52,9 @@ class LpBound(Propagator):
     @override
     def propagate(self, store: Store) -> bool:
         program = self.program
+        if not store.trail.depth and self.implications.facts:
+            facts, self.implications.facts = self.implications.facts, []
+            return all(store.enforce(fact) for fact in facts)  # it runs again after any change
         if not store.trail.depth and self.at_root is not None and not self.deduce(self.at_root):
             return False
         if store.work() >= self.deadline:
@@ -74,6 +80,8 @@ class LpBound(Propagator):
                 return  # it would find the same cuts again and again
             if not program.add_broken(program.pool):
                 cuts = self.tour_cuts()
+                if self.model.energies is not None and not store.trail.depth:
+                    cuts += self.model.energies.cuts()
                 if not self.add_cuts(cuts):
                     return
             program.solve(self.deadline)
@@ -119,10 +127,14 @@ class LpBound(Propagator):
         return len(cuts) > 0 and program.add_broken(cuts)
 
     def cut_root(self) -> bool:
-        """One round of rounding cuts, for the next run to solve. Returns whether it found any."""
+        """One round of cuts, for the next run to solve. Returns whether it found any."""
         program = self.program
-        if not self.has_solution() or not self.add_cuts(rounding_cuts(program)):
+        if not self.has_solution():
             return False
+        cliques = clique_cuts(self.implications, program.columns, program.pool)
+        is_enough = len(cliques) >= TUNING.cliques.enough
+        if not self.add_cuts(cliques if is_enough else cliques + rounding_cuts(program)):
+            return len(self.implications.facts) > 0
         program.drop_idle(2)
         return True
 

@@ -58,8 +58,11 @@ class ValueTaken(Propagator):
             counts = model.value_counts(list(self.group))
             is_permutation = len(counts) == len(self.group) and self.exempt not in counts
             for value, count in counts.items():
-                if value != self.exempt:
-                    model.keep(count.between(int(is_permutation), 1), model.rows)
+                count.constant -= 1
+                if is_permutation:
+                    model.zero(count)
+                elif value != self.exempt:
+                    model.at_most_zero(count)
 
     @override
     def _engine_variables(self) -> list[IntVar]:

@@ -115,6 +115,20 @@ class CompactTable(Propagator):
         self.scratch: Final = vec[i64]([0] * len(self.live))
         self.is_empty = False  # whether the last update left no live row
 
+    def live_rows(self, most: int) -> list[list[int]]:
+        """None of them, if there are more than `most`."""
+        rows: dict[int, list[int]] = {}
+        if sum([int(popcount(word.value)) for word in self.live]) <= most:
+            for column in self.columns:
+                for rank in range(len(column.values)):
+                    for index in range(column.starts[rank], column.starts[rank + 1]):
+                        rest = column.live_in(index, self.live)
+                        while rest:
+                            number = WORD * column.places[index] + lowest(rest)
+                            rows.setdefault(number, []).append(column.values[rank])
+                            rest &= rest - 1
+        return list(rows.values())
+
     def update(self, store: Store, column: Column) -> bool:
         """Drop the rows of the values that a column has lost. Returns whether it lost any."""
         before: i64 = 0
@@ -161,17 +175,10 @@ class AllowedRows(CompactTable):
 
     @override
     def _engine_relax(self, model: LinearModel) -> None:
-        rows: dict[int, list[int]] = {}
-        if sum([int(popcount(word.value)) for word in self.live]) <= model.most_table_rows:
-            for column in self.columns:
-                for rank in range(len(column.values)):
-                    for index in range(column.starts[rank], column.starts[rank + 1]):
-                        rest = column.live_in(index, self.live)
-                        while rest:
-                            number = WORD * column.places[index] + lowest(rest)
-                            rows.setdefault(number, []).append(column.values[rank])
-                            rest &= rest - 1
-        model.add_table(self._engine_slot.scope, list(rows.values()))
+        if model.may_extend():
+            model.add_table(
+                [each.var for each in self.columns], self.live_rows(model.most_table_rows)
+            )
 
     @override
     def propagate(self, store: Store) -> bool:
@@ -272,6 +279,16 @@ class ForbiddenRows(CompactTable):
     def __init__(self, store: Store, xs: list[IntVar], rows: list[tuple[int, ...]]) -> None:
         super().__init__(store, xs, rows, False)
         self.rows: Final = len(rows)
+
+    @override
+    def _engine_relax(self, model: LinearModel) -> None:
+        """Each row is a clause."""
+        rows = self.live_rows(model.most_table_rows)
+        for row in rows if model.has_room(10 * len(rows) * len(self.columns)) else []:
+            total = model.total([], 1 - len(row))
+            for place, column in enumerate(self.columns):
+                total.add(1, model.columns.equals(column.var, row[place]))
+            model.at_most_zero(total)
 
     @override
     def propagate(self, store: Store) -> bool:

@@ -267,7 +267,7 @@ class LayeredGraph(Propagator):
     def _engine_relax(self, model: LinearModel) -> None:
         """A table for each layer, between detached variables for the nodes on its two sides."""
         before: IntVar | None = None
-        for layer, x in enumerate(self.xs):
+        for layer, x in enumerate(self.xs) if model.may_extend() else []:
             steps = self.live_steps(layer, model.most_table_rows) if model.room > 0 else []
             model.store.spend(20 + 10 * len(steps))
             tails, heads = _ranks(steps, 0), _ranks(steps, 2)

@@ -64,7 +64,7 @@ class PackedRows(Propagator):
             word = self.rows[index]
             if all(word & each.var.bits << each.shift for each in self.columns):
                 rows.append([each.var.base + lowest(word >> each.shift) for each in self.columns])
-        model.add_table(self._engine_slot.scope, rows)
+        model.add_table([each.var for each in self.columns], rows)
 
     @override
     def propagate(self, store: Store) -> bool:

@@ -60,7 +60,20 @@ class PairRows(Propagator):
 
     @override
     def _engine_relax(self, model: LinearModel) -> None:
-        x, y = self.x, self.y
-        pairs = [[a, b] for a in x.values() for b in y.values()]
-        live = [[a, b] for a, b in pairs if self.for_x[a - x.base] >> (b - y.base) & 1]
-        model.add_table([x, y], live)
+        if model.has_room(2 * self.x.size() * self.y.size()):
+            _relax_supports(model, self.x, self.for_x, self.y)
+            _relax_supports(model, self.y, self.for_y, self.x)
+
+
+def _relax_supports(model: LinearModel, x: IntVar, supports: vec[i64], y: IntVar) -> None:
+    """If x takes a value whose supports all lie in some set, y takes a value of that set."""
+    words = {value: int(supports[value - x.base] & y.bits) for value in x.values()}
+    for word in dict.fromkeys(words.values()):
+        model.store.spend(10 * (x.size() + y.size()))
+        if word != y.bits:
+            total = model.total([], -1)
+            for value in [value for value, own in words.items() if not own & ~word]:
+                total.add(1, model.columns.equals(x, value))
+            for value in [value for value in y.values() if not word >> (value - y.base) & 1]:
+                total.add(1, model.columns.equals(y, value))
+            model.at_most_zero(total)

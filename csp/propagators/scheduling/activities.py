@@ -10,22 +10,19 @@ from csp.engine.intvar import IntVar
 from csp.engine.reason import Reason
 from csp.engine.shifted import Shifted
 from csp.engine.store import Store
+from csp.engine.structure import Task
 
 MOST_MOVES: Final[i64] = 32  # for each task, in an insertion sort
 
 
 @final
-class Activity:
+class Activity(Task):
     """A task with a demand. A propagator reasons forwards in time, and then on the mirror image."""
 
     def __init__(
         self, start: Shifted, duration: IntVar, end: Shifted, present: Atom, demand: IntVar
     ) -> None:
-        self.start: Final = start
-        self.duration: Final = duration
-        self.end: Final = end
-        self.present: Final = present
-        self.demand: Final = demand
+        super().__init__(start, duration, end, present, demand)
         # A snapshot, taken by `look` or `look_back` in the direction of time that was asked for:
         self.earliest: i64 = 0  # its earliest start
         self.latest: i64 = 0  # its latest end

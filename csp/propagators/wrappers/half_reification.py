@@ -47,5 +47,7 @@ class HalfReified(Wrapper):
 
     @override
     def _engine_relax(self, model: LinearModel) -> None:
-        if not self.condition.is_false() and (linear := self.inner._engine_linear()) is not None:
-            model.add_linear(linear, None if self.condition.is_true() else self.condition)
+        if not self.condition.is_false():
+            model.condition = None if self.condition.is_true() else self.condition
+            self.inner._engine_relax(model)
+            model.condition = None

@@ -84,8 +84,7 @@ class BranchAndCut(Member):
     def begin(self) -> None:
         rounds, relaxation = self.rounds, self.relaxation
         if relaxation.guide is None:
-            if rounds.objective is not None:
-                relaxation.plain_bound = float(rounds.objective.min)
+            relaxation.note_plain_bound()
             relaxation.guide = LpGuide(
                 LpBound(relaxation.model(), rounds.objective), rounds.structure.decisions
             )

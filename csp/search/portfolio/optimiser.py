@@ -168,6 +168,7 @@ def other_members(
     from csp.search.portfolio.branch_and_cut import BranchAndCut
     from csp.search.portfolio.components import ComponentProbing
     from csp.search.portfolio.diving import Diving
+    from csp.search.portfolio.early_bound import EarlyBound
     from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
     from csp.search.portfolio.neighbourhoods import Neighbourhood, Neighbourhoods
     from csp.search.portfolio.probing import LowerProbing
@@ -184,6 +185,8 @@ def other_members(
     if config.relaxes:
         if highs.is_installed():
             members += [BranchAndCut(relaxation), Diving(relaxation)]
+            if rounds.objective is not None:
+                members.append(EarlyBound(relaxation))
         if rounds.structure.local_search is not None:
             members.append(rounds.structure.local_search(rounds, hints))
     if rounds.objective is not None:

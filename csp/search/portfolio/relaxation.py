@@ -28,12 +28,16 @@ class Relaxation:
         self.plain_bound = -inf  # what propagation alone had proved before the first run
         tuning, size = TUNING.relaxation, 0
         in_sums = in_counts = sum([len(each.atoms) + 1 for each in rounds.structure.of(Count)])
+        terms, inner_terms = set(rounds.structure.objective_terms), 0
         for slot in rounds.store.slots:
             scope = slot.scope
             size += len(scope)
-            if len(scope) >= tuning.long_sum and slot.propagator._engine_linear() is not None:
+            linear = slot.propagator._engine_linear() if len(scope) >= tuning.long_sum else None
+            if linear is not None:
                 in_sums += len(scope)
                 in_counts += len(scope) * (scope[1].top - scope[1].base == 1)
+                if linear.is_equation and not terms.isdisjoint(scope):
+                    inner_terms = max(inner_terms, len(scope))  # a sum within the objective
         self.set_up_work: Final = SET_UP_WORK * size
         self.is_mostly_linear: Final = in_sums > tuning.linear_fraction * size
         # The relaxation pays on long sums and on objectives of many terms. Without an objective it
@@ -41,7 +45,8 @@ class Relaxation:
         self.is_likely_to_pay: Final = (
             in_counts > tuning.counting_fraction * size
             if rounds.objective is None
-            else self.is_mostly_linear or len(rounds.structure.objective_terms) >= tuning.many_terms
+            else self.is_mostly_linear
+            or max(len(rounds.structure.objective_terms), inner_terms) >= tuning.many_terms
         )
 
     def model(self) -> LinearModel:
@@ -49,6 +54,11 @@ class Relaxation:
         if self.known_model is None:
             self.known_model = linearise(self.rounds.store, self.rounds.structure)
         return self.known_model
+
+    def note_plain_bound(self) -> None:
+        """Call it before a linear program can raise the objective's bound."""
+        if self.rounds.objective is not None and self.plain_bound == -inf:
+            self.plain_bound = float(self.rounds.objective.min)
 
     def strength(self) -> float:
         """The part of the gap that the relaxation closes at the root, from 0 to 1."""

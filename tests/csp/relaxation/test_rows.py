@@ -7,89 +7,19 @@ import numpy as np
 import pytest
 
 import csp
-from csp.engine.atom import Relation
-from csp.engine.clock import Clock
-from csp.relaxation.algebra import VALUE
-from csp.relaxation.linearise import linearise
 from csp.relaxation.lp_bound import LpBound
 from csp.search.branching.adaptive import Adaptive
 from csp.search.loop import Outcome
-from csp.solve import policy
-from csp.solve.monitor import Monitor
-from csp.solve.options import Options
-from csp.solve.run import Run
-from tests.support.inside import problem_of
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program, Routes
 from tests.support.planning_models import dot
 from tests.support.random_models import RandomModel
-
-MOST_SOLUTIONS = 150
-
-
-class Relaxed:
-    """A model's store at its root, some solutions with their auxiliary variables, and its rows."""
-
-    def __init__(self, model, presolve, at_most=None, learn=False):
-        options, problem = Options(presolve=presolve, learn=learn), problem_of(model)
-        run = Run(problem, options, Monitor(Clock()), policy.for_enumerating(options))
-        self.store, self.search = run.store, run.search
-        self.objective = run.built.structure.objective
-        self.solutions, self.linear = [], None
-        if at_most is not None:
-            self.search.objective, self.search.bound = self.objective, at_most
-        if self.search.settle_root():
-            self.linear = linearise(self.store, run.built.structure)
-
-    def list_solutions(self):
-        """By propagation alone. Call it before the linear program has pruned."""
-        self.search.start(Adaptive(list(self.store.vars)))
-        while len(self.solutions) < MOST_SOLUTIONS and self.search.run() is Outcome.SOLUTION:
-            self.solutions.append([x.min for x in self.store.vars])
-        self.search.close()
-
-    def solve_root(self):
-        self.bound = LpBound(self.linear, self.objective)
-        self.bound.deadline = self.store.work() + 10**9
-        self.store.at_fixpoint = self.bound._engine_slot
-        return self.search.settle_root()
-
-    def check(self, rows):
-        """Each solution is still in the store, and meets the rows at its own cost."""
-        sums = [(list(zip(r.columns, r.weights, strict=True)), r.low, r.high) for r in rows]
-        cost = self.linear.cost
-        for values in self.solutions:
-            assert all(x.contains(values[x.index]) for x in self.store.vars)
-            rest = 0 if self.objective is None else values[self.objective.index] - cost.constant
-            known = dict(zip(self.store.vars, values, strict=True))
-            assert is_satisfiable([*sums, (list(cost.terms.items()), rest, rest)], known), values
+from tests.support.relaxed import Relaxed
 
 
-def value_of(column, value):
-    if column.relation == VALUE:
-        return value - column.value
-    return value == column.value if column.relation == Relation.EQ else value >= column.value
-
-
-def is_satisfiable(sums, known):
-    """Whether the detached variables, which are not `known`, have values that meet all sums."""
-    unsettled = []
-    for terms, low, high in sums:
-        settled = sum(w * value_of(c, known[c.var]) for c, w in terms if c.var in known)
-        if rest := [(c, w) for c, w in terms if c.var not in known]:
-            unsettled.append((rest, low - settled, high - settled))
-        elif not low <= settled <= high:
-            return False
-    if not unsettled:
-        return True
-    x = min(unsettled, key=lambda each: len(each[0]))[0][0][0].var
-    assert x.index < 0
-    return any(is_satisfiable(unsettled, {x: value}) for value in x.values())
-
-
-def check_rows_and_cuts(model, presolve, at_most=None):
+def check_rows_and_cuts(model, presolve, at_most=None, room=None):
     """Returns the number of cuts."""
-    relaxed = Relaxed(model, presolve, at_most)
+    relaxed = Relaxed(model, presolve, at_most, room=room)
     if relaxed.linear is None:
         return 0
     relaxed.list_solutions()
@@ -109,7 +39,7 @@ def test_nested_models(batch):
     for seed in range(20 * batch, 20 * batch + 20):
         case = RandomModel(seed)
         case.add_objective()
-        check_rows_and_cuts(case.model, presolve=seed % 2 == 0)
+        check_rows_and_cuts(case.model, presolve=seed % 2 == 0, room=[None, None, 150][seed % 3])
 
 
 def incumbent(case):
@@ -220,6 +150,16 @@ KINDS = {
     "quotient": lambda a, b, c, d, w: ([], w - 7 * (w // 7)),
     "remainder": lambda a, b, c, d, w: ([], a - a % 3),
     "not equal": lambda a, b, c, d, w: ([a != b], a + b),
+    "conditional not equal": lambda a, b, c, d, w: ([csp.implies(c == 0, a != b)], a + b + 9 * c),
+    "conditional set": lambda a, b, c, d, w: ([csp.implies(c == 0, a.is_in([1, 3]))], a + 9 * c),
+    "forbidden rows": lambda *x: (
+        [~csp.table(x[:3], [(0, 0, 0), (1, 2, 3)])],
+        cheapest(FIRST, x[:3]),
+    ),
+    "values of a look-up": lambda a, b, c, d, w: (
+        [csp.all_different([csp.element([0, 0, 1, 2], x) for x in (a, b)])],
+        a + b,
+    ),
     "all_different": lambda *x: ([csp.all_different(x[:3])], cheapest(FIRST, x[:3])),
     "count_distinct": lambda *x: ([csp.count_distinct(x[:4]) >= 3], cheapest(FIRST, x[:4])),
     "inverse": lambda a, b, c, d, w: ([csp.inverse([a, b], [c, d])], a - c),
