@@ -30,6 +30,9 @@ class Term:
         # An upper bound, throughout the search, on the span of this term and of all after it.
         # Propagation stops at the first term whose reach fits in the slack.
         self.reach = self.span()
+        # Scratch space for `explain_excess`:
+        self.gain: i64 = 0  # how far the choices have raised the term's least value
+        self.rank = 0.0  # terms of a lower rank are left out of a reason first
 
     def least(self) -> i64:
         return min(self.weight * self.var.min, self.weight * self.var.max)
@@ -60,6 +63,13 @@ class Term:
             return weight * history.min_at(self.var, position)
         return weight * history.max_at(self.var, position)
 
+    def raised_at(self, reason: Reason, sign: i64) -> i64:
+        """The position on the trail at which `sign` times the term got its least value."""
+        x = self.var
+        if sign * self.weight > 0:
+            return reason.history.position(x, Relation.GE, reason.min(x))
+        return reason.history.position(x, Relation.LE, reason.max(x))
+
     def add_bound(self, reason: Reason, sign: i64, loosened: i64) -> bool:
         x = self.var
         if sign * self.weight > 0:
@@ -69,10 +79,15 @@ class Term:
 
 class SumPropagator(Propagator):
     """A sum can prune only a term whose span exceeds its slack. For a long sum the store keeps an
-    incremental slack, and wakes it only then. A short one adds its terms up at each change."""
+    incremental slack, and wakes it only then. A short one adds its terms up at each change.
+
+    A long sum, such as an objective, waits for the other propagators unless it counts Booleans.
+    Its reasons name many terms, so nogoods are shorter if another finds the same pruning first.
+    """
 
     def __init__(self, terms: list[Term]) -> None:
-        super().__init__([], priority=Priority.FAST, idempotent=True)
+        waits = len(terms) > SHORT and any(term.reach > 1 for term in terms)
+        super().__init__([], priority=Priority.SLOW if waits else Priority.FAST, idempotent=True)
         self.terms: Final = vec[Term](sorted(terms, key=_reach, reverse=True))
         self.is_short: Final = len(terms) <= SHORT
         self.widest: Final = Cell(self.terms[0].reach if terms else 0)  # no span is wider now
@@ -306,25 +321,34 @@ def explain_equation(reason: Reason, terms: vec[Term], total: i64) -> bool:
 def explain_excess(reason: Reason, terms: vec[Term], sign: i64, limit: i64) -> bool:
     """Explain why `sign` times the sum would pass `limit` if the claim were false.
 
-    Any excess beyond one is spare. It is used to leave terms out and to weaken the last bound,
-    because a weaker reason gives a more general nogood.
+    Any excess beyond one is spare. It is used to leave terms out and to weaken bounds, because a
+    weaker reason gives a more general nogood. The terms that have gained least go first, so that
+    as many as possible do, and among equals the newest.
     """
     spare = -limit - 1
+    raised: list[Term] = []
     for term in terms:
         if term.var is reason.var:
             spare += sign * term.weight * opposite_value(reason.relation, reason.value)
-        else:
-            spare += term.least_at(reason, sign, reason.now)
+            continue
+        least = term.least_at(reason, sign, reason.now)
+        spare += least
+        term.gain = least - term.least_at(reason, sign, 0)
+        if term.gain:
+            raised.append(term)
     if spare < 0:
         return False
-    last: Term | None = None
-    for term in terms:
-        if term.var is not reason.var:
-            gained = term.least_at(reason, sign, reason.now) - term.least_at(reason, sign, 0)
-            if gained <= spare:
-                spare -= gained
-                continue
-            if last is not None:
-                last.add_bound(reason, sign, 0)
-            last = term
-    return last is None or last.add_bound(reason, sign, spare // last.magnitude)
+    if spare and len(raised) > 1:
+        for term in raised:
+            term.rank = float(term.gain) - float(term.raised_at(reason, sign)) / float(reason.now)
+        raised.sort(key=_rank)
+    for term in raised:
+        loosened = min(term.gain, spare) // term.magnitude
+        spare -= loosened * term.magnitude
+        if loosened * term.magnitude < term.gain:
+            term.add_bound(reason, sign, loosened)
+    return True
+
+
+def _rank(term: Term) -> float:
+    return term.rank
