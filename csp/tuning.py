@@ -136,6 +136,23 @@ class Probing(Frozen):
     component_rounds = 64  # in a row on one component, at most
 
 
+class Cores(Frozen):
+    fewest_terms = 5  # in the objective
+    build_factor = 1.0  # on the work of setting the relaxation up, to estimate that of a store
+    most_build_work = 1e8
+    least_share = 0.02
+    first_share = 1.5
+    hopeful_work = 1e7  # of its own, after which a quarter of the first share is left
+    full_share = 4.0  # once it has closed the whole gap
+    closing_power = 4  # of the fraction of the gap that it has closed
+    yield_to_lp = 0.9  # fraction of its share that it loses to a relaxation of full strength
+    turn_work = 300_000
+    stratum_work = 5_000_000  # for a query, after which more terms are assumed
+    minimising_work = 2_000_000  # for one core
+    trial_work = 50_000  # for one core without one of its atoms
+    exhausting_work = 100_000  # for one query about the sum of a core
+
+
 class Leaps(Frozen):
     first_patience = 3  # solutions that follow another in their round, before a leap
     worthwhile_steps = 32  # like the last: a leap that gains less doubles the patience
@@ -437,6 +454,7 @@ class Tuning(Frozen):
     portfolio = Portfolio()
     tree_search = TreeSearch()
     probing = Probing()
+    cores = Cores()
     leaps = Leaps()
     sweep = Sweep()
     later_stages = LaterStages()

@@ -133,7 +133,7 @@ class SymmetryBreaking(Member):
         if own.search.bound != rounds.search.bound:  # its proofs would answer another question
             self.give_up()
             return None
-        with rounds.counting(own):
+        with rounds.counting(own.search):
             news = prover.turn()
         if news is News.PROOF:
             return news

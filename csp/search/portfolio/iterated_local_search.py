@@ -6,13 +6,12 @@ from typing import Final, final
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.engine.intvar import IntVar
-from csp.engine.store import Store
 from csp.search.branching.value_rules import random_member
 from csp.search.loop import Outcome
 from csp.search.portfolio.neighbourhoods import Neighbourhood
 from csp.search.portfolio.phases import restore_phases
 from csp.search.portfolio.relaxation import Relaxation
-from csp.search.portfolio.rounds import values_in
+from csp.search.portfolio.rounds import have_same_variables, values_in
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
@@ -50,8 +49,7 @@ class IteratedLocalSearch(Member):
         rounds = self.rounds
         if not self.kinds:
             self.kinds = self.build()
-            # A user's `Domain` or `Variable` with state might make the two stores differ.
-            self.is_possible = _layout(self.kinds[0].rounds.store) == _layout(rounds.store)
+            self.is_possible = have_same_variables(self.kinds[0].rounds.store, rounds.store)
             return None
         kind = self.kinds[rounds.random.randrange(len(self.kinds))]
         own, objective = kind.rounds, kind.rounds.objective
@@ -59,15 +57,8 @@ class IteratedLocalSearch(Member):
         if self.home is not rounds.best:
             self.home = own.best = rounds.best
             self.idle_moves = 0
-        search, began = own.search, own.store.work()
-        search.choices = search.failures = search.learned = own.store.propagations = 0
-        self.move(kind, objective)
-        # The move counts as the shared search's, for the portfolio and for the statistics.
-        rounds.store.spend(own.store.work() - began)
-        rounds.store.propagations += own.store.propagations
-        rounds.search.choices += search.choices
-        rounds.search.failures += search.failures
-        rounds.search.learned += search.learned
+        with rounds.counting(own.search):
+            self.move(kind, objective)
         if own.best[objective.index] > rounds.search.bound:
             return None
         self.home = []  # so that it sets out afresh, whether or not the shared store takes this
@@ -106,7 +97,3 @@ class IteratedLocalSearch(Member):
             x.phase = random_member(x, own.random)
         chosen = [xs[own.random.randrange(len(xs))]] if xs else []
         return [Atom(x, Relation.NE, own.best[x.index]) for x in chosen]
-
-
-def _layout(store: Store) -> list[tuple[int, int]]:
-    return [(x.base, x.top) for x in store.vars]

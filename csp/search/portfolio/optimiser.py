@@ -167,6 +167,7 @@ def other_members(
     from csp.relaxation import highs
     from csp.search.portfolio.branch_and_cut import BranchAndCut
     from csp.search.portfolio.components import ComponentProbing
+    from csp.search.portfolio.core_guided import CoreGuided
     from csp.search.portfolio.diving import Diving
     from csp.search.portfolio.early_bound import EarlyBound
     from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
@@ -194,6 +195,11 @@ def other_members(
             members.append(LowerProbing(relaxation, rounds.objective))
             if rounds.structure.part_costs:
                 members.append(ComponentProbing(rounds, rounds.structure.part_costs))
+            if second_store is not None and config.learns is not False:
+                build, work = second_store
+                members.append(
+                    CoreGuided(relaxation, rounds.objective, lambda: build().rounds, work)
+                )
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
             if second_store is not None:

@@ -132,17 +132,17 @@ class Rounds:
         return self.search.settle_root()
 
     @contextmanager
-    def counting(self, other: Rounds) -> Iterator[None]:
+    def counting(self, search: Search) -> Iterator[None]:
         """Count a search on a second store as this one's, for the portfolio and the statistics."""
-        search, began = other.search, other.store.work()
-        search.choices = search.learned = other.store.propagations = 0
+        store, began = search.store, search.store.work()
+        search.choices = search.learned = store.propagations = 0
         failures = search.failures
         yield
-        self.store.propagations += other.store.propagations
+        self.store.propagations += store.propagations
         self.search.choices += search.choices
         self.search.failures += search.failures - failures
         self.search.learned += search.learned
-        self.store.spend(other.store.work() - began)
+        self.store.spend(store.work() - began)
 
     def has_strong_lp(self) -> bool:
         return self.relaxation is not None and self.relaxation.strength() > TUNING.portfolio.strong
@@ -213,6 +213,11 @@ def default_strategies(
     strategies.append(Adaptive(list(dict.fromkeys(structure.decisions + costly))))
     strategies.append(Adaptive(list(search.store.vars)))
     return strategies
+
+
+def have_same_variables(first: Store, second: Store) -> bool:
+    """A user's `Domain` or `Variable` with state might make two builds of a problem differ."""
+    return [(x.base, x.top) for x in first.vars] == [(x.base, x.top) for x in second.vars]
 
 
 def values_in(store: Store) -> list[int]:

@@ -1,0 +1,102 @@
+"""The member that proves an objective of many terms from below, by cores."""
+
+from collections.abc import Callable, Iterator
+from typing import Final, final
+
+from csp._override import override
+from csp.engine.atom import Atom, Relation
+from csp.engine.intvar import INTEGER_LIMIT, IntVar
+from csp.engine.structure import Count
+from csp.search.portfolio.core_search import CoreSearch
+from csp.search.portfolio.objective_terms import ObjectiveTerms
+from csp.search.portfolio.phases import restore_phases
+from csp.search.portfolio.relaxation import Relaxation
+from csp.search.portfolio.rounds import Rounds, have_same_variables
+from csp.search.portfolio.sharing import Member, News
+from csp.tuning import TUNING
+
+tuning: Final = TUNING.cores
+
+
+@final
+class CoreGuided(Member):
+    """Runs a `CoreSearch` on a second store, which `build` makes, and passes bounds and solutions
+    between that and the shared one."""
+
+    def __init__(
+        self, relaxation: Relaxation, objective: IntVar, build: Callable[[], Rounds], work: int
+    ) -> None:
+        super().__init__("cores", can_prove=True)
+        self.rounds: Final = relaxation.rounds
+        self.objective: Final = objective
+        self.build: Final = build
+        work = max(work, int(tuning.build_factor * relaxation.set_up_work))
+        self.credit = -float(work)
+        self.is_possible = work <= tuning.most_build_work
+        self.cores: CoreSearch | None = None
+        self.steps: Iterator[None] = iter(())
+        self.known_best: list[int] = []
+        self.first_bound = 0  # before any core
+        self.spent = 0  # its own work,
+        self.raised_at = 0  # and what that was when its bound last rose
+
+    @override
+    def share(self) -> float:
+        """At first it lives on hope, later on how much of the gap it has closed, and how lately."""
+        rounds, cores = self.rounds, self.cores
+        if not self.is_possible:
+            return 0.0
+        share = tuning.first_share / (1 + self.spent / tuning.hopeful_work) ** 2
+        if cores is not None and rounds.best:
+            gap = max(rounds.search.bound + 1 - self.first_bound, 1)
+            closed = min((cores.lower_bound - self.first_bound) / gap, 1.0)
+            freshness = self.raised_at / (self.spent + 1)
+            share += tuning.full_share * freshness * closed**tuning.closing_power
+        return tuning.least_share + share * (1 - tuning.yield_to_lp * rounds.lp_dominance())
+
+    @override
+    def turn(self) -> News | None:
+        rounds, cores = self.rounds, self.cores
+        if not rounds.to_root():
+            return News.PROOF
+        if cores is None:
+            self.prepare()
+            return None
+        with rounds.counting(cores.search):
+            self.advance(cores)
+        if cores.search.is_impossible:
+            return News.PROOF
+        rounds.search.facts.append(Atom(self.objective, Relation.GE, cores.lower_bound))
+        solution, cores.solution = cores.solution, []
+        if solution:
+            values = zip(rounds.store.vars, solution, strict=True)
+            atoms = [Atom(x, Relation.EQ, value) for x, value in values]
+            if rounds.completes(atoms, TUNING.rounds.failures):
+                return News.SOLUTION
+        return None if rounds.to_root() else News.PROOF
+
+    def prepare(self) -> None:
+        store, self.is_possible = self.rounds.store, False
+        terms = ObjectiveTerms(store, self.objective, self.rounds.structure.of(Count))
+        if len(terms) < tuning.fewest_terms or terms.magnitude() > INTEGER_LIMIT:
+            return
+        own = self.build()
+        if have_same_variables(own.store, store):
+            self.is_possible = True
+            self.cores = CoreSearch(own, terms)
+            self.steps, self.first_bound = self.cores.steps(), self.cores.lower_bound
+
+    def advance(self, cores: CoreSearch) -> None:
+        rounds, began, bound = self.rounds, cores.store.work(), cores.lower_bound
+        cores.upper_bound = rounds.search.bound
+        if self.known_best is not rounds.best:
+            self.known_best = rounds.best
+            restore_phases(cores.store, cores.structure, rounds.best)
+        for _ in self.steps:
+            if cores.solution or cores.store.work() >= began + tuning.turn_work:
+                break
+        else:
+            self.is_possible = False
+        self.spent += cores.store.work() - began
+        if cores.lower_bound > bound:
+            self.raised_at = self.spent
