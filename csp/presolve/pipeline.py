@@ -10,6 +10,7 @@ from csp.flat.program import Program
 from csp.presolve.aliases import merge_aliases
 from csp.presolve.boolean_sums import classify_boolean_sums
 from csp.presolve.bounds import tighten_bounds
+from csp.presolve.choice_costs import restate_choice_costs
 from csp.presolve.coefficients import tighten_coefficients
 from csp.presolve.components import split_objective
 from csp.presolve.differences import follow_differences
@@ -52,7 +53,7 @@ def presolve(program: Program, clock: Clock) -> None:
     pipeline.pass_cost = size_of(program)
     for stage in STAGES[1:]:
         pipeline.run(TIDYING * MOST_ROUNDS + stage)
-    pipeline.run([*TIDYING * MOST_ROUNDS, split_objective])
+    pipeline.run([*TIDYING * MOST_ROUNDS, restate_choice_costs, *TIDYING, split_objective])
 
 
 def find_bounds(program: Program, clock: Clock) -> None:

@@ -87,7 +87,7 @@ def test_it_adds_up_many_small_conflicts(merges):
     with led_by("anyone", turns=10**6):
         result = check_claims(model, 40)
     assert len(merges) >= 20
-    assert result.statistics.failures < 500
+    assert result.stats.failures < 500
 
 
 def test_it_leaves_out_an_objective_whose_sums_might_overflow(merges):
