@@ -16,12 +16,13 @@ from csp.flat.items import Call, Function, Item, Linear
 from csp.flat.program import Program
 from csp.presolve.boolean_sums import counts_to_one, is_over_booleans, literals_of
 from csp.presolve.locks import Locks
-from csp.presolve.meter import Meter
+from csp.presolve.meter import Meter, size_of
 from csp.presolve.singletons import is_singleton
 
 FEWEST: Final = 3  # options of a choice
 SPARSEST: Final = 8  # a look-up has at most so many entries for each value of its index, or a word
 MOST_GROUPS: Final = 2  # exactly-ones that are noted for one Boolean: a row and a column
+MOST_WORK: Final = 8  # factor on the program's size
 
 Table = dict[int, int]  # a cost for each value of a variable
 
@@ -32,7 +33,10 @@ def restate_choice_costs(program: Program, meter: Meter) -> None:
         return
     directions = objective_directions(program, meter)
     replaced: list[FlatVar] = []
+    end = meter.work + MOST_WORK * size_of(program)  # many sums may share the same look-ups
     for item in program.items[:]:
+        if meter.work > end:
+            break
         if isinstance(item, Linear) and item.condition is None and has_costs(item):
             meter.visit(program, item)
             direction = 1 if item.relation == Relation.LE else directions.get(item, 0)
@@ -83,15 +87,12 @@ class Choices:
             is_equality = item.relation != Relation.LE and abs(item.weights[0]) == 1
             if is_equality and is_small(item.variables[0]) and not item.condition.is_fixed():
                 self.definitions.setdefault(item.condition.root(), item)
-        elif item.condition is None and item.relation == Relation.EQ:
-            if len(item.variables) >= FEWEST and is_over_booleans(item):
-                negated = Linear(
-                    [-w for w in item.weights], item.variables, item.relation, -item.total
-                )
-                self.note_count(program, item if counts_to_one(item) else negated)
+        elif item.condition is None and item.relation == Relation.EQ and is_over_booleans(item):
+            negated = Linear([-w for w in item.weights], item.variables, Relation.EQ, -item.total)
+            self.note_count(program, item if counts_to_one(item) else negated)
 
     def note_count(self, program: Program, item: Linear) -> None:
-        if counts_to_one(item):
+        if len(item.variables) >= FEWEST and counts_to_one(item):
             literals = literals_of(program, item)
             for x in item.variables:
                 if len(self.exactly_ones.setdefault(x, [])) < MOST_GROUPS:

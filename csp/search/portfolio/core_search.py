@@ -87,6 +87,7 @@ class CoreSearch:
         """Ends at a solution that costs the lower bound, or when the search `is_impossible`."""
         stratum = 0  # only the costs whose next step is at least so dear are assumed
         while self.harden():
+            self.lower_bound = self.least_objective()
             price = {c: c.weight * c.step() for c in self.costs if not c.var.is_fixed()}
             stratum = stratum or max(price.values(), default=0)
             due = [cost for cost in price if price[cost] >= stratum and not cost.is_waiting]
@@ -116,8 +117,7 @@ class CoreSearch:
         self.store.spend(COST_WORK * len(self.costs))
         if not self.to_root():
             return False
-        self.lower_bound = self.least_objective()
-        gap = self.upper_bound - self.lower_bound
+        gap = self.upper_bound - self.least_objective()
         for cost in self.costs:
             if cost.weight * (cost.most() - cost.least()) > gap:
                 self.search.facts.append(cost.at_most(cost.least() + max(gap // cost.weight, -1)))

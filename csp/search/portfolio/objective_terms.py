@@ -30,7 +30,7 @@ class ObjectiveTerms:
                 continue
             if x in counted:
                 weight = self.weights.pop(x)
-                self.atoms += [(weight, atom) for atom in counted.pop(x)]
+                self.atoms.extend((weight, atom) for atom in counted.pop(x))
                 continue
             for equation in equations.pop(x, []):
                 if equation not in tried:

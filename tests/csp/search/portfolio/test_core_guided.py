@@ -10,6 +10,7 @@ from csp import tuning
 from csp.search.portfolio import optimiser
 from csp.search.portfolio.core_guided import CoreGuided
 from csp.search.portfolio.core_search import CoreSearch
+from csp.search.portfolio.tree_search import TreeSearch
 from tests.support.effort import EFFORT
 from tests.support.portfolios import check_claims, led_by
 
@@ -71,8 +72,9 @@ def test_all_claims_agree_with_brute_force(merges, monkeypatch, is_hurried):
     for seed in range(is_hurried, 20 * EFFORT, 2):
         model, costs, sign = weighted_model(seed)
         optimum = (min if sign > 0 else max)(costs.values(), default=None)
-        with led_by("anyone", turns=10**6):
+        with led_by("anyone", turns=2000) as taken:
             check_claims(model, optimum, lambda v, costs=costs: costs[v[:SIZE]], sign)
+        assert TreeSearch not in taken
     assert len(merges) >= 10
 
 
@@ -84,7 +86,7 @@ def test_it_adds_up_many_small_conflicts(merges):
         model.add(a + b >= 1, b + c >= 1, a + c >= 1)
     model.add(corners[k] + corners[k + 3] <= 3 for k in range(57))
     model.minimize(sum(corners))
-    with led_by("anyone", turns=10**6):
+    with led_by("anyone", turns=2000):
         result = check_claims(model, 40)
     assert len(merges) >= 20
     assert result.stats.failures < 500
