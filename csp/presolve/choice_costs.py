@@ -202,11 +202,18 @@ class Costs:
         return self.tables[argument]
 
     def gather_functions(self) -> None:
-        """Tabulate where most of a variable's values have a term."""
-        for argument, terms in self.functions.items():
-            if argument.size() >= FEWEST and 3 * len(terms) >= 2 * argument.size():
-                self.tabulate(argument)
-                self.is_changed = True
+        """Tabulate where most of a variable's values have a term. If all variables have the same
+        weights, as for the hours of shifts, then counting each value is quicker."""
+        arguments = [
+            x
+            for x, terms in self.functions.items()
+            if x.size() >= FEWEST and 3 * len(terms) >= 2 * x.size()
+        ]
+        kinds = {frozenset([abs(self.weights[y]) for y in self.functions[x]]) for x in arguments}
+        if len(kinds) > 1 or len(arguments) == 1:
+            for x in arguments:
+                self.tabulate(x)
+            self.is_changed = True
 
     def reduce_columns(self) -> None:
         for argument in self.functions:

@@ -86,5 +86,8 @@ def test_labels_have_costs_too():
     prices = {"bus": 2, "train": 5, "taxi": 11}
     model = csp.Model()
     x = model.vars(3, list(prices))
-    model.add(sum(price * (each == name) for each in x for name, price in prices.items()) <= 15)
-    assert model.count() == sum(sum(each) <= 15 for each in product(prices.values(), repeat=3))
+    fares = [[k * price * (x[k - 1] == name) for name, price in prices.items()] for k in (1, 2, 3)]
+    model.add(sum(map(sum, fares)) <= 30)
+    assert model.count() == sum(
+        a + 2 * b + 3 * c <= 30 for a, b, c in product((2, 5, 11), repeat=3)
+    )
