@@ -144,7 +144,7 @@ class Cores(Frozen):
     first_share = 1.5
     hopeful_work = 1e7  # of its own, after which a quarter of the first share is left
     full_share = 4.0  # once it has closed the whole gap
-    closing_power = 4  # of the fraction of the gap that it has closed
+    closing_power = 8  # of the fraction of the gap that it has closed
     yield_to_lp = 0.9  # fraction of its share that it loses to a relaxation of full strength
     turn_work = 300_000
     stratum_work = 5_000_000  # for a query, after which more terms are assumed

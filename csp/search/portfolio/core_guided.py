@@ -1,6 +1,7 @@
 """The member that proves an objective of many terms from below, by cores."""
 
 from collections.abc import Callable, Iterator
+from math import sqrt
 from typing import Final, final
 
 from csp._override import override
@@ -37,6 +38,7 @@ class CoreGuided(Member):
         self.steps: Iterator[None] = iter(())
         self.known_best: list[int] = []
         self.first_bound = 0  # before any core
+        self.has_best_bound = False  # of all members, at its last turn
         self.spent = 0  # its own work,
         self.raised_at = 0  # and what that was when its bound last rose
 
@@ -50,9 +52,11 @@ class CoreGuided(Member):
         if cores is not None and rounds.best:
             gap = max(rounds.search.bound + 1 - self.first_bound, 1)
             closed = min((cores.lower_bound - self.first_bound) / gap, 1.0)
-            freshness = self.raised_at / (self.spent + 1)
+            freshness = sqrt(self.raised_at / (self.spent + 1))
             share += tuning.full_share * freshness * closed**tuning.closing_power
-        return tuning.least_share + share * (1 - tuning.yield_to_lp * rounds.lp_dominance())
+        if not self.has_best_bound:
+            share *= 1 - tuning.yield_to_lp * rounds.lp_dominance()
+        return tuning.least_share + share
 
     @override
     def turn(self) -> News | None:
@@ -98,5 +102,6 @@ class CoreGuided(Member):
         else:
             self.is_possible = False
         self.spent += cores.store.work() - began
+        self.has_best_bound = cores.lower_bound >= self.objective.min
         if cores.lower_bound > bound:
             self.raised_at = self.spent
