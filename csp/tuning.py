@@ -434,13 +434,13 @@ class Energy(Frozen):
 
 
 class EarlyBound(Frozen):
-    delay = 5e7  # work, within which most proofs come without it
+    delay = 50_000_000  # work, within which most proofs come without it
     first_share = 2.0
     patience = 1e7  # work without a gain, after which it has a quarter of that share
     turn_work = 20_000_000
     first_room = 5000  # terms, in the first part of the relaxation
     growth = 4  # factor from each part to the next
-    last_room = 300_000
+    last_room = 80_000
     least_gain = 0.02  # fraction of the gap that a round of cuts must close, to get another
 
 

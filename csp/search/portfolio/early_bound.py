@@ -23,6 +23,7 @@ class EarlyBound(Member):
         super().__init__("early bound", can_prove=True)
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
+        self.credit = -relaxation.set_up_work / 5  # even a small part reads all the propagators
         self.idle_work = 0  # its own, since it last raised the bound
         self.room = tuning.first_room  # for the next part; 0 if there is none
         self.bound: LpBound | None = None  # of the part that is being solved

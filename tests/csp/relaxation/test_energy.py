@@ -9,7 +9,7 @@ import csp
 from tests.support.learning import SEEDS
 from tests.support.relaxed import Relaxed, check_cuts_for_any_point
 
-KINDS = ["machine", "set-ups", "cumulative", "rectangles", "alternatives"]
+KINDS = ["machine", "set-ups", "cumulative", "rectangles", "alternatives", "no idle time"]
 
 
 def some_task(random, model):
@@ -20,6 +20,13 @@ def some_task(random, model):
 
 def schedule(kind, random):
     model = csp.Model()
+    if kind == "no idle time":  # so that the cuts are tight
+        lengths, capacity = random.choices([2, 4], k=4), random.randint(1, 2)
+        end = sum(lengths) // capacity + capacity - 1
+        tasks = [model.task(range(end - length + 1), length) for length in lengths]
+        model.add(csp.cumulative(tasks, [1] * 4, capacity))
+        model.minimize(sum(task.start for task in tasks))
+        return model
     tasks = [some_task(random, model) for _ in range(3)]
     if kind == "machine":
         model.add(csp.no_overlap(tasks))
