@@ -29,7 +29,9 @@ class Frozen:
 
 
 class Branching(Frozen):
-    activity_decay = 0.95  # factor on all activities, at each nogood
+    activity_decay = 0.93  # factor on all activities, at each nogood
+    faded_activity = 1e-30  # fraction of a new bump, below which an atom is forgotten
+    buckets = 64  # activities for the values of one variable, and as many for its bounds
     many_variables = 5000  # with more, dom/wdeg compares only a window, so a descent stays linear
     window = 128  # variables
     few_values = 16  # a larger domain is halved once its saved phase has failed
@@ -114,6 +116,14 @@ class Portfolio(Frozen):
 
 class TreeSearch(Frozen):
     annotation_share = 0.5  # of the one that follows a model's search annotation
+    least_share = 0.6
+    proving_share = 6.0  # more, once solutions have stopped improving, if a proof seems near
+    least_stall = 0.1  # fraction of that which it has even just after a better solution
+    unsolved_stall = 0.3  # and while there is no solution
+    hopeful_glue = 14.0  # the mean glue of its nogoods at which it has half of it
+    first_glue = 20.0  # assumed at first,
+    first_nogoods = 20.0  # as if so many nogoods had had it
+    glue_memory = 2000.0  # nogoods, over which the mean is taken
     yield_to_lp = 0.8  # fraction of its share that it loses to a relaxation of full strength
     turn_work = 1_000_000
     greedy_failures = 50

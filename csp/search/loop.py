@@ -54,6 +54,7 @@ class Search:
         self.failures: i64 = 0
         self.solutions: i64 = 0
         self.learned: i64 = 0
+        self.total_glue: i64 = 0  # of the nogoods that it has learned
         self.max_depth: i64 = 0
 
     def start(self, strategy: Strategy) -> None:

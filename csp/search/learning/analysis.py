@@ -212,6 +212,5 @@ class Analysis:
     def take(self, place: i64) -> Literal:
         mark, x = self.marks[place], self.store.vars[self.history.vars[place]]
         self.release(place, UNSEEN)
-        self.activities.bump(x, mark.relation, mark.value)  # twice as much as a resolved atom
         self.glue += i64(self.needed_at[self.history.depths[place]] == 0)
         return literal(x, mark.relation ^ 1, opposite_value(mark.relation, mark.value))

@@ -53,6 +53,7 @@ class LearningSearch(Search):
                 return self.abandon(refuted)
             literals = self.with_assumed_choices(literals)
             self.learned += 1
+            self.total_glue += analysis.glue
             if self.observer is not None:
                 self.observer.learned([~each for each in literals])
             target = self.jump_target(refuted, analysis.unit_depth)

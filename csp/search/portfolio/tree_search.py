@@ -47,12 +47,24 @@ class TreeSearch(Member):
         self.probe: ObjectiveProbe | None = None
         if rounds.config.probes_objective and rounds.objective is not None:
             self.probe = ObjectiveProbe(rounds.objective, from_above=True)
+        self.glue = TUNING.tree_search.first_glue  # the mean of its latest nogoods,
+        self.nogoods = TUNING.tree_search.first_nogoods  # which are so many
         self.known_bound = rounds.search.bound  # when the probe last heard of a solution
 
     @override
     def share(self) -> float:
-        share = 1.0 if self.annotation is None else TUNING.tree_search.annotation_share
-        return share * (1 - TUNING.tree_search.yield_to_lp * self.rounds.lp_dominance())
+        tuning = TUNING.tree_search
+        share = tuning.least_share + tuning.proving_share * self.hope_of_proof()
+        share = share if self.annotation is None else tuning.annotation_share
+        return share * (1 - tuning.yield_to_lp * self.rounds.lp_dominance())
+
+    def hope_of_proof(self) -> float:
+        """From 0 to 1. It rises as solutions stop improving, but only if the nogoods span few
+        depths: each further depth halves the part of the tree that a nogood rules out."""
+        tuning = TUNING.tree_search
+        stall = 1 - self.rounds.found_at / float(self.rounds.store.work() + 1)
+        stall = max(stall, tuning.least_stall) if self.rounds.best else tuning.unsolved_stall
+        return stall / (1 + (self.glue / tuning.hopeful_glue) ** 4)
 
     @override
     def turn(self) -> News | None:
@@ -106,12 +118,16 @@ class TreeSearch(Member):
 
     def go_on(self) -> Outcome:
         """The learning policy compares only these rounds, since the others are of many kinds."""
-        rounds, policy = self.rounds, self.rounds.policy
+        rounds, search, policy = self.rounds, self.rounds.search, self.rounds.policy
         if policy is not None:
             policy.leave_unbooked()
-        outcome = rounds.run(self.round_end - rounds.search.failures, TUNING.tree_search.turn_work)
+        learned, total_glue = search.learned, search.total_glue
+        outcome = rounds.run(self.round_end - search.failures, TUNING.tree_search.turn_work)
         if policy is not None:
             policy.book()
+        known, new = self.nogoods, float(search.learned - learned)
+        self.glue = (known * self.glue + float(search.total_glue - total_glue)) / (known + new)
+        self.nogoods = min(known + new, TUNING.tree_search.glue_memory)
         return outcome
 
     def begin(self) -> None:
