@@ -53,6 +53,8 @@ COLD = [
     "csp/local/sequences/probing.py",
     "csp/local/sequences/recognition.py",
     "csp/local/sequences/tour_finder.py",
+    "csp/search/branching/lp_guide.py",
+    "csp/search/branching/pseudo_costs.py",
     "csp/search/portfolio/freeing.py",
     "csp/search/portfolio/phases.py",
     "csp/search/portfolio/precedences.py",

@@ -16,6 +16,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import csp
+from csp import tuning
 from problems import nqueens
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -60,6 +61,7 @@ def check_queens() -> None:
 
 def check_relaxation() -> None:
     """Five nurses with four shifts each cannot work 21, which only a sum of constraints shows."""
+    tuning.LinearProgram.most_own_rows = 0  # so that HiGHS gets this small program
     model = csp.Model()
     works = [model.vars(5, range(2)) for _ in range(21)]
     model.add(sum(shift) == 1 for shift in works)

@@ -38,6 +38,10 @@ class Branching(Frozen):
     many_values = 256  # listing halves a larger domain from the start
     novelty_looks = 64  # values of one variable that are looked at for one that is new
     dive_pace = 10  # a dive rounds one in so many fractional columns before it solves again
+    reliable = 4  # roundings to each side, after which a column's pseudo-costs are trusted
+    trials = 4  # columns in a row that strong branching tries without finding a better one
+    trial_fraction = 0.5  # of the work between its trials that those may take,
+    first_trials = 2_000_000  # and so much work on top
     integer_score = 1e-3  # factor on the pseudo-cost score of a column that is not Boolean
 
 
@@ -110,7 +114,7 @@ class Portfolio(Frozen):
     first_total = 1e6  # work that counts as done at the start, so that early gains last
     least_effort = 0.01  # fraction of all work that is added to a member's, to damp its luck
     bound_worth = 0.1  # of raising the bound by 1, if improving the solution by 1 is worth 1
-    strong = 0.79  # strength above which probes use the relaxation, and all short rounds learn
+    strong = 0.79  # strength above which trees get targets, and all short rounds learn
     dominance_power = 6  # see `Rounds.lp_dominance`
 
 
@@ -195,7 +199,9 @@ class BranchAndCut(Frozen):
     first_share = 1.0  # where the relaxation is likely to pay, until the root has had its cuts
     first_share_with_solution = 6.0
     satisfying_fraction = 0.15  # of `first_share` that it then keeps, without an objective
-    full_share = 4.0  # with a relaxation of full strength
+    full_share = 4.0  # with a relaxation of full strength,
+    sprint_share = 12.0  # and so much more if that is small,
+    sprint = 3e8  # which has halved after so much work of its own
     shortest_stint = 3_000_000  # work
     stint_fraction = 1 / 8  # of its own work so far, if that makes a longer stint
     lp_stints = 4  # stints of work that the linear program may take in one stint's tree,
@@ -207,6 +213,11 @@ class BranchAndCut(Frozen):
     stall_fraction = 0.02  # this fraction of the gap,
     gap_gains = 5  # which counts as at most so many times the gain of all rounds
     restart_growth = 3  # factor by which its work grows until it starts a new tree
+    tableau_delay = 2e7  # its own work, after which cuts come from the tableau too
+    first_stride = 1 / 8  # of the gap, from the bound to the first target
+    farthest = 0.6  # fraction of the root's gap, beyond which no target is set
+    tree_growth = 2.5  # the stride doubles unless a target multiplied the trees' work by this,
+    small_tree = 1e6  # and added so much on top
     path_activity = 1000  # added to the nogoods that a paused tree needs, so that they are kept
 
 
@@ -398,26 +409,34 @@ class Relaxation(Frozen):
 
 
 class LinearProgram(Frozen):
+    most_own_rows = 1000  # for `DualSimplex`; HiGHS gets more. A tenth if interpreted
+    rows_per_column = 2  # a large program with no more starts with all its rows
+    trial_pivots = 30  # for each side of a column in strong branching
     node_rounds = 4  # of adding broken rows and solving again, at a node
     root_rounds = 1000  # and at the root
     least_efficacy = 1e-4  # distance by which the solution must lie outside a row, to add that
     most_added = 500  # rows at a time, or as many as it has
-    longest_idle = 30  # runs for which a row may be slack before it counts as idle
+    longest_idle = 10  # runs for which a row may be slack before it counts as idle
     idle_fraction = 1 / 8  # of the rows: more idle ones are dropped
     fixed_fraction = 0.25  # of the columns: more fixed ones are dropped
     most_cuts_kept = 2000  # outside the program
 
 
 class Cuts(Frozen):
-    most_tableau_rows = 50  # that are rounded in one round of cuts,
+    most_tableau_rows = 30  # that are rounded in one round of cuts,
     most_starts = 200  # and rows from which a sum of tight rows is begun
     most_aggregated = 6  # rows in such a sum
+    most_rounded = 100  # cuts from those sums that are computed exactly,
+    most_tableau_rounded = 10  # and from the tableau
+    loose = 0.5  # slack, in typical weights, up to which a row may begin a sum
+    idle_charges = 0.5  # fraction of the sums in which unused quantities get their variable bound
     divisors_tried = 6
     flips_tried = 6  # variables that are measured from their other bound
     least_fraction = 0.02  # distance from an integer that makes a value worth rounding
     least_efficacy = 0.003  # distance by which the solution must lie outside a cut
-    length = 100  # terms that a cut may have,
-    length_fraction = 0.2  # with so much of the number of columns on top
+    length = 20  # terms that a cut may have,
+    length_fraction = 0.1  # with so much of the number of columns on top,
+    tableau_length = 3  # and so many times that in a round that uses the tableau
     length_offset = 20  # terms: cuts are ranked by efficacy over their length plus this
     least_room = 1500  # terms, in all the cuts of one round
     parallel = 0.98  # cosine between two cuts above which the second adds too little

@@ -26,35 +26,32 @@ def tableau_rows(program: LinearProgram) -> list[Combination]:
         factors = program.simplex.tableau_multipliers(place)
         scaled = [factors[number] * row.scale for number, row in enumerate(program.rows)]
         sources.append(Combination(program.rows, scaled))
-        program.store.spend(2000 + 20 * len(factors))
+        program.spend(2000 + 20 * len(factors))
     return sources
 
 
-def aggregated_rows(program: LinearProgram) -> list[Combination]:
-    """Tight rows, alone and with others that cancel their *quantities*: the wide columns that lie
-    far from their bounds. With fixed charges these give flow covers."""
-    aggregator = Aggregator(program)
-    starts = [row for row in aggregator.tight if _is_worth_rounding(row)]
-    step = len(starts) // tuning.most_starts + 1
-    return [
-        each for row in starts[len(program.pool) % step :: step] for each in aggregator.grow(row)
-    ]
-
-
 def _is_worth_rounding(row: LpRow) -> bool:
-    return any(abs(int(w)) > 1 for w in row.weights) or any(x.high > 1 for x in row.columns)
-
-
-def _slack(row: LpRow) -> float:
-    return -row.efficacy() * row.norm
+    """Only a row with a fractional column can give a cut alone. Quantities may lead to one."""
+    is_weighted = is_fractional = False
+    for place in range(len(row.weights)):
+        column = row.columns[place]
+        if column.high > 1:
+            return True
+        is_weighted = is_weighted or not -1 <= row.weights[place] <= 1
+        is_fractional = is_fractional or TOLERANCE < column.point < 1 - TOLERANCE
+    return is_weighted and is_fractional
 
 
 @final
 class Aggregator:
+    """Adds tight rows to a first one, so as to cancel its *quantities*: the wide columns that lie
+    far from their bounds."""
+
     def __init__(self, program: LinearProgram) -> None:
         self.store: Final = program.store
         self.random: Final = Random(program.store.work())
-        self.tight: Final[list[LpRow]] = []
+        self.activities: Final[dict[LpRow, float]] = {}
+        self.candidates: Final[list[LpRow]] = []  # for the first row
         self.rows_of: Final[dict[LpColumn, list[LpRow]]] = {}  # the tight rows of each quantity
         # For x, a row such as `x <= 9 * b` that is nearer to its value than its own bounds are:
         self.variable_bounds: Final[dict[LpColumn, LpRow]] = {}
@@ -64,21 +61,32 @@ class Aggregator:
                 rise = column.point - float(column.low)
                 self.distances[column] = min(rise, float(column.high) - column.point)
         for row in program.pool:
-            self.store.spend(10 + 5 * len(row.weights))
+            self.store.spend(2)
             if not row.is_cut or row.is_in_program:
+                self.store.spend(10 + 2 * len(row.weights))
                 self.file(row)
 
     def file(self, row: LpRow) -> None:
+        activity = self.activities[row] = row.activity()
+        slack = min(float(row.high) - activity, activity - float(row.low))
         quantities = [column for column in row.columns if column.high > 1]
         if len(row.weights) == 2 and len(quantities) == 1:
             x = quantities[0]
-            distance = _slack(row) / abs(_weight(row, x))
-            if distance < self.distances[x] + TOLERANCE and x.point > float(x.low) + TOLERANCE:
+            distance = slack / abs(_weight(row, x))
+            if distance < self.distances[x] + TOLERANCE:
                 self.distances[x], self.variable_bounds[x] = distance, row
-        elif _slack(row) < TOLERANCE * row.norm:
-            self.tight.append(row)
+            return
+        is_tight = slack < TOLERANCE * row.norm
+        if is_tight and not row.is_cut:
             for x in quantities:
                 self.rows_of.setdefault(x, []).append(row)
+        is_near = not row.is_cut and slack * row.scale < tuning.loose
+        if (is_tight or is_near) and _is_worth_rounding(row):
+            self.candidates.append(row)
+
+    def starts(self) -> list[LpRow]:
+        step = len(self.candidates) // tuning.most_starts + 1
+        return self.candidates[self.random.randrange(step) :: step]
 
     def grow(self, start: LpRow) -> list[Combination]:
         rows: list[LpRow] = []
@@ -86,8 +94,10 @@ class Aggregator:
         weights: dict[LpColumn, float] = {}
         sources: list[Combination] = []
         row, factor = start, 1.0
+        # A quantity at its least, whose switch is off, is at both bounds. Either may cut better.
+        least_rise = -1.0 if self.random.random() < tuning.idle_charges else TOLERANCE
         for _step in range(tuning.most_aggregated):
-            self.store.spend(100 + 20 * (len(row.weights) + len(weights)))
+            self.store.spend(100 + 10 * (len(row.weights) + len(weights)))
             rows.append(row)
             factors.append(factor)
             for place, column in enumerate(row.columns):
@@ -95,9 +105,10 @@ class Aggregator:
                     weights[column] = weights.get(column, 0.0) + factor * float(row.weights[place])
             weights = {x: weight for x, weight in weights.items() if abs(weight) > 1e-9}
             bounded = [x for x in weights if x in self.variable_bounds]
+            bounded = [x for x in bounded if x.point - float(x.low) > least_rise]
             every = rows + [self.variable_bounds[x] for x in bounded]
             scaled = factors + [-weights[x] / _weight(self.variable_bounds[x], x) for x in bounded]
-            sources += [Combination(every, scaled), Combination(every, [-f for f in scaled])]
+            sources.append(Combination(every, scaled))
             farthest = TOLERANCE
             for x, weight in weights.items():
                 others = [each for each in self.rows_of.get(x, []) if each not in rows]

@@ -37,17 +37,18 @@ class Deduction:
         self.banned: Final[list[Excess]] = []  # those that would raise one by more than the slack
         self.is_sorted = False
         columns, weights = combination.columns, combination.weights
-        store.spend(4 * len(weights))
+        store.spend(2 * len(weights))
         for place in range(len(weights)):
             column, weight = columns[place], weights[place]
-            bound = column.least() if weight > 0 else column.most()
-            self.slack -= weight * bound
-            rise = weight * (bound - (column.low if weight > 0 else column.high))
-            if rise and store.trail.depth:
-                atom = column.at_least(bound) if weight > 0 else column.at_most(bound)
-                self.premises.append(Excess(atom, rise))
-        if self.slack < 0:
-            return
+            self.slack -= weight * (column.least() if weight > 0 else column.most())
+        if self.slack >= 0:
+            self.find_banned(combination)
+        if store.trail.depth and (self.banned or self.slack < 0):
+            self.find_premises(combination)
+        store.spend(10 * (len(self.premises) + len(self.banned)))
+
+    def find_banned(self, combination: Combination) -> None:
+        columns, weights = combination.columns, combination.weights
         for place in range(len(weights)):
             column, size = columns[place], max(weights[place], -weights[place])
             if size * (column.high - column.low) > self.slack and not column.is_detached():
@@ -60,7 +61,15 @@ class Deduction:
                         else column.at_most(most - steps)
                     )
                     self.banned.append(Excess(atom, size * steps))
-        store.spend(15 * (len(self.premises) + len(self.banned)))
+
+    def find_premises(self, combination: Combination) -> None:
+        for place in range(len(combination.weights)):
+            column, weight = combination.columns[place], combination.weights[place]
+            bound = column.least() if weight > 0 else column.most()
+            rise = weight * (bound - (column.low if weight > 0 else column.high))
+            if rise:
+                atom = column.at_least(bound) if weight > 0 else column.at_most(bound)
+                self.premises.append(Excess(atom, rise))
 
     def enforce(self, store: Store) -> bool:
         for each in self.banned:

@@ -33,7 +33,6 @@ class Simplex:
         self.highs: Any = import_module("highspy").Highs()
         self.highs.setOptionValue("output_flag", False)
         self.highs.setOptionValue("presolve", "off")
-        self.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
         self.highs.addCols(
             len(costs),
             *_arrays("d", costs, lows, highs),
@@ -74,6 +73,9 @@ class Simplex:
         self._run_on_callers_scheduler()
         status = STATUSES.get(self.highs.getModelStatus().name, FAILED)
         pivots = self.highs.getInfoValue("simplex_iteration_count")[1]
+        if status != UNFINISHED:
+            # Steepest-edge pricing is best from scratch, but Devex needs no set-up after a change.
+            self.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
         if status == FAILED:
             self.highs.clearSolver()
         return status, max(pivots, 0)
@@ -88,6 +90,9 @@ class Simplex:
         finally:
             if not callers_threads:
                 self.highs.resetThreadScheduler(True)
+
+    def objective(self) -> float:
+        return float(self.highs.getObjectiveValue())
 
     def solution(self) -> tuple[list[float], list[float]]:
         """A value for each column, and a dual value for each row."""

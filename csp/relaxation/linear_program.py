@@ -9,10 +9,12 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from csp._loading import COMPILED
 from csp.engine.intvar import IntVar
 from csp.relaxation import highs
 from csp.relaxation.algebra import LpColumn, LpRow, Total
 from csp.relaxation.combination import Combination
+from csp.relaxation.dual_simplex import DualSimplex
 from csp.relaxation.linear_model import LinearModel
 from csp.tuning import TUNING
 
@@ -22,6 +24,8 @@ tuning: Final = TUNING.linear_program
 RUN_WORK: Final[i64] = 12_000
 RUN_WORK_EACH: Final[i64] = 25
 PIVOT_WORK: Final[i64] = 500
+MOST_PIVOT_WORK: Final[i64] = 60_000  # in a huge program, a pivot touches only a part
+STEPS_PER_WORK: Final[i64] = 5  # of the inner loops of `DualSimplex`
 BETWEEN_CHECKS: Final[i64] = 8_000_000  # work for one run, which cannot check the clock
 
 
@@ -32,6 +36,7 @@ class LinearProgram:
     def __init__(self, model: LinearModel, objective: IntVar | None, rows: list[LpRow]) -> None:
         self.store: Final = model.store
         self.least_efficacy: Final = tuning.least_efficacy
+        self.most_own_rows: Final = tuning.most_own_rows // (1 if COMPILED else 10)
         self.objective: Final = objective
         self.pool: list[LpRow] = []  # all rows, also those in the program
         self.rows: list[LpRow] = []
@@ -42,9 +47,13 @@ class LinearProgram:
         self.value = -inf  # the cost of the last solution
         self.is_stale = True  # the last solution is not that of the present rows and bounds
 
+        # If the cost is one column, the objective's proved bound is kept from it. Otherwise all
+        # solutions beyond that would cost the same, and good choices would look like bad ones.
+        self.lone: Final = next(iter(model.cost.terms)) if len(model.cost.terms) == 1 else None
+        self.is_lone_gain: Final = any(weight < 0 for weight in model.cost.terms.values())
         for encoding in model.columns.encodings.values():
             for column in encoding.columns():
-                column.low, column.high, column.place = column.least(), column.most(), -1
+                column.low, column.high, column.place = self.least(column), self.most(column), -1
                 column.point = float(column.low)
         cost = Total(model.cost.constant)
         for column, weight in model.cost.terms.items():
@@ -60,12 +69,32 @@ class LinearProgram:
         self.cost_factor = 1.0  # what `cost_row` was divided by
         if objective is not None:
             self.bind_objective(cost, model.columns.whole(objective))
-        self.simplex = highs.Simplex(
-            [each / self.unit for each in self.costs],
-            [float(column.low) for column in self.columns],
-            [float(column.high) for column in self.columns],
-        )
-        self.add(wanted)
+        self.simplex = self.new_simplex(len(wanted))
+        # Unless there are very many, one solve with all rows beats several that add a few.
+        is_large = len(wanted) > self.most_own_rows and not any(x.is_in_program for x in rows)
+        is_even = len(self.pool) <= tuning.rows_per_column * len(self.columns)
+        self.add(self.pool[:] if is_large and is_even else wanted)
+
+    def least(self, column: LpColumn) -> i64:
+        return column.low if column is self.lone and not self.is_lone_gain else column.least()
+
+    def most(self, column: LpColumn) -> i64:
+        return column.high if column is self.lone and self.is_lone_gain else column.most()
+
+    def new_simplex(self, rows: int) -> DualSimplex | highs.Simplex:
+        costs = [each / self.unit for each in self.costs]
+        lows = [float(column.sent_low) for column in self.columns]
+        highs_ = [float(column.sent_high) for column in self.columns]
+        if rows <= self.most_own_rows:
+            return DualSimplex(costs, lows, highs_, self.unit)
+        return highs.Simplex(costs, lows, highs_)
+
+    def spend(self, highs_work: i64) -> None:
+        """Count the work of the last calls. That of HiGHS can only be estimated."""
+        if isinstance(self.simplex, DualSimplex):
+            self.store.spend(100 + self.simplex.take_steps() // STEPS_PER_WORK)
+        else:
+            self.store.spend(highs_work)
 
     def admit(self, column: LpColumn) -> None:
         if column.place < 0 and column.low < column.high:
@@ -93,6 +122,12 @@ class LinearProgram:
 
     def add(self, rows: list[LpRow]) -> None:
         """Put rows of the pool into the program."""
+        count, is_own = len(self.rows) + len(rows), isinstance(self.simplex, DualSimplex)
+        if is_own and count > self.most_own_rows:
+            self.simplex, is_own = self.new_simplex(count), False
+            rows, self.rows, self.terms = self.rows + rows, [], 0
+            for row in rows:
+                row.is_in_program = False
         starts: list[int] = []
         places: list[int] = []
         weights: list[float] = []
@@ -101,15 +136,15 @@ class LinearProgram:
             for place in range(len(row.weights)):
                 places.append(row.columns[place].place)
                 weights.append(float(row.weights[place]) * row.scale)
-        lows = [float(row.low) * row.scale if row.is_low_binding else -inf for row in rows]
-        highs_ = [float(row.high) * row.scale if row.is_high_binding else inf for row in rows]
+        lows = [float(x.low) * x.scale if x.is_low_binding or is_own else -inf for x in rows]
+        highs_ = [float(x.high) * x.scale if x.is_high_binding or is_own else inf for x in rows]
         if rows and self.simplex.add_rows(lows, highs_, starts, places, weights):
             for row in rows:
                 row.is_in_program, row.idle = True, 0
             self.rows += rows
             self.terms += len(places)
             self.is_stale = True
-        self.store.spend(RUN_WORK + 30 * len(places) + 4 * self.terms)
+        self.spend(RUN_WORK + 30 * len(places) + 4 * self.terms)
 
     def add_broken(self, candidates: list[LpRow]) -> bool:
         """Add those that the solution breaks most. Returns whether there were any."""
@@ -143,7 +178,7 @@ class LinearProgram:
                 self.terms -= len(self.rows[place].weights)
             self.rows = [row for row in self.rows if row.is_in_program]
             self.is_stale = True
-            self.store.spend(RUN_WORK + 4 * self.terms)
+            self.spend(RUN_WORK + 4 * self.terms)
 
     def send_bounds(self) -> None:
         """Tell HiGHS the new bounds. Its solution stays optimal if they only narrowed around it."""
@@ -151,7 +186,7 @@ class LinearProgram:
         lows: list[float] = []
         highs_: list[float] = []
         for column in self.columns:
-            least, most = column.least(), column.most()
+            least, most = self.least(column), self.most(column)
             if least != column.sent_low or most != column.sent_high:
                 is_inside = float(least) - TOLERANCE <= column.point <= float(most) + TOLERANCE
                 if not is_inside or least < column.sent_low or most > column.sent_high:
@@ -160,27 +195,39 @@ class LinearProgram:
                 places.append(column.place)
                 lows.append(float(least))
                 highs_.append(float(most))
-        self.store.spend(2 * len(self.columns) + 40 * len(places))
+        self.store.spend(len(self.columns) + 10 * len(places))
         if places:
             self.simplex.set_bounds(places, lows, highs_)
+            self.spend(30 * len(places))
 
-    def run(self) -> int:
+    def run(self, most_pivots: int) -> int:
         """One run of the simplex method, which stops early once no better solution can be left."""
         cutoff = inf
         if self.objective is not None:
             cutoff = (float(self.objective.max) + 0.01 - self.offset) / self.unit
             cutoff += abs(cutoff) * 1e-9
-        size: i64 = len(self.columns) + len(self.rows)
-        pivot_work = PIVOT_WORK + len(self.rows) * 3 + (len(self.columns) + self.terms) // 4
-        status, pivots = self.simplex.run(50 + BETWEEN_CHECKS // pivot_work, cutoff)
-        self.store.spend(RUN_WORK + RUN_WORK_EACH * size + self.terms + pivots * pivot_work)
+        run_work = RUN_WORK + RUN_WORK_EACH * (len(self.columns) + len(self.rows)) + self.terms
+        pivot_work = PIVOT_WORK + len(self.rows) + (len(self.columns) + self.terms) // 8
+        pivot_work = min(pivot_work, MOST_PIVOT_WORK)
+        allowed = 50 + (BETWEEN_CHECKS + 2 * run_work) // pivot_work
+        status, pivots = self.simplex.run(min(most_pivots, allowed), cutoff)
+        self.spend(run_work + pivots * pivot_work)
         return status
+
+    def value_within(self, column: LpColumn, low: i64, high: i64) -> float:
+        """The bound, after a few pivots, if a column had these bounds. No point changes."""
+        self.simplex.set_bounds([column.place], [float(low)], [float(high)])
+        status = self.run(tuning.trial_pivots)
+        value = self.offset + self.unit * self.simplex.objective()
+        self.simplex.set_bounds([column.place], [float(column.sent_low)], [float(column.sent_high)])
+        self.is_stale = True
+        return inf if status in (highs.INFEASIBLE, highs.CUT_OFF) else value
 
     def solve(self, deadline: i64) -> None:
         """Run until it ends, or the store's work reaches the deadline."""
         self.status = highs.UNFINISHED
         while self.status == highs.UNFINISHED:
-            self.status = self.run()
+            self.status = self.run(BETWEEN_CHECKS)
             if self.store.work() >= deadline:
                 break
         self.is_stale = self.status == highs.UNFINISHED
@@ -190,6 +237,11 @@ class LinearProgram:
             self.duals = [0.0] * len(self.rows)
         else:
             self.read_solution()
+
+    def doubt(self) -> None:
+        """The last verdict did not hold up in exact arithmetic."""
+        if isinstance(self.simplex, DualSimplex):
+            self.simplex.doubt()
 
     def read_solution(self) -> None:
         point, self.duals = self.simplex.solution()
@@ -211,5 +263,5 @@ class LinearProgram:
             rows.append(self.cost_row)
             factors.append(self.cost_factor / self.unit)
         combination = Combination(rows, factors)
-        self.store.spend(3 * combination.work)
+        self.store.spend(5 * len(rows) + combination.work)
         return combination

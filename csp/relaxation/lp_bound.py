@@ -19,7 +19,7 @@ from csp.relaxation.deduction import Deduction
 from csp.relaxation.implications import Implications
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.linear_program import LinearProgram
-from csp.relaxation.rounding_cuts import rounding_cuts
+from csp.relaxation.separation import separate
 from csp.relaxation.tour_cuts import tour_cuts
 from csp.tuning import TUNING
 
@@ -93,7 +93,10 @@ class LpBound(Propagator):
         if not self.model.store.trail.depth and self.program.status == highs.OPTIMAL:
             self.at_root, self.root_value = combination, self.program.value
             self.root_point = [(column, column.point) for column in self.program.columns]
-        return self.deduce(combination)
+        survives = self.deduce(combination)
+        if survives and self.program.status in (highs.CUT_OFF, highs.INFEASIBLE):
+            self.program.doubt()
+        return survives
 
     def deduce(self, combination: Combination) -> bool:
         store = self.model.store
@@ -126,25 +129,27 @@ class LpBound(Propagator):
         program.pool += cuts
         return len(cuts) > 0 and program.add_broken(cuts)
 
-    def cut_root(self) -> bool:
+    def cut_root(self, uses_tableau: bool = True) -> bool:
         """One round of cuts, for the next run to solve. Returns whether it found any."""
         program = self.program
         if not self.has_solution():
             return False
         cliques = clique_cuts(self.implications, program.columns, program.pool)
         is_enough = len(cliques) >= TUNING.cliques.enough
-        if not self.add_cuts(cliques if is_enough else cliques + rounding_cuts(program)):
+        if not self.add_cuts(cliques if is_enough else cliques + separate(program, uses_tableau)):
             return len(self.implications.facts) > 0
         program.drop_idle(2)
         return True
 
-    def shrink(self) -> None:
-        """At the root: drop stale cuts, and start afresh if many columns have become fixed."""
+    def shrink(self, before_cuts: bool = False) -> None:
+        """At the root: drop stale cuts, and start afresh if many columns have become fixed. Cuts
+        gain from any narrower bounds, so for them a small program always starts afresh."""
         program = self.program
         waiting = [row for row in program.pool if row.is_cut and not row.is_in_program]
         stale = set(waiting[: -tuning.most_cuts_kept])
         program.pool = [row for row in program.pool if row not in stale]
         fixed = sum([column.least() == column.most() for column in program.columns])
         self.model.store.spend(5 * len(program.columns) + 10 * len(program.pool))
-        if fixed > tuning.fixed_fraction * len(program.columns):
+        is_cheap = before_cuts and len(program.rows) <= program.most_own_rows
+        if is_cheap or fixed > tuning.fixed_fraction * len(program.columns):
             self.program = LinearProgram(self.model, program.objective, program.pool)

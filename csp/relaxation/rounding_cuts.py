@@ -1,14 +1,17 @@
 """Cuts by mixed-integer rounding (Marchand and Wolsey, 2001), in exact integers.
 
-From a row of the tableau they are Gomory's cuts, and from a single row they act like cover cuts.
+From a row of the tableau they are Gomory's cuts, and with fixed charges flow covers.
 """
 
+from math import sqrt
 from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
 
 from csp.relaxation.algebra import LpColumn, LpRow, Total
 from csp.relaxation.combination import Combination
-from csp.relaxation.cut_sources import aggregated_rows, tableau_rows
-from csp.relaxation.linear_program import LinearProgram
+from csp.relaxation.linear_program import TOLERANCE
 from csp.tuning import TUNING
 
 tuning: Final = TUNING.cuts
@@ -21,121 +24,131 @@ class Distance:
     """A term of a cut's source: how far a column, or a row's sum, is from its nearer bound."""
 
     def __init__(
-        self, of: LpColumn | LpRow, weight: int, low: int, high: int, point: float
+        self, of: LpColumn | LpRow, weight: i64, low: i64, high: i64, point: float
     ) -> None:
         self.of: Final = of
-        self.sign = 1 if point - low <= high - point else -1
+        self.sign: i64 = 1 if point - float(low) <= float(high) - point else -1
         self.bound = low if self.sign > 0 else high
         self.span: Final = high - low
-        self.weight = weight if self.sign > 0 else -weight
-        self.size = float(self.weight)
-        self.point = point - low if self.sign > 0 else high - point
+        self.weight = weight * self.sign
+        self.point = float(self.sign) * (point - float(self.bound))
         self.norm: Final = of.norm if isinstance(of, LpRow) else 1.0
 
-    def flip(self) -> int:
+    def flip(self) -> i64:
         """Measure from the other bound. Returns what that adds to the source's limit."""
         self.bound += self.sign * self.span
-        self.sign, self.weight, self.size = -self.sign, -self.weight, -self.size
-        self.point = self.span - self.point
+        self.sign, self.weight = -self.sign, -self.weight
+        self.point = float(self.span) - self.point
         return self.weight * self.span
 
 
-def rounding_cuts(program: LinearProgram) -> list[LpRow]:
-    """Cuts against the optimum at the root. They use only the root's bounds, so always hold."""
-    sources = tableau_rows(program) + aggregated_rows(program)
-    longest = tuning.length + int(tuning.length_fraction * len(program.columns))
-    cuts: list[LpRow] = []
-    for source in sources:
-        program.store.spend(20 * source.work + 150 * len(source.weights))
-        cut = _cut(source)
-        if cut is None or len(cut.weights) > longest:
-            continue
-        if cut.efficacy() > tuning.least_efficacy:
-            cuts.append(cut)
-    terms = sum([len(row.weights) for row in program.rows if not row.is_cut])
-    room = tuning.least_room + terms // 2
-    return _varied(sorted(cuts, key=_merit, reverse=True), room)
+@final
+class RoundingCut:
+    """A source, and the divisor that promises the best cut. Few are worth computing exactly.
+
+    Each row's sum is taken as one more integer variable, which makes the source an equation. A
+    combination leaves room for that in 64 bits.
+    """
+
+    def __init__(self, source: Combination, activities: dict[LpRow, float]) -> None:
+        self.terms = vec[Distance]()
+        self.inner = vec[Distance]()  # the terms that are not at their bound
+        self.limit: i64 = 0
+        self.divisor: i64 = 0
+        self.efficacy = 0.0  # estimated
+        self.least_fraction: Final = tuning.least_fraction
+        for place in range(len(source.weights)):
+            column = source.columns[place]
+            self.add(Distance(column, source.weights[place], column.low, column.high, column.point))
+        for place in range(len(source.rows)):
+            row = source.rows[place]
+            self.add(Distance(row, -source.multipliers[place], row.low, row.high, activities[row]))
+        self.choose_divisor()
+
+    def add(self, term: Distance) -> None:
+        self.limit -= term.weight * term.sign * term.bound
+        if term.span:
+            self.terms = append(self.terms, term)
+            if term.point > TOLERANCE:
+                self.inner = append(self.inner, term)
+
+    def choose_divisor(self) -> None:
+        inner = sorted(self.inner, key=_nearness)
+        sizes = [abs(int(term.weight)) for term in inner]
+        least = max(sizes, default=0) >> 16
+        for size in list(dict.fromkeys([x for x in sizes if x > least]))[: tuning.divisors_tried]:
+            self.improves(size)
+        if not self.divisor:
+            return
+        for part in (self.divisor >> 1, self.divisor >> 2, self.divisor >> 3):
+            if part:
+                self.improves(part)
+        for term in inner[: tuning.flips_tried]:
+            self.limit += term.flip()
+            if not self.improves(self.divisor):
+                self.limit += term.flip()
+
+    def improves(self, divisor: i64) -> bool:
+        """Estimate how far the solution would lie outside the cut, and keep a better divisor."""
+        inverse = 1 / float(divisor)
+        fraction = float(self.limit % divisor) * inverse
+        if not self.least_fraction < fraction < 1 - self.least_fraction:
+            return False
+        excess, squares, mirrored = -float(self.limit // divisor), 1e-9, 1e-9
+        for term in self.inner:
+            excess += _rounded_weight(float(term.weight) * inverse, fraction) * term.point
+        if excess < TOLERANCE:
+            return False
+        # The negated equation gives the same cut, written with other weights.
+        for term in self.terms:
+            ratio = float(term.weight) * inverse
+            weight = _rounded_weight(ratio, fraction)
+            other = (weight - ratio) * (1 - fraction) / fraction - ratio
+            squares += weight * weight * term.norm * term.norm
+            mirrored += other * other * term.norm * term.norm
+        mirrored *= (fraction / (1 - fraction)) ** 2
+        efficacy = excess / sqrt(min(squares, mirrored))
+        if not efficacy > self.efficacy:
+            return False
+        self.efficacy, self.divisor = efficacy, divisor
+        return True
+
+    def row(self) -> LpRow | None:
+        """The rounded inequality times `SCALE`, whose weights are then rounded down in turn.
+
+        One may be rounded up instead while all that this can add stays below 1, as the sum is an
+        integer. That undoes the noise in the multipliers.
+        """
+        remainder = self.limit % self.divisor
+        step: int = self.divisor - remainder
+        total, spare = Total(-SCALE * int(self.limit // self.divisor)), step - 1
+        for term in self.terms:
+            weight: int = SCALE * int(term.weight // self.divisor)
+            rest = term.weight % self.divisor - remainder
+            if rest > 0:
+                part, lost = divmod(SCALE * int(rest), step)
+                weight, added = weight + part, (step - lost) * int(term.span)
+                if lost and added <= spare >> 4:
+                    weight, spare = weight + 1, spare - added
+            weight = weight if term.sign > 0 else -weight
+            total.constant -= weight * int(term.bound)
+            if isinstance(term.of, LpColumn):
+                total.add_column(weight, term.of)
+            elif weight:
+                total.add_row(weight, term.of)
+        cut = total.between(None, 0)
+        return None if cut is None else _scaled_down(cut)
 
 
-def _merit(cut: LpRow) -> float:
-    """Efficacy for its length, since a long cut makes every later run slower."""
-    return cut.efficacy() / (tuning.length_offset + float(len(cut.weights)))
-
-
-def _cut(source: Combination) -> LpRow | None:
-    """Each row's sum is taken as one more integer variable, which makes the source an equation."""
-    terms: list[Distance] = []
-    for place, column in enumerate(source.columns):
-        terms.append(Distance(column, source.weights[place], column.low, column.high, column.point))
-    for place, row in enumerate(source.rows):
-        terms.append(Distance(row, -source.multipliers[place], row.low, row.high, row.activity()))
-    limit = -sum([term.weight * term.sign * term.bound for term in terms])
-    terms = [term for term in terms if term.span]
-    inner = [term for term in terms if term.point > 1e-6]
-    largest = max([0] + [abs(term.weight) for term in inner])
-    inner.sort(key=_nearness)
-    sizes = [abs(term.weight) for term in inner if abs(term.weight) > largest >> 16]
-    best, divisor = 0.0, 0
-    for size in list(dict.fromkeys(sizes))[: tuning.divisors_tried]:
-        efficacy = _efficacy(terms, limit, size)
-        if efficacy > best:
-            best, divisor = efficacy, size
-    for size in [divisor >> 1, divisor >> 2, divisor >> 3]:
-        efficacy = _efficacy(terms, limit, size) if size else 0.0
-        if efficacy > best:
-            best, divisor = efficacy, size
-    for term in inner[: tuning.flips_tried] if divisor else []:
-        limit += term.flip()
-        efficacy = _efficacy(terms, limit, divisor)
-        if efficacy > best:
-            best = efficacy
-        else:
-            limit += term.flip()
-    return _rounded(terms, limit, divisor) if divisor else None
+def _rounded_weight(weight: float, fraction: float) -> float:
+    """In the cut from an inequality whose limit has this fractional part."""
+    whole = float(i64(weight))
+    whole -= float(whole > weight)
+    return whole + max(weight - whole - fraction, 0.0) / (1 - fraction)
 
 
 def _nearness(term: Distance) -> float:
-    return -min(term.point, 1.0) * abs(term.size)
-
-
-def _efficacy(terms: list[Distance], limit: int, divisor: int) -> float:
-    """An estimate of how far the solution would lie outside the cut from this divisor."""
-    fraction = limit % divisor / divisor
-    if not tuning.least_fraction < fraction < 1 - tuning.least_fraction:
-        return 0.0
-    excess, squares, inverse = -float(limit // divisor), 1e-9, 1 / float(divisor)
-    for term in terms:
-        ratio = term.size * inverse
-        whole = ratio // 1.0
-        weight = whole + max(ratio - whole - fraction, 0.0) / (1 - fraction)
-        excess += weight * term.point
-        squares += weight * weight * term.norm * term.norm
-    return float(excess / squares**0.5)
-
-
-def _rounded(terms: list[Distance], limit: int, divisor: int) -> LpRow | None:
-    """The rounded inequality times `SCALE`, whose weights are then rounded down in turn.
-
-    One may be rounded up instead while all that this can add stays below 1, as the sum is an
-    integer. That undoes the noise in the multipliers.
-    """
-    whole, remainder = divmod(limit, divisor)
-    step = divisor - remainder
-    total, spare = Total(-SCALE * whole), step - 1
-    for term in terms:
-        quotient, rest = divmod(term.weight, divisor)
-        part, lost = divmod(SCALE * max(rest - remainder, 0), step)
-        weight, added = SCALE * quotient + part, (step - lost) * term.span
-        if lost and added <= spare >> 4:
-            weight, spare = weight + 1, spare - added
-        weight *= term.sign
-        total.constant -= weight * term.bound
-        if isinstance(term.of, LpColumn):
-            total.add_column(weight, term.of)
-        elif weight:
-            total.add_row(weight, term.of)
-    cut = total.between(None, 0)
-    return None if cut is None else _scaled_down(cut)
+    return -min(term.point, 1.0) * abs(float(term.weight))
 
 
 def _scaled_down(cut: LpRow) -> LpRow | None:
@@ -159,27 +172,3 @@ def _scaled_down(cut: LpRow) -> LpRow | None:
         limit -= weight * bound
         total.add_column(rounded, column).constant -= rounded * bound
     return total.between(None, limit // divisor)
-
-
-def _varied(cuts: list[LpRow], room: int) -> list[LpRow]:
-    """The first cuts that fit in `room`, skipping any that is nearly parallel to an earlier one."""
-    chosen: list[LpRow] = []
-    for cut in cuts:
-        for place, column in enumerate(cut.columns):
-            column.total = cut.weights[place]
-        is_new = all(_product(other) < tuning.parallel * cut.norm * other.norm for other in chosen)
-        for column in cut.columns:
-            column.total = 0
-        if is_new:
-            chosen.append(cut)
-            room -= 10 + len(cut.weights)
-            if room < 0:
-                break
-    return chosen
-
-
-def _product(row: LpRow) -> float:
-    total = 0.0
-    for place in range(len(row.weights)):
-        total += float(row.weights[place]) * float(row.columns[place].total)
-    return total

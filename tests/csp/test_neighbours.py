@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import highspy
 import pytest
 
+from csp import tuning
 from csp._collector import collector_paused
 from csp._signals import signals_held
 from csp.relaxation import highs
@@ -15,7 +16,8 @@ from tests.support.portfolios import led_by
 from tests.support.processes import output_of
 
 KNAPSACK = """
-import random
+import random, csp.tuning
+csp.tuning.LinearProgram.most_own_rows = -1  # so that HiGHS is used
 draws, model = random.Random(1), csp.Model()
 xs = model.vars(40, range(2))
 for _ in range(3):
@@ -132,6 +134,7 @@ def test_the_callers_highs_and_ours_both_work(first_use, monkeypatch):
             assert not own_highs_works(3), "the caller's scheduler is gone"
         theirs.append(own_highs_works())
 
+    monkeypatch.setattr(tuning.LinearProgram, "most_own_rows", -1)
     monkeypatch.setattr(highs.Simplex, "run", run_in_turn)
     with ThreadPoolExecutor(1) as fresh:  # HiGHS has a scheduler for each thread
         fresh.submit(share_a_thread).result()

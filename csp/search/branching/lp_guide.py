@@ -1,5 +1,6 @@
 """Branching by the linear program's solution."""
 
+from math import inf
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -14,6 +15,7 @@ from csp.search.branching.pseudo_costs import PseudoCosts, Rounding
 from csp.search.strategy import Node, Strategy
 from csp.tuning import TUNING
 
+tuning: Final = TUNING.branching
 WHOLE: Final = 1e-5  # a value this near to an integer counts as one
 
 
@@ -29,11 +31,14 @@ class LpGuide(Strategy):
         self.is_diving = False
         self.is_waiting = False  # the linear program is off until the assumptions are made
         self.plan: list[Atom] = []  # choices, last first, between which the program need not run
+        self.trial_work = float(tuning.first_trials)  # that strong branching may still take
+        self.last_work: i64 = 0  # the store's, when that was last raised
 
     def begin(self, store: Store, is_diving: bool, has_assumptions: bool) -> None:
         self.is_diving, self.is_waiting, self.plan = is_diving, has_assumptions, []
         self.bound.fixes_by_costs = True
         self.costs.roundings.clear()
+        self.last_work = store.work()
         store.at_fixpoint = None if has_assumptions else self.bound._engine_slot
 
     @override
@@ -51,6 +56,7 @@ class LpGuide(Strategy):
         self.costs.note_rise(store.depth(), bound.program.value)
         store.spend(2 * len(bound.program.columns))
         fractional = [column for column in bound.program.columns if _is_fractional(column)]
+        fractional = [column for column in fractional if column is not bound.program.lone]
         store.spend(20 * len(fractional))
         if not fractional:
             self.plan = self.following(store)
@@ -58,15 +64,48 @@ class LpGuide(Strategy):
             # The other columns mostly follow from the modeller's own.
             fractional = [x for x in fractional if x.var in self.decisions] or fractional
             fractional.sort(key=_ripeness)
-            chosen = fractional[-1 - len(fractional) // TUNING.branching.dive_pace :]
+            chosen = fractional[-1 - len(fractional) // tuning.dive_pace :]
             self.plan = [
                 _rounded(x, x.high == 1) for x in chosen if x.point > 0.5 or x is chosen[-1]
             ]
         else:
-            column = max(fractional, key=self.costs.score)
+            column = self.strongest(store, fractional)
             self.costs.roundings[store.depth()] = Rounding(column, bound.program.value)
             self.plan = [_rounded(column, False)]
         return self.go_by_plan(store, node)
+
+    def strongest(self, store: Store, fractional: list[LpColumn]) -> LpColumn:
+        """*Reliability branching* (Achterberg, Koch and Martin, 2005): where pseudo-costs rest on
+        too little, *strong branching* tries both sides in the linear program."""
+        costs, objective = self.costs, self.bound.program.objective
+        self.trial_work += tuning.trial_fraction * float(store.work() - self.last_work)
+        ranked = sorted([(-costs.score(x), place) for place, x in enumerate(fractional)])
+        chosen, best, misses = fractional[ranked[0][1]], -1.0, 0
+        for negated, place in ranked:
+            column, score, began = fractional[place], -negated, store.work()
+            if objective is not None and self.trial_work > 0 and not costs.is_reliable(column):
+                fall, rise = self.trial(column, False), self.trial(column, True)
+                score = costs.product(column, fall, rise)
+                self.trial_work -= float(store.work() - began)
+            misses += 1
+            if score > best:
+                chosen, best, misses = column, score, 0
+            if misses >= tuning.trials or best == inf:
+                break
+        self.last_work = store.work()
+        return chosen
+
+    def trial(self, column: LpColumn, is_up: bool) -> float:
+        """What rounding a column adds to the bound; infinite if that leaves nothing better."""
+        program, below = self.bound.program, i64(column.point)
+        low, high = (below + 1, column.most()) if is_up else (column.least(), below)
+        rise = max(0.0, program.value_within(column, low, high) - program.value)
+        assert program.objective is not None
+        gap = max(0.0, float(program.objective.max + 1) - program.value)
+        distance = 1 - column.point % 1 if is_up else column.point % 1
+        if rise < inf or program.objective.max < program.objective.top:
+            self.costs.learn(column, is_up, min(rise, gap) / distance)
+        return rise
 
     def go_by_plan(self, store: Store, node: Node) -> bool:
         while self.plan:

@@ -42,6 +42,7 @@ class PseudoCosts:
         self.all_down: Final = Mean()
         self.all_up: Final = Mean()
         self.roundings: Final[dict[int, Rounding]] = {}  # by depth
+        self.reliable: Final = float(TUNING.branching.reliable)
         self.integer_score: Final = TUNING.branching.integer_score
 
     def note_rise(self, depth: i64, value: float) -> None:
@@ -65,12 +66,20 @@ class PseudoCosts:
         (self.up if is_up else self.down).setdefault(column, Mean()).add(rise)
         (self.all_up if is_up else self.all_down).add(rise)
 
+    def is_reliable(self, column: LpColumn) -> bool:
+        down, up = self.down.get(column), self.up.get(column)
+        return down is not None and up is not None and min(down.count, up.count) >= self.reliable
+
     def score(self, column: LpColumn) -> float:
         usual_down, usual_up = self.all_down.or_else(1.0), self.all_up.or_else(1.0)
-        least, fraction = 1e-4 * (usual_down + usual_up) + 1e-12, column.point % 1
-        down, up = self.down.get(column), self.up.get(column)
+        down, up, fraction = self.down.get(column), self.up.get(column), column.point % 1
         fall = fraction * (usual_down if down is None else down.or_else(0.0))
         rise = (1 - fraction) * (usual_up if up is None else up.or_else(0.0))
+        return self.product(column, fall, rise)
+
+    def product(self, column: LpColumn, fall: float, rise: float) -> float:
+        """The score of a column that adds so much to the bound when it falls and when it rises."""
+        least = 1e-4 * (self.all_down.or_else(1.0) + self.all_up.or_else(1.0)) + 1e-12
         # Rounding a quantity seldom settles as much as a Boolean does.
         return (
             max(fall, least) * max(rise, least) * (self.integer_score if column.high > 1 else 1.0)

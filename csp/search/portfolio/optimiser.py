@@ -192,7 +192,7 @@ def other_members(
             members.append(rounds.structure.local_search(rounds, hints))
     if rounds.objective is not None:
         if config.probes_objective:
-            members.append(LowerProbing(relaxation, rounds.objective))
+            members.append(LowerProbing(rounds, rounds.objective))
             if rounds.structure.part_costs:
                 members.append(ComponentProbing(rounds, rounds.structure.part_costs))
             if second_store is not None and config.learns is not False:

@@ -6,7 +6,7 @@ from csp._override import override
 from csp.engine.intvar import IntVar
 from csp.search.loop import Outcome
 from csp.search.objective_probe import ObjectiveProbe
-from csp.search.portfolio.relaxation import Relaxation
+from csp.search.portfolio.rounds import Rounds
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
@@ -15,17 +15,16 @@ from csp.tuning import TUNING
 class LowerProbing(Member):
     """So tight a demand prunes hard. After a round that decides nothing, the next is longer."""
 
-    def __init__(self, relaxation: Relaxation, objective: IntVar) -> None:
+    def __init__(self, rounds: Rounds, objective: IntVar) -> None:
         super().__init__("probing", can_prove=True)
-        self.relaxation: Final = relaxation
-        self.rounds: Final = relaxation.rounds
+        self.rounds: Final = rounds
         self.credit = -TUNING.probing.delay
         self.probe: Final = ObjectiveProbe(objective, from_above=False)
         self.failures = TUNING.rounds.failures
 
     @override
     def share(self) -> float:
-        return TUNING.probing.least_share + self.rounds.lp_dominance()
+        return TUNING.probing.least_share
 
     @override
     def turn(self) -> News | None:
@@ -34,10 +33,7 @@ class LowerProbing(Member):
             return News.PROOF
         demand = self.probe.demand(objective.min, objective.max + 1)
         work = TUNING.probing.work_per_failure * self.failures
-        if rounds.has_strong_lp():
-            self.relaxation.start([demand], work, is_diving=False)
-        else:
-            rounds.start([demand])
+        rounds.start([demand])
         outcome = rounds.run_probe(self.probe, demand, self.failures, work)
         if outcome is Outcome.SOLUTION:
             return News.SOLUTION

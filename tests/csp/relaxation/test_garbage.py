@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from csp import tuning
 from csp.relaxation import highs
 from tests.support.learning import SEEDS, Nogoods
 from tests.support.linear_models import SCALES, Program, Routes
@@ -29,6 +30,11 @@ VERDICTS = {
     "never finished": lambda random: highs.UNFINISHED,
     "any verdict": lambda random: random.choice(STATUSES),
 }
+
+
+@pytest.fixture(autouse=True)
+def only_highs(monkeypatch):
+    monkeypatch.setattr(tuning.LinearProgram, "most_own_rows", -1)
 
 
 def liar(lie, random, runs):

@@ -17,6 +17,11 @@ from tests.support.portfolios import PATIENCE, led_by
 from tests.support.processes import output_of
 
 
+@pytest.fixture(autouse=True)
+def only_highs(monkeypatch):
+    monkeypatch.setattr(tuning.LinearProgram, "most_own_rows", -1)
+
+
 @pytest.fixture
 def endless_simplex(monkeypatch):
     monkeypatch.setattr(tuning.BranchAndCut, "shortest_stint", 1 << 50)

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import csp
+from csp import tuning
+from csp.search.portfolio.branch_and_cut import BranchAndCut
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program
 from tests.support.planning_models import overbooked, planning_model
@@ -66,6 +68,7 @@ def test_a_run_repeats_exactly(monkeypatch):
         from tests.support.planning_models import planning_model
         from csp import tuning
         tuning.BranchAndCut.import_work = 0.0  # or such small models would not wait for it
+        tuning.LinearProgram.most_own_rows = 10  # so that both simplex methods have a part
         for instance in [("knapsack", 14, 0), ("tour", 8, 0), ("knapsack", 14, 0)]:
             log = []
             result = planning_model(*instance).solve(
@@ -93,3 +96,16 @@ def test_workers_share_only_true_bounds(batch):
         for scale in SCALES:
             with led_by("anyone", batch):
                 check_case(Program(scale, batch), executor=executor)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_refuted_targets_give_only_true_bounds(seed, monkeypatch):
+    """Without cuts the root leaves a gap, and with the odd seed each tree is paused many times."""
+    passed, pass_target = [], BranchAndCut.pass_target
+    monkeypatch.setattr(BranchAndCut, "pass_target", lambda *a: passed.append(a) or pass_target(*a))
+    monkeypatch.setattr(tuning.BranchAndCut, "most_cut_rounds", 0)
+    monkeypatch.setattr(tuning.Portfolio, "strong", 0.0)
+    for instance in [("knapsack", 16, 0, 1), ("fixed_charges", 6, 0, 1)]:
+        with led_by("branch and cut", seed, turns=200):
+            check_claims(planning_model(*instance), OPTIMA[instance])
+    assert passed

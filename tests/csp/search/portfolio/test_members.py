@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 import csp
+from csp import tuning
 from csp.relaxation import highs
 from tests.support.hard_models import FAMILIES, HardModel
 from tests.support.learning import SEEDS, SHAPES, Nogoods
@@ -91,6 +92,7 @@ def test_small_steps_of_other_members_do_not_hold_probing_back():
 
 
 def test_a_stream_of_small_steps_does_not_keep_branch_and_cut_going(monkeypatch):
+    monkeypatch.setattr(tuning.LinearProgram, "most_own_rows", -1)
     monkeypatch.setattr(highs.Simplex, "run", lambda *_: (highs.FAILED, 0))
     model = csp.Model()
     x, y, z = model.vars(3, range(10**12))
