@@ -9,6 +9,7 @@ its bounds, which raises the cost. When none is left, the solution is optimal.
 Nothing that it says is trusted, so rounding errors can only slow the search.
 """
 
+from math import inf
 from typing import Final, final
 
 from librt.vecs import append, vec
@@ -21,9 +22,11 @@ OUTSIDE: Final = 1e-6  # a value may lie so far outside its bounds
 WRONG_SIGN: Final = 1e-10  # and a reduced cost so far on the wrong side of 0
 LEAST_PIVOT: Final = 1e-8
 SHAKY_PIVOT: Final = 1e-5  # dividing by less spoils the inverse
-MOST_STEPS: Final[i64] = 30_000_000  # in one run, which cannot check the clock
+MOST_STEPS: Final[i64] = 15_000_000  # in one run, which cannot check the clock
 PERTURBATION: Final = 1e-6  # added to a column's cost over its whole range, to break ties,
-HARMLESS: Final = 1e-4  # but no more than this in units of the objective
+HARMLESS: Final = 1e-4  # but at first no more than this in units of the objective
+MOST_PERTURBATION: Final = 1e-3
+STALL: Final[i64] = 40  # pivots that gain nothing, after which the perturbation grows
 
 
 @final
@@ -36,10 +39,10 @@ class DualSimplex:
         """The objective's values are the costs times `unit`."""
         self.width: Final[i64] = len(costs)
         self.costs: Final = vec[float](costs)
-        size = min(PERTURBATION, HARMLESS / unit)
-        for j in range(self.width):
-            noise = size * (1 + float(j) * 0.618034 % 1) / (1 + highs[j] - lows[j])
-            self.costs[j] += noise if costs[j] >= 0 else -noise
+        self.noises: Final = vec[float](
+            [(1 + j * 0.618034 % 1) / (1 + high - lows[j]) for j, high in enumerate(highs)]
+        )
+        self.perturbation = min(PERTURBATION, HARMLESS / unit)
         self.lows = vec[float](lows)
         self.highs = vec[float](highs)
         self.values = vec[float](lows)
@@ -98,7 +101,12 @@ class DualSimplex:
 
     def run(self, most_pivots: int, cutoff: float) -> tuple[int, int]:
         """The status, and the number of pivots."""
+        highest = -inf
+        stalled: i64 = 0
         for pivots in range(most_pivots + 1):
+            if stalled == STALL and self.perturbation < MOST_PERTURBATION:  # it may be cycling
+                self.perturbation, highest = 30 * self.perturbation, -inf
+                self.doubt()
             if self.age > 100 + 4 * len(self.rows):
                 self.rebuild([line.variable for line in self.matrix.lines])
             self.matrix.apply_moves(self.values)
@@ -107,6 +115,8 @@ class DualSimplex:
                 return FAILED, pivots
             if self.cost > cutoff:
                 return CUT_OFF, pivots
+            stalled = 0 if self.cost > highest else stalled + 1
+            highest = highest if stalled else self.cost + 1e-13 * abs(self.cost)
             place = self.leaving()
             if place < 0:
                 return OPTIMAL, pivots
@@ -248,6 +258,9 @@ class DualSimplex:
             matrix.add_row(row)
         before, self.values = self.values, vec[float]([0.0] * len(self.values))
         self.reduced = vec[float](list(self.costs) + [0.0] * len(self.rows))
+        for own in range(self.width):
+            noise = self.noises[own] * self.perturbation
+            self.reduced[own] += noise if self.costs[own] >= 0 else -noise
         self.cost, self.age = 0.0, 0
         stays = [False] * len(before)
         for each in basic:

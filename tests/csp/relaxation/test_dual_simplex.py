@@ -9,6 +9,8 @@ import pytest
 from csp.relaxation import highs
 from csp.relaxation.dual_simplex import DualSimplex
 from tests.support.learning import SEEDS
+from tests.support.planning_models import planning_model
+from tests.support.relaxed import Relaxed
 
 
 def add_row(simplex, row, low, high):
@@ -73,3 +75,10 @@ def test_it_stops_at_the_limit_on_pivots_and_at_the_cutoff():
     assert simplex.run(1, inf) == (highs.UNFINISHED, 1)
     assert simplex.run(9, 3.0) == (highs.CUT_OFF, 1)
     assert simplex.run(9, inf) == (highs.OPTIMAL, 1)
+
+
+def test_it_does_not_cycle_where_huge_costs_allow_no_perturbation():
+    relaxed = Relaxed(planning_model("routes", 6, 1, 10**12), presolve=True)
+    assert relaxed.solve_root()
+    assert relaxed.bound.has_solution()
+    assert relaxed.store.work() < 2_000_000
