@@ -246,9 +246,11 @@ class Style(NamedTuple):
 
 class LocalSearch(Frozen):
     largest_program = 1_500_000  # items and their terms; a larger one gets no local search
-    delay = 1e6  # work that it waits for at first
+    set_up_wait = 0.5  # factor on the work of setting it up, that it waits for at first,
+    delay = 5e6  # with so much work on top unless it is needed for a first solution or a sequence
     turn_work = 2_000_000
-    head_start = 8_000_000  # work that it is owed instead, if an optimisation has no solution yet
+    trial = 3_000_000  # work that it is then owed,
+    head_start = 8_000_000  # or this if it is needed for a first solution
     first_share = 0.7
     satisfying_share = 0.3  # at first, with neither an objective nor hints
     urgency_growth = 1.3  # factor on the share after a turn that came closer to a first solution
@@ -343,7 +345,6 @@ class Sequences(Frozen):
     full_share = 4.0  # of local search, where sequences own most of the decisions
     patience = 4.0  # times its work up to its last solution, after which that share falls
     deference = 0.95  # fraction of the share that it gives up to a strong relaxation
-    head_start = 3_000_000  # work that it is then owed at first
     weighting_fraction = 0.25  # of its usual length that a weighting phase then has, to improve
     # The styles of annealing, in turn. A tight tour freezes at the heat that suits a loose one.
     tour_styles: tuple[Style, ...] = (
@@ -376,6 +377,7 @@ class Scheduling(Frozen):
     fading_power = 2.0  # raised to this power
     patience = 1e7  # work that counts as successful at the start
     least_share = 0.1
+    violating_share = 1.0  # at most, while each of its schedules breaks some other constraint
     ordered_makespan = 0.25  # factor on it where the engine orders pairs of tasks for a makespan
     rejected_fading = 0.5  # factor on the share, after a schedule that the engine rejects
     turn_work = 2_000_000

@@ -40,10 +40,13 @@ class LocalSearch(Member):
         self.rounds, self.hints = rounds, hints
         work = SET_UP_WORK * sum(map(size_of, program.items))
         is_needed = not rounds.best and (rounds.objective is not None or bool(hints))
-        self.credit = work + tuning.head_start if is_needed else -work - tuning.delay
+        # Setting up should not be most of an easy search. But after that wait it gets a fair trial,
+        # however large the others' shares are by then.
+        self.first_due = rounds.store.work() + tuning.set_up_wait * work
+        self.credit = work + (tuning.head_start if is_needed else tuning.trial)
         self.is_sequence = may_have_sequence(program)  # that is certain only once it is set up
-        if self.is_sequence and rounds.objective is not None:
-            self.credit = max(self.credit, work + sequences.head_start)
+        if not is_needed and not (self.is_sequence and rounds.objective is not None):
+            self.first_due += tuning.delay
         self.network: Network | None = None
         self.walk: Walk | None = None
         self.is_useless = False
@@ -61,7 +64,7 @@ class LocalSearch(Member):
 
     @override
     def share(self) -> float:
-        if self.is_useless:
+        if self.is_useless or self.rounds.store.work() < self.first_due:
             return 0.0
         if not self.rounds.best:  # the others' solutions would not stay near the hints
             return tuning.most_share if self.is_repairing else self.urgency
@@ -159,7 +162,7 @@ class LocalSearch(Member):
         if rounds.best and not self.has_solution:
             self.has_solution = True
             if self.is_sequence:  # the head start was for finding one, and the proof may be easy
-                self.credit = min(self.credit, sequences.head_start)
+                self.credit = min(self.credit, tuning.trial)
             self.phases = [0] * len(self.phases)
             self.begin(walk, 1)
         elif walk.spent >= walk.length and not is_settling:

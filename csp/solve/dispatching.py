@@ -40,6 +40,8 @@ class Dispatching(Member):
         share = tuning.full_share * (self.useful_work / self.work) ** tuning.fading_power
         if self.annealing and self.annealing.gravity and self.rounds.structure.orderings:
             share *= tuning.ordered_makespan
+        if self.annealing and (self.annealing.best is None or self.annealing.best.violation):
+            share = min(share, tuning.violating_share)
         return self.trust * max(share, tuning.least_share)
 
     @override
