@@ -113,7 +113,8 @@ class Portfolio(Frozen):
     memory = 0.2  # fraction of all work so far, over which a gain fades to about a third
     first_total = 1e6  # work that counts as done at the start, so that early gains last
     least_effort = 0.01  # fraction of all work that is added to a member's, to damp its luck
-    bound_worth = 0.1  # of raising the bound by 1, if improving the solution by 1 is worth 1
+    unsolved_stall = 0.3  # see `Rounds.stall`
+    most_freshness = 2.0  # gains that count, so that a run of them fades as soon as a few do
     strong = 0.79  # strength above which trees get targets, and all short rounds learn
     dominance_power = 6  # see `Rounds.lp_dominance`
 
@@ -123,7 +124,6 @@ class TreeSearch(Frozen):
     least_share = 0.6
     proving_share = 6.0  # more, once solutions have stopped improving, if a proof seems near
     least_stall = 0.1  # fraction of that which it has even just after a better solution
-    unsolved_stall = 0.3  # and while there is no solution
     hopeful_glue = 14.0  # the mean glue of its nogoods at which it has half of it
     first_glue = 20.0  # assumed at first,
     first_nogoods = 20.0  # as if so many nogoods had had it
@@ -247,7 +247,7 @@ class Style(NamedTuple):
 class LocalSearch(Frozen):
     largest_program = 1_500_000  # items and their terms; a larger one gets no local search
     set_up_wait = 0.5  # factor on the work of setting it up, that it waits for at first,
-    delay = 5e6  # with so much work on top unless it is needed for a first solution or a sequence
+    delay = 2e6  # with so much work on top unless it is needed for a first solution or a sequence
     turn_work = 2_000_000
     trial = 3_000_000  # work that it is then owed,
     head_start = 8_000_000  # or this if it is needed for a first solution
@@ -335,7 +335,6 @@ class Symmetry(Frozen):
     least_share = 1.0  # once solutions have stopped improving,
     full_share = 4.0  # and so much on top for the smallest model
     small_look = 3e6  # work of the look, in a model that gets half of that
-    first_staleness = 0.4  # the fraction of its share that it gets while there is no solution
 
 
 class Sequences(Frozen):
@@ -465,7 +464,7 @@ class Energy(Frozen):
 
 
 class EarlyBound(Frozen):
-    delay = 50_000_000  # work, within which most proofs come without it
+    delay = 150_000_000  # work, within which most proofs come without it
     first_share = 2.0
     patience = 1e7  # work without a gain, after which it has a quarter of that share
     turn_work = 20_000_000

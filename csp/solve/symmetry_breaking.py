@@ -61,9 +61,9 @@ class SymmetryBreaking(Member):
         is_early = work < tuning.delay or idle < tuning.patience * self.look_work
         if is_early and self.breaking is None:
             return 0.0
-        staleness = (idle / (work + 1)) ** 2 if rounds.best else tuning.first_staleness
+        stall = rounds.stall() ** 2 if rounds.best else rounds.stall()
         smallness = tuning.small_look / (tuning.small_look + self.look_work)
-        return self.weight * staleness * (tuning.least_share + tuning.full_share * smallness)
+        return self.weight * stall * (tuning.least_share + tuning.full_share * smallness)
 
     @override
     def turn(self) -> News | None:

@@ -34,8 +34,9 @@ class ComponentProbing(Member):
     def share(self) -> float:
         if self.is_done or not self.rounds.best:
             return 0.0
-        hope = TUNING.probing.component_hope + self.useful_work
-        return TUNING.probing.component_share * hope / (hope + self.work - self.useful_work)
+        hope = float(TUNING.probing.component_hope + self.useful_work)
+        hope /= hope + self.work - self.useful_work
+        return TUNING.probing.component_share * hope * self.rounds.stall()
 
     @override
     def turn(self) -> News | None:

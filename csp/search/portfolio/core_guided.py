@@ -48,7 +48,9 @@ class CoreGuided(Member):
         rounds, cores = self.rounds, self.cores
         if not self.is_possible:
             return 0.0
-        share = tuning.first_share / (1 + self.spent / tuning.hopeful_work) ** 2
+        share = (
+            tuning.first_share * rounds.stall() ** 2 / (1 + self.spent / tuning.hopeful_work) ** 2
+        )
         if cores is not None and rounds.best:
             gap = max(rounds.search.bound + 1 - self.first_bound, 1)
             closed = min((cores.lower_bound - self.first_bound) / gap, 1.0)

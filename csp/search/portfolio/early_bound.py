@@ -34,7 +34,8 @@ class EarlyBound(Member):
         guide = self.relaxation.guide
         is_overtaken = guide is not None and guide.bound.root_value > -inf
         is_done = self.bound is None and not self.room
-        if is_overtaken or is_done or self.rounds.store.work() < tuning.delay:
+        is_early = self.rounds.store.work() < tuning.delay or not self.rounds.best
+        if is_overtaken or is_done or is_early:
             return 0.0
         return tuning.first_share / (1 + self.idle_work / tuning.patience) ** 2
 

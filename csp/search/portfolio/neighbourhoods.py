@@ -37,6 +37,7 @@ class Neighbourhood(Member):
         self.fraction = min(tuning.first_fraction, most)  # of the variables, that a round frees
         self.tries = 0.0
         self.solutions = 0  # in this round
+        self.round_end = 0  # in the store's work
 
     @override
     def share(self) -> float:
@@ -52,11 +53,12 @@ class Neighbourhood(Member):
                 self.relaxation.start(kept, tuning.work, is_diving=rounds.random.randrange(2) == 0)
             else:
                 rounds.start(kept, learns=True)
-            self.solutions = 0
+            self.solutions, self.round_end = 0, rounds.store.work() + tuning.work
         outcome = rounds.run(tuning.failures, tuning.work)
         found = outcome is Outcome.SOLUTION
         self.solutions += found and not rounds.is_leaping
-        self.is_midway = found and self.solutions < tuning.most_solutions
+        has_room = self.solutions < tuning.most_solutions and rounds.store.work() < self.round_end
+        self.is_midway = found and has_room
         if found:
             return News.SOLUTION
         self.adapt(outcome)

@@ -146,13 +146,11 @@ class Optimiser:
         if rounds.objective is not None:
             bound: int = rounds.lower_bound()
             if self.reported is None or bound > self.reported:
-                if self.reported is not None:
-                    gain = TUNING.portfolio.bound_worth * (bound - self.reported)
                 self.reported, news = bound, News.BOUND
             if found is News.SOLUTION:
                 rounds.adopt(values_in(rounds.store))
                 rounds.store.spend(SOLUTION_WORK + 5 * len(rounds.best))
-                gain += rounds.last_step
+                gain = float(rounds.last_step)
         portfolio.settle(gain)
         return found if found is News.SOLUTION else news
 

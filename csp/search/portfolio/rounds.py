@@ -144,6 +144,13 @@ class Rounds:
         self.search.learned += search.learned
         self.store.spend(store.work() - began)
 
+    def stall(self) -> float:
+        """From 0 to 1: the part of all work that has passed since the last better solution. The
+        members that prove get more work as it rises."""
+        if not self.best:
+            return TUNING.portfolio.unsolved_stall
+        return 1 - self.found_at / float(self.store.work() + 1)
+
     def has_strong_lp(self) -> bool:
         return self.relaxation is not None and self.relaxation.strength() > TUNING.portfolio.strong
 

@@ -66,7 +66,7 @@ class Portfolio:
         for member in self.members:
             member.gains *= kept
             member.effort *= kept
-        self.freshness = self.freshness * kept + min(gain, 1.0)
+        self.freshness = min(self.freshness * kept + (gain > 0), TUNING.portfolio.most_freshness)
         self.current.gains += gain
         self.current.effort += work
         self.current.credit -= work

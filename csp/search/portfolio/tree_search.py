@@ -62,8 +62,7 @@ class TreeSearch(Member):
         """From 0 to 1. It rises as solutions stop improving, but only if the nogoods span few
         depths: each further depth halves the part of the tree that a nogood rules out."""
         tuning = TUNING.tree_search
-        stall = 1 - self.rounds.found_at / float(self.rounds.store.work() + 1)
-        stall = max(stall, tuning.least_stall) if self.rounds.best else tuning.unsolved_stall
+        stall = max(self.rounds.stall(), tuning.least_stall)
         return stall / (1 + (self.glue / tuning.hopeful_glue) ** 4)
 
     @override
