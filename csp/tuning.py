@@ -201,7 +201,7 @@ class BranchAndCut(Frozen):
     satisfying_fraction = 0.15  # of `first_share` that it then keeps, without an objective
     full_share = 4.0  # with a relaxation of full strength,
     sprint_share = 12.0  # and so much more if that is small,
-    sprint = 3e8  # which has halved after so much work of its own
+    sprint = 1e8  # which has halved after so much work of its own
     shortest_stint = 3_000_000  # work
     stint_fraction = 1 / 8  # of its own work so far, if that makes a longer stint
     lp_stints = 4  # stints of work that the linear program may take in one stint's tree,
