@@ -68,7 +68,7 @@ def test_a_run_repeats_exactly(monkeypatch):
         from tests.support.planning_models import planning_model
         from csp import tuning
         tuning.BranchAndCut.import_work = 0.0  # or such small models would not wait for it
-        tuning.LinearProgram.most_own_rows = 10  # so that both simplex methods have a part
+        tuning.LinearProgram.most_own_rows = 2  # so that HiGHS has a part
         for instance in [("knapsack", 14, 0), ("tour", 8, 0), ("knapsack", 14, 0)]:
             log = []
             result = planning_model(*instance).solve(
