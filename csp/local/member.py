@@ -42,7 +42,7 @@ class LocalSearch(Member):
         is_needed = not rounds.best and (rounds.objective is not None or bool(hints))
         # Setting up should not be most of an easy search. But after that wait it gets a fair trial,
         # however large the others' shares are by then.
-        self.first_due = rounds.store.work() + tuning.set_up_wait * work
+        self.first_due = float(rounds.store.work()) + tuning.set_up_wait * work
         self.credit = work + (tuning.head_start if is_needed else tuning.trial)
         self.is_sequence = may_have_sequence(program)  # that is certain only once it is set up
         if not is_needed and not (self.is_sequence and rounds.objective is not None):
@@ -64,7 +64,7 @@ class LocalSearch(Member):
 
     @override
     def share(self) -> float:
-        if self.is_useless or self.rounds.store.work() < self.first_due:
+        if self.is_useless or float(self.rounds.store.work()) < self.first_due:
             return 0.0
         if not self.rounds.best:  # the others' solutions would not stay near the hints
             return tuning.most_share if self.is_repairing else self.urgency
