@@ -68,6 +68,8 @@ def makes_better_root(x: FlatVar, y: FlatVar) -> bool:
 def eliminate(program: Program, item: Linear, place: int, operands: set[FlatVar]) -> bool:
     """Make the variable at `place` a view of the other, if that loses nothing."""
     x, root, weight = item.variables[place], item.variables[1 - place], item.weights[place]
+    if x.lazy is not None:
+        return False  # its holes cannot pass to the root, where everyone looks for them
     if weight == 1 or weight == -1:
         scale, offset = times(-weight, item.weights[1 - place]), times(weight, item.total)
     elif item.weights[1 - place] % weight or item.total % weight:

@@ -58,6 +58,22 @@ def test_pigeons_are_refuted_in_few_failures(provers):
     assert result.stats.failures < 100
 
 
+class Odd(csp.Domain):
+    def bounds(self):
+        return 0, 5
+
+    def __contains__(self, value):
+        return value % 2 == 1
+
+
+@pytest.mark.parametrize("place", range(4))
+def test_a_variable_that_equals_a_lazy_one_is_like_no_other(provers, place):
+    model, xs = colouring(4, 4)
+    model.add(model.var(Odd()) == xs[place])
+    assert model.solve().solution.values[place] in (1, 3)
+    assert provers
+
+
 def test_later_stages_and_soft_rules_keep_their_optima(provers):
     model, xs = colouring(4, 6)
     model.minimize(csp.count_distinct(xs), -xs[0], xs[1])
