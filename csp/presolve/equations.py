@@ -23,6 +23,7 @@ MAIN_PART: Final = 3  # a system that makes up one part in so many of a program 
 MOST_WORK: Final[i64] = 8_000_000  # on a main part
 SIDE_WORK: Final[i64] = 400_000  # on another system
 FLOW_WORK: Final[i64] = 40_000  # on one that is like a flow
+ROW_WORK: Final = 40  # for copying a row under one modulus, and choosing its pivot
 LARGEST_STRIDE: Final = 16  # of a domain that is read as a congruence
 NARROW_SLACK: Final = 100  # a slack is narrow if the span of its row is so many times its own
 LARGEST_FACTOR: Final = 1000  # that a modulus is tried for
@@ -59,6 +60,7 @@ def solve_equations(program: Program, meter: Meter) -> None:
         if meter.work < end and not program.is_infeasible:
             forms.append(Echelon(rows, factor, meter, (meter.work + end) // 2))
             draw_conclusions(program, forms[-1], classes)
+            meter.spend(ROW_WORK * len(forms[-1].rows))
     for x, (remainder, modulus) in classes.items():
         is_plain = modulus in moduli or modulus in factors
         keep_class(program, x, remainder, modulus, (is_main and x.is_visible) or not is_plain)
