@@ -12,7 +12,7 @@ from csp.flat.flat_var import FlatVar
 from csp.flat.items import Item, Linear
 from csp.flat.linear_sum import LinearSum
 from csp.flat.program import Program
-from csp.presolve.dominance import inputs_to_follow
+from csp.presolve.dominance import Move, free_moves
 from csp.presolve.meter import Meter
 
 SMALLEST: Final = 4  # variables. The components with fewer count as one.
@@ -54,12 +54,14 @@ def written_out(program: Program, meter: Meter) -> tuple[Linear, set[Item]]:
     and the equations that define those."""
     uses = [0] * len(program.variables)
     equations: dict[FlatVar, list[Linear]] = {}
+    moves: set[Move] = set()
     for item in program.items:
         meter.visit(program, item)
         for x in open_roots(item):
             uses[x.index] += 1
         if isinstance(item, Linear) and item.relation == Relation.EQ and item.condition is None:
             item.normalise()
+            moves.update(free_moves(item))
             for place, x in enumerate(item.variables):
                 if abs(item.weights[place]) == 1 and x.high - x.low > 1:
                     equations.setdefault(x, []).append(item)
@@ -71,7 +73,7 @@ def written_out(program: Program, meter: Meter) -> tuple[Linear, set[Item]]:
         for equation in equations.get(root, []) if uses[root.index] == 1 else []:
             # A bound that keeps a partial sum from being cheap joins its terms.
             direction = -1 if weights[root] > 0 else 1
-            if equation not in sums and (not sums or inputs_to_follow(equation, root, direction)):
+            if equation not in sums and (not sums or (root, direction) in moves):
                 sums.add(equation)
                 factor = weights[root] * equation.weights[equation.variables.index(root)]
                 total -= factor * equation.total

@@ -16,6 +16,7 @@ from csp.presolve.locks import Locks
 from csp.presolve.meter import Meter
 
 Directions = dict[FlatVar, int]  # by root: 1 for up, and -1 for down
+Move = tuple[FlatVar, int]  # a variable and a direction
 
 
 def fix_dominated(program: Program, meter: Meter) -> None:
@@ -89,10 +90,10 @@ def follow_objectives(program: Program, locks: Locks, meter: Meter) -> Direction
     for objective in program.objectives:
         locks.lock(objective, 1, 1)
         pending.append((objective, -1))
-    definitions: dict[FlatVar, list[Item]] = {}
+    definitions: dict[Move, list[Item]] = {}
     for item in program.items if pending else []:
-        for x in candidate_results(item):
-            definitions.setdefault(x.root(), []).append(item)
+        for move in free_moves(item):
+            definitions.setdefault(move, []).append(item)
     cheaper: Directions = {}
     followed: set[Item] = set()
     while pending:
@@ -101,40 +102,45 @@ def follow_objectives(program: Program, locks: Locks, meter: Meter) -> Direction
         direction = cheaper[root] = direction if x.scale > 0 else -direction
         if root.is_fixed() or root.is_spared or root.values is not None:
             continue
-        for item in definitions.get(root, []) if locks.against(root, direction) == 1 else []:
+        if locks.against(root, direction) != 1:
+            continue
+        for item in definitions.get((root, direction), []):
             if item not in followed:
                 meter.visit(program, item)
+                followed.add(item)
                 for each, way in inputs_to_follow(item, root, direction):
-                    followed.add(item)
                     locks.lock(each, way, -1)
                     pending.append((each, way))
     return cheaper
 
 
-def candidate_results(item: Item) -> list[FlatVar]:
-    if isinstance(item, Linear) and item.relation == Relation.EQ and item.condition is None:
-        return [x for x in item.variables if x.high - x.low > 1]
-    if isinstance(item, Function) and item.name in ("max", "min"):
-        return item.variables[-1:]
-    return []
-
-
-def inputs_to_follow(item: Item, root: FlatVar, direction: int) -> list[tuple[FlatVar, int]]:
-    """The ways in which inputs move the result so, if its own bound never stands in the way."""
+def free_moves(item: Item) -> list[Move]:
+    """The roots that the item defines, each with a direction in which it can follow the other
+    variables as far as they go, without meeting a bound of its own. A sum must be normalised."""
     xs = item.variables
-    limit = root.high if direction > 0 else -root.low
-    if isinstance(item, Function):
-        result = xs[-1]
-        way = direction * result.scale
+    moves: list[Move] = []
+    if isinstance(item, Function) and item.name in ("max", "min"):
+        result, root = xs[-1], xs[-1].root()
         low, high = image(item.name, xs, len(xs) - 1)
-        is_free = abs(way) == 1 and (result.most() >= high if way > 0 else result.least() <= low)
-        return [(x, way) for x in xs[:-1]] if is_free else []
-    assert isinstance(item, Linear)
-    place = xs.index(root)
-    sign = -direction * item.weights[place]  # of the other terms in `direction * root`
-    weights, rest = item.weights[:place] + item.weights[place + 1 :], xs[:place] + xs[place + 1 :]
-    least = Linear(weights, rest, Relation.EQ, 0).least(-sign)
-    is_free = limit >= INFINITY or (least is not None and -least - sign * item.total <= limit)
-    if abs(sign) != 1 or not is_free:
-        return []
-    return [(x, 1 if sign * weights[k] > 0 else -1) for k, x in enumerate(rest)]
+        for way, is_free in ((1, result.most() >= high), (-1, result.least() <= low)):
+            if is_free and abs(result.scale) == 1:
+                moves.append((root, way * result.scale))
+    elif isinstance(item, Linear) and item.relation == Relation.EQ and item.condition is None:
+        for sign in (1, -1):
+            least = item.least(sign)
+            for place, x in enumerate(xs):
+                direction, width = sign * item.weights[place], x.high - x.low
+                if abs(direction) == 1 and width > 1:
+                    is_endless = (x.high if direction > 0 else -x.low) >= INFINITY
+                    if is_endless or (least is not None and sign * item.total - least <= width):
+                        moves.append((x, direction))
+    return moves
+
+
+def inputs_to_follow(item: Item, root: FlatVar, direction: int) -> list[Move]:
+    """The ways in which the other variables of its definition move the root in that direction."""
+    xs = item.variables
+    if not isinstance(item, Linear):
+        return [(x, direction * xs[-1].scale) for x in xs[:-1]]
+    sign = -direction * item.weights[xs.index(root)]  # of the other terms in `direction * root`
+    return [(x, 1 if sign * item.weights[k] > 0 else -1) for k, x in enumerate(xs) if x is not root]

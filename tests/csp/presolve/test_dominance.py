@@ -8,6 +8,7 @@ from csp.flat.items import Linear
 from csp.flat.program import Program
 from csp.presolve import pipeline
 from csp.presolve.dominance import fix_dominated
+from csp.presolve.meter import Meter, size_of
 from tests.support.effort import EFFORT
 from tests.support.flat_programs import solutions, value
 
@@ -87,3 +88,13 @@ def test_a_penalty_below_a_sum_of_sums_follows_its_cause():
     pipeline.presolve(program, Clock())
     assert penalty.root() is cause.root()
     assert (penalty.least(), penalty.most()) == (0, 3)
+
+
+def test_a_long_equation_is_read_a_few_times_however_many_costs_it_holds_up():
+    program = Program()
+    xs, total = [program.new_var(0, 9) for _ in range(300)], program.new_var(0, 2700)
+    program.add(Linear([1] * 300, xs, Relation.EQ, 1000))
+    program.add(Linear([*[1, 2] * 150, -1], [*xs, total], Relation.EQ, 0))
+    program.objectives.append(total)
+    fix_dominated(program, meter := Meter(Clock()))
+    assert meter.work < 10 * size_of(program)
