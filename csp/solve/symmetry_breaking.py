@@ -10,6 +10,7 @@ from csp._collector import collector_paused
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.presolve.meter import size_of
+from csp.search.portfolio.rounds import have_same_variables, values_in
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
@@ -111,8 +112,7 @@ class SymmetryBreaking(Member):
     def add_breaking(self, swaps: list[Swap], order: list[int], second: Built) -> None:
         from csp.symmetry.breaking import break_swaps
 
-        # A user's `Domain` or `Variable` with state might make the two stores differ.
-        if _layout(second) != _layout(self.built):
+        if not have_same_variables(second.store, self.built.store):
             self.give_up()
             return
         variables = {index: x for index in order if (x := second.by_root[index]) is not None}
@@ -143,13 +143,7 @@ class SymmetryBreaking(Member):
             return News.PROOF
         if news is not News.SOLUTION:
             return None
-        pairs = zip(rounds.store.vars, own.store.vars, strict=False)
-        atoms = [Atom(x, Relation.EQ, twin.min) for x, twin in pairs]
-        if self.may_answer and rounds.completes(atoms, TUNING.rounds.failures):
+        if self.may_answer and rounds.reproduces(values_in(own.store)):
             return News.SOLUTION
         self.give_up()
         return None
-
-
-def _layout(built: Built) -> list[tuple[int, int, int] | None]:
-    return [None if x is None else (x.index, x.base, x.top) for x in built.by_root]

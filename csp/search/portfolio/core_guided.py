@@ -74,11 +74,8 @@ class CoreGuided(Member):
             return News.PROOF
         rounds.search.facts.append(Atom(self.objective, Relation.GE, cores.lower_bound))
         solution, cores.solution = cores.solution, []
-        if solution:
-            values = zip(rounds.store.vars, solution, strict=True)
-            atoms = [Atom(x, Relation.EQ, value) for x, value in values]
-            if rounds.completes(atoms, TUNING.rounds.failures):
-                return News.SOLUTION
+        if solution and rounds.reproduces(solution):
+            return News.SOLUTION
         return None if rounds.to_root() else News.PROOF
 
     def prepare(self) -> None:

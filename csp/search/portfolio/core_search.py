@@ -63,7 +63,6 @@ class CoreSearch:
         self.searcher: Final = AssumptionSearch(own.store)
         self.search: Final = self.searcher.search
         self.searcher.usual = InSequence(default_strategies(self.search, own.config, own.structure))
-        self.shared_variables: Final = len(own.store.vars)
         self.constant: Final = terms.constant
         weighted = [(weight, self.store.vars[x.index]) for x, weight in terms.weights.items()]
         weighted += [(weight, self.indicator(atom)) for weight, atom in terms.atoms]
@@ -134,7 +133,7 @@ class CoreSearch:
         while True:
             outcome = self.searcher.run(min(end - store.work(), tuning.turn_work))
             if outcome is Outcome.SOLUTION and objective.min <= self.upper_bound:
-                self.solution = values_in(store)[: self.shared_variables]
+                self.solution = values_in(store)
             yield
             if outcome is not Outcome.LIMIT or store.work() >= end:
                 return outcome
@@ -156,8 +155,10 @@ class CoreSearch:
         """Take in that one of the costs exceeds its least amount, to which the core holds them."""
         if not self.to_root() or any(atom.is_false() for atom in core):
             return  # the search has raised that least amount already
-        self.store.post(Clause([~atom for atom in core]))
-        yield from self.exhaust(costs[0] if len(costs) == 1 else self.merged(costs))
+        costs = [cost for cost in costs if not cost.var.is_fixed()]
+        self.store.post(Clause([~atom for atom in core if not atom.is_true()]))
+        if costs:
+            yield from self.exhaust(costs[0] if len(costs) == 1 else self.merged(costs))
 
     def merged(self, costs: list[Cost]) -> Cost:
         """Move the weight that a core's costs have in common to a new one: their amounts' sum."""

@@ -62,9 +62,7 @@ class IteratedLocalSearch(Member):
         if own.best[objective.index] > rounds.search.bound:
             return None
         self.home = []  # so that it sets out afresh, whether or not the shared store takes this
-        values = zip(rounds.store.vars, own.best, strict=True)
-        rounds.start([Atom(x, Relation.EQ, value) for x, value in values])
-        return News.SOLUTION if rounds.finds(TUNING.rounds.failures) else None
+        return News.SOLUTION if rounds.reproduces(own.best) else None
 
     def move(self, kind: Neighbourhood, objective: IntVar) -> None:
         """Ask for a better solution, or for another that is as good, or as a kick for any other."""

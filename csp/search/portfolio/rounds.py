@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from librt.random import Random
 
-from csp.engine.atom import Atom
+from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
 from csp.engine.store import Store
 from csp.engine.structure import Parameters, Structure
@@ -114,6 +114,13 @@ class Rounds:
         self.start([])
         outcome = self.search.assume_at_once(atoms)
         return self.finds(failures) if outcome is Outcome.LIMIT else outcome is Outcome.SOLUTION
+
+    def reproduces(self, solution: list[int]) -> bool:
+        """Whether a solution from a second store is one here, and better than the best. That store
+        may have further variables after these."""
+        values = zip(self.store.vars, solution, strict=False)
+        atoms = [Atom(x, Relation.EQ, value) for x, value in values]
+        return self.completes(atoms, TUNING.rounds.failures)
 
     def run_probe(
         self, probe: ObjectiveProbe, demand: Atom, failures: int, work: int | None = None
