@@ -122,6 +122,7 @@ class Portfolio(Frozen):
 class TreeSearch(Frozen):
     annotation_share = 0.5  # of the one that follows a model's search annotation
     least_share = 0.6
+    least_fraction = 0.15  # of all work
     proving_share = 6.0  # more, once solutions have stopped improving, if a proof seems near
     least_stall = 0.1  # fraction of that which it has even just after a better solution
     hopeful_glue = 14.0  # the mean glue of its nogoods at which it has half of it

@@ -64,6 +64,8 @@ def led_by(leader, seed=0, turns=40):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Portfolio, "choose", forced_choice)
         patch.setattr(tuning.Portfolio, "easy_work", 0)
+        patch.setattr(tuning.LocalSearch, "set_up_wait", 0)
+        patch.setattr(tuning.LocalSearch, "delay", 0)
         if tuning.LocalSearch.turn_work < MOST_FORCED_WORK:  # or a test has made it endless
             patch.setattr(tuning.LocalSearch, "turn_work", 20_000)
         if seed % 2:

@@ -21,6 +21,7 @@ class Member:
         self.name = name
         self.can_prove: Final = can_prove
         self.is_midway = False  # its round goes on at the next turn, so nobody may come between
+        self.least_fraction = 0.0  # of all work, that it gets whatever the others ask for
         self.credit = 0.0  # the work that it is owed. It starts with a debt if it must prepare.
         self.gains = 0.0  # lately, in units of the objective,
         self.effort = 1.0  # and the work that they took
@@ -81,7 +82,9 @@ class Portfolio:
         least_effort = tuning.least_effort * self.total
         rates = [each.gains / (each.effort + least_effort) for each in self.members]
         boost = tuning.boost * min(self.freshness, 1.0) / (max(rates) or 1.0)
-        return [
+        shares = [
             each.share() * (1 + boost * rates[place]) * (1.0 if each.can_prove else self.emphasis)
             for place, each in enumerate(self.members)
         ]
+        whole = sum(shares)
+        return [max(shares[k], each.least_fraction * whole) for k, each in enumerate(self.members)]
