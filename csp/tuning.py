@@ -227,7 +227,7 @@ class Diving(Frozen):
     least_strength = 0.05
     failures = 12  # in one dive
     least_work = 20_000_000  # allowed for one dive,
-    work_factor = 4  # and so many times all work so far, times the strength
+    work_factor = 1  # and so many times all work so far, times the strength
 
 
 class Style(NamedTuple):
