@@ -8,8 +8,11 @@ from csp._override import override
 from csp.build.built import Built
 from csp.build.problem import Problem
 from csp.engine.errors import LimitReached
+from csp.engine.intvar import IntVar
 from csp.engine.structure import Tour
-from csp.search.portfolio.optimiser import News, Optimiser, SecondStore
+from csp.propagators.linear import SumEquals, Term
+from csp.search.portfolio.optimiser import News, Optimiser
+from csp.search.portfolio.second_store import SecondStore
 from csp.solve import policy
 from csp.solve.findings import PROOF, Finding, Findings
 from csp.solve.monitor import Monitor
@@ -32,7 +35,9 @@ class PortfolioRun(Run):
         has_users_code = monitor.hooks or chosen is not None or built.may_have_own_propagators
         self.may_build_again = self.may_build_again and not has_users_code
         work = self.build_work
-        second = SecondStore(self._second_optimiser, work) if self.may_build_again else None
+        second = (
+            SecondStore(self._second_optimiser, work, _zero_sum) if self.may_build_again else None
+        )
         self.optimiser: Optimiser = Optimiser(
             self.search, self.config, built.structure, chosen, hints, built.random, second
         )
@@ -76,6 +81,10 @@ class PortfolioRun(Run):
 
     def bound(self) -> Finding:
         return Finding(lower_bound=self.optimiser.lower_bound, finder=self.optimiser.finder)
+
+
+def _zero_sum(terms: list[tuple[int, IntVar]]) -> SumEquals:
+    return SumEquals([Term(weight, x) for weight, x in terms], 0)
 
 
 class ProvingRun(PortfolioRun):

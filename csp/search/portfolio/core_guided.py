@@ -1,6 +1,6 @@
 """The member that proves an objective of many terms from below, by cores."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import sqrt
 from typing import Final, final
 
@@ -12,7 +12,8 @@ from csp.search.portfolio.core_search import CoreSearch
 from csp.search.portfolio.objective_terms import ObjectiveTerms
 from csp.search.portfolio.phases import restore_phases
 from csp.search.portfolio.relaxation import Relaxation
-from csp.search.portfolio.rounds import Rounds, have_same_variables
+from csp.search.portfolio.rounds import have_same_variables
+from csp.search.portfolio.second_store import SecondStore
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
 
@@ -21,17 +22,15 @@ tuning: Final = TUNING.cores
 
 @final
 class CoreGuided(Member):
-    """Runs a `CoreSearch` on a second store, which `build` makes, and passes bounds and solutions
-    between that and the shared one."""
+    """Runs a `CoreSearch` on a second store, and passes bounds and solutions between that and
+    the shared one."""
 
-    def __init__(
-        self, relaxation: Relaxation, objective: IntVar, build: Callable[[], Rounds], work: int
-    ) -> None:
+    def __init__(self, relaxation: Relaxation, objective: IntVar, second: SecondStore) -> None:
         super().__init__("cores", can_prove=True)
         self.rounds: Final = relaxation.rounds
         self.objective: Final = objective
-        self.build: Final = build
-        work = max(work, int(tuning.build_factor * relaxation.set_up_work))
+        self.second: Final = second
+        work = max(second.work, int(tuning.build_factor * relaxation.set_up_work))
         self.credit = -float(work)
         self.is_possible = work <= tuning.most_build_work
         self.cores: CoreSearch | None = None
@@ -83,10 +82,10 @@ class CoreGuided(Member):
         terms = ObjectiveTerms(store, self.objective, self.rounds.structure.of(Count))
         if len(terms) < tuning.fewest_terms or terms.magnitude() > INTEGER_LIMIT:
             return
-        own = self.build()
+        own = self.second.build().rounds
         if have_same_variables(own.store, store):
             self.is_possible = True
-            self.cores = CoreSearch(own, terms)
+            self.cores = CoreSearch(own, terms, self.second.zero_sum)
             self.steps, self.first_bound = self.cores.steps(), self.cores.lower_bound
 
     def advance(self, cores: CoreSearch) -> None:

@@ -12,10 +12,10 @@ from typing import Final, final
 from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
 from csp.engine.intvar import IntVar
-from csp.propagators.linear import SumEquals, Term
 from csp.search.loop import UNLIMITED, Outcome
 from csp.search.portfolio.objective_terms import ObjectiveTerms
 from csp.search.portfolio.rounds import Rounds, default_strategies, values_in
+from csp.search.portfolio.second_store import ZeroSum
 from csp.search.strategy import InSequence
 from csp.search.under_assumptions import AssumptionSearch
 from csp.tuning import TUNING
@@ -56,8 +56,9 @@ class CoreSearch:
     """Rewrites the objective, which always equals `constant` plus the costs. It adds variables, so
     it needs a store of its own. Its generators yield after each short while of searching."""
 
-    def __init__(self, own: Rounds, terms: ObjectiveTerms) -> None:
+    def __init__(self, own: Rounds, terms: ObjectiveTerms, zero_sum: ZeroSum) -> None:
         """The terms may be those of another store with the same variables."""
+        self.zero_sum: Final = zero_sum
         self.structure: Final = own.structure
         self.store: Final = own.store
         self.searcher: Final = AssumptionSearch(own.store)
@@ -164,8 +165,8 @@ class CoreSearch:
         """Move the weight that a core's costs have in common to a new one: their amounts' sum."""
         least = sum(cost.least() for cost in costs) + min(cost.step() for cost in costs)
         total = self.store.new_var(least, sum(cost.most() for cost in costs))
-        terms = [Term(cost.sign, cost.var) for cost in costs]
-        self.store.post(SumEquals([*terms, Term(-1, total)], 0))
+        terms = [(cost.sign, cost.var) for cost in costs]
+        self.store.post(self.zero_sum([*terms, (-1, total)]))
         merged = Cost(min(cost.weight for cost in costs), total)
         merged.is_waiting = True
         for cost in costs:

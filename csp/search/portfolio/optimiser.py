@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Final, NamedTuple, final
+from typing import Final, final
 
 from librt.random import Random
 
@@ -15,6 +14,7 @@ from csp.search.loop import Search
 from csp.search.portfolio.phases import set_first_phases
 from csp.search.portfolio.precedences import Precedences
 from csp.search.portfolio.rounds import Rounds, values_in
+from csp.search.portfolio.second_store import SecondStore
 from csp.search.portfolio.sharing import Member, News, Portfolio
 from csp.search.portfolio.tree_search import TreeSearch
 from csp.search.strategy import Strategy
@@ -22,14 +22,7 @@ from csp.tuning import TUNING
 
 SOLUTION_WORK: Final = 2000  # what it costs to hand a solution to the caller
 
-__all__ = ["News", "Optimiser", "SecondStore"]
-
-
-class SecondStore(NamedTuple):
-    """A way to build another optimiser for the same problem, on a store of its own."""
-
-    build: Callable[[], Optimiser]
-    work: int  # that building takes
+__all__ = ["News", "Optimiser"]
 
 
 @final
@@ -194,13 +187,10 @@ def other_members(
             if rounds.structure.part_costs:
                 members.append(ComponentProbing(rounds, rounds.structure.part_costs))
             if second_store is not None and config.learns is not False:
-                build, work = second_store
-                members.append(
-                    CoreGuided(relaxation, rounds.objective, lambda: build().rounds, work)
-                )
+                members.append(CoreGuided(relaxation, rounds.objective, second_store))
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
             if second_store is not None:
-                build, work = second_store
+                build, work = second_store.build, second_store.work
                 members.append(IteratedLocalSearch(relaxation, lambda: moves(build()), work))
     return members
