@@ -15,6 +15,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from csp._loading import COMPILED
 from csp.relaxation.basis import Basis, Sparse
 from csp.relaxation.highs import CUT_OFF, FAILED, INFEASIBLE, OPTIMAL, UNFINISHED
 
@@ -22,8 +23,9 @@ OUTSIDE: Final = 1e-6  # a value may lie so far outside its bounds
 WRONG_SIGN: Final = 1e-10  # and a reduced cost so far on the wrong side of 0
 LEAST_PIVOT: Final = 1e-8
 SHAKY_PIVOT: Final = 1e-5  # dividing by less spoils the inverse
-MOST_STEPS: Final[i64] = 15_000_000  # in one run, which cannot check the clock
-PERTURBATION: Final = 1e-6  # added to a column's cost over its whole range, to break ties,
+# In one run, which cannot check the clock:
+MOST_STEPS: Final[i64] = 15_000_000 if COMPILED else 1_000_000
+PERTURBATION: Final = 1e-6  # added to a column's cost at its largest value, to break ties,
 HARMLESS: Final = 1e-4  # but at first no more than this in units of the objective
 MOST_PERTURBATION: Final = 1e-3
 STALL: Final[i64] = 40  # pivots that gain nothing, after which the perturbation grows
@@ -39,8 +41,9 @@ class DualSimplex:
         """The objective's values are the costs times `unit`."""
         self.width: Final[i64] = len(costs)
         self.costs: Final = vec[float](costs)
+        sizes = [1 + max(high, -lows[j]) for j, high in enumerate(highs)]
         self.noises: Final = vec[float](
-            [(1 + j * 0.618034 % 1) / (1 + high - lows[j]) for j, high in enumerate(highs)]
+            [(1 + j * 0.618034 % 1) / size for j, size in enumerate(sizes)]
         )
         self.perturbation = min(PERTURBATION, HARMLESS / unit)
         self.lows = vec[float](lows)

@@ -77,6 +77,13 @@ def test_it_stops_at_the_limit_on_pivots_and_at_the_cutoff():
     assert simplex.run(9, inf) == (highs.OPTIMAL, 1)
 
 
+@pytest.mark.parametrize("far", [1e9, 2.0**57])
+def test_a_narrow_range_far_from_zero_is_hardly_perturbed(far):
+    simplex = DualSimplex([0.0, 1.0], [far, 0.0], [far + 1, 5.0])
+    add_row(simplex, np.array([0.0, 1.0]), 2.0, 5.0)
+    assert simplex.run(9, 2.01) == (highs.OPTIMAL, 1)
+
+
 def test_it_does_not_cycle_where_huge_costs_allow_no_perturbation():
     relaxed = Relaxed(planning_model("routes", 6, 1, 10**12), presolve=True)
     assert relaxed.solve_root()
