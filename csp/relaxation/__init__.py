@@ -1,1 +1,1 @@
-"""The linear relaxation. HiGHS solves it in floats, and each pruning is proved in integers."""
+"""The linear relaxation. It is solved in floats, and each pruning is proved in integers."""

@@ -110,7 +110,7 @@ class LpRow:
         self.is_high_binding = True
         self.is_cut = False
         sizes = [abs(weight) for weight in terms.values()] or [1]
-        # HiGHS gets the row times this, which brings its weights near 1.
+        # The simplex method gets the row times this, which brings its weights near 1.
         self.scale: Final[float] = (float(min(sizes)) * float(max(sizes))) ** -0.5
         self.norm: Final[float] = sum([float(size) * float(size) for size in sizes]) ** 0.5
         self.is_in_program = False

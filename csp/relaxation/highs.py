@@ -21,7 +21,7 @@ STATUSES: Final = {
 
 
 def is_installed() -> bool:
-    """A browser has no HiGHS. The searches that need no linear program then run alone."""
+    """A browser has no HiGHS. The linear program then stays small enough for `DualSimplex`."""
     return find_spec("highspy") is not None
 
 

@@ -85,7 +85,7 @@ class LinearProgram:
         costs = [each / self.unit for each in self.costs]
         lows = [float(column.sent_low) for column in self.columns]
         highs_ = [float(column.sent_high) for column in self.columns]
-        if rows <= self.most_own_rows:
+        if rows <= self.most_own_rows or not highs.is_installed():
             return DualSimplex(costs, lows, highs_, self.unit)
         return highs.Simplex(costs, lows, highs_)
 
@@ -121,7 +121,10 @@ class LinearProgram:
         self.cost_factor = float(gcd(*excess.terms.values()))
 
     def add(self, rows: list[LpRow]) -> None:
-        """Put rows of the pool into the program."""
+        """Put rows of the pool into the program. Without HiGHS, only the first that fit."""
+        room = self.most_own_rows - len(self.rows)
+        if len(rows) > room and not highs.is_installed():
+            rows = rows[:room]
         count, is_own = len(self.rows) + len(rows), isinstance(self.simplex, DualSimplex)
         if is_own and count > self.most_own_rows:
             self.simplex, is_own = self.new_simplex(count), False
@@ -147,7 +150,7 @@ class LinearProgram:
         self.spend(RUN_WORK + 30 * len(places) + 4 * self.terms)
 
     def add_broken(self, candidates: list[LpRow]) -> bool:
-        """Add those that the solution breaks most. Returns whether there were any."""
+        """Add those that the solution breaks most. Returns whether it added any."""
         broken: list[tuple[float, int]] = []
         work: i64 = 0
         for place in range(len(candidates)):
@@ -159,10 +162,11 @@ class LinearProgram:
                 if efficacy > self.least_efficacy or is_broken_rule:
                     broken.append((-efficacy, place))
         self.store.spend(work)
+        before = len(self.rows)
         if broken:
-            most = max(tuning.most_added, len(self.rows))
+            most = max(tuning.most_added, before)
             self.add([candidates[place] for _, place in sorted(broken)[:most]])
-        return len(broken) > 0
+        return len(self.rows) > before
 
     def drop_idle(self, longest: i64) -> None:
         """Take out the inequalities that have long been slack, once there are many."""
@@ -181,7 +185,7 @@ class LinearProgram:
             self.spend(RUN_WORK + 4 * self.terms)
 
     def send_bounds(self) -> None:
-        """Tell HiGHS the new bounds. Its solution stays optimal if they only narrowed around it."""
+        """Pass on the new bounds. The solution stays optimal if they only narrowed around it."""
         places: list[int] = []
         lows: list[float] = []
         highs_: list[float] = []

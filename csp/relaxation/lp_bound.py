@@ -24,7 +24,7 @@ from csp.relaxation.tour_cuts import tour_cuts
 from csp.tuning import TUNING
 
 tuning: Final = TUNING.linear_program
-IGNORED: Final = 1e-3  # a cut that is still broken by this much was ignored by HiGHS
+IGNORED: Final = 1e-3  # a cut that is still broken by this much was ignored by the simplex method
 
 
 @final

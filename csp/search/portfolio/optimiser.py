@@ -155,7 +155,6 @@ def other_members(
     config = rounds.config
     if not (config.relaxes or config.searches_neighbourhoods):
         return []
-    from csp.relaxation import highs
     from csp.search.portfolio.branch_and_cut import BranchAndCut
     from csp.search.portfolio.components import ComponentProbing
     from csp.search.portfolio.core_guided import CoreGuided
@@ -175,10 +174,9 @@ def other_members(
     relaxation = rounds.relaxation = Relaxation(rounds)
     members: list[Member] = []
     if config.relaxes:
-        if highs.is_installed():
-            members += [BranchAndCut(relaxation), Diving(relaxation)]
-            if rounds.objective is not None:
-                members.append(EarlyBound(relaxation))
+        members += [BranchAndCut(relaxation), Diving(relaxation)]
+        if rounds.objective is not None:
+            members.append(EarlyBound(relaxation))
         if rounds.structure.local_search is not None:
             members.append(rounds.structure.local_search(rounds, hints))
     if rounds.objective is not None:

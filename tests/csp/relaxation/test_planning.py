@@ -1,17 +1,20 @@
 """Models that are too large for brute force, on one worker and on several."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import csp
 from csp import tuning
+from csp._loading import COMPILED
 from csp.search.portfolio.branch_and_cut import BranchAndCut
 from tests.support.learning import SEEDS
 from tests.support.linear_models import SCALES, Program
 from tests.support.planning_models import overbooked, planning_model
 from tests.support.portfolios import check_case, check_claims, led_by
 from tests.support.processes import output_of
+from tests.support.relaxed import Relaxed
 
 # By kind, size, seed and unit of price. CP-SAT (OR-Tools 9.15.6755) proved each of them optimal.
 OPTIMA = {
@@ -36,6 +39,20 @@ OPTIMA = {
 def test_optima_of_another_solver(instance):
     with led_by("anyone", seed=instance[2]):
         check_claims(planning_model(*instance), OPTIMA[instance])
+
+
+@pytest.mark.parametrize("rows", [3, 100])
+@pytest.mark.parametrize("instance", list(OPTIMA)[:4], ids=str)
+def test_without_highs_the_program_keeps_to_the_rows_that_fit(instance, rows, monkeypatch):
+    monkeypatch.setitem(sys.modules, "highspy", None)  # as in a browser
+    monkeypatch.setattr(tuning.LinearProgram, "most_own_rows", rows * (1 if COMPILED else 10))
+    relaxed = Relaxed(planning_model(*instance), presolve=True)
+    assert relaxed.solve_root()
+    assert relaxed.bound.has_solution()
+    assert 0 < len(relaxed.bound.program.rows) <= rows
+    with led_by("branch and cut") as turns:
+        check_claims(planning_model(*instance), OPTIMA[instance])
+    assert turns[BranchAndCut]
 
 
 def test_the_relaxation_makes_a_counting_argument_at_the_root():
