@@ -122,10 +122,10 @@ class Portfolio(Frozen):
 class TreeSearch(Frozen):
     annotation_share = 0.5  # of the one that follows a model's search annotation
     least_share = 0.6
-    least_fraction = 0.15  # of all work
+    least_fraction = 0.1  # of all work
     proving_share = 6.0  # more, once solutions have stopped improving, if a proof seems near
     least_stall = 0.1  # fraction of that which it has even just after a better solution
-    hopeful_glue = 14.0  # the mean glue of its nogoods at which it has half of it
+    hopeful_glue = 16.0  # the mean glue of its nogoods at which it has half of it
     first_glue = 20.0  # assumed at first,
     first_nogoods = 20.0  # as if so many nogoods had had it
     glue_memory = 2000.0  # nogoods, over which the mean is taken
@@ -312,7 +312,8 @@ class Neighbourhoods(Frozen):
 
 
 class IteratedLocalSearch(Frozen):
-    stall = 20_000_000  # work without a better solution, after which it joins in
+    stall = 20_000_000  # work without a better solution, after which it joins in,
+    stall_fraction = 0.3  # if that is at least this fraction of all work
     build_factor = 4.0  # a second store takes at least so many times the relaxation's set-up work
     most_build_work = 2e8  # a larger model would not get far, and needs the memory
     patience = 60  # moves without a gain, until a kick

@@ -56,6 +56,7 @@ class LocalSearch(Member):
         self.hope = tuning.later_share
         self.work = 0  # of its walk,
         self.useful_work = tuning.first_phase  # and up to its last solution
+        self.found_at = 0.0  # the store's work at that solution
         self.style = 0  # of the phase, as a place in `tuning.styles`
         self.phases = [0] * len(tuning.styles)  # how many there have been of each
         self.is_repairing = False
@@ -69,7 +70,10 @@ class LocalSearch(Member):
         if not self.rounds.best:  # the others' solutions would not stay near the hints
             return tuning.most_share if self.is_repairing else self.urgency
         if not self.is_sequence:
-            return self.hope
+            # Where it still finds solutions late in a long search, it is likely to find more.
+            work = float(self.rounds.store.work())
+            lateness = min(work / tuning.long_search, 1.0) * self.found_at / work
+            return self.hope + tuning.most_share * lateness
         # Nothing else improves a sequence as fast, but the relaxation may be about to prove it.
         hope = min(sequences.patience * self.useful_work / (self.work + 1), 1.0) ** 2
         hope *= 1 - sequences.deference * self.rounds.lp_dominance()
@@ -220,7 +224,7 @@ class LocalSearch(Member):
         if rounds.completes(atoms, TUNING.rounds.failures):
             self.rejections, self.has_gained = 0, True
             self.useful_work = max(self.useful_work, self.work)
-            self.hope = tuning.later_share
+            self.hope, self.found_at = tuning.later_share, float(rounds.store.work())
             if not walk.anneals:
                 walk.spent = 0  # weighting goes on for as long as it gains
             return News.SOLUTION

@@ -42,6 +42,7 @@ class IteratedLocalSearch(Member):
     def share(self) -> float:
         rounds = self.rounds
         is_stalled = bool(rounds.best) and rounds.store.work() - rounds.found_at > tuning.stall
+        is_stalled = is_stalled and rounds.stall() > tuning.stall_fraction
         return 1 - rounds.lp_dominance() if is_stalled and self.is_possible else 0.0
 
     @override
