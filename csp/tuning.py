@@ -113,21 +113,21 @@ class Portfolio(Frozen):
     memory = 0.2  # fraction of all work so far, over which a gain fades to about a third
     first_total = 1e6  # work that counts as done at the start, so that early gains last
     least_effort = 0.01  # fraction of all work that is added to a member's, to damp its luck
-    unsolved_stall = 0.3  # see `Rounds.stall`
-    most_freshness = 2.0  # gains that count, so that a run of them fades as soon as a few do
+    unsolved_stall = 0.3  # what `Rounds.stall` gives while there is no solution
+    most_freshness = 2.0  # recent solutions that count towards the boost; more add nothing
     strong = 0.79  # strength above which trees get targets, and all short rounds learn
     dominance_power = 6  # see `Rounds.lp_dominance`
 
 
 class TreeSearch(Frozen):
     annotation_share = 0.5  # of the one that follows a model's search annotation
+    least_fraction = 0.1  # of all work, whatever the other members ask for
     least_share = 0.6
-    least_fraction = 0.1  # of all work
-    proving_share = 6.0  # more, once solutions have stopped improving, if a proof seems near
-    least_stall = 0.1  # fraction of that which it has even just after a better solution
-    hopeful_glue = 16.0  # the mean glue of its nogoods at which it has half of it
-    first_glue = 20.0  # assumed at first,
-    first_nogoods = 20.0  # as if so many nogoods had had it
+    proving_share = 6.0  # on top of that, times `TreeSearch.hope_of_proof`
+    least_stall = 0.1  # that hope takes `Rounds.stall` to be at least this
+    hopeful_glue = 16.0  # the mean glue of nogoods that halves that hope
+    first_glue = 20.0  # the mean that is assumed before any nogood is learned
+    first_nogoods = 20.0  # how many nogoods that assumption counts for
     glue_memory = 2000.0  # nogoods, over which the mean is taken
     yield_to_lp = 0.8  # fraction of its share that it loses to a relaxation of full strength
     turn_work = 1_000_000

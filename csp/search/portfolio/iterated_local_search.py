@@ -41,9 +41,11 @@ class IteratedLocalSearch(Member):
     @override
     def share(self) -> float:
         rounds = self.rounds
-        is_stalled = bool(rounds.best) and rounds.store.work() - rounds.found_at > tuning.stall
-        is_stalled = is_stalled and rounds.stall() > tuning.stall_fraction
-        return 1 - rounds.lp_dominance() if is_stalled and self.is_possible else 0.0
+        if not rounds.best or not self.is_possible:
+            return 0.0
+        idle = rounds.store.work() - rounds.found_at
+        is_stalled = idle > tuning.stall and rounds.stall() > tuning.stall_fraction
+        return 1 - rounds.lp_dominance() if is_stalled else 0.0
 
     @override
     def turn(self) -> News | None:

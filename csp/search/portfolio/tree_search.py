@@ -33,7 +33,8 @@ class TreeSearch(Member):
     ) -> None:
         super().__init__("search" if annotation is None else "annotation", can_prove=True)
         self.rounds: Final = rounds
-        if annotation is None:  # or it could never show that it gains more than those who lead
+        # Without turns, the tree search could never show that it gains more than the leaders do.
+        if annotation is None:
             self.least_fraction = TUNING.tree_search.least_fraction
         self.hints = hints
         self.annotation: Final = annotation
