@@ -41,12 +41,10 @@ if TYPE_CHECKING:
 class Built:
     """What `Problem.build` returns. More variables and constraints can be added at the root."""
 
-    def __init__(
-        self, flat: Flattener, *, seed: int | None = None, may_be_watched: bool = False
-    ) -> None:
-        """Lower a flat program. If the search `may_be_watched`, then every pruning is made by a
-        propagator, which hooks can be given as its cause."""
-        self.encoder = Encoder(flat.clock, may_be_watched)
+    def __init__(self, flat: Flattener, *, seed: int | None = None) -> None:
+        """Lower a flat program. If it is to be searched as it was written, then every pruning is
+        made by a propagator, which hooks can be given as its cause."""
+        self.encoder = Encoder(flat.clock, shows_units=flat.is_verbatim)
         self.store, self.structure = self.encoder.store, self.encoder.structure
         self.codes, self.variables = flat.codes, flat.codes.variables
         self.may_have_own_propagators = flat.has_own_propagators
