@@ -11,7 +11,6 @@ from librt.random import Random
 from csp._spelling import check_method_names
 from csp.build.addition import Addition
 from csp.build.builder import Builder
-from csp.build.credits import CreditingFlattener
 from csp.engine.atom import Atom
 from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached, ModelError
@@ -56,7 +55,7 @@ class Built:
         self.literals: dict[Constraint, Atom] = {}
         # These two are known only if there are hooks:
         self.conditions: dict[Constraint, Atom] = {}  # the constraints that expressions contain
-        self.is_presolved = isinstance(flat, CreditingFlattener) and flat.is_presolved
+        self.is_presolved = flat.is_presolved
         lowering = Lowering(flat.program, self.encoder)
         self.declared = lowering.declare(flat.decisions)  # one for each of `variables`
         # Lowering uses the program up. Local search needs it too, but a huge one is not kept.
@@ -232,13 +231,10 @@ class Built:
         for x, caption in flattener.captions.items():
             if (made := terms.existing(x)) is not None:
                 self.captions[made] = caption
-        for expression, x in (
-            flattener.known.items() if isinstance(flattener, CreditingFlattener) else ()
-        ):
-            if isinstance(expression, Constraint) and not x.is_fixed():
-                root = x.root().index
-                if terms.atoms[root] or terms.own[root]:  # else `atom` would make a variable
-                    self.conditions[expression] = terms.atom(x)
+        for constraint, literal in flattener.conditions_for_hooks():
+            root = literal.root().index
+            if terms.atoms[root] or terms.own[root]:  # else `atom` would make a variable
+                self.conditions[constraint] = terms.atom(literal)
 
 
 def _identity(function: object) -> object:

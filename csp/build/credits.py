@@ -7,7 +7,6 @@ changed here, so the search stays the same.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Final
 
 from csp._override import override
 from csp.build.ranges import is_within_range
@@ -16,21 +15,13 @@ from csp.expressions.expression import Expression
 from csp.expressions.flattener import Flattener
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Item, Linear
-from csp.lowering import DEFINITION
-
-PRESOLVED: Final = 1 << 30  # added to the origin of an item that presolve has made or rewritten
-
-
-def credit_of(origin: int) -> tuple[int, bool]:
-    """The place of the rule, or a negative number for none; and whether presolve had a part."""
-    is_presolved = origin >= PRESOLVED + DEFINITION
-    return origin - PRESOLVED * is_presolved, is_presolved
+from csp.lowering import DEFINITION, PRESOLVED
 
 
 class CreditingFlattener(Flattener):
     """Credits the items that define an expression's value, or a constraint's truth, to no rule."""
 
-    is_defining = is_presolved = False
+    is_defining = False
 
     @override
     def integer(self, expression: Expression) -> FlatVar:
@@ -51,6 +42,13 @@ class CreditingFlattener(Flattener):
         for item in () if is_inner else self.program.items[first:]:
             item.origin = DEFINITION
 
+    @override
+    def conditions_for_hooks(self) -> Iterator[tuple[Constraint, FlatVar]]:
+        for expression, literal in self.known.items():
+            if isinstance(expression, Constraint) and not literal.is_fixed():
+                yield expression, literal
+
+    @override
     @contextmanager
     def noting_rewrites(self, presolves: bool) -> Iterator[None]:
         """Around presolve: afterwards, whatever it has changed is marked as `PRESOLVED`. Even if it

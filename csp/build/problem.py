@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from csp.build.built import Built
-from csp.build.credits import credit_of
 from csp.build.objectives import Scale
 from csp.build.rules import Rule, SoftRule
 from csp.engine.atom import Atom
@@ -12,6 +11,7 @@ from csp.engine.clock import Clock
 from csp.engine.intvar import IntVar
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
+from csp.lowering import credit_of
 
 if TYPE_CHECKING:
     from csp.solve.results import Solution

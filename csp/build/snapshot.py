@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.build.built import Built
-from csp.build.credits import CreditingFlattener, credit_of
 from csp.build.objectives import Objectives, Scale, definedness
 from csp.build.problem import Needs, Problem
 from csp.build.ranges import is_within_range, narrow_to_fit
@@ -21,7 +19,7 @@ from csp.expressions.expression import Expression, compound_parts
 from csp.expressions.flattener import Flattener
 from csp.expressions.values import NO_LABELS
 from csp.expressions.variables import Var
-from csp.lowering import DEFINITION
+from csp.lowering import DEFINITION, credit_of
 from csp.lowering.ranges import TooLarge
 
 if TYPE_CHECKING:
@@ -157,11 +155,7 @@ class Snapshot(Problem):
         if needs.is_split and self.has_unlisted_labels():
             return self._rule_by_rule(needs, clock)  # the order in which checkpoints number labels
         flat = self.flatten(needs, clock)
-        with (
-            flat.noting_rewrites(needs.presolve)
-            if isinstance(flat, CreditingFlattener)
-            else nullcontext()
-        ):
+        with flat.noting_rewrites(needs.presolve):
             if needs.presolve:
                 from csp.presolve.pipeline import presolve
 
@@ -183,7 +177,11 @@ class Snapshot(Problem):
             raise error.about(flat.name_of(error.variable, source)) from None
 
     def flatten(self, needs: Needs, clock: Clock, codes: Codes | None = None) -> Flattener:
-        kind = CreditingFlattener if needs.has_hooks else Flattener
+        kind = Flattener
+        if needs.has_hooks:
+            from csp.build.credits import CreditingFlattener
+
+            kind = CreditingFlattener
         flat = kind(codes or Codes(self.variables), clock)
         flat.is_verbatim = not needs.presolve
         flat.declare()

@@ -1,6 +1,7 @@
 """Flattening: from trees of expressions to the variables and items of a flat program."""
 
 from collections.abc import Container, Hashable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import Literal
 
@@ -42,6 +43,8 @@ class Deferred:
 
 class Flattener:
     """Each expression is flattened once, however many constraints share it."""
+
+    is_presolved = False  # noted only for hooks
 
     def __init__(self, codes: Codes, clock: Clock, program: Program | None = None) -> None:
         self.codes = codes
@@ -247,6 +250,16 @@ class Flattener:
     def name_of(self, x: FlatVar | None, otherwise: object) -> object:
         """The expression that a variable stands for, to name it in an error."""
         return next((expression for expression, y in self.known.items() if y is x), otherwise)
+
+    # What hooks need to know. Without them it is left out, and `build/credits.py` fills it in.
+
+    def noting_rewrites(self, presolves: bool) -> AbstractContextManager[None]:
+        """The context in which presolve runs."""
+        return nullcontext()
+
+    def conditions_for_hooks(self) -> Iterable[tuple[Constraint, FlatVar]]:
+        """The constraints that expressions contain, each with its literal, unless that is fixed."""
+        return ()
 
 
 def requirements(

@@ -15,7 +15,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from csp.build.built import Built
-from csp.build.credits import credit_of
 from csp.build.problem import Problem
 from csp.build.rules import Rule
 from csp.build.snapshot import GETS_NO_WORSE
@@ -28,7 +27,7 @@ from csp.engine.trail import BOTH_BOUNDS, BOUND, DECISION, PROOF, Change
 from csp.expressions.logic import And
 from csp.hooks.hooks import Cause, Statement
 from csp.hooks.past import Past
-from csp.lowering import DEFINITION
+from csp.lowering import DEFINITION, credit_of
 
 THE_CHOICE, EARLIER_CHOICE = "the choice itself", "an earlier choice"
 THE_BOUND, SUPPOSED_BOUND = "the objective's bound", "a supposed bound on the objective"
