@@ -11,7 +11,7 @@ from csp._override import override
 from csp.build.objectives import Objectives
 from csp.build.rules import Rule, SoftRule
 from csp.build.snapshot import Snapshot
-from csp.engine.clock import Clock, StopSignal
+from csp.engine.clock import Clock
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression, Values, compound_parts
 from csp.expressions.limits import DepthLimit
@@ -24,11 +24,11 @@ from csp.expressions.values import as_integer, check_label, plain, whole
 from csp.expressions.variables import Var, leaves
 from csp.hooks.brancher import Brancher
 from csp.hooks.hooks import Hooks
-from csp.model.assuming import assumed
 from csp.model.checking import full_assignment
 from csp.model.declaring import Declaring
 from csp.model.hinting import of_parts, paired
 from csp.model.names import refuse_names
+from csp.model.solving import Solving
 from csp.model.weighing import weighted
 from csp.solve.enumerate import count_solutions, list_solutions
 from csp.solve.monitor import Monitor
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from csp.model.solver import Solver
 
 
-class Model(Declaring):
+class Model(Declaring, Solving):
     """Declare variables, add constraints, then `solve`, list the `solutions` or `count` them."""
 
     def __init__(self) -> None:
@@ -155,62 +155,6 @@ class Model(Declaring):
                 check_label(plain(value), x._labels, x)
         self._hints.update(hints)
 
-    def solve(
-        self,
-        *,
-        brancher: Brancher | None = None,
-        hooks: Iterable[Hooks] = (),
-        time_limit: float | None = None,
-        seed: int | None = None,
-        workers: int | None = None,
-        executor: Any = None,
-        progress: Callable[[int, int], object] | None = None,
-        learn: bool | None = None,
-        on_solution: Callable[[Solution], object] | None = None,
-        restarts: bool | int | None = None,
-        lns: bool | None = None,
-        presolve: bool | None = None,
-        gap: float | None = None,
-        stop: StopSignal | None = None,
-        log: bool = False,
-        on_bound: Callable[[Any], object] | None = None,
-        assume: Any = (),
-    ) -> Result:
-        """Find a solution, or with an objective the best. After `time_limit` seconds, give up.
-
-        It also ends once the result's `gap` is at most `gap`, or the event `stop` is set.
-        `on_solution` gets each better solution and `on_bound` each better proved bound; `log`
-        writes both on standard error. A `seed` makes the solution a random one.
-        Restarts and large-neighbourhood search (`lns`) are on unless a `brancher` is given; a
-        number for `restarts` is the unit, in failures, of a Luby sequence. `learn` turns learning
-        from failures on or off, here as in `solutions` and `count`; by default the search decides.
-        `presolve` simplifies the model first; by default it is on unless there are `hooks`.
-        `assume` gives constraints, or a dictionary of values, that hold for this call only.
-        """
-        from csp.solve.optimise import optimise
-
-        monitor = Monitor(
-            Clock(time_limit, stop),
-            hooks=hooks,
-            progress=progress,
-            on_solution=on_solution,
-            on_bound=on_bound,
-            log=log,
-        )
-        options = Options(
-            brancher=brancher,
-            seed=seed,
-            learn=learn,
-            presolve=presolve,
-            restarts=restarts,
-            lns=lns,
-            gap=gap,
-            workers=workers,
-            executor=executor,
-            has_hooks=bool(monitor.hooks),
-        )
-        return optimise(self._snapshot(assumed(assume)), options, monitor)
-
     def solutions(
         self,
         *,
@@ -312,6 +256,12 @@ class Model(Declaring):
         from csp.model.solver import Solver
 
         return Solver(self)
+
+    @override
+    def _optimise(self, assumptions: list[Rule], options: Options, monitor: Monitor) -> Result:
+        from csp.solve.optimise import optimise
+
+        return optimise(self._snapshot(assumptions), options, monitor)
 
     def _set_objectives(self, sign: int, *objectives: Any) -> None:
         for each in filter(is_nested, objectives):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import cache
@@ -12,14 +12,13 @@ from csp._override import override
 from csp.build.objectives import definedness
 from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
-from csp.engine.clock import Clock, StopSignal
+from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached, ModelError, OutOfRange
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.truths import Constraints, as_constraints
-from csp.hooks.brancher import Brancher
-from csp.hooks.hooks import Hooks
 from csp.model.assuming import assumed
+from csp.model.solving import Solving
 from csp.solve.assumptions import conflicts
 from csp.solve.assumptions.incremental_store import IncrementalStore
 from csp.solve.assumptions.optimising import search_incrementally
@@ -29,17 +28,20 @@ from csp.solve.findings import Findings
 from csp.solve.monitor import Monitor
 from csp.solve.optimise import optimise
 from csp.solve.options import Options
-from csp.solve.results import Result, Solution
+from csp.solve.results import Result
 
 if TYPE_CHECKING:
     from csp.model.model import Model
 
 
-class Solver:
+class Solver(Solving):
     """A model that is built once, and keeps what it learns from one question to the next.
 
     `Model.solver` makes one. It has the constraints, objectives and hints that the model had then,
     and can use the variables that the model makes later.
+
+    An option of `solve` that asks for another search, such as a `seed`, `hooks` or `workers`, gets
+    one that is built anew. The solver still keeps what it has learned, for later calls.
     """
 
     def __init__(self, model: Model) -> None:
@@ -95,53 +97,9 @@ class Solver:
         """Values for `solve` to try first, as with `Model.hint`."""
         self._model.hint(values, guesses)
 
-    def solve(
-        self,
-        *,
-        assume: Any = (),
-        time_limit: float | None = None,
-        stop: StopSignal | None = None,
-        gap: float | None = None,
-        on_solution: Callable[[Solution], object] | None = None,
-        on_bound: Callable[[Any], object] | None = None,
-        log: bool = False,
-        hooks: Iterable[Hooks] = (),
-        progress: Callable[[int, int], object] | None = None,
-        brancher: Brancher | None = None,
-        seed: int | None = None,
-        learn: bool | None = None,
-        presolve: bool | None = None,
-        restarts: bool | int | None = None,
-        lns: bool | None = None,
-        workers: int | None = None,
-        executor: Any = None,
-    ) -> Result:
-        """As `Model.solve`. The constraints in `assume` hold for this call only.
-
-        An option that asks for another search, such as a `seed`, `hooks` or `workers`, gets one
-        that is built anew. The solver still keeps what it has learned, for later calls.
-        """
-        monitor = Monitor(
-            Clock(time_limit, stop),
-            hooks=hooks,
-            progress=progress,
-            on_solution=on_solution,
-            on_bound=on_bound,
-            log=log,
-        )
-        options = Options(
-            brancher=brancher,
-            seed=seed,
-            learn=learn,
-            presolve=presolve,
-            restarts=restarts,
-            lns=lns,
-            gap=gap,
-            workers=workers,
-            executor=executor,
-            has_hooks=bool(monitor.hooks),
-        )
-        model, assumptions = self._model, assumed(assume)
+    @override
+    def _optimise(self, assumptions: list[Rule], options: Options, monitor: Monitor) -> Result:
+        model = self._model
         if options.asks_for_another_search():
             return optimise(model._snapshot(assumptions), options, monitor)
         posted, rules, hinted = len(self._rules), self._rules + assumptions, model._hints.items()
