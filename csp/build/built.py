@@ -24,6 +24,7 @@ from csp.expressions.flattener import Deferred, Flattener, Role, requirements
 from csp.expressions.logic import And
 from csp.expressions.operands import as_expression
 from csp.expressions.variables import Auxiliary, Var
+from csp.flat.program import Program
 from csp.lowering.encoder import Encoder
 from csp.lowering.lower import Lowering
 from csp.lowering.terms import Terms
@@ -40,7 +41,9 @@ if TYPE_CHECKING:
 class Built:
     """What `Problem.build` returns. More variables and constraints can be added at the root."""
 
-    def __init__(self, flat: Flattener, *, seed: int | None = None) -> None:
+    def __init__(
+        self, flat: Flattener, *, seed: int | None = None, wants_outline: bool = False
+    ) -> None:
         """Lower a flat program. If it is to be searched as it was written, then every pruning is
         made by a propagator, which hooks can be given as its cause."""
         self.encoder = Encoder(flat.clock, shows_units=flat.is_verbatim)
@@ -58,11 +61,8 @@ class Built:
         self.is_presolved = flat.is_presolved
         lowering = Lowering(flat.program, self.encoder)
         self.declared = lowering.declare(flat.decisions)  # one for each of `variables`
-        # Lowering uses the program up. Local search needs it too, but a huge one is not kept.
-        is_small = footprint_of(flat.program) <= TUNING.local_search.largest_program
-        self.outline = (
-            flat.program.outline() if is_small and not flat.program.is_infeasible else None
-        )
+        # Lowering uses the program up, but local search and the search for symmetry read it too.
+        self.outline = _outline_of(flat.program) if wants_outline else None
         self.by_root = lowering.terms.own  # the engine's variables for those of the outline
         if self.outline is not None:
             self.structure.local_search = self.local_search
@@ -235,6 +235,12 @@ class Built:
             root = literal.root().index
             if terms.atoms[root] or terms.own[root]:  # else `atom` would make a variable
                 self.conditions[constraint] = terms.atom(literal)
+
+
+def _outline_of(program: Program) -> Program | None:
+    """None for a program that is infeasible, or too large to hold beside its store."""
+    is_small = footprint_of(program) <= TUNING.local_search.largest_program
+    return program.outline() if is_small and not program.is_infeasible else None
 
 
 def _identity(function: object) -> object:

@@ -27,6 +27,7 @@ class Needs(NamedTuple):
     branched_on: Sequence[Expression] | None = ()
     is_split: bool = False  # into units of work, whose choices another store must understand
     has_hooks: bool = False  # if so, it notes whom to blame for each propagator, and nothing more
+    wants_outline: bool = False  # of the flat program, for the members of a portfolio that read it
 
 
 class Problem:

@@ -166,7 +166,7 @@ class Snapshot(Problem):
             return self._rule_by_rule(needs, clock)  # presolve cannot see the bounds that they set
         try:
             # Lowering must not depend on hooks, or attaching one would change the search.
-            return Built(flat, seed=needs.seed)
+            return Built(flat, seed=needs.seed, wants_outline=needs.wants_outline)
         except TooLarge as error:
             source: object = "an expression" if self.cost is None else f"the objective {self.cost}"
             place, _ = credit_of(error.origin)

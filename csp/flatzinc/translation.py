@@ -134,7 +134,7 @@ class Translation(Problem):
         fresh = Translation(source, self.flags, clock) if self.is_lowered else self
         self.is_lowered, fresh.flat.clock = True, clock
         try:
-            built = Built(fresh.flat, seed=needs.seed)
+            built = Built(fresh.flat, seed=needs.seed, wants_outline=needs.wants_outline)
         except TooLarge as error:
             subject = (error.variable and error.variable.name) or "this constraint"
             raise source.error(max(error.origin, 0), str(error.about(subject))) from None

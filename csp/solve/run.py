@@ -28,8 +28,9 @@ class Run:
         self.problem, self.options, self.monitor = problem, options, monitor
         clock = monitor.clock
         checks = clock.checks - problem.reading_checks
+        needs = options.needs()._replace(wants_outline=config.relaxes)
         with deep_expressions_refused(), collector_paused():
-            self.built = problem.build(options.needs(), clock)
+            self.built = problem.build(needs, clock)
         self.build_work = CHECK_WORK * (clock.checks - checks)
         self.store = self.built.store
         self.search = config.new_search(self.store, self._observer())

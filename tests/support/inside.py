@@ -17,7 +17,8 @@ def program_of(model, *, lists=False):
 
 
 def built_from(model, *, lists=False, presolve=True):
-    return problem_of(model, lists=lists).build(Needs(presolve=presolve), Clock())
+    needs = Needs(presolve=presolve, wants_outline=True)
+    return problem_of(model, lists=lists).build(needs, Clock())
 
 
 def enumeration_run(model, hooks=(), **options):

@@ -24,7 +24,7 @@ def broken(monkeypatch):
     build, found, rng = Snapshot.build, [], random.Random(0)
 
     def build_and_break(self, needs, clock):
-        built = build(self, needs, clock)
+        built = build(self, needs._replace(wants_outline=True), clock)
         if built.outline is not None:
             roots = [x.index for x in built.outline.variables if x.is_decision and not x.is_fixed()]
             weights = {k: rng.random() for k in roots if built.by_root[k] is not None}
