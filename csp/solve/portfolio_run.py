@@ -19,7 +19,6 @@ from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.results import Solution
 from csp.solve.run import Run
-from csp.solve.symmetry_breaking import SymmetryBreaking
 from csp.tuning import TUNING
 
 
@@ -34,28 +33,24 @@ class PortfolioRun(Run):
         # A user's code may keep state that belongs to one store, and hooks watch one search.
         has_users_code = monitor.hooks or chosen is not None or built.may_have_own_propagators
         self.may_build_again = self.may_build_again and not has_users_code
-        work = self.build_work
-        second = (
-            SecondStore(self._second_optimiser, work, _zero_sum) if self.may_build_again else None
-        )
+        second = None
+        if self.may_build_again:
+            second = SecondStore(self._second_optimiser, self.build_work, _zero_sum)
         self.optimiser: Optimiser = Optimiser(
             self.search, self.config, built.structure, chosen, hints, built.random, second
         )
         times = set(built.structure.starts)
         if not built.structure.of(Tour):  # the times along a tour follow from its arcs
             times |= self.optimiser.precedences.times
-        if times and self.config.relaxes and self.config.has_restarts():
+        has_all_members = self.config.relaxes and self.config.has_restarts()
+        if times and has_all_members:
             from csp.solve.dispatching import Dispatching
 
             is_first = not hints and len(times) >= TUNING.scheduling.many_times
             member = Dispatching(self.optimiser.rounds, built, is_first)
             self.optimiser.portfolio.members.append(member)
-        may_rewrite = (
-            self.config.relaxes and self.config.has_restarts() and options.presolve is not False
-        )
-        if self.may_build_again and may_rewrite and built.outline is not None:
-            breaking = SymmetryBreaking(self.optimiser, built, self._prover, work)
-            self.optimiser.portfolio.members.append(breaking)
+        may_rewrite = self.may_build_again and options.presolve is not False
+        self.awaits_symmetry = has_all_members and may_rewrite and built.outline is not None
         self.announce_start()
 
     def prepare(self) -> None:
@@ -64,12 +59,21 @@ class PortfolioRun(Run):
     def _second_optimiser(self) -> Optimiser:
         return PortfolioRun(self.problem, self.options, Monitor(self.monitor.clock)).optimiser
 
-    def _prover(self, change: Callable[[Built], None]) -> Optimiser:
-        return ProvingRun(self, change).optimiser
+    def _add_symmetry_breaking(self) -> None:
+        from csp.solve.symmetry_breaking import SymmetryBreaking  # an easy problem needs none
+
+        def prover(change: Callable[[Built], None]) -> Optimiser:
+            return ProvingRun(self, change).optimiser
+
+        member = SymmetryBreaking(self.optimiser, self.built, prover, self.build_work)
+        self.optimiser.portfolio.members.append(member)
+        self.awaits_symmetry = False
 
     def turn(self) -> Finding | None:
         """Give one member of the portfolio a turn. A solution stays in the store till the next."""
         optimiser = self.optimiser
+        if self.awaits_symmetry and self.store.work() >= TUNING.portfolio.easy_work:
+            self._add_symmetry_breaking()
         if (news := optimiser.turn()) is None:
             return None
         if news is News.PROOF:

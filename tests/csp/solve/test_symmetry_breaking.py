@@ -31,6 +31,7 @@ def provers(monkeypatch):
     monkeypatch.setattr(Portfolio, "choose", choose_it)
     monkeypatch.setattr(SymmetryBreaking, "build", note)
     monkeypatch.setattr("csp.tuning.Symmetry.fewest_swaps", 1)
+    monkeypatch.setattr("csp.tuning.Portfolio.easy_work", 0)
     return built
 
 
