@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from csp._lazy import export_lazily
 from csp._loading import COMPILED  # first: it decides which modules are loaded
+from csp.arrays import let_operators_take_arrays
 from csp.build.builder import Builder
 from csp.build.rules import Rule, SoftRule
 from csp.constraints import module_of
@@ -22,7 +23,6 @@ from csp.expressions.variables import Var, Variable
 from csp.hooks.brancher import Brancher
 from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
 from csp.hooks.view import View
-from csp.model.model import Model
 from csp.search.strategy import Node, Strategy
 from csp.solve.results import Result, Solution, Statistics, Status
 
@@ -60,6 +60,7 @@ if TYPE_CHECKING:
         smallest_bound,
         smallest_domain,
     )
+    from csp.model.model import Model
     from csp.model.solver import Solver
     from csp.parallel import CheckpointError, WorkerLost
 
@@ -145,6 +146,8 @@ __all__ = [
     "value_precede",
 ]
 
+let_operators_take_arrays()
+
 if not TYPE_CHECKING:
     export_lazily(
         globals(),
@@ -155,6 +158,7 @@ if not TYPE_CHECKING:
             **dict.fromkeys(["smallest_bound", "smallest_domain"], "hooks.builtin_branchers"),
             **dict.fromkeys(["CheckpointError", "WorkerLost"], "parallel"),
             **dict.fromkeys(["Interval", "Task"], "expressions.tasks"),
+            "Model": "model.model",  # FlatZinc and the workers need none
             "SetVar": "expressions.sets",
             "Solver": "model.solver",
             "VarArray": "arrays.var_array",

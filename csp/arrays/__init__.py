@@ -19,4 +19,5 @@ def _ufunc(ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
     return run_ufunc(ufunc, method, *inputs, **options)
 
 
-ARRAYS.update(broadcast=_broadcast, ufunc=_ufunc, asked=refuse_library, diff=refuse_plain_diff)
+def let_operators_take_arrays() -> None:
+    ARRAYS.update(broadcast=_broadcast, ufunc=_ufunc, asked=refuse_library, diff=refuse_plain_diff)

@@ -7,7 +7,6 @@ import reprlib
 from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-import csp.arrays  # noqa: F401 (it lets the operators take arrays)
 from csp._collector import collector_paused
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError

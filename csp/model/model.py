@@ -24,7 +24,6 @@ from csp.expressions.values import as_integer, check_label, plain, whole
 from csp.expressions.variables import Var, leaves
 from csp.hooks.brancher import Brancher
 from csp.hooks.hooks import Hooks
-from csp.model.checking import full_assignment
 from csp.model.declaring import Declaring
 from csp.model.hinting import of_parts, paired
 from csp.model.names import refuse_names
@@ -232,6 +231,8 @@ class Model(Declaring, Solving):
         It only evaluates them, so it is a test of an answer that owes nothing to the search.
         Soft constraints are not among them.
         """
+        from csp.model.checking import full_assignment
+
         refuse_names((rule.constraint for rule in self._rules), self._variables)
         value_of = full_assignment(assignment, self._variables)
 
