@@ -1,7 +1,5 @@
 """What one example is made of, and how it gets into a store."""
 
-from collections.abc import Iterator
-
 from csp._override import override
 from csp.build.built import Built
 from csp.build.checkers import Inference
@@ -11,10 +9,9 @@ from csp.engine.propagator import Propagator
 from csp.engine.store import Store
 from csp.engine.trail import DECISION
 from csp.expressions.constraint import BuiltIn, Constraint, Part, predicate
-from csp.expressions.expression import Expression
 from csp.expressions.logic import Not, implies
 from csp.expressions.values import ValueSet
-from csp.expressions.variables import Var
+from csp.expressions.variables import Var, variables_in
 
 Choice = tuple[tuple[int, int, int], ...]  # atoms as (variable's place, relation, code)
 UNDO: Choice = ()
@@ -25,7 +22,7 @@ class Case:
 
     def __init__(self, constraint: Constraint, form: str, seed: int) -> None:
         self.constraint, self.form, self.seed = constraint, form, seed
-        found = {x.index: x for x in _variables_of(constraint)}
+        found = {x.index: x for x in variables_in(constraint)}
         size = max(found, default=-1) + 1
         self.condition = Var(ValueSet([False, True]), "condition", size)
         self.posted = constraint
@@ -43,16 +40,6 @@ class Case:
             built.require(self.constraint, Atom(built.var(self.condition), Relation.GE, 1))
         else:
             built.require(self.posted)
-
-
-def _variables_of(root: Expression) -> Iterator[Var]:
-    pending, seen = [root], set()
-    while pending:
-        if (expression := pending.pop()) not in seen:
-            seen.add(expression)
-            pending += expression._operands
-            if isinstance(expression, Var):
-                yield expression
 
 
 class BareBuilt(Built):
