@@ -48,8 +48,18 @@ def _items(things: Any) -> Iterator[Any]:
         return iter(things)
     if isinstance(things, Expression | str | bytes) or not isinstance(plain(things), Iterable):
         return iter([things])
-    rows: Iterable[Any] = things.values() if isinstance(things, Mapping) else rows_of(things)
-    return iter(limited(rows, "items in one collection"))
+    return iter(limited(entries_of(things), "items in one collection"))
+
+
+def entries_of(things: Any) -> Iterable[Any]:
+    """The outermost items of a collection: of a dictionary its values, of a table its rows."""
+    entries: Iterable[Any] = things.values() if isinstance(things, Mapping) else rows_of(things)
+    return entries
+
+
+def has_labels(things: Any) -> bool:
+    """Whether its entries go by label, as those of a dictionary or a pandas object do."""
+    return isinstance(things, Mapping) or is_pandas(things)
 
 
 def is_pandas(thing: Any) -> bool:
@@ -123,7 +133,7 @@ def aligned(things: Any, leader: Any) -> Any:
     Then the two go by position.
     """
     sides = (things, leader)
-    if not all(is_pandas(side) or isinstance(side, Mapping) for side in sides):
+    if not all(map(has_labels, sides)):
         return things
     if all(map(is_pandas, sides)) and [list(a) for a in things.axes] == [
         list(a) for a in leader.axes

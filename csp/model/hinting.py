@@ -1,13 +1,18 @@
 """Pairs variables with the values that are hinted for them."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.limits import limited
-from csp.expressions.nesting import as_mapping, is_nested, is_pandas, rows_of
+from csp.expressions.nesting import (
+    as_mapping,
+    entries_of,
+    has_labels,
+    is_nested,
+)
 from csp.expressions.truths import IsTrue, Truth
 from csp.expressions.values import as_integer, check_label, plain
 from csp.expressions.variables import Var
@@ -25,7 +30,7 @@ def paired(variables: Any, values: Any) -> Iterator[tuple[Any, Any]]:
             )
         yield variables, plain(values)
         return
-    if _has_labels(variables) and _has_labels(values):
+    if has_labels(variables) and has_labels(values):
         pairs = _by_label(variables, values)
     else:
         xs = _items(variables)
@@ -83,13 +88,7 @@ def _by_label(variables: Any, values: Any) -> list[tuple[Any, Any]]:
     return [(xs[label], guess) for label, guess in guesses.items()]
 
 
-def _has_labels(things: Any) -> bool:
-    return isinstance(things, Mapping) or is_pandas(things)
-
-
 def _items(things: Any) -> list[Any]:
     if isinstance(things, set | frozenset):
         raise TypeError("a hint depends on the order, which a set does not have; pass a list")
-    return list(
-        limited(things.values() if isinstance(things, Mapping) else rows_of(things), "hints")
-    )
+    return list(limited(entries_of(things), "hints"))

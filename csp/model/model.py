@@ -15,7 +15,7 @@ from csp.engine.clock import Clock
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression, Values, compound_parts
 from csp.expressions.limits import DepthLimit
-from csp.expressions.nesting import flatten, is_nested, is_pandas
+from csp.expressions.nesting import flatten, has_labels, is_nested
 from csp.expressions.operands import as_expression, as_number, expressions, has_fractions
 from csp.expressions.sums import as_sum
 from csp.expressions.suspects import refuse_suspects
@@ -140,7 +140,7 @@ class Model(Declaring, Solving):
                 pairs = list(paired(values, guesses))
         elif isinstance(values, Solution):
             pairs = [(x, values[x]) for x in self._variables[: len(values.values)]]
-        elif isinstance(values, Mapping) or is_pandas(values):
+        elif has_labels(values):
             pairs = list(values.items())
         else:
             raise TypeError(

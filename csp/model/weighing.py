@@ -1,11 +1,10 @@
 """Pairs soft constraints with their weights."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
-from csp.expressions.nesting import aligned, flatten, is_nested, is_pandas, is_var_array, rows_of
+from csp.expressions.nesting import aligned, entries_of, flatten, is_nested, is_pandas, is_var_array
 from csp.expressions.sums import as_sum
 from csp.expressions.truths import as_constraints
 from csp.expressions.values import is_numeric
@@ -28,9 +27,9 @@ def weighted(constraints: Any, weights: Any) -> list[tuple[Any, Constraint]]:
         constraints, weights = constraints.flat, _broadcast(weights, constraints.shape)
     elif is_pandas(constraints) and is_pandas(weights):
         constraints, weights = flatten(constraints), flatten(aligned(weights, constraints))
-    shares = list(_rows(aligned(weights, constraints)))
+    shares = list(entries_of(aligned(weights, constraints)))
     count, pairs = 0, []
-    for count, row in enumerate(_rows(constraints), 1):
+    for count, row in enumerate(entries_of(constraints), 1):
         if count <= len(shares):
             pairs += weighted(row, shares[count - 1])
     if count != len(shares):
@@ -38,16 +37,12 @@ def weighted(constraints: Any, weights: Any) -> list[tuple[Any, Constraint]]:
     return pairs
 
 
-def _rows(things: Any) -> Any:
-    return things.values() if isinstance(things, Mapping) else rows_of(things)
-
-
 def _broadcast(weights: Any, shape: tuple[int, ...]) -> Any:
     import numpy as np
 
     from csp.arrays.grids import as_grid
 
-    grid = as_grid(list(_rows(weights)))
+    grid = as_grid(list(entries_of(weights)))
     try:
         return np.broadcast_to(grid, shape).flat
     except ValueError:
