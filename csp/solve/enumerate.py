@@ -1,15 +1,20 @@
 """Listing and counting a problem's solutions."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from csp.build.problem import Problem
-from csp.build.snapshot import Snapshot
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.results import Solution
 from csp.solve.run import EnumerationRun
+
+if TYPE_CHECKING:
+    from csp.build.snapshot import Snapshot
 
 
 def list_solutions(

@@ -4,7 +4,6 @@ from contextlib import closing
 from typing import Any
 
 from csp.build.problem import Problem
-from csp.build.snapshot import Snapshot
 from csp.engine.errors import LimitReached
 from csp.solve.findings import PROOF, Findings, Incumbent, Searcher
 from csp.solve.monitor import Monitor
@@ -62,13 +61,12 @@ def _sweep(
     from csp.solve.sweep import Sweep
 
     stage = problem.stage(place, best.solution)
-    assert isinstance(stage, Snapshot), "only a model has several stages"
     sweep = Sweep(stage, place)
     try:
         sweep.run(options, monitor)
     finally:  # also after a limit or Ctrl-C
         if (solution := sweep.solution) is not None:
-            is_better = best.take_solution(solution, stage.costs(solution, solution[stage.cost]))
+            is_better = best.take_solution(solution, stage.costs(solution, stage.cost_of(solution)))
             is_new = [best.take_bound(at, cost) for at, cost in enumerate(sweep.optima, place)]
             _report(best, is_better, any(is_new), "sweep", monitor)
     return len(sweep.optima)

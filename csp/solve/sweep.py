@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from csp.build.objectives import definedness
+from csp.build.problem import Problem
 from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.errors import OutOfRange
@@ -22,8 +23,9 @@ from csp.tuning import TUNING
 class Sweep:
     """It probes one cost after the other, and ends at the first that short rounds do not prove."""
 
-    def __init__(self, stage: Snapshot, place: int) -> None:
+    def __init__(self, stage: Problem, place: int) -> None:
         """`stage` is the problem at that `place` among the stages, the first still to be proved."""
+        assert isinstance(stage, Snapshot), "only a model has several stages"
         rules = [*stage.rules, *definedness([stage.objectives.stages()[place]])]
         self.problem = Snapshot(
             stage.variables, rules, objectives=stage.objectives, hinted=stage.hinted, keeps_all=True
