@@ -293,6 +293,10 @@ def test_what_it_has_learned_answers_the_next_time():
     assert solver.solve(assume=picks).stats.failures > 20
     assert solver.solve()
     assert solver.solve(assume=picks).stats.failures == 0
+    defaults = {"seed": None, "brancher": None, "hooks": [], "workers": 1, "learn": True}
+    assert solver.solve(assume=picks, **defaults).stats.failures == 0
+    assert solver.solve(assume=picks, seed=1).stats.failures > 20  # a new search
+    assert solver.solve(assume=picks).stats.failures == 0
 
 
 @pytest.mark.parametrize("grace", [0.05, -1])
@@ -404,18 +408,6 @@ def test_hooks_hints_and_pickle():
     assert solver.solve().solution == wanted
     twin, copies = pickle.loads(pickle.dumps((solver, q)))
     assert twin.possible(copies) == solver.possible(q)
-
-
-def test_options_at_their_defaults_still_use_what_was_learned():
-    model = csp.Model()
-    xs = model.vars(6, range(6))
-    model.add(a != b for a, b in itertools.combinations(xs, 2))
-    solver, picks = model.solver(), [x != 2 for x in xs]
-    assert solver.solve(assume=picks).stats.failures > 20
-    defaults = {"seed": None, "brancher": None, "hooks": [], "workers": 1, "learn": True}
-    assert solver.solve(assume=picks, **defaults).stats.failures < 3
-    assert solver.solve(assume=picks, seed=1).stats.failures > 20
-    assert solver.solve(assume=picks).stats.failures < 3
 
 
 @pytest.mark.parametrize("name", ["sead", "is_split", "has_hooks"])
