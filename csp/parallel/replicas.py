@@ -15,9 +15,8 @@ Imports = dict[tuple[str, Any, int], ModuleType]  # by the module, names and lev
 Members = tuple[dict[str, Any], dict[str, str]]  # those sent, and why each other one was not
 Fill = Callable[[Any, Any], object]  # cloudpickle's way to give an object its state
 
-_given: WeakKeyDictionary[type, set[str]] = (
-    WeakKeyDictionary()
-)  # what the last job set in each class
+# The names of the attributes that the last job set in each class.
+_given: WeakKeyDictionary[type, set[str]] = WeakKeyDictionary()
 
 
 class Importer:

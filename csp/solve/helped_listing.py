@@ -49,14 +49,17 @@ class HelpedListing:
                 if self.is_new(run.shown):
                     self.own += 1
                     yield run.solution()
-            elif (
-                self.helper or run.store.work() > self.found_at + tuning.head_start + run.build_work
-            ):
+            elif self.helper or self.is_stalled():
                 factor = tuning.help_factor * (1 + self.helped) / (1 + self.own)
                 self.credit += min(factor, tuning.most_help) * float(run.store.work() - began)
         while run.enumeration.advance():
             if not self.helped or values_of(run.shown) not in self.given:
                 yield run.solution()
+
+    def is_stalled(self) -> bool:
+        """Whether the listing has found nothing for long enough to be worth a second store."""
+        idle_work: int = self.run.store.work() - self.found_at
+        return idle_work > TUNING.listing.head_start + self.run.build_work
 
     def portfolios_turn(self, helper: "Helper") -> Generator[Solution, None, None]:
         began = helper.store.work()

@@ -33,9 +33,8 @@ class Wording:
                 return f"{PHRASES[relation]} {_unquoted(value)}"
             return None
         items = LITERAL.findall(value)
-        if set(names := value[1:-1].rstrip(",").split(", ")) <= {
-            *(self.variables[name].values or ())
-        }:
+        names = value[1:-1].rstrip(",").split(", ")
+        if set(names).issubset(self.variables[name].values or ()):
             items = names  # such as the members of an `Enum`
         if not items or value.replace(",)", ")") != f"({', '.join(items)})":
             return None

@@ -26,9 +26,7 @@ class ReasonCheck:
     def __init__(self, trial: Trial) -> None:
         self.trial, self.store = trial, trial.store
         self.reason = Reason(trial.store)
-        self.second_store: Store | None = (
-            None  # a second store, to search for what a reason rules out
-        )
+        self.second_store: Store | None = None  # to search for what a reason rules out
         self.error: Exception | None = None  # what `explain` raised
 
     def flaw(self) -> str | None:

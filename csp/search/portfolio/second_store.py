@@ -14,7 +14,8 @@ ZeroSum = Callable[[list[tuple[int, IntVar]]], Propagator]
 
 
 class SecondStore(NamedTuple):
-    """A way to build another optimiser for the same problem, and to add equations to its store."""
+    """A way to build another optimiser for the same problem, and to add equations to its store.
+    The search may import no propagator class, so it is given `zero_sum`."""
 
     build: Callable[[], "Optimiser"]
     work: int  # that building takes

@@ -75,9 +75,8 @@ class IncrementalStore:
     def is_worth_rebuilding(self, costs: Iterable[Expression], limit: Clock) -> bool:
         """Whether most of it is left over from old queries, or was added since the last and has
         not been presolved. A query with little time leaves the rebuilding to a later one."""
-        if (
-            left := limit.left()
-        ) is not None and left < 2 * self.seconds_per_size * self.rules_size:
+        left, needed = limit.left(), self.seconds_per_size * self.rules_size
+        if left is not None and left < 2 * needed:
             return False
         in_use = self.rules_size + sum(self.sizes.get(x, 0) for x in (*self.selectors, *costs))
         return (

@@ -77,9 +77,9 @@ def _resized(before: Sequence[Any], after: Sequence[Any]) -> str:
         return f"had {brief(lost)} and now has {brief(kept)}, from index {head}"
     if tail:
         return f"still holds {brief(kept)} at index {head}"
-    return f"still holds {brief(kept)}" + f" after the {brief(before)} that it began with" * (
-        head > 0
-    )
+    if head:
+        return f"still holds {brief(kept)} after the {brief(before)} that it began with"
+    return f"still holds {brief(kept)}"
 
 
 def _is_reordered(before: Sequence[Any], after: Sequence[Any]) -> bool:
