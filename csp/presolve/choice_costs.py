@@ -4,7 +4,7 @@ solution.
 - The terms `cost * (x == v)` of one `x` become one look-up, which is at least the least cost left.
 - Where look-ups follow a permutation, someone pays each value's least cost, so that moves into the
   constant. This is the column reduction of the Hungarian method (Kuhn, 1955).
-- Where exactly one of some Booleans is true, a cost that they have in common moves there too.
+- Where a fixed number of some Booleans is true, a cost that they have in common moves there too.
 """
 
 from typing import Final, final
@@ -14,14 +14,14 @@ from csp.engine.intvar import INTEGER_LIMIT
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Call, Function, Item, Linear
 from csp.flat.program import Program
-from csp.presolve.boolean_sums import counts_to_one, is_over_booleans, literals_of
+from csp.presolve.boolean_sums import capacity, is_over_booleans, literals_of
 from csp.presolve.locks import Locks
 from csp.presolve.meter import Meter, size_of
 from csp.presolve.singletons import is_singleton
 
 FEWEST: Final = 3  # options of a choice
 SPARSEST: Final = 8  # a look-up has at most so many entries for each value of its index, or a word
-MOST_GROUPS: Final = 2  # exactly-ones that are noted for one Boolean: a row and a column
+MOST_GROUPS: Final = 2  # counts that are noted for one Boolean: a row and a column
 MOST_WORK: Final = 8  # factor on the program's size
 
 Table = dict[int, int]  # a cost for each value of a variable
@@ -29,7 +29,7 @@ Table = dict[int, int]  # a cost for each value of a variable
 
 def restate_choice_costs(program: Program, meter: Meter) -> None:
     choices = Choices(program, meter)
-    if not (choices.definitions or choices.exactly_ones):
+    if not (choices.definitions or choices.counts):
         return
     directions = objective_directions(program, meter)
     replaced: list[FlatVar] = []
@@ -44,7 +44,7 @@ def restate_choice_costs(program: Program, meter: Meter) -> None:
             costs.gather_functions()
             if direction:
                 costs.reduce_columns()
-                costs.reduce_exactly_ones()
+                costs.reduce_counts()
             if costs.is_changed and costs.magnitude() <= INTEGER_LIMIT:
                 program.add(costs.restated(program))
                 program.remove(item)
@@ -69,8 +69,8 @@ class Choices:
     def __init__(self, program: Program, meter: Meter) -> None:
         # By a root: the comparison or the look-up that makes it a function of one other variable.
         self.definitions: Final[dict[FlatVar, Item]] = {}
-        # By each member's root: the exactly-ones, with their literals.
-        self.exactly_ones: Final[dict[FlatVar, list[tuple[Linear, list[FlatVar]]]]] = {}
+        # By each member's root: the equations that count how many are true, with their literals.
+        self.counts: Final[dict[FlatVar, list[tuple[Linear, list[FlatVar]]]]] = {}
         self.all_different: Final[dict[FlatVar, list[FlatVar]]] = {}  # by one open member's root
         for item in program.items:
             meter.spend(1 + len(item.variables))
@@ -89,14 +89,15 @@ class Choices:
                 self.definitions.setdefault(item.condition.root(), item)
         elif item.condition is None and item.relation == Relation.EQ and is_over_booleans(item):
             negated = Linear([-w for w in item.weights], item.variables, Relation.EQ, -item.total)
-            self.note_count(program, item if counts_to_one(item) else negated)
+            self.note_count(program, item if capacity(item) <= capacity(negated) else negated)
 
     def note_count(self, program: Program, item: Linear) -> None:
-        if len(item.variables) >= FEWEST and counts_to_one(item):
+        is_count = all(weight == 1 or weight == -1 for weight in item.weights)
+        if len(item.variables) >= FEWEST and is_count and capacity(item) > 0:
             literals = literals_of(program, item)
             for x in item.variables:
-                if len(self.exactly_ones.setdefault(x, [])) < MOST_GROUPS:
-                    self.exactly_ones[x].append((item, literals))
+                if len(self.counts.setdefault(x, [])) < MOST_GROUPS:
+                    self.counts[x].append((item, literals))
 
     def note_call(self, item: Call) -> None:
         role, xs = getattr(item.kind, "role", ""), item.variables
@@ -244,29 +245,31 @@ class Costs:
                 for table, value in column:
                     table[value] -= least
 
-    def reduce_exactly_ones(self) -> None:
-        """Take off each group's second least cost. Then the bound rises not only when a dear
-        literal turns true, but also as soon as the cheapest turns false."""
+    def reduce_counts(self) -> None:
+        """Where k literals are true, take off the cost that comes after the k least. Then the bound
+        rises not only when a dear literal turns true, but also as soon as a cheap one turns false.
+        """
         groups: dict[Linear, list[FlatVar]] = {}
         for place in range(MOST_GROUPS):
             for x in self.weights:
-                for item, literals in self.choices.exactly_ones.get(x, [])[place : place + 1]:
+                for item, literals in self.choices.counts.get(x, [])[place : place + 1]:
                     groups[item] = literals
         if len(groups) < FEWEST and self.relation == Relation.LE:
             return  # such as a precedence with a choice of duration, which others want to read
-        for literals in groups.values():
+        for item, literals in groups.items():
             if len(literals) <= 2 * len(self.weights):
-                self.reduce_exactly_one(literals)
+                self.reduce_count(literals, capacity(item))
 
-    def reduce_exactly_one(self, literals: list[FlatVar]) -> None:
+    def reduce_count(self, literals: list[FlatVar], count: int) -> None:
         self.meter.spend(len(literals))
         costs = sorted([self.weights.get(each.root(), 0) * each.scale for each in literals])
-        if costs[1] and 2 * costs.count(0) <= len(costs):
+        common = costs[count]
+        if common and 2 * costs.count(0) <= len(costs):
             self.is_changed = True
-            self.total -= costs[1]
+            self.total -= count * common
             for each in literals:
-                self.weights[each.root()] = self.weights.get(each.root(), 0) - costs[1] * each.scale
-                self.total += costs[1] * each.offset
+                self.weights[each.root()] = self.weights.get(each.root(), 0) - common * each.scale
+                self.total += common * each.offset
 
     def magnitude(self) -> int:
         """A bound on the size of every partial sum."""

@@ -17,15 +17,17 @@ from csp.presolve.differences import follow_differences
 from csp.presolve.distances import split_distances
 from csp.presolve.dominance import fix_dominated
 from csp.presolve.duplicates import merge_duplicates
+from csp.presolve.empty_routes import close_empty_routes
 from csp.presolve.encodings import recognise_encodings
 from csp.presolve.entailment import drop_entailed
 from csp.presolve.equations import solve_equations
-from csp.presolve.exactly_ones import find_exactly_ones
+from csp.presolve.guarded_indices import fold_guarded_indices
 from csp.presolve.meter import Meter, size_of
 from csp.presolve.polarity import half_reify
 from csp.presolve.probing import probe
 from csp.presolve.running_totals import chain_running_totals
 from csp.presolve.singletons import remove_singletons
+from csp.presolve.subsumption import subsume_clauses
 
 Pass = Callable[[Program, Meter], None]
 
@@ -34,12 +36,12 @@ REQUIRED: Final[list[Pass]] = [drop_entailed, follow_differences, tighten_bounds
 TIDYING: Final[list[Pass]] = [merge_aliases, tighten_bounds, drop_entailed]
 STAGES: Final[list[list[Pass]]] = [
     [drop_entailed, merge_aliases, follow_differences, tighten_bounds, drop_entailed],
-    [tighten_coefficients, classify_boolean_sums, merge_duplicates],
+    [fold_guarded_indices, tighten_coefficients, classify_boolean_sums, merge_duplicates],
     [split_distances, solve_equations],
     [recognise_encodings, merge_duplicates, probe],
     [remove_singletons, half_reify, fix_dominated],
     [fix_dominated],
-    [merge_duplicates, fix_dominated, find_exactly_ones],
+    [merge_duplicates, fix_dominated, subsume_clauses],
 ]
 MOST_ROUNDS: Final = 4  # of tidying after one stage; each pass may give the others more to do
 # After the first stage, a huge program gets further passes only as long as they find things.
@@ -53,7 +55,8 @@ def presolve(program: Program, clock: Clock) -> None:
     pipeline.pass_cost = size_of(program)
     for stage in STAGES[1:]:
         pipeline.run(TIDYING * MOST_ROUNDS + stage)
-    pipeline.run([*TIDYING * MOST_ROUNDS, restate_choice_costs, *TIDYING, split_objective])
+    pipeline.run([*TIDYING * MOST_ROUNDS, restate_choice_costs, close_empty_routes])
+    pipeline.run([*TIDYING, split_objective])
 
 
 def find_bounds(program: Program, clock: Clock) -> None:

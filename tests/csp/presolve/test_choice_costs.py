@@ -91,3 +91,13 @@ def test_labels_have_costs_too():
     assert model.count() == sum(
         a + 2 * b + 3 * c <= 30 for a, b, c in product((2, 5, 11), repeat=3)
     )
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_a_fixed_number_of_booleans_costs_at_least_the_cheapest(count):
+    costs, model = [7, 3, 9, 4, 12, 8, 5], csp.Model()
+    chosen = model.vars(len(costs), range(2))
+    model.add(sum(chosen) == count)
+    model.minimize(sum(cost * x for cost, x in zip(costs, chosen, strict=True)))
+    pipeline.presolve(program := program_of(model), Clock())
+    assert program.objectives[0].least() == model.solve().objective == sum(sorted(costs)[:count])

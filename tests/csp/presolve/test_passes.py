@@ -11,7 +11,8 @@ from tests.support.flat_programs import RandomProgram, solutions
 
 SEEDS = range(90 * EFFORT)
 PASSES = {each.__name__: each for stage in pipeline.STAGES for each in stage}
-del PASSES["find_exactly_ones"]  # these programs never suit it; see test_exactly_ones.py
+del PASSES["fold_guarded_indices"]  # these programs never suit it; see test_guarded_indices.py
+del PASSES["subsume_clauses"]  # see test_subsumption.py
 del PASSES["split_distances"]  # see test_distances.py
 del PASSES["solve_equations"]  # see test_equations.py
 KEEP_THE_VISIBLE = {"half_reify", "remove_singletons"}
