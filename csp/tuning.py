@@ -203,6 +203,9 @@ class BranchAndCut(Frozen):
     full_share = 4.0  # with a relaxation of full strength,
     sprint_share = 12.0  # and so much more if that is small,
     sprint = 1e8  # which has halved after so much work of its own
+    progress_worth = 8.0  # fraction of all work, for each of the gap that a step at the root closed
+    most_earned = 0.3  # fraction of all work
+    progress_memory = 0.7  # factor on that fraction, after a step that closed less
     shortest_stint = 3_000_000  # work
     stint_fraction = 1 / 8  # of its own work so far, if that makes a longer stint
     lp_stints = 4  # stints of work that the linear program may take in one stint's tree,
@@ -413,7 +416,9 @@ class Relaxation(Frozen):
 
 class LinearProgram(Frozen):
     most_own_rows = 1000  # for `DualSimplex`; HiGHS gets more. A tenth if interpreted
+    most_own_part_rows = 400  # instead for a part, which has no nodes at which that would gain
     rows_per_column = 2  # a large program with no more starts with all its rows
+    perturbation = 3e-4  # fraction of each cost, in a solve by HiGHS that takes several runs
     trial_pivots = 30  # for each side of a column in strong branching
     node_rounds = 4  # of adding broken rows and solving again, at a node
     root_rounds = 1000  # and at the root
@@ -456,6 +461,15 @@ class Cliques(Frozen):
     least_excess = 0.02  # by which the solution must break a cut
 
 
+class PackingCuts(Frozen):
+    fewest_bins = 3  # that are alike
+    fewest_sizes = 3  # of the items in a bin,
+    most_sizes = 100
+    largest_capacity = 20_000
+    most_work = 10_000_000  # in one round of cuts
+    least_excess = 3e-4  # fraction of its limit by which the solution must break a cut
+
+
 class Energy(Frozen):
     probing_work = 10_000_000  # for the energies of all tasks
     most_modes = 8  # values of a duration or a demand that are probed
@@ -473,6 +487,7 @@ class EarlyBound(Frozen):
     first_room = 5000  # terms, in the first part of the relaxation
     growth = 4  # factor from each part to the next
     last_room = 80_000
+    least_turn_gain = 0.01  # fraction of the gap that a turn must close, to count as a gain
     least_gain = 0.02  # fraction of the gap that a round of cuts must close, to get another
 
 
@@ -503,6 +518,7 @@ class Tuning(Frozen):
     linear_program = LinearProgram()
     cuts = Cuts()
     cliques = Cliques()
+    packing_cuts = PackingCuts()
     energy = Energy()
     early_bound = EarlyBound()
 

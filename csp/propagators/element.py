@@ -232,7 +232,7 @@ def relax_element(model: LinearModel, entries: list[IntVar], index: IntVar, z: I
     for x, is_chosen in zip(entries, choices, strict=True):
         floor.add(max(x.min, z.min), is_chosen)
         ceiling.add(-min(x.max, z.max), is_chosen)
-        if not x.is_fixed():
+        if not x.is_fixed() and not model.is_part:  # these big-M rows say little at the root
             model.zero(model.total([(1, x), (-1, z)]), is_chosen)
     model.at_most_zero(floor)
     model.at_most_zero(ceiling)

@@ -7,6 +7,7 @@ amounts (Savelsbergh, 1994). This turns `load <= 9` into `load <= 9 * is_open`.
 
 from typing import Final, final
 
+from csp.engine.atom import Relation
 from csp.relaxation.algebra import LpColumn, LpRow, Total
 from csp.relaxation.implications import Implications, Slack
 from csp.tuning import TUNING
@@ -38,13 +39,13 @@ class Separator:
         return self.store.work() < self.deadline
 
     def probe_support(self, columns: list[LpColumn]) -> None:
-        """Probe the literals of the columns that are above 0, the most fractional first."""
+        """Probe the literals of the columns that are above 0, the most promising first."""
         self.store.spend(20 * len(columns))
         for column in columns:
             is_open = column.least() < column.most() and not column.is_detached()
             if is_open and (column.high > 1 or column.point > ZERO):
                 self.slacks.extend(self.implications.sides(column))
-        self.slacks.sort(key=_distance_from_half)
+        self.slacks.sort(key=_lateness)
         self.deadline = self.store.work() + tuning.probing_work
         for each in self.slacks:
             is_wanted = each.is_literal and each.point() > ZERO and self.has_time()
@@ -157,7 +158,11 @@ def _add(total: Total, weight: int, slack: Slack) -> Total:
     return total.add_column(weight, slack.column)
 
 
-def _distance_from_half(slack: Slack) -> float:
+def _lateness(slack: Slack) -> float:
+    """The distance from a half. But `x == v` implies much, so a likely one comes before all."""
+    is_value = slack.column.relation == Relation.EQ and slack.sign > 0
+    if is_value and slack.point() < 1 - ZERO:
+        return 0.5 - slack.point()
     return abs(slack.point() - 0.5) if slack.is_literal else 0.0
 
 

@@ -3,10 +3,14 @@
 from array import array
 from importlib import import_module
 from importlib.util import find_spec
+from math import copysign
+from random import Random
 from typing import Any, Final
 
 from csp._signals import signals_held
+from csp.tuning import TUNING
 
+tuning: Final = TUNING.linear_program
 OPTIMAL: Final = 0
 INFEASIBLE: Final = 1
 CUT_OFF: Final = 2  # the bound has passed the cutoff, so it stopped
@@ -33,6 +37,9 @@ class Simplex:
         self.highs: Any = import_module("highspy").Highs()
         self.highs.setOptionValue("output_flag", False)
         self.highs.setOptionValue("presolve", "off")
+        self.costs, self.spans = costs, [high - low for low, high in zip(lows, highs, strict=True)]
+        self.is_perturbed = False
+        self.is_slow = False  # the last run was a long one, and did not end
         self.highs.addCols(
             len(costs),
             *_arrays("d", costs, lows, highs),
@@ -68,17 +75,35 @@ class Simplex:
 
     def run(self, most_pivots: int, cutoff: float) -> tuple[int, int]:
         """The status, and the number of pivots."""
+        if self.is_perturbed != self.is_slow:
+            self._perturb(self.is_slow)
         self.highs.setOptionValue("simplex_iteration_limit", most_pivots)
         self.highs.setOptionValue("objective_bound", cutoff)
         self._run_on_callers_scheduler()
         status = STATUSES.get(self.highs.getModelStatus().name, FAILED)
         pivots = self.highs.getInfoValue("simplex_iteration_count")[1]
+        self.is_slow = status == UNFINISHED and most_pivots > tuning.trial_pivots
+        if self.is_perturbed and status != FAILED:
+            status = UNFINISHED  # the true costs are still to come
         if status != UNFINISHED:
             # Steepest-edge pricing is best from scratch, but Devex needs no set-up after a change.
             self.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
         if status == FAILED:
             self.highs.clearSolver()
         return status, max(pivots, 0)
+
+    def _perturb(self, is_wanted: bool) -> None:
+        """HiGHS breaks ties by small random changes to the costs, but draws new ones for each run.
+        A degenerate program that takes many runs would never end, so these last until it has."""
+        costs = self.costs[:]
+        if is_wanted:
+            random, reduced = Random(0), self.highs.getSolution().col_dual
+            for place, side in enumerate(reduced):
+                size = (1 + abs(costs[place])) * random.uniform(1, 2) / self.spans[place]
+                costs[place] += copysign(tuning.perturbation * size, side)
+        self.highs.changeColsCost(len(costs), array("i", range(len(costs))), array("d", costs))
+        self.highs.setOptionValue("dual_simplex_cost_perturbation_multiplier", float(not is_wanted))
+        self.is_perturbed = is_wanted
 
     def _run_on_callers_scheduler(self) -> None:
         """A thread's first run of HiGHS sets up a scheduler, and later runs fail if they ask for

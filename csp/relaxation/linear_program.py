@@ -36,7 +36,9 @@ class LinearProgram:
     def __init__(self, model: LinearModel, objective: IntVar | None, rows: list[LpRow]) -> None:
         self.store: Final = model.store
         self.least_efficacy: Final = tuning.least_efficacy
-        self.most_own_rows: Final = tuning.most_own_rows // (1 if COMPILED else 10)
+        is_for_highs = model.is_part and highs.is_installed()
+        own_rows = tuning.most_own_part_rows if is_for_highs else tuning.most_own_rows
+        self.most_own_rows: Final = own_rows // (1 if COMPILED else 10)
         self.objective: Final = objective
         self.pool: list[LpRow] = []  # all rows, also those in the program
         self.rows: list[LpRow] = []
@@ -218,11 +220,15 @@ class LinearProgram:
         self.spend(run_work + pivots * pivot_work)
         return status
 
+    def dual_bound(self) -> float:
+        """About what the last run has proved, even if it is unfinished."""
+        return self.offset + self.unit * self.simplex.objective()
+
     def value_within(self, column: LpColumn, low: i64, high: i64) -> float:
         """The bound, after a few pivots, if a column had these bounds. No point changes."""
         self.simplex.set_bounds([column.place], [float(low)], [float(high)])
         status = self.run(tuning.trial_pivots)
-        value = self.offset + self.unit * self.simplex.objective()
+        value = self.dual_bound()
         self.simplex.set_bounds([column.place], [float(column.sent_low)], [float(column.sent_high)])
         self.is_stale = True
         return inf if status in (highs.INFEASIBLE, highs.CUT_OFF) else value

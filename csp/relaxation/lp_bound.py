@@ -19,6 +19,7 @@ from csp.relaxation.deduction import Deduction
 from csp.relaxation.implications import Implications
 from csp.relaxation.linear_model import LinearModel
 from csp.relaxation.linear_program import LinearProgram
+from csp.relaxation.packing_cuts import Bins, find_bins
 from csp.relaxation.separation import separate
 from csp.relaxation.tour_cuts import tour_cuts
 from csp.tuning import TUNING
@@ -36,6 +37,7 @@ class LpBound(Propagator):
         self.model: Final = model
         self.program = LinearProgram(model, objective, model.rows + model.links)
         self.implications: Final = Implications(model.store, model.columns)
+        self.bins: list[Bins] | None = None  # found for the first round of cuts
         self.deadline: i64 = 0
         self.fixes_by_costs = True  # reduced-cost fixing; on many columns it is slow
         self.deductions: Final[list[Deduction]] = []
@@ -121,6 +123,15 @@ class LpBound(Propagator):
     def tour_cuts(self) -> list[LpRow]:
         return [cut for tour in self.model.tours for cut in tour_cuts(self.model.store, tour)]
 
+    def packing_cuts(self) -> list[LpRow]:
+        """Bins that give no cut are not asked again."""
+        store = self.model.store
+        bins = find_bins(store, self.model.rows) if self.bins is None else self.bins
+        end = store.work() + TUNING.packing_cuts.most_work
+        found = [(each, each.cuts(store, end)) for each in bins]
+        self.bins = [each for each, cuts in found if cuts]
+        return [cut for _, cuts in found for cut in cuts]
+
     def add_cuts(self, cuts: list[LpRow]) -> bool:
         program = self.program
         cuts = [cut for cut in cuts if all(column.place >= 0 for column in cut.columns)]
@@ -134,9 +145,10 @@ class LpBound(Propagator):
         program = self.program
         if not self.has_solution():
             return False
-        cliques = clique_cuts(self.implications, program.columns, program.pool)
-        is_enough = len(cliques) >= TUNING.cliques.enough
-        if not self.add_cuts(cliques if is_enough else cliques + separate(program, uses_tableau)):
+        cuts = self.packing_cuts()
+        cuts += clique_cuts(self.implications, program.columns, program.pool)
+        is_enough = len(cuts) >= TUNING.cliques.enough
+        if not self.add_cuts(cuts if is_enough else cuts + separate(program, uses_tableau)):
             return len(self.implications.facts) > 0
         program.drop_idle(2)
         return True

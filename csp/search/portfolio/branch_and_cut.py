@@ -73,6 +73,14 @@ class BranchAndCut(Member):
         self.spent += self.rounds.store.work() - before
         return news
 
+    def note_progress(self, least: int) -> None:
+        """While its work on the root closes the gap quickly, no other member may crowd it out.
+        `least` was the bound before the last step."""
+        rounds = self.rounds
+        closed = (rounds.lower_bound() - least) / max(rounds.search.bound + 1 - least, 1)
+        earned = min(tuning.progress_worth * closed, tuning.most_earned)
+        self.least_fraction = max(earned, tuning.progress_memory * self.least_fraction)
+
     def step(self) -> News | None:
         rounds, relaxation = self.rounds, self.relaxation
         if not self.is_midway:
@@ -81,7 +89,12 @@ class BranchAndCut(Member):
             self.begin()
         assert relaxation.guide is not None
         if self.is_cutting:
-            return self.cut(relaxation.guide.bound)
+            least = rounds.lower_bound() if rounds.best else None
+            news = self.cut(relaxation.guide.bound)
+            if least is not None:
+                self.note_progress(least)
+            return news
+        self.least_fraction = 0.0
         if rounds.store.work() >= self.stint_end:
             self.pause()
             return None

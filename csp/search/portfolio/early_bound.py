@@ -24,7 +24,8 @@ class EarlyBound(Member):
         self.relaxation: Final = relaxation
         self.rounds: Final = relaxation.rounds
         self.credit = -relaxation.set_up_work / 5  # even a small part reads all the propagators
-        self.idle_work = 0  # its own, since it last raised the bound
+        self.idle_work = 0  # its own, since it last made headway
+        self.reached = -inf  # by the present part, whatever other members have proved
         self.room = tuning.first_room  # for the next part; 0 if there is none
         self.bound: LpBound | None = None  # of the part that is being solved
         self.last_value = -inf  # of that part, before its last round of cuts
@@ -42,10 +43,10 @@ class EarlyBound(Member):
     @override
     def turn(self) -> News | None:
         rounds = self.rounds
-        work, least = rounds.store.work(), rounds.lower_bound()
+        work, least = rounds.store.work(), self.reached if self.bound else -inf
         if not (rounds.to_root() and self.step()):
             return News.PROOF
-        has_gained = rounds.lower_bound() > least
+        has_gained = self.reached - least > tuning.least_turn_gain * self.gap(self.reached)
         self.idle_work = 0 if has_gained else self.idle_work + rounds.store.work() - work
         return None
 
@@ -56,13 +57,18 @@ class EarlyBound(Member):
         bound.deadline, store.at_fixpoint = store.work() + tuning.turn_work, bound._engine_slot
         survives = rounds.search.settle_root()
         store.at_fixpoint = None
+        self.reached = bound.program.dual_bound()
         if survives and store.work() < bound.deadline:
-            gap = min(float(rounds.search.bound) - bound.root_value, abs(bound.root_value))
+            gap = self.gap(bound.root_value)
             is_gaining = bound.root_value - self.last_value > tuning.least_gain * gap
             self.last_value = bound.root_value
             if self.room or not is_gaining or not bound.cut_root():
                 self.bound = None
         return survives
+
+    def gap(self, value: float) -> float:
+        """A poor solution says little about it, so it counts as no larger than the value."""
+        return min(float(self.rounds.search.bound) - value, abs(value))
 
     def next_part(self) -> LpBound:
         rounds = self.rounds
