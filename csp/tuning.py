@@ -314,16 +314,6 @@ class Neighbourhoods(Frozen):
     fewest_annotated = 6  # variables of a search annotation that are enough to work on
 
 
-class IteratedLocalSearch(Frozen):
-    stall = 20_000_000  # work without a better solution, after which it joins in,
-    stall_fraction = 0.3  # if that is at least this fraction of all work
-    build_factor = 4.0  # a second store takes at least so many times the relaxation's set-up work
-    most_build_work = 2e8  # a larger model would not get far, and needs the memory
-    patience = 60  # moves without a gain, until a kick
-    descents = 0.5  # fraction of the moves that ask for a better solution
-    randomised = 0.5  # fraction of the others that try random values first
-
-
 class Symmetry(Frozen):
     delay = 3_000_000  # work before it is looked for, at the least
     patience = 5  # factor on the look's expected work, that must pass without a better solution
@@ -510,7 +500,6 @@ class Tuning(Frozen):
     diving = Diving()
     local_search = LocalSearch()
     neighbourhoods = Neighbourhoods()
-    iterated_local_search = IteratedLocalSearch()
     symmetry = Symmetry()
     sequences = Sequences()
     scheduling = Scheduling()

@@ -160,16 +160,9 @@ def other_members(
     from csp.search.portfolio.core_guided import CoreGuided
     from csp.search.portfolio.diving import Diving
     from csp.search.portfolio.early_bound import EarlyBound
-    from csp.search.portfolio.iterated_local_search import IteratedLocalSearch
-    from csp.search.portfolio.neighbourhoods import Neighbourhood, Neighbourhoods
+    from csp.search.portfolio.neighbourhoods import Neighbourhoods
     from csp.search.portfolio.probing import LowerProbing
     from csp.search.portfolio.relaxation import Relaxation
-
-    def moves(other: Optimiser) -> list[Neighbourhood]:
-        other.rounds.random.seed(rounds.random.randrange(1 << 60))  # each worker's walk differs
-        other.rounds.to_root()
-        kinds = Neighbourhoods(Relaxation(other.rounds), other.precedences).suitable()
-        return [kind for kind in kinds if not kind.uses_lp]
 
     relaxation = rounds.relaxation = Relaxation(rounds)
     members: list[Member] = []
@@ -188,7 +181,4 @@ def other_members(
                 members.append(CoreGuided(relaxation, rounds.objective, second_store))
         if config.searches_neighbourhoods and rounds.structure.decisions:
             members.append(Neighbourhoods(relaxation, precedences))
-            if second_store is not None:
-                build, work = second_store.build, second_store.work
-                members.append(IteratedLocalSearch(relaxation, lambda: moves(build()), work))
     return members
