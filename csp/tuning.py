@@ -7,6 +7,7 @@ The units:
 - *Work* is what `Store.spend` counts. It is the same in every run, unlike time. The compiled engine
   does 50 to 100 million units in a second.
 - A *share* is a weight by which the portfolio divides its work. The tree search's is 1.
+- *Patience* is the work without a success that halves a member's `promise`, and with it its share.
 - A *fraction* lies between 0 and 1, and a *factor* multiplies.
 - *Strength* is the fraction of the objective's gap that the linear relaxation closes at the root.
 
@@ -121,6 +122,7 @@ class Portfolio(Frozen):
 
 class TreeSearch(Frozen):
     annotation_share = 0.5  # of the one that follows a model's search annotation
+    annotation_patience = 1e7
     least_fraction = 0.1  # of all work, whatever the other members ask for
     least_share = 0.6
     proving_share = 6.0  # on top of that, times `TreeSearch.hope_of_proof`
@@ -147,7 +149,7 @@ class Probing(Frozen):
     patience_growth = 1.25  # factor on a round's failures, after one that decided nothing
     # The member that probes the costs of independent components:
     component_share = 3.0
-    component_hope = 4e7  # so much work without a proof halves that share
+    component_patience = 4e7
     component_rounds = 64  # in a row on one component, at most
 
 
@@ -227,6 +229,7 @@ class BranchAndCut(Frozen):
 
 class Diving(Frozen):
     full_share = 2.0  # with a relaxation of full strength, and no failed dive
+    patience = 5e6
     least_strength = 0.05
     failures = 12  # in one dive
     least_work = 20_000_000  # allowed for one dive,
@@ -263,8 +266,9 @@ class LocalSearch(Frozen):
     stalled_share = 0.7  # down to this
     least_satisfying_share = 0.1  # in place of that without an objective, at first
     long_search = 3.5e8  # work by which that has risen to `stalled_share`
-    later_share = 1.0  # once there is a solution, and again after each of its own
-    phase_fading = 0.7  # factor on that, after a phase that gained nothing
+    later_share = 1.0  # once there is a solution
+    patience = 1e7
+    set_up_patience = 5.0  # times the work of setting it up, on top
     least_share = 0.05
     most_rejections = 3  # of its solutions by the engine in a row, after which it gives up
     first_phase = 4_000_000  # work,
@@ -367,11 +371,10 @@ class Scheduling(Frozen):
     fewest_times = 8  # a variable with fewer values is taken for a choice, and not for a time
     many_times = 30  # with so many, dispatching has the first turn;
     delay = 1e6  # with fewer, it waits for so much work
-    full_share = 4.0  # which falls with the fraction of its work since its last success,
-    fading_power = 2.0  # raised to this power
-    patience = 1e7  # work that counts as successful at the start
+    full_share = 4.0
+    patience = 1e7
     least_share = 0.1
-    violating_share = 1.0  # at most, while each of its schedules breaks some other constraint
+    violating_share = 0.5  # at most, while each of its schedules breaks some other constraint
     ordered_makespan = 0.25  # factor on it where the engine orders pairs of tasks for a makespan
     rejected_fading = 0.5  # factor on the share, after a schedule that the engine rejects
     turn_work = 2_000_000

@@ -65,7 +65,9 @@ class NoOverlap2D(Global):
         sides = [_Side(program, xs[place : place + FIELDS]) for place in range(0, len(xs), FIELDS)]
         rectangles = zip(sides[: len(self.xs)], sides[len(self.xs) :], strict=True)
         for (ax, ay), (bx, by) in combinations(rectangles, 2):
-            flat.spend(2)
+            flat.spend(1)
+            if ax.is_apart(bx) or ay.is_apart(by):
+                continue
             ways = [*ax.ways_apart(program, bx), *ay.ways_apart(program, by)]
             if not any(way.least() for way in ways):
                 program.add_clause([way for way in ways if way.most()], condition)
@@ -145,8 +147,12 @@ class _Side:
 
     def __init__(self, program: Program, fields: list[FlatVar]) -> None:
         self.start, length, self.end, present = fields
+        self.low, self.high = self.start.least(), self.end.most()
         is_flat = program.reified(Linear([1], [length], Relation.LE, 0))
         self.ways_to_idle = [way for way in (program.negation(present), is_flat) if way.most()]
+
+    def is_apart(self, other: _Side) -> bool:
+        return self.high <= other.low or other.high <= self.low
 
     def ways_apart(self, program: Program, other: _Side) -> list[FlatVar]:
         first = program.reified(Linear([1, -1], [self.end, other.start], Relation.LE, 0))

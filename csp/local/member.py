@@ -44,6 +44,7 @@ class LocalSearch(Member):
         # however large the others' shares are by then.
         self.first_due = float(rounds.store.work()) + tuning.set_up_wait * work
         self.credit = work + (tuning.head_start if is_needed else tuning.trial)
+        self.patience = tuning.patience + tuning.set_up_patience * work
         self.is_sequence = may_have_sequence(program)  # that is certain only once it is set up
         if not is_needed and not (self.is_sequence and rounds.objective is not None):
             self.first_due += tuning.delay
@@ -51,12 +52,9 @@ class LocalSearch(Member):
         self.walk: Walk | None = None
         self.is_useless = False
         self.rejections = 0  # of its solutions by the engine, in a row
-        # Its share while there is no solution, and afterwards:
+        # Its share while there is no solution:
         self.urgency = tuning.first_share if is_needed else tuning.satisfying_share
-        self.hope = tuning.later_share
-        self.work = 0  # of its walk,
-        self.useful_work = tuning.first_phase  # and up to its last solution
-        self.found_at = 0.0  # the store's work at that solution
+        self.found_at = 0.0  # the store's work at its last solution
         self.style = 0  # of the phase, as a place in `tuning.styles`
         self.phases = [0] * len(tuning.styles)  # how many there have been of each
         self.is_repairing = False
@@ -73,9 +71,10 @@ class LocalSearch(Member):
             # Where it still finds solutions late in a long search, it is likely to find more.
             work = float(self.rounds.store.work())
             lateness = min(work / tuning.long_search, 1.0) * self.found_at / work
-            return self.hope + tuning.most_share * lateness
+            hope = max(tuning.later_share * self.promise(self.patience) ** 2, tuning.least_share)
+            return hope + tuning.most_share * lateness
         # Nothing else improves a sequence as fast, but the relaxation may be about to prove it.
-        hope = min(sequences.patience * self.useful_work / (self.work + 1), 1.0) ** 2
+        hope = min(sequences.patience * self.promise(tuning.first_phase), 1.0) ** 2
         hope *= 1 - sequences.deference * self.rounds.lp_dominance()
         return max(sequences.full_share * hope, tuning.least_share)
 
@@ -90,7 +89,6 @@ class LocalSearch(Member):
             return None
         self.steer(walk)
         fewest = walk.fewest
-        self.work += tuning.turn_work
         if walk.run(tuning.turn_work):
             if rounds.objective is None and self.hints:
                 self.approach_hints(walk)
@@ -172,8 +170,6 @@ class LocalSearch(Member):
         elif walk.spent >= walk.length and not is_settling:
             if rounds.best and sum(self.phases) == 1 and not self.is_sequence:
                 self.credit = min(self.credit, 0.0)  # the head start ends after one descent
-            if rounds.best and not self.has_gained:
-                self.hope = max(self.hope * tuning.phase_fading, tuning.least_share)
             self.begin(walk, (self.style + (not self.has_gained)) % len(self.phases))
         elif is_behind and not walk.anneals:
             self.load(dict(enumerate(rounds.best)))
@@ -223,8 +219,7 @@ class LocalSearch(Member):
         rounds.store.spend(30 * len(atoms))
         if rounds.completes(atoms, TUNING.rounds.failures):
             self.rejections, self.has_gained = 0, True
-            self.useful_work = max(self.useful_work, self.work)
-            self.hope, self.found_at = tuning.later_share, float(rounds.store.work())
+            self.found_at = float(rounds.store.work())
             if not walk.anneals:
                 walk.spent = 0  # weighting goes on for as long as it gains
             return News.SOLUTION

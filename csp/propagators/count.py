@@ -147,7 +147,7 @@ class DistinctCount(Propagator):
         unserved: list[tuple[int, int, int]] = []
         unused: set[int] = set()
         for x in undecided:
-            store.spend(10 * (len(used) + len(undecided)))
+            store.spend(10 + len(used) + min(x.size(), len(undecided) - len(unused)))
             if not any(x.contains(value) for value in used):
                 unserved.append((x.max, x.min, x.index))
             value = x.min

@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING, Final, final
 
-from csp._collector import collector_paused
 from csp._override import override
 from csp.engine.atom import Atom, Relation
 from csp.search.portfolio.sharing import Member, News
@@ -33,11 +32,10 @@ class Dispatching(Member):
         self.variables: list[IntVar | None] = []  # the engine's, for the annealing's decisions
         self.known = rounds.best  # the last solution that the annealing was given
         self.trust = 1.0  # it falls when the engine rejects a schedule
-        self.work = self.useful_work = tuning.patience  # its own: all, and up to its last success
 
     @override
     def share(self) -> float:
-        share = tuning.full_share * (self.useful_work / self.work) ** tuning.fading_power
+        share = tuning.full_share * self.promise(tuning.patience) ** 2
         if self.annealing and self.annealing.gravity and self.rounds.structure.orderings:
             share *= tuning.ordered_makespan
         if self.annealing and (self.annealing.best is None or self.annealing.best.violation):
@@ -46,11 +44,11 @@ class Dispatching(Member):
 
     @override
     def turn(self) -> News | None:
-        rounds, began = self.rounds, self.rounds.store.work()
+        rounds = self.rounds
         if not rounds.to_root():
             return News.PROOF
         if self.annealing is None:
-            with collector_paused(), suppress(OverflowError):
+            with suppress(OverflowError):
                 self.annealing = self.prepare()
         if self.annealing is None:
             self.trust = 0.0
@@ -60,12 +58,12 @@ class Dispatching(Member):
             self.known = best = rounds.best
             self.annealing.try_solution([x and best[x.index] for x in self.variables])
         self.annealing.run(tuning.turn_work + tuning.turn_factor * len(rounds.store.vars))
-        self.work += float(rounds.store.work() - began)
         plan = self.annealing.best
-        is_accepted = plan is not before and plan is not None and self.is_accepted(plan)
-        if is_accepted or (plan is not before and not rounds.best):
+        if plan is before or plan is None:
+            return None
+        if not rounds.best:  # coming closer to a first solution counts too
             self.useful_work = self.work
-        return News.SOLUTION if is_accepted else None
+        return News.SOLUTION if self.is_accepted(plan) else None
 
     def prepare(self) -> Annealing | None:
         from csp.local.schedules.annealing import Annealing

@@ -25,8 +25,6 @@ class ComponentProbing(Member):
         self.rounds: Final = rounds
         self.costs: Final = costs
         self.is_done = False
-        self.work = 0
-        self.useful_work = 0  # its work up to its last proof
         self.place = 0  # of the component that it is working on
         self.patience = self.rounds_left = 1  # for one component; it doubles with each sweep
 
@@ -34,9 +32,8 @@ class ComponentProbing(Member):
     def share(self) -> float:
         if self.is_done or not self.rounds.best:
             return 0.0
-        hope = float(TUNING.probing.component_hope + self.useful_work)
-        hope /= hope + self.work - self.useful_work
-        return TUNING.probing.component_share * hope * self.rounds.stall()
+        promise = self.promise(TUNING.probing.component_patience)
+        return TUNING.probing.component_share * promise * self.rounds.stall()
 
     @override
     def turn(self) -> News | None:
@@ -54,14 +51,11 @@ class ComponentProbing(Member):
         demand = Atom(self.costs[self.place], Relation.LE, self.best_cost() - 1)
         restore_phases(rounds.store, rounds.structure, rounds.best)
         rounds.start([demand], learns=True)
-        began = rounds.store.work()
         outcome = rounds.run(TUNING.rounds.failures)
-        self.work += rounds.store.work() - began
         if outcome is Outcome.SOLUTION:
             return News.SOLUTION
         if outcome is Outcome.EXHAUSTED:
             rounds.search.facts.append(~demand)
-            self.useful_work = self.work
             return News.BOUND if rounds.to_root() else News.PROOF
         self.rounds_left -= 1
         return None

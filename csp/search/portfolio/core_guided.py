@@ -38,8 +38,6 @@ class CoreGuided(Member):
         self.known_best: list[int] = []
         self.first_bound = 0  # before any core
         self.has_best_bound = False  # of all members, at its last turn
-        self.spent = 0  # its own work,
-        self.raised_at = 0  # and what that was when its bound last rose
 
     @override
     def share(self) -> float:
@@ -47,14 +45,11 @@ class CoreGuided(Member):
         rounds, cores = self.rounds, self.cores
         if not self.is_possible:
             return 0.0
-        share = (
-            tuning.first_share * rounds.stall() ** 2 / (1 + self.spent / tuning.hopeful_work) ** 2
-        )
+        share = tuning.first_share * (rounds.stall() / (1 + self.work / tuning.hopeful_work)) ** 2
         if cores is not None and rounds.best:
             gap = max(rounds.search.bound + 1 - self.first_bound, 1)
             closed = min((cores.lower_bound - self.first_bound) / gap, 1.0)
-            freshness = sqrt(self.raised_at / (self.spent + 1))
-            share += tuning.full_share * freshness * closed**tuning.closing_power
+            share += tuning.full_share * sqrt(self.promise(0)) * closed**tuning.closing_power
         if not self.has_best_bound:
             share *= 1 - tuning.yield_to_lp * rounds.lp_dominance()
         return tuning.least_share + share
@@ -67,6 +62,7 @@ class CoreGuided(Member):
         if cores is None:
             self.prepare()
             return None
+        bound = cores.lower_bound
         with rounds.counting(cores.search):
             self.advance(cores)
         if cores.search.is_impossible:
@@ -75,7 +71,9 @@ class CoreGuided(Member):
         solution, cores.solution = cores.solution, []
         if solution and rounds.reproduces(solution):
             return News.SOLUTION
-        return None if rounds.to_root() else News.PROOF
+        if not rounds.to_root():
+            return News.PROOF
+        return News.BOUND if cores.lower_bound > bound else None
 
     def prepare(self) -> None:
         store, self.is_possible = self.rounds.store, False
@@ -89,7 +87,7 @@ class CoreGuided(Member):
             self.steps, self.first_bound = self.cores.steps(), self.cores.lower_bound
 
     def advance(self, cores: CoreSearch) -> None:
-        rounds, began, bound = self.rounds, cores.store.work(), cores.lower_bound
+        rounds, began = self.rounds, cores.store.work()
         cores.upper_bound = rounds.search.bound
         if self.known_best is not rounds.best:
             self.known_best = rounds.best
@@ -99,7 +97,4 @@ class CoreGuided(Member):
                 break
         else:
             self.is_possible = False
-        self.spent += cores.store.work() - began
         self.has_best_bound = cores.lower_bound >= self.objective.min
-        if cores.lower_bound > bound:
-            self.raised_at = self.spent

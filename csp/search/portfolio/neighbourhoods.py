@@ -170,7 +170,7 @@ class Neighbourhoods(Member):
         self.name = f"neighbourhood: {kind.name}"
         news, objective = kind.turn(), self.rounds.objective
         assert objective is not None
-        self.kinds.settle(sqrt(cost - objective.min) if news is News.SOLUTION else 0.0)
+        self.kinds.settle(news, sqrt(cost - objective.min) if news is News.SOLUTION else 0.0)
         self.is_midway = kind.is_midway
         return news
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import Final, final
 
 from librt.random import Random
 
+from csp._collector import collector_paused
 from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
 from csp.engine.structure import Structure
@@ -130,7 +132,9 @@ class Optimiser:
         if self.is_proved:
             return News.PROOF
         member = portfolio.choose()
-        found = member.turn()
+        # A member builds what it needs in its first turn.
+        with nullcontext() if member.work else collector_paused():
+            found = member.turn()
         self.finder = member.name
         if found is News.PROOF or rounds.search.is_impossible:
             self.is_proved = True
@@ -144,7 +148,7 @@ class Optimiser:
                 rounds.adopt(values_in(rounds.store))
                 rounds.store.spend(SOLUTION_WORK + 5 * len(rounds.best))
                 gain = float(rounds.last_step)
-        portfolio.settle(gain)
+        portfolio.settle(found, gain)
         return found if found is News.SOLUTION else news
 
 

@@ -25,11 +25,18 @@ class Member:
         self.credit = 0.0  # the work that it is owed. It starts with a debt if it must prepare.
         self.gains = 0.0  # lately, in units of the objective,
         self.effort = 1.0  # and the work that they took
+        self.work = 0.0  # in all its turns,
+        self.useful_work = 0.0  # and up to the last in which it found something
 
     def share(self) -> float:
         """Its share of the work while no member gains anything, or 0 if it has nothing to do.
         Asking changes nothing."""
         raise NotImplementedError
+
+    def promise(self, patience: float) -> float:
+        """From 1 down to 0, as its work since it last found something outgrows its work until then.
+        A member that has never found anything is at 1/2 after `patience` work."""
+        return (patience + self.useful_work) / (patience + self.work)
 
     def turn(self) -> News | None:
         """Work for a short while, and return what that has found, if anything."""
@@ -59,7 +66,7 @@ class Portfolio:
                     self.current, most = member, member.credit
         return self.current
 
-    def settle(self, gain: float) -> None:
+    def settle(self, found: News | None, gain: float) -> None:
         """Account for the turn of the chosen member. The gain is in units of the objective."""
         work = float(self.store.work() - self.began) + 100  # no turn is free
         self.total += work
@@ -71,6 +78,9 @@ class Portfolio:
         self.current.gains += gain
         self.current.effort += work
         self.current.credit -= work
+        self.current.work += work
+        if found is not None:
+            self.current.useful_work = self.current.work
         shares = self.shares()
         whole = sum(shares) or 1.0
         for place, member in enumerate(self.members):

@@ -57,8 +57,11 @@ class TreeSearch(Member):
     @override
     def share(self) -> float:
         tuning = TUNING.tree_search
-        share = tuning.least_share + tuning.proving_share * self.hope_of_proof()
-        share = share if self.annotation is None else tuning.annotation_share
+        if self.annotation is None:
+            share = tuning.least_share + tuning.proving_share * self.hope_of_proof()
+        else:  # it finds solutions early or not at all, and it seldom helps a proof
+            promise = self.promise(tuning.annotation_patience) if self.rounds.best else 1.0
+            share = tuning.annotation_share * promise
         return share * (1 - tuning.yield_to_lp * self.rounds.lp_dominance())
 
     def hope_of_proof(self) -> float:

@@ -6,7 +6,7 @@ import pytest
 
 from csp.engine.clock import Clock
 from csp.engine.store import Store
-from csp.search.portfolio.sharing import Member, Portfolio
+from csp.search.portfolio.sharing import Member, News, Portfolio
 
 
 class Steady(Member):
@@ -24,7 +24,7 @@ def fractions(*members, turns=2000):
     for _ in range(turns):
         member = portfolio.choose()
         store.spend(100_000)
-        portfolio.settle(member.gain)
+        portfolio.settle(News.SOLUTION if member.gain else None, member.gain)
         taken[member.name] += 1
     return {member.name: taken[member.name] / turns for member in members}
 
@@ -43,3 +43,10 @@ def test_a_least_fraction_holds_against_a_member_that_gains():
     assert fractions(modest, Steady("leader", 5, gain=1))["modest"] < 0.01
     modest.least_fraction = 0.1
     assert fractions(modest, Steady("leader", 5, gain=1))["modest"] > 0.08
+
+
+def test_the_promise_of_a_member_falls_only_while_it_finds_nothing():
+    fruitless, fruitful = Steady("fruitless", 1), Steady("fruitful", 1, gain=1)
+    fractions(fruitless, fruitful)
+    assert fruitless.promise(patience=fruitless.work) == 0.5
+    assert fruitful.promise(patience=1) == 1
