@@ -131,7 +131,7 @@ class TreeSearch(Frozen):
     first_glue = 20.0  # the mean that is assumed before any nogood is learned
     first_nogoods = 20.0  # how many nogoods that assumption counts for
     glue_memory = 2000.0  # nogoods, over which the mean is taken
-    yield_to_lp = 0.8  # fraction of its share that it loses to a relaxation of full strength
+    yield_to_bounds = 0.8  # fraction of its share that it loses to cores or a relaxation, at most
     turn_work = 1_000_000
     greedy_failures = 50
     long_round = 2_000_000  # work after which a learning round of an optimisation ends,
@@ -160,7 +160,8 @@ class Cores(Frozen):
     least_share = 0.02
     first_share = 1.5
     hopeful_work = 1e7  # of its own, after which a quarter of the first share is left
-    full_share = 4.0  # once it has closed the whole gap
+    full_share = 6.0  # once it has closed the whole gap
+    fading_power = 0.25  # of its promise
     closing_power = 8  # of the fraction of the gap that it has closed
     yield_to_lp = 0.9  # fraction of its share that it loses to a relaxation of full strength
     turn_work = 300_000

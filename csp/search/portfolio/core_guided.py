@@ -1,7 +1,6 @@
 """The member that proves an objective of many terms from below, by cores."""
 
 from collections.abc import Iterator
-from math import sqrt
 from typing import Final, final
 
 from csp._override import override
@@ -42,17 +41,22 @@ class CoreGuided(Member):
     @override
     def share(self) -> float:
         """At first it lives on hope, later on how much of the gap it has closed, and how lately."""
-        rounds, cores = self.rounds, self.cores
+        rounds = self.rounds
         if not self.is_possible:
             return 0.0
         share = tuning.first_share * (rounds.stall() / (1 + self.work / tuning.hopeful_work)) ** 2
-        if cores is not None and rounds.best:
-            gap = max(rounds.search.bound + 1 - self.first_bound, 1)
-            closed = min((cores.lower_bound - self.first_bound) / gap, 1.0)
-            share += tuning.full_share * sqrt(self.promise(0)) * closed**tuning.closing_power
+        share += tuning.full_share * self.dominance()
         if not self.has_best_bound:
             share *= 1 - tuning.yield_to_lp * rounds.lp_dominance()
         return tuning.least_share + share
+
+    def dominance(self) -> float:
+        """From 0 to 1: how likely the proof is to come from the cores."""
+        if self.cores is None or not self.rounds.best:
+            return 0.0
+        gap = max(self.rounds.search.bound + 1 - self.first_bound, 1)
+        closed = min((self.cores.lower_bound - self.first_bound) / gap, 1.0)
+        return self.promise(0) ** tuning.fading_power * closed**tuning.closing_power
 
     @override
     def turn(self) -> News | None:
@@ -65,6 +69,8 @@ class CoreGuided(Member):
         bound = cores.lower_bound
         with rounds.counting(cores.search):
             self.advance(cores)
+        is_leading = self.has_best_bound and self.is_possible
+        rounds.core_dominance = self.dominance() if is_leading else 0.0
         if cores.search.is_impossible:
             return News.PROOF
         rounds.search.facts.append(Atom(self.objective, Relation.GE, cores.lower_bound))

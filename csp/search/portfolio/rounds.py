@@ -50,6 +50,7 @@ class Rounds:
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
         self.policy: Final = search.policy if isinstance(search, LearningSearch) else None
         self.relaxation: Relaxation | None = None  # until the problem turns out not to be easy
+        self.core_dominance = 0.0  # as `lp_dominance`, for the search by cores
         self.best: list[int] = []  # the best solution: a value for each of the store's variables
         self.last_step = 1  # by how much that solution was better than the one before
         self.found_at = 0  # the store's work when it was found

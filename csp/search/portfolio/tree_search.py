@@ -62,7 +62,8 @@ class TreeSearch(Member):
         else:  # it finds solutions early or not at all, and it seldom helps a proof
             promise = self.promise(tuning.annotation_patience) if self.rounds.best else 1.0
             share = tuning.annotation_share * promise
-        return share * (1 - tuning.yield_to_lp * self.rounds.lp_dominance())
+        dominance = max(self.rounds.lp_dominance(), self.rounds.core_dominance)
+        return share * (1 - tuning.yield_to_bounds * dominance)
 
     def hope_of_proof(self) -> float:
         """From 0 to 1. It rises as solutions stop improving, but only if the nogoods span few
