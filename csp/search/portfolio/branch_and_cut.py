@@ -34,7 +34,6 @@ class BranchAndCut(Member):
         loading = tuning.import_work if COMPILED else tuning.import_work / 10
         haste = tuning.haste if relaxation.is_likely_to_pay else 1
         self.credit = -loading * haste - relaxation.set_up_work
-        self.spent = 0  # its own work
         self.next_restart = 0  # its own work at which it starts a new tree
         self.stint = tuning.shortest_stint
         self.stint_end = 0  # in the store's work
@@ -55,7 +54,7 @@ class BranchAndCut(Member):
         if relaxation.is_likely_to_pay:
             hope = tuning.first_share_with_solution if self.rounds.best else tuning.first_share
         if not self.stints:
-            return hope / (1 + sqrt(self.spent / (tuning.shortest_stint + relaxation.set_up_work)))
+            return hope / (1 + sqrt(self.work / (tuning.shortest_stint + relaxation.set_up_work)))
         if self.rounds.objective is None:
             return tuning.satisfying_fraction * hope if relaxation.is_likely_to_pay else hope
         dominance = self.rounds.lp_dominance()
@@ -63,15 +62,8 @@ class BranchAndCut(Member):
         hope = hope / (1 + self.stints) ** 2 if dominance else 0.0
         full = tuning.full_share
         if relaxation.guide and isinstance(relaxation.guide.bound.program.simplex, DualSimplex):
-            full += tuning.sprint_share / (1 + (self.spent / tuning.sprint) ** 2)
+            full += tuning.sprint_share / (1 + (self.work / tuning.sprint) ** 2)
         return tuning.least_share + full * dominance + hope
-
-    @override
-    def turn(self) -> News | None:
-        before = self.rounds.store.work()
-        news = self.step()
-        self.spent += self.rounds.store.work() - before
-        return news
 
     def note_progress(self, least: int) -> None:
         """While its work on the root closes the gap quickly, no other member may crowd it out.
@@ -81,7 +73,8 @@ class BranchAndCut(Member):
         earned = min(tuning.progress_worth * closed, tuning.most_earned)
         self.least_fraction = max(earned, tuning.progress_memory * self.least_fraction)
 
-    def step(self) -> News | None:
+    @override
+    def turn(self) -> News | None:
         rounds, relaxation = self.rounds, self.relaxation
         if not self.is_midway:
             if not rounds.to_root():
@@ -115,10 +108,10 @@ class BranchAndCut(Member):
             relaxation.guide = LpGuide(
                 LpBound(relaxation.model(), rounds.objective), rounds.structure.decisions
             )
-        if not self.is_cutting and self.spent >= self.next_restart:
+        if not self.is_cutting and self.work >= self.next_restart:
             self.is_cutting, self.path, self.values = True, [], []
             relaxation.guide.bound.shrink(self.next_restart > 0)
-        self.stint = max(self.stint, int(tuning.stint_fraction * self.spent))
+        self.stint = max(self.stint, int(tuning.stint_fraction * self.work))
         self.aim()
         assumed = [] if self.target is None else [self.target]
         relaxation.start(assumed, tuning.lp_stints * self.stint, is_diving=False, path=self.path)
@@ -170,9 +163,9 @@ class BranchAndCut(Member):
         if len(values) == 1 and not self.next_restart:
             self.is_midway = False  # so that a dive comes first, which may make cuts needless
             return None
-        self.is_cutting = is_wanted and bound.cut_root(self.spent > tuning.tableau_delay)
+        self.is_cutting = is_wanted and bound.cut_root(self.work > tuning.tableau_delay)
         if not self.is_cutting:
-            self.next_restart = tuning.restart_growth * (self.spent + self.stint)
+            self.next_restart = tuning.restart_growth * (int(self.work) + self.stint)
         if not self.is_cutting or rounds.store.work() >= self.stint_end:
             self.stints += 1
             self.is_midway = False
