@@ -37,7 +37,9 @@ class Simplex:
         self.highs: Any = import_module("highspy").Highs()
         self.highs.setOptionValue("output_flag", False)
         self.highs.setOptionValue("presolve", "off")
-        self.costs, self.spans = costs, [high - low for low, high in zip(lows, highs, strict=True)]
+        self.costs = costs
+        # A program that outgrows `DualSimplex` comes here in mid-search, with some columns fixed.
+        self.spans = [max(high - low, 1.0) for low, high in zip(lows, highs, strict=True)]
         self.is_perturbed = False
         self.is_slow = False  # the last run was a long one, and did not end
         self.highs.addCols(
