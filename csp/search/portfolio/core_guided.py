@@ -56,7 +56,8 @@ class CoreGuided(Member):
             return 0.0
         gap = max(self.rounds.search.bound + 1 - self.first_bound, 1)
         closed = min((self.cores.lower_bound - self.first_bound) / gap, 1.0)
-        return self.promise(0) ** tuning.fading_power * closed**tuning.closing_power
+        freshness: float = self.promise(0) ** tuning.fading_power
+        return freshness * closed**tuning.closing_power
 
     @override
     def turn(self) -> News | None:
