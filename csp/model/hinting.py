@@ -7,12 +7,7 @@ from typing import Any
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.limits import limited
-from csp.expressions.nesting import (
-    as_mapping,
-    entries_of,
-    has_labels,
-    is_nested,
-)
+from csp.expressions.nesting import as_mapping, entries_of, has_labels, is_nested
 from csp.expressions.truths import IsTrue, Truth
 from csp.expressions.values import as_integer, check_label, plain
 from csp.expressions.variables import Var

@@ -36,7 +36,8 @@ def fold_guarded_indices(program: Program, meter: Meter) -> None:
     guards: Guards | None = None
     for y, own in cases.items():
         sources = {x for item in own for x in item.variables if x is not y}
-        if len(sources) == 1 and len(own) <= MOST_CASES and not any(x.is_removed for x in own):
+        is_intact = not any(case.is_removed for case in own)  # by the folding of another index
+        if len(sources) == 1 and len(own) <= MOST_CASES and is_intact:
             x = sources.pop()
             if x.high - x.low < MOST_GROWTH * min([len(each.variables) for each in elements[y]]):
                 guards = guards or Guards(program, meter)

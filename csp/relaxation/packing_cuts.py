@@ -83,7 +83,8 @@ class Bins:
         best = vec[i64]([0] * (self.capacity + 1))
         bundles: list[tuple[int, int, bytearray]] = []  # a size, a number, and where it is taken
         for place, size in enumerate(self.sizes):
-            left, number = self.most[place] if prices[place] else 0, 1
+            left = self.most[place] if prices[place] else 0
+            number = 1
             while left:  # bundles of 1, 2, 4 and so on add up to any number
                 store.spend(50 + capacity // 2)
                 weight: i64 = number * size
@@ -124,8 +125,9 @@ def find_bins(store: Store, rows: list[LpRow]) -> list[Bins]:
         excess.add_row(1 if is_upper else -1, row)
         for load in [x for x, weight in excess.terms.items() if weight == -1 and x.high > 1]:
             if load in limits:
-                excess.add_row(1, limits[load]).constant -= int(limits[load].high)
-        _file(excess.between(None, 0), found)
+                excess.add_row(1, limits[load])
+                excess.constant -= int(limits[load].high)
+        _add_bin(excess.between(None, 0), found)
     return [each for each in found.values() if len(each.contents) >= tuning.fewest_bins]
 
 
@@ -134,7 +136,8 @@ def _has_many_sizes(row: LpRow) -> bool:
     return tuning.fewest_sizes <= len(sizes) <= tuning.most_sizes
 
 
-def _file(row: LpRow | None, found: dict[tuple[int, ...], Bins]) -> None:
+def _add_bin(row: LpRow | None, found: dict[tuple[int, ...], Bins]) -> None:
+    """Add the row to the bins that have its capacity and its sizes."""
     if row is None or not 0 < row.high - row.low <= tuning.largest_capacity:
         return
     capacity: int = row.high - row.low  # its lower side is the least that its sum can be

@@ -48,7 +48,7 @@ class Neighbourhood(Member):
     def turn(self) -> News | None:
         rounds = self.rounds
         if not self.is_midway:
-            kept = self.draw()[1]
+            kept = self.draw()
             if self.uses_lp:
                 self.relaxation.start(kept, tuning.work, is_diving=rounds.random.randrange(2) == 0)
             else:
@@ -64,13 +64,13 @@ class Neighbourhood(Member):
         self.adapt(outcome)
         return None
 
-    def draw(self) -> tuple[set[IntVar], list[Atom]]:
-        """The variables that the next round frees, and what it keeps."""
+    def draw(self) -> list[Atom]:
+        """Choose the variables that the next round frees. Returns what it keeps."""
         count = len(self.freeing.variables)
         freed = self.freeing.choose(min(int(self.fraction * count) + 2, count), self.rounds.best)
         kept = self.keep(freed)
         self.rounds.store.spend(40 * count + 20 * len(kept))
-        return freed, kept
+        return kept
 
     def adapt(self, outcome: Outcome) -> None:
         """After a round that found nothing better: free more if it was exhausted, or else fewer."""
