@@ -230,7 +230,6 @@ class BranchAndCut(Frozen):
 
 class Diving(Frozen):
     full_share = 2.0  # with a relaxation of full strength, and no failed dive
-    patience = 5e6
     least_strength = 0.05
     failures = 12  # in one dive
     least_work = 20_000_000  # allowed for one dive,
@@ -301,7 +300,7 @@ class LocalSearch(Frozen):
 
 
 class Neighbourhoods(Frozen):
-    least_share = 0.2
+    least_share = 0.35
     fresh_share = 1.5  # more, just after a better solution
     long_search = 5e7  # work: for each so much, `fresh_share` rises by 1,
     most_lateness = 4  # but by no more than this

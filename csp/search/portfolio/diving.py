@@ -30,7 +30,7 @@ class Diving(Member):
         strength = self.relaxation.strength()
         if strength <= tuning.least_strength:
             return 0.0
-        return tuning.full_share * strength * self.promise(tuning.patience) ** 2
+        return tuning.full_share * strength / (1 + self.misses) ** 2
 
     @override
     def turn(self) -> News | None:
