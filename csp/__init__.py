@@ -24,7 +24,7 @@ from csp.hooks.brancher import Brancher
 from csp.hooks.hooks import Cause, Choice, Hooks, Pruning, Statement
 from csp.hooks.view import View
 from csp.search.strategy import Node, Strategy
-from csp.solve.results import Result, Solution, Statistics, Status
+from csp.solve.results import Conflict, Result, Solution, Solutions, Statistics, Status
 
 if TYPE_CHECKING:
     from csp.arrays.var_array import VarArray
@@ -75,6 +75,7 @@ __all__ = [
     "Cell",
     "CheckpointError",
     "Choice",
+    "Conflict",
     "Constraint",
     "Domain",
     "Event",
@@ -97,6 +98,7 @@ __all__ = [
     "SetVar",
     "SoftRule",
     "Solution",
+    "Solutions",
     "Solver",
     "Statement",
     "Statistics",

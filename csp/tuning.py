@@ -196,6 +196,26 @@ class Listing(Frozen):
     own_solutions = 100  # after which the listing goes on alone
 
 
+class Several(Frozen):
+    delay = 2e6  # work that the scouts would have had, before they get any
+    near_factor = 0.4  # the scouts' work for each unit of the leader's, for one further solution
+    far_factor = 3.0  # the same for a whole front, or for many solutions that lie apart
+    fading_power = 0.7  # that factor is divided by this power of 1 + the number of proved optima
+    workers_fraction = 0.6  # of a time limit, that the leader gets if it runs on workers
+    first_work = 4e6  # of one scout's search
+    pass_growth = 1.7  # factor on that, in each further pass
+    build_factor = 2.0  # a scout searches for at least so many times the work of building its store
+    later_fraction = 0.3  # of a scout's work, that each stage after its first gets
+    most_kept = 200  # unproved solutions, from one optimum to the next, if they must lie apart
+    search_work = 2e5  # what a search costs besides the work that it counts,
+    turn_work = 2000  # and a turn of the collector
+
+
+class Conflicts(Frozen):
+    first_work = 2e7  # for a probe
+    growth = 3.0  # factor on that, after a probe that has decided nothing
+
+
 class BranchAndCut(Frozen):
     import_work = 1e7  # that it waits for, as the price of loading HiGHS; a tenth if interpreted
     haste = 0.1  # fraction of that wait, where the relaxation is likely to pay
@@ -499,6 +519,8 @@ class Tuning(Frozen):
     sweep = Sweep()
     later_stages = LaterStages()
     listing = Listing()
+    several = Several()
+    conflicts = Conflicts()
     branch_and_cut = BranchAndCut()
     diving = Diving()
     local_search = LocalSearch()

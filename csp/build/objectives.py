@@ -69,6 +69,12 @@ class Objectives:
             ]
         return self._stages
 
+    def rotated(self, first: int) -> "Objectives":
+        """The same stages, beginning at that place."""
+        stages, twin = self.stages(), Objectives(self.expressions, self.sign, self.soft)
+        twin._stages = stages[first:] + stages[:first]
+        return twin
+
     def _totals(self, clock: Clock) -> dict[tuple[int, int], Expression]:
         """What to minimise, by a rank that sorts the stages."""
         self.breaches = []

@@ -207,7 +207,7 @@ class CPM_unchoose(SolverInterface):  # type: ignore[misc]
         """Assumptions of the last `solve` that cannot all hold, though all but any one can.
 
         It is empty if there is no solution even without them. If finding it takes longer than that
-        call's time limit, it is all of them.
+        call's time limit, some of them may be needless.
         """
         if self._refuted is None:
             raise ValueError("get_core() needs a solve() before it that proved UNSATISFIABLE")

@@ -17,6 +17,13 @@ def assumed(picks: Any) -> list[Rule]:
     return [Rule(None, each) for each in constraints]
 
 
+def named(picks: Any) -> list[Rule]:
+    """As `assumed`, for a dictionary from names to assumptions."""
+    if not isinstance(picks, Mapping) or not all(isinstance(name, str) for name in picks):
+        raise TypeError("with by_name=True, assume= must be a dictionary from names to constraints")
+    return [Rule(name, rule.constraint) for name in picks for rule in assumed(picks[name])]
+
+
 def _stated(picks: Any) -> Iterator[Any]:
     """Dictionaries count at any depth, or their `True` alone would pass as a constraint."""
     if isinstance(picks, ItemsView) or (is_pandas(picks) and _has_variables(picks.index)):

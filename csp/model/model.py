@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import reprlib
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
@@ -11,7 +12,7 @@ from csp._override import override
 from csp.build.objectives import Objectives
 from csp.build.rules import Rule, SoftRule
 from csp.build.snapshot import Snapshot
-from csp.engine.clock import Clock
+from csp.engine.clock import Clock, StopSignal
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression, Values, compound_parts
 from csp.expressions.limits import DepthLimit
@@ -24,6 +25,7 @@ from csp.expressions.values import as_integer, check_label, plain, whole
 from csp.expressions.variables import Var, leaves
 from csp.hooks.brancher import Brancher
 from csp.hooks.hooks import Hooks
+from csp.model.assuming import assumed
 from csp.model.declaring import Declaring
 from csp.model.hinting import of_parts, paired
 from csp.model.names import refuse_names
@@ -31,8 +33,8 @@ from csp.model.solving import Solving
 from csp.model.weighing import weighted
 from csp.solve.enumerate import count_solutions, list_solutions
 from csp.solve.monitor import Monitor
-from csp.solve.options import Options
-from csp.solve.results import Result, Solution
+from csp.solve.options import Options, switch
+from csp.solve.results import Conflict, Result, Solution, Solutions
 
 if TYPE_CHECKING:
     from csp.model.solver import Solver
@@ -219,6 +221,70 @@ class Model(Declaring, Solving):
         )
         return count_solutions(self._snapshot_to_list(over), options, monitor, checkpoint)
 
+    def best(
+        self,
+        k: int | None = None,
+        *,
+        within: Any = None,
+        differ: int = 1,
+        over: Any = None,
+        assume: Any = (),
+        hooks: Iterable[Hooks] = (),
+        time_limit: float | None = None,
+        stop: StopSignal | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+        executor: Any = None,
+    ) -> Solutions:
+        """The `k` best solutions, best first, or all if there are fewer.
+
+        None is more than `within` worse than the optimum, so `best(within=0)` lists all optima.
+        Each differs from all earlier ones in at least `differ` of the variables, or of the
+        expressions in `over`. At the time limit or Ctrl-C it returns the best so far, and the
+        list's `is_proved` is false. The other options are those of `solve`.
+        """
+        from csp.solve.several.diverse import Diverse
+        from csp.solve.several.ranking import Ranking
+        from csp.solve.several.tolerance import Tolerance
+
+        if k is None and within is None:
+            raise TypeError("best() needs a number of solutions, or within=, or both")
+        most = math.inf if k is None else whole(k, "k", least=0)
+        differ = whole(differ, "differ", least=1)
+        monitor = Monitor(Clock(time_limit, stop), hooks=hooks)
+        is_watched = bool(monitor.hooks)
+        options = Options(seed=seed, workers=workers, executor=executor, has_hooks=is_watched)
+        model = self._snapshot(assumed(assume))
+        model.over = _shown(over)
+        tolerance = Tolerance(within, model.objectives.stages())
+        if differ == 1:
+            return Ranking(model, options, monitor, most, tolerance).run()
+        return Diverse(model, options, monitor, most, tolerance, differ).run()
+
+    def pareto(
+        self,
+        *,
+        assume: Any = (),
+        hooks: Iterable[Hooks] = (),
+        time_limit: float | None = None,
+        stop: StopSignal | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+        executor: Any = None,
+    ) -> Solutions:
+        """The trade-offs between the objectives: one solution for each tuple of them that no other
+        tuple matches in all and beats in one. The best in the first objective comes first.
+
+        At the time limit or Ctrl-C it returns the front so far, and the list's `is_proved` is
+        false. The options are those of `solve`.
+        """
+        from csp.solve.several.pareto import Pareto
+
+        monitor = Monitor(Clock(time_limit, stop), hooks=hooks)
+        is_watched = bool(monitor.hooks)
+        options = Options(seed=seed, workers=workers, executor=executor, has_hooks=is_watched)
+        return Pareto(self._snapshot(assumed(assume)), options, monitor).run()
+
     def write(self, path: str | os.PathLike[str]) -> None:
         """Save it as FlatZinc, in a file named `*.fzn`. Constraints in Python code are refused."""
         from csp.flatzinc.export.export import write
@@ -242,15 +308,19 @@ class Model(Declaring, Solving):
         memory: Values = {}
         return [rule for rule in self._rules if not rule.constraint._evaluate(lookup, memory)]
 
-    def conflict(self, *, time_limit: float | None = None) -> list[Rule]:
+    def conflict(self, *, by_name: bool = False, time_limit: float | None = None) -> Conflict:
         """Constraints that cannot all hold, though all but any one can. `[]` if none clash.
 
-        Each item has the `name` under which it was added, and its `constraint`.
+        Each item has the `name` under which it was added, and its `constraint`. With `by_name`,
+        all the constraints of one name make one item.
+
+        At the time limit it returns the smallest conflict so far, whose `is_minimal` is false.
+        If it does not yet know whether there is a solution, it raises `LimitReached`.
         """
         from csp.solve.assumptions.conflicts import conflict
 
         clock = Clock(time_limit)
-        return conflict(self._snapshot(), clock)
+        return conflict(self._snapshot(), bool(switch(by_name, "by_name")), clock)
 
     def solver(self) -> Solver:
         """A `Solver`, which is built once and answers many questions under assumptions."""
@@ -289,11 +359,16 @@ class Model(Declaring, Solving):
         return Snapshot(self._variables, rules, objectives=objectives, hinted=hinted)
 
     def _snapshot_to_list(self, over: Any = None) -> Snapshot:
-        if over is not None:
-            given = list(flatten(over))
-            if any(isinstance(x, str) for x in given):
-                raise TypeError("over= takes variables, not their names")
-            over = list(leaves(expressions(given)))
+        over = _shown(over)
         refuse_names((rule.constraint for rule in self._rules), self._variables)
         soft = Objectives(soft=self._soft_rules[:])  # each solution tells which of them it breaks
         return Snapshot(self._variables, self._rules, objectives=soft, keeps_all=True, over=over)
+
+
+def _shown(over: Any) -> list[Expression] | None:
+    if over is None:
+        return None
+    given = list(flatten(over))
+    if any(isinstance(x, str) for x in given):
+        raise TypeError("over= takes variables, not their names")
+    return list(leaves(expressions(given)))

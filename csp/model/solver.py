@@ -17,7 +17,7 @@ from csp.engine.errors import LimitReached, ModelError, OutOfRange
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Expression
 from csp.expressions.truths import Constraints, as_constraints
-from csp.model.assuming import assumed
+from csp.model.assuming import assumed, named
 from csp.model.solving import Solving
 from csp.solve.assumptions import conflicts
 from csp.solve.assumptions.incremental_store import IncrementalStore
@@ -27,8 +27,8 @@ from csp.solve.assumptions.query import Query
 from csp.solve.findings import Findings
 from csp.solve.monitor import Monitor
 from csp.solve.optimise import optimise
-from csp.solve.options import Options
-from csp.solve.results import Result
+from csp.solve.options import Options, switch
+from csp.solve.results import Conflict, Result
 
 if TYPE_CHECKING:
     from csp.model.model import Model
@@ -113,15 +113,20 @@ class Solver(Solving):
 
             return optimise(problem, options, monitor, search)
 
-    def conflict(self, *, assume: Any = None, time_limit: float | None = None) -> list[Rule]:
+    def conflict(
+        self, *, assume: Any = None, by_name: bool = False, time_limit: float | None = None
+    ) -> Conflict:
         """Assumptions that cannot all hold, though all but any one can. `[]` if none clash.
 
         If there is no solution even without them, none is to blame, and it raises `ModelError`.
-        Without `assume`, it blames the solver's own constraints, as `Model.conflict` does.
+        Without `assume`, it blames the solver's own constraints. That and the time limit are as in
+        `Model.conflict`. For `by_name`, assume a dictionary from names to constraints.
         """
         if assume is None:
-            return self._model.conflict(time_limit=time_limit)
-        assumptions, clock, rules = assumed(assume), Clock(time_limit), self._rules[:]
+            return self._model.conflict(by_name=by_name, time_limit=time_limit)
+        clock, rules = Clock(time_limit), self._rules[:]
+        is_grouped = switch(by_name, "by_name")
+        assumptions = conflicts.grouped(named(assume)) if is_grouped else assumed(assume)
         with self._borrowed(clock) as store:
             blamed = conflicts.blame(store, rules, assumptions)
         if blamed == []:
@@ -129,7 +134,7 @@ class Solver(Solving):
                 "there is no solution even without the assumptions, so none of them is to blame; "
                 "conflict() without assume= names the constraints that clash"
             )
-        return blamed or []
+        return blamed or Conflict()
 
     def possible(self, xs: Any, *, assume: Any = (), time_limit: float | None = None) -> Any:
         """For a variable or an expression, the list of the values that it has in some solution;

@@ -1,12 +1,12 @@
 """What a search gives back."""
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
 from csp._override import override
-from csp.build.rules import SoftRule
+from csp.build.rules import Rule, SoftRule
 from csp.engine.errors import ModelError
 from csp.expressions.codes import Codes
 from csp.expressions.constraint import Constraint
@@ -187,6 +187,32 @@ class Solution:
     @override
     def __repr__(self) -> str:
         return f"Solution({abridged([f'{x}={value!r}' for x, value in self.items()], limit=40)})"
+
+
+class Solutions(list[Solution]):
+    """The list that `Model.best` and `Model.pareto` give. Unless it `is_proved`, the search was
+    cut short: these are solutions, but better or further ones may exist."""
+
+    def __init__(self, solutions: Iterable[Solution] = (), is_proved: bool = False) -> None:
+        super().__init__(solutions)
+        self.is_proved = is_proved
+
+    @override
+    def __repr__(self) -> str:
+        return super().__repr__() + ("" if self.is_proved else " (not proved)")
+
+
+class Conflict(list[Rule]):
+    """A list of rules that cannot all hold. If it `is_minimal`, all but any one of them can.
+    Otherwise time ran out before that was proved."""
+
+    def __init__(self, rules: Iterable[Rule] = (), is_minimal: bool = True) -> None:
+        super().__init__(rules)
+        self.is_minimal = is_minimal
+
+    @override
+    def __repr__(self) -> str:
+        return super().__repr__() + ("" if self.is_minimal else " (may not be minimal)")
 
 
 class Result(NamedTuple):

@@ -98,14 +98,24 @@ class Optimiser:
         """Right after a solution: rule out its atoms, and ask for any other, not a better one."""
         if self.rounds.objective is not None:
             self.rounds.search.bound = self.rounds.objective.top
+        self.add_clauses([[~atom for atom in solution]])
+
+    def interrupt(self) -> None:
+        """End the current round, so that the next turn begins at the root."""
         self.portfolio.current.is_midway = False
-        if self.lend_search():
-            others = [~atom for atom in solution if not atom.is_true()]
-            if len(others) > 1:
-                self.rounds.store.post(Clause(others))
+
+    def add_clauses(self, clauses: list[list[Atom]]) -> None:
+        """Like nogoods, they stay out of the relaxation; unlike those, they are never forgotten."""
+        self.interrupt()
+        for clause in clauses if self.lend_search() else ():
+            if any(atom.is_true() for atom in clause):
+                continue
+            undecided = [atom for atom in clause if not atom.is_false()]
+            if len(undecided) > 1:
+                self.rounds.store.post(Clause(undecided, is_learned=True))
             else:
-                self.rounds.search.facts += others
-                self.is_proved = not others
+                self.rounds.search.facts += undecided
+                self.is_proved = self.is_proved or not undecided
 
     def take_in(self, solution: list[int] | None, lower_bound: int | None) -> None:
         """Take in what other workers have found."""
@@ -126,7 +136,7 @@ class Optimiser:
             self.is_complete = True
             self.is_proved = self.is_proved or not rounds.to_root()
             if not self.is_proved:
-                portfolio.members.extend(
+                portfolio.admit(
                     other_members(rounds, self.hints, self.precedences, self.second_store)
                 )
         if self.is_proved:

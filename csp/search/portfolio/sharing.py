@@ -56,6 +56,12 @@ class Portfolio:
         self.began = 0  # the store's work when the current turn began
         self.total = TUNING.portfolio.first_total  # the work of all turns
         self.freshness = 0.0  # how many turns have gained lately; it fades like the gains
+        self.head_starts: dict[str, float] = {}  # by name: the credit with which a member joins
+
+    def admit(self, members: list[Member]) -> None:
+        for member in members:
+            member.credit = self.head_starts.get(member.name, member.credit)
+            self.members.append(member)
 
     def choose(self) -> Member:
         self.began = self.store.work()

@@ -1,6 +1,8 @@
 """Why a problem has no solution."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import closing
+from math import inf
 
 from csp.build.built import Built
 from csp.build.objectives import definedness
@@ -9,47 +11,74 @@ from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached, OutOfRange
-from csp.expressions.logic import Implies
+from csp.expressions.logic import Implies, all_of
 from csp.expressions.truths import IsTrue
 from csp.expressions.values import ValueSet
 from csp.expressions.variables import Var
 from csp.search.loop import Outcome
 from csp.solve.assumptions.incremental_store import IncrementalStore
 from csp.solve.assumptions.query import Query
+from csp.solve.assumptions.shrinking import Probe, Shrinking
+from csp.solve.findings import PROOF
 from csp.solve.monitor import Monitor
-from csp.solve.optimise import optimise
 from csp.solve.options import Options
-from csp.solve.results import Status
-
-# Given the places of some suspects: those of a part that cannot hold, or None if all can.
-Probe = Callable[[list[int]], list[int] | None]
+from csp.solve.portfolio_run import PortfolioRun
+from csp.solve.results import Conflict
 
 
-def conflict(model: Snapshot, clock: Clock) -> list[Rule]:
+def conflict(model: Snapshot, by_name: bool, clock: Clock) -> Conflict:
     """A set of rules that cannot hold together, though any part of it can."""
     for place in Built.unconstrained(model.variables, clock).empty:
         x = model.variables[place]
-        return [Rule(repr(x), x.is_in([]))]
+        return Conflict([Rule(repr(x), x.is_in([]))])
     rules = [*model.rules, *definedness(model.objectives.stages(clock))]
-    if not is_unsatisfiable(Snapshot(model.variables, rules), clock):
-        return []
+    head_starts: dict[str, float] = {}
+    # This is the very search that `solve` makes, so it proves whatever that can.
+    if fresh_search(model.stage(0), clock, inf, head_starts) is Outcome.SOLUTION:
+        return Conflict()
+    rules = grouped(rules) if by_name else rules
+    probe = Selectors(model.variables, rules, clock, head_starts).probe
+    return shrunk(rules, list(range(len(rules))), probe, clock)
+
+
+def blame(
+    incremental: IncrementalStore, given: Sequence[Rule], assumptions: Sequence[Rule]
+) -> Conflict | None:
+    """A minimal set of assumptions that cannot hold with the store's rules; None if all can."""
+    variables, clock = incremental.built.variables, incremental.limit
     try:
-        return blame_by_cores(model.variables, rules, clock)
-    except (ValueError, ArithmeticError, LookupError, TypeError):
-        # One rule may rely on another, to be within range or to keep a predicate from values that
-        # it cannot take. A rule behind a selector is still evaluated, so really leave rules out.
-        return blame_by_rebuilding(model.variables, [], rules, clock)
+        atoms = incremental.assume([each.constraint for each in assumptions])
+    except OutOfRange:  # one assumption is in range only if another holds
+        problem = Snapshot(variables, [*given, *assumptions])
+        outcome, core = fresh_search(problem, clock, inf, {}), list(range(len(assumptions)))
+        probe = rebuilding(variables, given, assumptions, clock)
+    else:
+        selectors = incremental.selectors.values()
+        probe = Suspects(incremental, variables, given, assumptions, atoms, selectors).probe
+        outcome, core = probe(list(range(len(assumptions))), inf)
+    return None if outcome is Outcome.SOLUTION else shrunk(assumptions, core, probe, clock)
 
 
-def blame_by_cores(variables: Sequence[Var], rules: Sequence[Rule], clock: Clock) -> list[Rule]:
-    suspects = with_selectors(variables, rules, clock)
-    query, core = suspects.query, list(range(len(rules)))
-    if query.attempt(suspects.atoms, 2 * query.head_start()) is Outcome.EXHAUSTED:
-        core = query.core()
-    if 2 * len(core) < len(rules):  # each probe is then much cheaper on a store without the rest
-        suspects = with_selectors(variables, [rules[place] for place in core], clock)
-        core = list(range(len(core)))
-    return [suspects.rules[place] for place in minimal(core, suspects.probe)]
+def grouped(rules: Sequence[Rule]) -> list[Rule]:
+    """One rule for each name. A rule without a name stays on its own."""
+    groups: dict[Hashable, list[Rule]] = {}
+    for place, rule in enumerate(rules):
+        groups.setdefault(place if rule.name is None else (rule.name,), []).append(rule)
+    return [
+        Rule(group[0].name, all_of(rule.constraint for rule in group)) if group[1:] else group[0]
+        for group in groups.values()
+    ]
+
+
+def shrunk(rules: Sequence[Rule], core: list[int], probe: Probe, clock: Clock) -> Conflict:
+    shrinking, is_minimal = Shrinking(core), True
+    try:
+        shrinking.run(rules, probe, clock)
+    except LimitReached:
+        if not clock.has_expired():
+            raise  # it came from a search inside the user's own code
+        is_minimal = False
+    return Conflict([rules[place] for place in shrinking.core], is_minimal)
 
 
 class Suspects:
@@ -68,7 +97,7 @@ class Suspects:
         self.variables, self.given, self.rules, self.atoms = variables, given, rules, atoms
         self.denials = {atom: ~atom for atom in selectors}
 
-    def probe(self, places: list[int]) -> list[int] | None:
+    def probe(self, places: list[int], work: float) -> tuple[Outcome, list[int]]:
         atoms = [self.atoms[place] for place in places]
         # The other selectors are switched off, or the search might take on their rules by choice.
         chosen = set(atoms)
@@ -77,86 +106,100 @@ class Suspects:
         def problem() -> Snapshot:
             return Snapshot(self.variables, [*self.given, *(self.rules[k] for k in places)])
 
-        if self.query.decide(atoms, problem):
-            return None
-        return [places[each] for each in self.query.core() if each < len(places)]
+        outcome = self.query.settle(atoms, problem, work)
+        core = self.query.core() if outcome is Outcome.EXHAUSTED else []
+        return outcome, [places[each] for each in core if each < len(places)]
 
 
-def with_selectors(variables: Sequence[Var], rules: Sequence[Rule], clock: Clock) -> Suspects:
-    """Each rule holds only if a Boolean of its own is true: its *selector*."""
-    boolean = ValueSet([False, True])
-    selectors = [Var(boolean, None, len(variables) + place) for place in range(len(rules))]
-    guarded = [
-        Rule(rule.name, Implies(IsTrue(selector), rule.constraint))
-        for selector, rule in zip(selectors, rules, strict=True)
-    ]
-    hinted = [(selector, True) for selector in selectors]  # so that presolve spares them
-    incremental = IncrementalStore(
-        Snapshot([*variables, *selectors], guarded, hinted=hinted), clock
-    )
-    atoms = [Atom(incremental.var(selector), Relation.GE, 1) for selector in selectors]
-    return Suspects(incremental, variables, [], rules, atoms, atoms)
+class Selectors:
+    """Probes a model's rules. Each holds only if a Boolean of its own is true: its *selector*."""
 
+    def __init__(
+        self,
+        variables: Sequence[Var],
+        rules: Sequence[Rule],
+        clock: Clock,
+        head_starts: dict[str, float],
+    ) -> None:
+        self.variables, self.rules, self.clock = variables, rules, clock
+        self.head_starts = head_starts
+        self.core = list(range(len(rules)))  # every later probe is of a part of this
+        self.suspects: Suspects | None = None
+        self.held: dict[int, int] = {}  # for the place of a rule, its place among the suspects
+        self.fallback: Probe | None = None
 
-def is_unsatisfiable(problem: Snapshot, clock: Clock) -> bool:
-    status = optimise(problem, Options(), Monitor(clock)).status
-    if status is Status.UNKNOWN:
-        raise LimitReached(f"the time limit of {clock.time_limit} s was reached")
-    return status is Status.UNSATISFIABLE
-
-
-def blame(
-    incremental: IncrementalStore, given: Sequence[Rule], assumptions: Sequence[Rule]
-) -> list[Rule] | None:
-    """A minimal set of assumptions that cannot hold with the store's rules; None if all can."""
-    variables = incremental.built.variables
-    try:
-        atoms = incremental.assume([each.constraint for each in assumptions])
-    except OutOfRange:  # one assumption is in range only if another holds
-        if not is_unsatisfiable(Snapshot(variables, [*given, *assumptions]), incremental.limit):
-            return None
-        return blame_by_rebuilding(variables, given, assumptions, incremental.limit)
-    probe = Suspects(
-        incremental, variables, given, assumptions, atoms, incremental.selectors.values()
-    ).probe
-    core = probe(list(range(len(assumptions))))
-    return None if core is None else [assumptions[place] for place in minimal(core, probe)]
-
-
-def blame_by_rebuilding(
-    variables: Sequence[Var], rules: Sequence[Rule], suspects: Sequence[Rule], clock: Clock
-) -> list[Rule]:
-    """As `blame`, for suspects that are known to clash, with a search of its own for each probe."""
-
-    def probe(places: list[int]) -> list[int] | None:
-        problem = Snapshot(variables, [*rules, *(suspects[place] for place in places)])
+    def probe(self, places: list[int], work: float) -> tuple[Outcome, list[int]]:
+        if self.fallback is not None:
+            return self.fallback(places, work)
         try:
-            return places if is_unsatisfiable(problem, clock) else None
-        except OutOfRange:
-            return None  # a rule that keeps the others in range thus stays in the conflict
+            outcome, core = self.ask(places, work)
+        except (ValueError, ArithmeticError, LookupError, TypeError):
+            # One rule may rely on another, to be within range or to keep a predicate from values
+            # that it cannot take. A rule behind a selector is still evaluated, so really leave
+            # rules out.
+            self.fallback = rebuilding(self.variables, [], self.rules, self.clock)
+            return self.fallback(places, work)
+        if outcome is Outcome.EXHAUSTED:
+            held = list(self.held)
+            self.core = [held[number] for number in core]
+        return outcome, self.core
 
-    return [suspects[place] for place in minimal(list(range(len(suspects))), probe)]
+    def ask(self, places: list[int], work: float) -> tuple[Outcome, list[int]]:
+        """It blames places among the suspects."""
+        # Each probe is much cheaper on a store without the rules that have been cleared.
+        if self.suspects is None or 2 * len(self.core) < len(self.held):
+            self.held = {place: number for number, place in enumerate(self.core)}
+            self.suspects = self.build([self.rules[place] for place in self.core])
+            query = self.suspects.query
+            outcome = query.attempt(self.suspects.atoms, 2 * query.head_start())
+            if outcome is Outcome.EXHAUSTED and len(core := query.core()) < len(self.core):
+                return outcome, core
+        return self.suspects.probe([self.held[place] for place in places], work)
+
+    def build(self, rules: Sequence[Rule]) -> Suspects:
+        variables, boolean = self.variables, ValueSet([False, True])
+        selectors = [Var(boolean, None, len(variables) + place) for place in range(len(rules))]
+        guarded = [
+            Rule(rule.name, Implies(IsTrue(selector), rule.constraint))
+            for selector, rule in zip(selectors, rules, strict=True)
+        ]
+        hinted = [(selector, True) for selector in selectors]  # so that presolve spares them
+        problem = Snapshot([*variables, *selectors], guarded, hinted=hinted)
+        incremental = IncrementalStore(problem, self.clock)
+        atoms = [Atom(incremental.var(selector), Relation.GE, 1) for selector in selectors]
+        suspects = Suspects(incremental, variables, [], rules, atoms, atoms)
+        suspects.query.head_starts = self.head_starts
+        return suspects
 
 
-def minimal(places: list[int], probe: Probe) -> list[int]:
-    """Shrink a core until no part can be left out. This is QuickXplain (Junker, 2004), but each
-    probe that fails also clears the suspects outside its own core."""
-    core = set(places)
+def rebuilding(
+    variables: Sequence[Var], given: Sequence[Rule], suspects: Sequence[Rule], clock: Clock
+) -> Probe:
+    """A probe that makes a search of its own each time."""
+    head_starts: dict[str, float] = {}
 
-    def shrink(given: list[int], candidates: list[int], may_suffice: bool = True) -> None:
-        """The core lies within the two. Afterwards, it needs each candidate that it still has."""
-        nonlocal core
-        given, candidates = (
-            [each for each in part if each in core] for part in (given, candidates)
-        )
-        if not candidates:
-            return
-        if may_suffice and (smaller := probe(given)) is not None:
-            core = set(smaller)
-        elif len(candidates) > 1:
-            first, second = candidates[: len(candidates) // 2], candidates[len(candidates) // 2 :]
-            shrink(given + first, second)
-            shrink(given + second, first, not core.isdisjoint(second))
+    def probe(places: list[int], work: float) -> tuple[Outcome, list[int]]:
+        problem = Snapshot(variables, [*given, *(suspects[place] for place in places)])
+        try:
+            return fresh_search(problem, clock, work, head_starts), places
+        except OutOfRange:  # a rule that keeps the others in range thus stays in the conflict
+            return Outcome.SOLUTION, places
 
-    shrink([], places)
-    return sorted(core)
+    return probe
+
+
+def fresh_search(
+    problem: Snapshot, clock: Clock, work: float, head_starts: dict[str, float]
+) -> Outcome:
+    """Whether the problem has a solution, as far as about so much work can tell."""
+    with closing(PortfolioRun(problem, Options(), Monitor(clock))) as run:
+        portfolio, end = run.optimiser.portfolio, run.store.work() + work
+        portfolio.head_starts = head_starts
+        while run.store.work() < end:
+            finding = run.turn()
+            if finding is PROOF:
+                head_starts[portfolio.current.name] = portfolio.current.work
+                return Outcome.EXHAUSTED
+            if finding is not None and finding.solution is not None:
+                return Outcome.SOLUTION
+    return Outcome.LIMIT

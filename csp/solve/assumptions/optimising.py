@@ -34,13 +34,14 @@ def search_incrementally(
     search = incremental.searcher.search
     before = statistics_of(search)
     try:
-        yield from _short_try(Query(incremental, monitor), posted, problem)
+        yield from short_try(Query(incremental, monitor), posted, problem)
     finally:
         monitor.add_up(statistics_of(search).since(before))
     yield from search_in_process(problem, options, monitor)
 
 
-def _short_try(query: Query, posted: int, problem: Snapshot) -> Findings:
+def short_try(query: Query, posted: int, problem: Snapshot) -> Findings:
+    """On the incremental store alone. It gives up where a fresh search might do better."""
     incremental = query.incremental
     try:
         cost = None if problem.cost is None else incremental.var(problem.cost)

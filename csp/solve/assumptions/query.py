@@ -7,6 +7,7 @@ fresh search is built, and the two race, taking turns until either knows the ans
 
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import closing
+from math import inf
 
 from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
@@ -34,6 +35,7 @@ class Query:
         self.atoms: list[Atom] = []  # the current assumptions
         self.fresh_search_won = False
         self.fresh_solution: Solution | None = None  # what it found, if it won
+        self.head_starts: dict[str, float] = {}  # what each member needed, the last time it won
 
     def head_start(self) -> int:
         return int(self.incremental.share * (HEAD_START + BUILDING * self.incremental.build_work))
@@ -59,12 +61,23 @@ class Query:
         self, atoms: list[Atom], problem: Callable[[], Snapshot], guide: Strategy | None = None
     ) -> bool:
         """`problem` gives the same query with the assumptions as rules, for a fresh search."""
+        return self.settle(atoms, problem, inf, guide) is Outcome.SOLUTION
+
+    def settle(
+        self,
+        atoms: list[Atom],
+        problem: Callable[[], Snapshot],
+        work: float,
+        guide: Strategy | None = None,
+    ) -> Outcome:
+        """As `decide`, but it gives up once the fresh search has done about so much work."""
         began, head_start = self.store.work(), self.head_start()
         outcome = self.attempt(atoms, head_start, guide)
-        answer = self.race(problem()) if outcome is Outcome.LIMIT else outcome is Outcome.SOLUTION
+        if outcome is Outcome.LIMIT:
+            outcome = self.race(problem(), work)
         if 4 * (self.store.work() - began) >= head_start:  # an easy query does not tell them apart
-            self.adapt_share(has_won=not self.fresh_search_won)
-        return answer
+            self.adapt_share(has_won=outcome is not Outcome.LIMIT and not self.fresh_search_won)
+        return outcome
 
     def adapt_share(self, has_won: bool) -> None:
         """A win of the incremental store counts for more than a loss, since what it has learned
@@ -72,16 +85,20 @@ class Query:
         share = self.incremental.share * (2 if has_won else 0.7)
         self.incremental.share = min(max(share, LEAST_SHARE), MOST_SHARE)
 
-    def race(self, problem: Snapshot) -> bool:
+    def race(self, problem: Snapshot, most_work: float) -> Outcome:
         with closing(PortfolioRun(problem, Options(), self.monitor)) as run:
+            run.optimiser.portfolio.head_starts = self.head_starts
             began = run.store.work()
+            end = began + most_work
             while (finding := run.turn()) is None:
                 work, began = run.store.work() - began, run.store.work()
                 outcome = self.go_on(int(self.incremental.share * float(work)))
-                if outcome is not Outcome.LIMIT:
-                    return outcome is Outcome.SOLUTION
+                if outcome is not Outcome.LIMIT or began >= end:
+                    return outcome
+            winner = run.optimiser.portfolio.current
+            self.head_starts[winner.name] = winner.work
         self.fresh_search_won, self.fresh_solution = True, finding.solution
-        return finding.solution is not None
+        return Outcome.EXHAUSTED if finding.solution is None else Outcome.SOLUTION
 
     def towards(self, values: Iterable[tuple[Var, Hashable]]) -> Strategy:
         """A guide that tries these values first."""

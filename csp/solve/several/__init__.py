@@ -1,0 +1,1 @@
+"""More than one good solution: the best few, and the trade-offs between objectives."""

@@ -1,0 +1,158 @@
+"""The k best solutions, by a branch and bound whose bound is the k-th best so far."""
+
+from bisect import insort
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any
+
+from csp._override import override
+from csp.build.rules import Rule
+from csp.build.snapshot import Snapshot
+from csp.engine.intvar import INTEGER_LIMIT
+from csp.solve.findings import PROOF
+from csp.solve.monitor import Monitor
+from csp.solve.options import Options
+from csp.solve.results import Solution
+from csp.solve.several.collector import Collector
+from csp.solve.several.series import Entry, Series, by_costs
+from csp.solve.several.tolerance import Tolerance
+from csp.tuning import TUNING
+
+
+class Ranking(Series):
+    """The leader proves the optimum, just as `solve` would. A `Collector` finds the others: as the
+    scout at first, and with all the work once the optimum is proved."""
+
+    def __init__(
+        self, model: Snapshot, options: Options, monitor: Monitor, most: float, tolerance: Tolerance
+    ) -> None:
+        super().__init__(model, options, monitor)
+        self.most, self.tolerance = most, tolerance
+        self.ranked: list[Entry] = []  # the best so far, best first
+        self.by_shown: dict[tuple[Any, ...], Entry] = {}  # the same entries
+        self.news: list[Entry] = []  # the solutions that the collector has yet to exclude
+
+    @override
+    def lead(self) -> None:
+        if not self.most or self.next_optimum([], None) is None:
+            return
+        # The limits of later stages are known only now. A solution that is past them may have
+        # displaced one that is not, so the collector starts over. Hooks then watch it.
+        if len(self.stages) > 1 or self.hooks:
+            self.ranked = self.tolerance.near(self.ranked)
+            self.by_shown = {each.shown: each for each in self.ranked}
+            self.scouting.close()
+            self.scouting = self.scouts()
+        if self.most > 1:
+            self.clock.check()  # if a limit has ended the scouts, their silence is no proof
+        for _ in self.scouting:
+            self.clock.check()
+
+    @override
+    def scouts(self) -> Generator[float, None, None]:
+        """Each collector minimises the first stage in which the solutions can still differ."""
+        is_exhausted = self.most == 1
+        while not is_exhausted and not self.is_tied():
+            is_watched = bool(self.proved and self.hooks)
+            monitor = Monitor(self.clock, hooks=self.hooks if is_watched else ())
+            options = Options(seed=self.options.seed, has_hooks=is_watched)
+            try:
+                with closing(Collector(self.collectors_problem(), options, monitor)) as collector:
+                    is_exhausted = yield from self.collect(collector)
+            finally:
+                monitor.tell_end(is_exhausted or self.is_tied())
+
+    def collectors_problem(self) -> Snapshot:
+        place, rules = self.open_stage(), list[Rule]()
+        for optimum in self.proved:
+            settled = zip(self.stages[:place], optimum.costs, strict=False)
+            rules += [Rule("optimal", stage.cost <= cost) for stage, cost in settled]
+            rules += self.tolerance.rules(optimum)
+        problem = self.problem(rules, None).stage(place)
+        problem.keeps_all, problem.over = True, self.model.over
+        return problem
+
+    def collect(self, collector: Collector) -> Generator[float, None, bool]:
+        """Returns whether it has found all, and not just ended because another stage is open."""
+        place, self.news = self.open_stage(), self.ranked[:]
+        yield collector.build_work
+        while place == self.open_stage() and not self.is_tied():
+            began = collector.store.work()
+            collector.lower_ceiling(self.ceiling(place))
+            if not collector.optimiser.is_midway:
+                news, self.news = self.news, []
+                collector.exclude(news, self.ranked[0] if self.ranked else None, self.last())
+            finding = collector.turn()
+            if finding is PROOF:
+                return True
+            if finding is not None and finding.solution is not None:
+                self.take(collector, finding.solution)
+            yield collector.store.work() - began + TUNING.several.turn_work
+        return False
+
+    def take(self, collector: Collector, solution: Solution) -> None:
+        entry = self.entry(solution)
+        collector.monitor.tell_solution(solution)
+        twin = self.by_shown.get(entry.shown)
+        rival = twin or self.last()
+        if rival is not None and rival.costs <= entry.costs:
+            collector.optimiser.interrupt()  # it has gone on without the latest exclusions
+            return
+        self.keep(entry)
+        for better in collector.descend(entry, rival) if rival is not None else ():
+            self.keep(self.entry(better))
+            collector.monitor.tell_solution(better)
+
+    def last(self) -> Entry | None:
+        """The solution to beat, once there are enough."""
+        return self.ranked[-1] if len(self.ranked) >= self.most else None
+
+    def is_tied(self) -> bool:
+        """Whether there are enough solutions, and all are proved optimal."""
+        last = self.last()
+        return last is not None and any(each.costs == last.costs for each in self.proved)
+
+    def ceiling(self, place: int) -> int:
+        """The most that a stage may cost, if those before it are at their optimum."""
+        if not self.ranked or not self.stages:
+            return INTEGER_LIMIT
+        most, last = self.tolerance.limits(self.ranked[0])[place], self.last()
+        if last is None:
+            return most
+        return min(most, last.costs[place] - (place == len(self.stages) - 1))
+
+    def open_stage(self) -> int:
+        """The first in which a solution may be worse than the optimum, or else the last."""
+        place = 0
+        while self.proved and place < len(self.stages) - 1:
+            if self.ceiling(place) > self.proved[0].costs[place]:
+                break
+            place += 1
+        return place
+
+    @override
+    def scouts_factor(self) -> float:
+        return TUNING.several.near_factor
+
+    @override
+    def keep(self, entry: Entry) -> None:
+        twin = self.by_shown.get(entry.shown)
+        rival = twin or self.last()
+        if rival is not None and rival.costs <= entry.costs:
+            return
+        insort(self.ranked, entry, key=by_costs)
+        if twin is not None:
+            self.ranked = [each for each in self.ranked if each is not twin]
+        elif rival is not None:
+            del self.by_shown[self.ranked.pop().shown]
+        self.by_shown[entry.shown] = entry
+        self.news.append(entry)
+
+    @override
+    def answer(self) -> list[Solution]:
+        # Ctrl-C may have come in the middle of `keep`, so a twin or one too many may be left.
+        distinct: dict[tuple[Any, ...], Solution] = {}
+        for entry in self.tolerance.near(self.ranked):
+            if len(distinct) < self.most:
+                distinct.setdefault(entry.shown, entry.solution)
+        return list(distinct.values())

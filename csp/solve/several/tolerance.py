@@ -1,0 +1,57 @@
+"""What `within=` takes: how much worse than the optimum a solution may be."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+from csp.build.objectives import Stage
+from csp.build.rules import Rule
+from csp.engine.intvar import INTEGER_LIMIT
+from csp.expressions.limits import check_exponent
+from csp.expressions.nesting import is_nested
+from csp.expressions.rationals import exact
+from csp.solve.several.series import Entry
+
+
+class Tolerance:
+    def __init__(self, within: Any, stages: Sequence[Stage]) -> None:
+        """`within` is one distance for all stages, or one for each. None allows any distance."""
+        is_many = is_nested(within) or isinstance(within, tuple)
+        distances = list(within) if is_many else [within] * max(len(stages), 1)
+        if is_many and len(distances) != len(stages):
+            raise ValueError(
+                f"within has {len(distances)} distances, but there are {len(stages)} objectives"
+            )
+        self.stages = stages
+        self.distances = list(map(_checked, distances))[: len(stages)]
+
+    def limits(self, optimum: Entry) -> list[int]:
+        """The most that each stage may cost."""
+        return [
+            min(cost + distance // (stage.scale.unit or 1), INTEGER_LIMIT)
+            if distance is not None
+            else INTEGER_LIMIT
+            for stage, cost, distance in zip(
+                self.stages, optimum.costs, self.distances, strict=True
+            )
+        ]
+
+    def rules(self, optimum: Entry) -> list[Rule]:
+        pairs = zip(self.stages, self.limits(optimum), strict=True)
+        return [Rule("within", stage.cost <= most) for stage, most in pairs if most < INTEGER_LIMIT]
+
+    def near(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Those that are within the distances of the first."""
+        limits = self.limits(entries[0]) if entries else []
+        return [each for each in entries if all(map(int.__le__, each.costs, limits))]
+
+
+def _checked(distance: Any) -> Any:
+    if distance is None:
+        return None
+    if isinstance(distance, bool) or not hasattr(distance, "__float__"):
+        raise TypeError(f"within must be a number, or one for each objective, not {distance!r}")
+    check_exponent(distance)
+    if distance != distance or distance < 0:  # the first is true of NaN alone
+        raise ValueError(f"within must be at least 0, not {distance}")
+    return None if distance == inf else exact(distance)
