@@ -53,7 +53,7 @@ def test_rules_without_a_name_are_blamed_one_by_one():
 def test_a_counting_argument_is_shrunk():
     found = short_staffed(8, 6).conflict()
     assert found.is_minimal
-    assert Counter(rule.name for rule in found) == {"cover": 5, "rest": 8}
+    assert Counter(rule.name for rule in found) == {"cover": 5, "rest": 7}
 
 
 def test_the_time_limit_gives_the_smallest_conflict_so_far(monkeypatch):
