@@ -200,7 +200,7 @@ class Several(Frozen):
     delay = 2e6  # work that the scouts would have had, before they get any
     near_factor = 0.4  # the scouts' work for each unit of the leader's, for one further solution
     far_factor = 3.0  # the same for a whole front, or for many solutions that lie apart
-    fading_power = 0.7  # that factor is divided by this power of 1 + the number of proved optima
+    proving_emphasis = 0.1  # factor on the collector's heuristics, once the optimum is proved
     workers_fraction = 0.6  # of a time limit, that the leader gets if it runs on workers
     first_work = 4e6  # of one scout's search
     pass_growth = 1.7  # factor on that, in each further pass
@@ -212,8 +212,14 @@ class Several(Frozen):
 
 
 class Conflicts(Frozen):
-    first_work = 2e7  # for a probe
-    growth = 3.0  # factor on that, after a probe that has decided nothing
+    margin = 3.0  # a proof is expected to need so many times the work of the last one's member,
+    least_work, most_work = 2e7, 1e8  # but within these limits
+    favoured_fraction = 0.7  # of a probe's work, that this member gets first
+    growth = 3.0  # factor on a probe's effort, after one that has decided nothing
+    misses_per_piece = 2  # probes with a solution, after which a part is split into one more piece
+    guess_delay = 2e7  # work of the search for a first proof, after which parts are tried as well
+    guess_factor = 0.5  # the work on those parts, for each unit of that search's
+    guess_work = 2e7  # that the relaxation is taken to need for one of them
 
 
 class BranchAndCut(Frozen):

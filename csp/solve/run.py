@@ -56,6 +56,10 @@ class Run:
             x.phase = x.phase if x in costly else phase
             x.weight += random.random()
 
+    def work(self) -> float:
+        """All that it has done, building included."""
+        return self.build_work + float(self.store.work())
+
     def view(self) -> View:
         return View(self.problem, self.built, self.statistics)
 

@@ -1,7 +1,7 @@
 """Why a problem has no solution."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from math import inf
 
 from csp.build.built import Built
@@ -11,19 +11,25 @@ from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
 from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached, OutOfRange
-from csp.expressions.logic import Implies, all_of
+from csp.expressions.comparison import Comparison
+from csp.expressions.constraint import Constraint
+from csp.expressions.logic import And, Implies, all_of
 from csp.expressions.truths import IsTrue
 from csp.expressions.values import ValueSet
 from csp.expressions.variables import Var
 from csp.search.loop import Outcome
+from csp.solve.assumptions.fresh_search import Favourite, FreshSearch
 from csp.solve.assumptions.incremental_store import IncrementalStore
 from csp.solve.assumptions.query import Query
-from csp.solve.assumptions.shrinking import Probe, Shrinking
-from csp.solve.findings import PROOF
+from csp.solve.assumptions.relaxed_cores import RelaxedCores
+from csp.solve.assumptions.shrinking import Probe, Shrinking, kinds_of
 from csp.solve.monitor import Monitor
-from csp.solve.options import Options
-from csp.solve.portfolio_run import PortfolioRun
 from csp.solve.results import Conflict
+from csp.tuning import TUNING
+
+# One rule may rely on another, to be within range or to keep a predicate from values that it cannot
+# take. These are the errors that it may raise without that other.
+RELIANCE = (ValueError, ArithmeticError, LookupError, TypeError)
 
 
 def conflict(model: Snapshot, by_name: bool, clock: Clock) -> Conflict:
@@ -32,13 +38,59 @@ def conflict(model: Snapshot, by_name: bool, clock: Clock) -> Conflict:
         x = model.variables[place]
         return Conflict([Rule(repr(x), x.is_in([]))])
     rules = [*model.rules, *definedness(model.objectives.stages(clock))]
-    head_starts: dict[str, float] = {}
-    # This is the very search that `solve` makes, so it proves whatever that can.
-    if fresh_search(model.stage(0), clock, inf, head_starts) is Outcome.SOLUTION:
+    rules, favourite = grouped(rules) if by_name else rules, Favourite()
+    if (core := first_conflict(model, rules, clock, favourite)) is None:
         return Conflict()
-    rules = grouped(rules) if by_name else rules
-    probe = Selectors(model.variables, rules, clock, head_starts).probe
-    return shrunk(rules, list(range(len(rules))), probe, clock)
+    probe = Selectors(model.variables, rules, core, clock, favourite).probe
+    return shrunk(rules, core, probe, clock)
+
+
+def first_conflict(
+    model: Snapshot, rules: Sequence[Rule], clock: Clock, favourite: Favourite
+) -> list[int] | None:
+    """The places of some rules that cannot hold, or None if there is a solution. It makes the very
+    search that `solve` makes, and tries some `guesses` between its turns."""
+    tuning, guessing = TUNING.conflicts, guesses(model.variables, rules, clock, favourite)
+    whole = FreshSearch(model.stage(0), Monitor(clock), favourite)
+    due = whole.work() + whole.build_work + tuning.guess_delay
+    while (outcome := whole.step()) is None:
+        if whole.work() >= due:
+            core, work = next(guessing, (None, inf))
+            if core is not None:
+                return core
+            due += work / tuning.guess_factor
+    return None if outcome is Outcome.SOLUTION else list(range(len(rules)))
+
+
+def guesses(
+    variables: Sequence[Var], rules: Sequence[Rule], clock: Clock, favourite: Favourite
+) -> Iterator[tuple[list[int] | None, float]]:
+    """Looks for a counting argument, which the relaxation finds far sooner without the rules that
+    play no part in it. After each try it yields the conflict, if that was one, and its work."""
+    tuning, everything = TUNING.conflicts, list(range(len(rules)))
+    others = [k for k in everything if not _only_compares(rules[k].constraint)]
+    kinds = sorted(kinds_of(rules, everything, clock), key=len, reverse=True)
+    left_out, effort = list(dict.fromkeys(map(frozenset, [others, [], *kinds]))), 1.0
+    while left_out:
+        for part in left_out[:]:
+            places = [place for place in everything if place not in part]
+            guess = Favourite("relaxation", tuning.guess_work)
+            outcome, work = Outcome.SOLUTION, 0.0
+            with suppress(*RELIANCE):
+                problem = Snapshot(variables, [rules[place] for place in places])
+                search = FreshSearch(problem, Monitor(clock), guess, effort)
+                outcome, work = search.finish(), search.work()
+            if outcome is Outcome.SOLUTION:
+                left_out.remove(part)
+            elif outcome is Outcome.EXHAUSTED:
+                favourite.name, favourite.work = guess.name, guess.work
+            yield places if outcome is Outcome.EXHAUSTED else None, work
+        effort *= tuning.growth
+
+
+def _only_compares(constraint: Constraint) -> bool:
+    members = constraint.members if isinstance(constraint, And) else [constraint]
+    return all(isinstance(each, Comparison) for each in members)
 
 
 def blame(
@@ -50,8 +102,11 @@ def blame(
         atoms = incremental.assume([each.constraint for each in assumptions])
     except OutOfRange:  # one assumption is in range only if another holds
         problem = Snapshot(variables, [*given, *assumptions])
-        outcome, core = fresh_search(problem, clock, inf, {}), list(range(len(assumptions)))
-        probe = rebuilding(variables, given, assumptions, clock)
+        outcome = FreshSearch(problem, Monitor(clock), Favourite()).finish()
+        core, probe = (
+            list(range(len(assumptions))),
+            rebuilding(variables, given, assumptions, clock),
+        )
     else:
         selectors = incremental.selectors.values()
         probe = Suspects(incremental, variables, given, assumptions, atoms, selectors).probe
@@ -96,8 +151,9 @@ class Suspects:
         self.query = Query(incremental, Monitor(incremental.limit))
         self.variables, self.given, self.rules, self.atoms = variables, given, rules, atoms
         self.denials = {atom: ~atom for atom in selectors}
+        self.relaxed: RelaxedCores | None = None
 
-    def probe(self, places: list[int], work: float) -> tuple[Outcome, list[int]]:
+    def probe(self, places: list[int], effort: float) -> tuple[Outcome, list[int]]:
         atoms = [self.atoms[place] for place in places]
         # The other selectors are switched off, or the search might take on their rules by choice.
         chosen = set(atoms)
@@ -106,7 +162,17 @@ class Suspects:
         def problem() -> Snapshot:
             return Snapshot(self.variables, [*self.given, *(self.rules[k] for k in places)])
 
-        outcome = self.query.settle(atoms, problem, work)
+        work = self.query.favourite.expected_work()
+        if self.relaxed is not None and self.relaxed.refutes(atoms, int(work)):
+            outcome = Outcome.EXHAUSTED
+        else:
+            outcome = self.query.settle(atoms, problem, effort)
+        if outcome is Outcome.SOLUTION and (solution := self.query.fresh_solution) is not None:
+            built = (
+                self.query.incremental.built
+            )  # the next probe's solution is likely near this one
+            for x, value in solution.items():
+                built.var(x).phase = built.codes.encode(value)
         core = self.query.core() if outcome is Outcome.EXHAUSTED else []
         return outcome, [places[each] for each in core if each < len(places)]
 
@@ -118,43 +184,45 @@ class Selectors:
         self,
         variables: Sequence[Var],
         rules: Sequence[Rule],
+        core: list[int],
         clock: Clock,
-        head_starts: dict[str, float],
+        favourite: Favourite,
     ) -> None:
         self.variables, self.rules, self.clock = variables, rules, clock
-        self.head_starts = head_starts
-        self.core = list(range(len(rules)))  # every later probe is of a part of this
+        self.favourite = favourite
+        self.core = core  # every later probe is of a part of this
         self.suspects: Suspects | None = None
         self.held: dict[int, int] = {}  # for the place of a rule, its place among the suspects
         self.fallback: Probe | None = None
 
-    def probe(self, places: list[int], work: float) -> tuple[Outcome, list[int]]:
+    def probe(self, places: list[int], effort: float) -> tuple[Outcome, list[int]]:
         if self.fallback is not None:
-            return self.fallback(places, work)
+            return self.fallback(places, effort)
         try:
-            outcome, core = self.ask(places, work)
-        except (ValueError, ArithmeticError, LookupError, TypeError):
-            # One rule may rely on another, to be within range or to keep a predicate from values
-            # that it cannot take. A rule behind a selector is still evaluated, so really leave
-            # rules out.
+            outcome, core = self.ask(places, effort)
+        except RELIANCE:  # a rule behind a selector is still evaluated, so really leave rules out
             self.fallback = rebuilding(self.variables, [], self.rules, self.clock)
-            return self.fallback(places, work)
+            return self.fallback(places, effort)
         if outcome is Outcome.EXHAUSTED:
             held = list(self.held)
             self.core = [held[number] for number in core]
         return outcome, self.core
 
-    def ask(self, places: list[int], work: float) -> tuple[Outcome, list[int]]:
+    def ask(self, places: list[int], effort: float) -> tuple[Outcome, list[int]]:
         """It blames places among the suspects."""
         # Each probe is much cheaper on a store without the rules that have been cleared.
         if self.suspects is None or 2 * len(self.core) < len(self.held):
             self.held = {place: number for number, place in enumerate(self.core)}
             self.suspects = self.build([self.rules[place] for place in self.core])
-            query = self.suspects.query
-            outcome = query.attempt(self.suspects.atoms, 2 * query.head_start())
-            if outcome is Outcome.EXHAUSTED and len(core := query.core()) < len(self.core):
-                return outcome, core
-        return self.suspects.probe([self.held[place] for place in places], work)
+            query, atoms = self.suspects.query, self.suspects.atoms
+            if self.favourite.name == "relaxation":
+                relaxed = self.suspects.relaxed = RelaxedCores(query)
+                is_refuted = relaxed.refutes(atoms, int(self.favourite.expected_work()))
+            else:
+                is_refuted = query.attempt(atoms, 2 * query.head_start()) is Outcome.EXHAUSTED
+            if is_refuted and len(core := query.core()) < len(self.core):
+                return Outcome.EXHAUSTED, core
+        return self.suspects.probe([self.held[place] for place in places], effort)
 
     def build(self, rules: Sequence[Rule]) -> Suspects:
         variables, boolean = self.variables, ValueSet([False, True])
@@ -168,7 +236,7 @@ class Selectors:
         incremental = IncrementalStore(problem, self.clock)
         atoms = [Atom(incremental.var(selector), Relation.GE, 1) for selector in selectors]
         suspects = Suspects(incremental, variables, [], rules, atoms, atoms)
-        suspects.query.head_starts = self.head_starts
+        suspects.query.favourite = self.favourite
         return suspects
 
 
@@ -176,30 +244,13 @@ def rebuilding(
     variables: Sequence[Var], given: Sequence[Rule], suspects: Sequence[Rule], clock: Clock
 ) -> Probe:
     """A probe that makes a search of its own each time."""
-    head_starts: dict[str, float] = {}
+    favourite = Favourite()
 
-    def probe(places: list[int], work: float) -> tuple[Outcome, list[int]]:
+    def probe(places: list[int], effort: float) -> tuple[Outcome, list[int]]:
         problem = Snapshot(variables, [*given, *(suspects[place] for place in places)])
         try:
-            return fresh_search(problem, clock, work, head_starts), places
+            return FreshSearch(problem, Monitor(clock), favourite, effort).finish(), places
         except OutOfRange:  # a rule that keeps the others in range thus stays in the conflict
             return Outcome.SOLUTION, places
 
     return probe
-
-
-def fresh_search(
-    problem: Snapshot, clock: Clock, work: float, head_starts: dict[str, float]
-) -> Outcome:
-    """Whether the problem has a solution, as far as about so much work can tell."""
-    with closing(PortfolioRun(problem, Options(), Monitor(clock))) as run:
-        portfolio, end = run.optimiser.portfolio, run.store.work() + work
-        portfolio.head_starts = head_starts
-        while run.store.work() < end:
-            finding = run.turn()
-            if finding is PROOF:
-                head_starts[portfolio.current.name] = portfolio.current.work
-                return Outcome.EXHAUSTED
-            if finding is not None and finding.solution is not None:
-                return Outcome.SOLUTION
-    return Outcome.LIMIT

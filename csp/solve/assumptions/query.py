@@ -16,10 +16,9 @@ from csp.expressions.variables import Var
 from csp.search.loop import Outcome
 from csp.search.portfolio.assumptions import Retracing
 from csp.search.strategy import Strategy
+from csp.solve.assumptions.fresh_search import Favourite, FreshSearch
 from csp.solve.assumptions.incremental_store import IncrementalStore
 from csp.solve.monitor import Monitor
-from csp.solve.options import Options
-from csp.solve.portfolio_run import PortfolioRun
 from csp.solve.results import Solution
 
 SLICE = 100_000  # of work, between two looks at the clock
@@ -35,7 +34,7 @@ class Query:
         self.atoms: list[Atom] = []  # the current assumptions
         self.fresh_search_won = False
         self.fresh_solution: Solution | None = None  # what it found, if it won
-        self.head_starts: dict[str, float] = {}  # what each member needed, the last time it won
+        self.favourite = Favourite()
 
     def head_start(self) -> int:
         return int(self.incremental.share * (HEAD_START + BUILDING * self.incremental.build_work))
@@ -67,14 +66,14 @@ class Query:
         self,
         atoms: list[Atom],
         problem: Callable[[], Snapshot],
-        work: float,
+        effort: float,
         guide: Strategy | None = None,
     ) -> Outcome:
-        """As `decide`, but it gives up once the fresh search has done about so much work."""
+        """As `decide`, but it gives up once the `FreshSearch` has made that effort."""
         began, head_start = self.store.work(), self.head_start()
         outcome = self.attempt(atoms, head_start, guide)
         if outcome is Outcome.LIMIT:
-            outcome = self.race(problem(), work)
+            outcome = self.race(problem(), effort)
         if 4 * (self.store.work() - began) >= head_start:  # an easy query does not tell them apart
             self.adapt_share(has_won=outcome is not Outcome.LIMIT and not self.fresh_search_won)
         return outcome
@@ -85,20 +84,16 @@ class Query:
         share = self.incremental.share * (2 if has_won else 0.7)
         self.incremental.share = min(max(share, LEAST_SHARE), MOST_SHARE)
 
-    def race(self, problem: Snapshot, most_work: float) -> Outcome:
-        with closing(PortfolioRun(problem, Options(), self.monitor)) as run:
-            run.optimiser.portfolio.head_starts = self.head_starts
+    def race(self, problem: Snapshot, effort: float) -> Outcome:
+        with closing(FreshSearch(problem, self.monitor, self.favourite, effort)) as run:
             began = run.store.work()
-            end = began + most_work
-            while (finding := run.turn()) is None:
+            while (verdict := run.step()) is None:
                 work, began = run.store.work() - began, run.store.work()
                 outcome = self.go_on(int(self.incremental.share * float(work)))
-                if outcome is not Outcome.LIMIT or began >= end:
+                if outcome is not Outcome.LIMIT:
                     return outcome
-            winner = run.optimiser.portfolio.current
-            self.head_starts[winner.name] = winner.work
-        self.fresh_search_won, self.fresh_solution = True, finding.solution
-        return Outcome.EXHAUSTED if finding.solution is None else Outcome.SOLUTION
+        self.fresh_search_won, self.fresh_solution = verdict is not Outcome.LIMIT, run.found
+        return verdict
 
     def towards(self, values: Iterable[tuple[Var, Hashable]]) -> Strategy:
         """A guide that tries these values first."""

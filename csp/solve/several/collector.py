@@ -33,6 +33,10 @@ class Collector(PortfolioRun):
         self.shown = self.problem.shown(self.built)
         self.costs = [self.built.var(stage.cost) for stage in self.stages]
 
+    def stage_costs(self) -> list[int]:
+        """Those of the solution that the store holds."""
+        return [x.min for x in self.costs]
+
     def lower_ceiling(self, most: int) -> None:
         if (objective := self.search.objective) is not None:
             self.search.bound = self.ceiling = min(self.ceiling, most, objective.top)

@@ -74,7 +74,7 @@ class Diverse(Series):
     def scouts_factor(self) -> float:
         tuning, ahead = TUNING.several, self.most - len(self.proved) - 1
         factor = min(tuning.near_factor * ahead, tuning.far_factor)
-        return float(factor / (1 + len(self.proved)) ** tuning.fading_power)
+        return factor / (1 + len(self.proved))
 
     @override
     def keep(self, entry: Entry) -> None:

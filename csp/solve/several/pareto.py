@@ -69,7 +69,7 @@ class Pareto(Series):
 
     @override
     def scouts_factor(self) -> float:
-        return TUNING.several.far_factor / (1 + len(self.proved)) ** TUNING.several.fading_power
+        return TUNING.several.far_factor / (1 + len(self.proved))
 
     @override
     def keep(self, entry: Entry) -> None:

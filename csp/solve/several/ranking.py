@@ -77,7 +77,9 @@ class Ranking(Series):
         place, self.news = self.open_stage(), self.ranked[:]
         yield collector.build_work
         while place == self.open_stage() and not self.is_tied():
-            began = collector.store.work()
+            began = collector.work()
+            if self.proved:  # heuristics would now only creep, one solution at a time
+                collector.optimiser.emphasise_solutions(TUNING.several.proving_emphasis)
             collector.lower_ceiling(self.ceiling(place))
             if not collector.optimiser.is_midway:
                 news, self.news = self.news, []
@@ -87,11 +89,11 @@ class Ranking(Series):
                 return True
             if finding is not None and finding.solution is not None:
                 self.take(collector, finding.solution)
-            yield collector.store.work() - began + TUNING.several.turn_work
+            yield collector.work() - began + TUNING.several.turn_work
         return False
 
     def take(self, collector: Collector, solution: Solution) -> None:
-        entry = self.entry(solution)
+        entry = self.entry(solution, collector.stage_costs())
         collector.monitor.tell_solution(solution)
         twin = self.by_shown.get(entry.shown)
         rival = twin or self.last()
@@ -100,7 +102,7 @@ class Ranking(Series):
             return
         self.keep(entry)
         for better in collector.descend(entry, rival) if rival is not None else ():
-            self.keep(self.entry(better))
+            self.keep(self.entry(better, collector.stage_costs()))
             collector.monitor.tell_solution(better)
 
     def last(self) -> Entry | None:

@@ -98,9 +98,11 @@ class Series:
             self.scouting.close()
         return Solutions(self.answer(), is_proved)
 
-    def entry(self, solution: Solution) -> Entry:
-        costs = [int(solution[stage.cost]) for stage in self.stages]
-        Incumbent(self.model.scales(self.clock)).take_solution(solution, costs)  # sets `objective`
+    def entry(self, solution: Solution, costs: list[int] | None = None) -> Entry:
+        """It also gives the solution its `objective`."""
+        if costs is None:
+            costs = [int(solution[stage.cost]) for stage in self.stages]
+        Incumbent(self.model.scales(self.clock)).take_solution(solution, costs)
         solution.bound, solution.seconds = None, self.clock.elapsed()
         over = self.model.over
         shown = solution.values if over is None else tuple(solution[x] for x in over)
@@ -163,11 +165,11 @@ class Series:
         with closing(PortfolioRun(stage, self.options, monitor)) as run:
             turns = LookingAhead(run)
             while True:
-                began = turns.work
+                began = int(turns.work)
                 if (finding := turns.turn()) is not None:
                     yield finding
                 if self.has_solution:
-                    self.credit += self.scouts_factor() * (turns.work - began)
+                    self.credit += self.scouts_factor() * (int(turns.work) - began)
                     self.pay_scouts()
 
     def pay_scouts(self) -> None:
@@ -206,13 +208,13 @@ class Series:
             nonlocal spent
             with closing(PortfolioRun(stage, options, monitor)) as run:
                 work = max(allowance, tuning.build_factor * run.build_work)
-                end = run.store.work() + work * (tuning.later_fraction if stage.place else 1)
+                end = run.work() + work * (tuning.later_fraction if stage.place else 1)
                 try:
-                    while run.store.work() < end:
+                    while run.work() < end:
                         if (finding := run.turn()) is not None:
                             yield finding
                 finally:
-                    spent += tuning.search_work + run.build_work + run.store.work()
+                    spent += tuning.search_work + run.work()
 
         monitor = Monitor(self.clock, on_solution=lambda each: self.keep(self.entry(each)))
         optimise(problem, Options(seed=self.options.seed), monitor, search)

@@ -1,11 +1,14 @@
 """Conflicts by name, by counting, and at a time limit. `test_differential.py` has plain ones."""
 
+import weakref
 from collections import Counter
 
 import pytest
 
 import csp
+from csp import tuning
 from csp.engine.clock import Clock
+from csp.solve.assumptions.fresh_search import Favourite, FreshSearch
 from tests.support.effort import EFFORT
 from tests.support.random_models import RandomModel
 
@@ -19,7 +22,25 @@ def short_staffed(people, days):
     return model
 
 
-def test_groups_clash_and_are_minimal():
+@pytest.fixture(params=["usual", "relaxation first"])
+def pace(request, monkeypatch):
+    """A small model would never get as far as the guesses, or the relaxation's cores."""
+    if request.param == "relaxation first":
+        monkeypatch.setattr(tuning.Conflicts, "guess_delay", 0)
+        monkeypatch.setattr(
+            Favourite, "name", property(lambda _: "relaxation", lambda *_: 0), False
+        )
+        monkeypatch.setattr(FreshSearch, "turn", late(FreshSearch.turn))
+        monkeypatch.delattr("csp.solve.assumptions.conflicts.rebuilding")  # it could hide an error
+
+
+def late(turn):
+    """A search's first turn then does nothing."""
+    started = weakref.WeakSet()
+    return lambda search: turn(search) if search in started else started.add(search)
+
+
+def test_groups_clash_and_are_minimal(pace):
     sizes = set()
     for seed in range(15 * EFFORT):
         case = RandomModel(seed, integers=2, rules=(6, 9))
@@ -50,7 +71,7 @@ def test_rules_without_a_name_are_blamed_one_by_one():
         model.solver().conflict(assume=[x == 1], by_name=True)
 
 
-def test_a_counting_argument_is_shrunk():
+def test_a_counting_argument_is_shrunk(pace):
     found = short_staffed(8, 6).conflict()
     assert found.is_minimal
     assert Counter(rule.name for rule in found) == {"cover": 5, "rest": 7}
