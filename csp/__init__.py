@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from csp.constraints.alternative import alternative
     from csp.constraints.arg_extrema import arg_max, arg_min
     from csp.constraints.bin_packing import bin_packing
+    from csp.constraints.calendars import Calendar
     from csp.constraints.cardinality import cardinality
     from csp.constraints.circuit import circuit
     from csp.constraints.count import count
@@ -71,6 +72,7 @@ __all__ = [
     "Atom",
     "Brancher",
     "Builder",
+    "Calendar",
     "Cause",
     "Cell",
     "CheckpointError",

@@ -1,4 +1,7 @@
-"""The cheapest roster for the staff in a CSV file, through pandas and back to CSV."""
+"""The cheapest roster for the staff in a CSV file, through pandas and back to CSV.
+
+The roster then becomes each person's calendar, to see who can finish a long job first.
+"""
 
 from pathlib import Path
 
@@ -19,9 +22,29 @@ model.add(works.sum(axis=1) <= staff["most_shifts"], name="not too many shifts")
 model.add(works[staff["senior"]].any(axis=0), name="a senior on each day")
 model.minimize(staff["wage"] @ works.sum(axis=1))
 
+
+def plan_stocktaking(roster: pd.DataFrame) -> tuple[str, int]:
+    """Who is done first with 12 hours of work from Tuesday on, and at which hour of the week."""
+    hours = range(24, 24 * 5)
+    shop = csp.Calendar(closed=[(24 * day - 7, 24 * day + 9) for day in range(6)])  # 17:00 to 9:00
+    plan = csp.Model()
+    job = plan.task(hours, range(len(hours)))
+    ways = {}
+    for name, week in zip(roster.index, roster.to_numpy(), strict=True):
+        away = csp.Calendar(closed=[(24 * d, 24 * d + 24) for d in range(5) if not week[d]])
+        ways[name] = plan.task(hours, 12, optional=True, calendar=[shop, away], pauses=True)
+    plan.add(csp.alternative(job, ways))
+    plan.minimize(job.end)
+    solution = plan.solve().solution
+    assert solution is not None
+    return next(name for name, way in ways.items() if solution[way]), solution[job.end]
+
+
 if __name__ == "__main__":
     result = model.solve()
     assert result.solution is not None
     roster = pd.DataFrame(result.solution[works], index=staff.index, columns=NEEDED.index)
     print(roster.astype(int).to_csv(lineterminator="\n"))
     print(f"The wages come to {result.objective}, which is {result.status.value}.")
+    name, end = plan_stocktaking(roster)
+    print(f"{name} can finish the stocktaking first: {NEEDED.index[end // 24]} at {end % 24}:00.")

@@ -36,6 +36,12 @@ class Rule(NamedTuple):
         return f"{self.name}: {self.constraint}" if self.name else repr(self.constraint)
 
 
+class DeclaredRule(Rule):
+    """A rule that is part of a variable's declaration, as a task's calendar is."""
+
+    __slots__ = ()
+
+
 class SoftRule:
     """A soft constraint, as it was given to `prefer`."""
 

@@ -8,6 +8,7 @@ from types import ModuleType
 # Where a name is declared, if that is not the module of the same name.
 HOMES = {
     "ANY": "table",
+    "Calendar": "calendars",
     "all_different_except": "all_different",
     "among": "count",
     "arg_max": "arg_extrema",
@@ -15,6 +16,8 @@ HOMES = {
     "automaton": "regular",
     "bin_packing_load": "bin_packing",
     "cardinality_between": "cardinality",
+    "end_of_work": "calendars",
+    "in_open_time": "calendars",
     "lex_less_equal": "lex_less",
     "maximum": "extrema",
     "minimum": "extrema",

@@ -40,6 +40,9 @@ class Alternative(Global):
                     yield implies(option.present, own == whole)
             if isinstance(option.duration, Constant):
                 by_duration.setdefault(option.duration.value, []).append(option.present)
+        if task._is_required() and any(each._work is not each.duration for each in self.options):
+            # Redundant, but it lets local search compute a duration that depends on the pauses.
+            yield task.duration == sum(each.present * each.duration for each in self.options)
         if sum(map(len, by_duration.values())) == len(self.options):
             # Redundant, but it removes a duration from the task once no option has it.
             yield implies(task.present, task.duration.is_in(list(by_duration)))

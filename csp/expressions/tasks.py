@@ -58,14 +58,23 @@ class Task(Variable):
             return ordered
         return implies(self.present & other.present, ordered)
 
+    @property
+    def _work(self) -> Expression:
+        """The duration that it was given, which a task that pauses may exceed."""
+        return self.parts[1]
+
+    def _work_in(self, start: Any, duration: Any) -> Any:
+        """How much work it does, if it starts then and takes so long."""
+        return duration
+
     def _is_required(self) -> bool:
         return isinstance(self.present, Truth) and self.present.value
 
     @override
     def _identity(self) -> Iterable[Expression]:
         if self._is_required():
-            return self.start, self.duration
-        return self.present, self.present * self.start, self.present * self.duration
+            return self.start, self._work
+        return self.present, self.present * self.start, self.present * self._work
 
     def _fingerprint(self) -> Sequence[object]:
         return "task", self.start, self.duration, self.present

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from csp._collector import collector_paused
+from csp.build.rules import DeclaredRule, Rule
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
@@ -19,6 +20,8 @@ from csp.model.names import key_text
 
 if TYPE_CHECKING:
     from csp.arrays.var_array import VarArray
+    from csp.constraints.calendars import Calendar
+    from csp.expressions.constraint import Constraint
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Task
 
@@ -29,10 +32,11 @@ BOOLEAN = ValueSet([False, True])
 
 
 class Declaring:
-    """The part of a `Model` that makes its variables, and keeps them in order."""
+    """The part of a `Model` that makes its variables, and keeps them and its rules in order."""
 
     def __init__(self) -> None:
         self._variables: list[Var] = []
+        self._rules: list[Rule] = []
 
     def var(self, values: Values, name: str | None = None) -> Var:
         """A variable over a range, any iterable of hashable values, or a `Domain`."""
@@ -101,19 +105,40 @@ class Declaring:
         return SetVar({v: self.bool_var(name and f"{name}[{v!r}]") for v in listed}, name)
 
     def task(
-        self, starts: Values, duration: Any, name: str | None = None, *, optional: bool = False
+        self,
+        starts: Values,
+        duration: Any,
+        name: str | None = None,
+        *,
+        optional: bool = False,
+        calendar: Calendar | Iterable[Calendar] | None = None,
+        pauses: bool = False,
     ) -> Task:
         """A task that begins at one of `starts`. `duration` is a number, an expression or a range.
 
-        An optional task has a Boolean, `task.present`.
+        An optional task has a Boolean, `task.present`. While present, it keeps out of the closed
+        periods of its `calendar`, or of several. If it `pauses`, it may stop for them instead:
+        `duration` is then its `.work`, and its `.duration` and `.end` include the pauses.
         """
         from csp.expressions.tasks import Task
 
+        if calendar is not None or pauses:
+            from csp.constraints import calendars
+
+            calendar = calendars.as_calendar([] if calendar is None else calendar)
         start = self.var(starts, name and f"{name}.start")
         if isinstance(duration, Iterable | Domain):
-            duration = self.var(duration, name and f"{name}.duration")
+            duration = self.var(duration, name and f"{name}.{'work' if pauses else 'duration'}")
         present = self.bool_var(name and f"{name}.present") if optional else True
-        return Task(start, duration, name, present=present)
+        if calendar is None:
+            return Task(start, duration, name, present=present)
+        if pauses:
+            task: Task = calendars.PausingTask(start, duration, name, present, calendar)
+            rule: Constraint = calendars.StartsInOpenTime(task, calendar)
+        else:
+            rule = calendar.allows(task := Task(start, duration, name, present=present))
+        self._rules.append(DeclaredRule(name and f"{name}.calendar", rule))
+        return task
 
     def _new(self, domain: ValueSet, name: str | None) -> Var:
         _check_name(name)

@@ -45,7 +45,6 @@ class Model(Declaring, Solving):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rules: list[Rule] = []
         self._soft_rules: list[SoftRule] = []
         self._objectives: tuple[Expression, ...] = ()
         self._sign = 1  # -1 to maximise

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from csp._override import override
 from csp.build.objectives import definedness
-from csp.build.rules import Rule
+from csp.build.rules import DeclaredRule, Rule
 from csp.build.snapshot import Snapshot
 from csp.engine.clock import Clock
 from csp.engine.errors import LimitReached, ModelError, OutOfRange
@@ -47,10 +47,12 @@ class Solver(Solving):
     def __init__(self, model: Model) -> None:
         self._model = copy(model)
         self._model._variables = model._variables
-        self._start()
+        self._start(model._rules)
         self.add()  # this builds the store, so that a faulty model is reported here
 
-    def _start(self) -> None:
+    def _start(self, followed: list[Rule]) -> None:
+        # The model's own list of rules, which may go on growing, and how many it has had.
+        self._followed, self._seen = followed, len(followed)
         self._store: IncrementalStore | None = None  # None while in use, or after an exception
         self._rules: list[Rule] = []
         # Which list of rules the store was made from, and how many of them it has. A callback may
@@ -61,11 +63,12 @@ class Solver(Solving):
     @override
     def __getstate__(self) -> dict[str, Any]:
         """A copy builds its own store."""
+        self._catch_up()
         return {"_model": copy(self._model)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._model = state["_model"]
-        self._start()
+        self._start([])
 
     @override
     def __repr__(self) -> str:
@@ -74,6 +77,7 @@ class Solver(Solving):
     def add(self, *constraints: Constraints, name: str | None = None) -> None:
         """Require more constraints from now on. If that raises an error, none of them is added."""
         rules = [Rule(name, each) for each in as_constraints(constraints)]
+        self._catch_up()
         store = self._take(Clock())
         try:
             store.add(self._model._variables, rules)
@@ -99,6 +103,7 @@ class Solver(Solving):
 
     @override
     def _optimise(self, assumptions: list[Rule], options: Options, monitor: Monitor) -> Result:
+        self._catch_up()
         model = self._model
         if options.asks_for_another_search():
             return optimise(model._snapshot(assumptions), options, monitor)
@@ -122,6 +127,7 @@ class Solver(Solving):
         Without `assume`, it blames the solver's own constraints. That and the time limit are as in
         `Model.conflict`. For `by_name`, assume a dictionary from names to constraints.
         """
+        self._catch_up()
         if assume is None:
             return self._model.conflict(by_name=by_name, time_limit=time_limit)
         clock, rules = Clock(time_limit), self._rules[:]
@@ -142,6 +148,7 @@ class Solver(Solving):
 
         Raises `LimitReached` when time runs out.
         """
+        self._catch_up()
         assumptions, clock = assumed(assume), Clock(time_limit)
 
         def find(xs: list[Expression], needs: list[Constraint]) -> list[list[Any]]:
@@ -167,6 +174,13 @@ class Solver(Solving):
     def _build(self, rules: list[Rule], clock: Clock) -> IncrementalStore:
         """Any assumption may follow, so presolve has to keep every solution."""
         return IncrementalStore(Snapshot(self._model._variables, rules, keeps_all=True), clock)
+
+    def _catch_up(self) -> None:
+        """Take on the rules that came with the model's newer variables."""
+        rules = [rule for rule in self._followed[self._seen :] if isinstance(rule, DeclaredRule)]
+        self._seen = len(self._followed)
+        self._model._rules += rules
+        self._rules += rules
 
     def _take_objectives(self) -> None:
         """A solution must give each objective a value, so the store has rules that say so."""

@@ -191,7 +191,12 @@ def test_09_roster_from_csv():
     rows = [line.split(",") for line in output(9)[1:5]]
     week = tuple(tuple(n for n in range(4) if rows[n][1 + day] == "1") for day in range(5))
     assert cents[week] == min(cents.values())
-    assert output(9)[-1] == f"The wages come to {cents[week] / 100}, which is optimal."
+    assert output(9)[-2] == f"The wages come to {cents[week] / 100}, which is optimal."
+    # Twelve hours of work from 9:00 to 17:00 end at 13:00 on someone's second day from Tuesday on.
+    days = {row[0]: [day for day in range(1, 5) if row[1 + day] == "1"] for row in rows}
+    first = min(worked[1] for worked in days.values() if len(worked) > 1)
+    assert days[output(9)[-1].split()[0]][1] == first
+    assert output(9)[-1].endswith(f"{['Mon', 'Tue', 'Wed', 'Thu', 'Fri'][first]} at 13:00.")
 
 
 def test_10_deliveries():

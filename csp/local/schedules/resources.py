@@ -1,4 +1,4 @@
-"""What is still free of a machine, a pool or a sheet, while a schedule is generated."""
+"""What is still free of a machine, a pool, a sheet or a calendar, while a schedule is generated."""
 
 from collections.abc import Sequence
 from typing import Final, final
@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from csp._override import override
 from csp.local.cells import Cell, Decision
+from csp.propagators.scheduling.calendars import Periods
 
 NEVER: Final[i64] = 1 << 62
 STRIDE: Final[i64] = 4  # the numbers in one row of `Resource.rows`
@@ -206,4 +207,25 @@ class Sheet(Resource):
         if self.count and self.rows[at] <= left:
             at += STRIDE
         self.insert(at, left, left + use.size.value, start, start + use.length.value)
+        return 0
+
+
+@final
+class OpenTime(Resource):
+    """A calendar. Tasks do not use it up, so it has no rows."""
+
+    def __init__(self, periods: Periods) -> None:
+        super().__init__(0)
+        self.periods: Final = periods
+
+    @override
+    def fit(self, use: Use, start: i64) -> i64:
+        length = use.length.value
+        while (later := self.periods.past_obstacle(start, length)) > start:
+            start, length = later, use.length.low if use.is_timed else length
+            self.work += 2
+        return start
+
+    @override
+    def book(self, use: Use, start: i64) -> i64:
         return 0

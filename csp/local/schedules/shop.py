@@ -10,6 +10,7 @@ from csp.flat.items import Call, Item, Linear
 from csp.flat.program import Program
 from csp.local.definitions import is_equation, roots_of
 from csp.local.schedules.lags import Lag, Lags
+from csp.propagators.scheduling.calendars import Periods
 
 FIELDS: Final = 4  # of a task: start, duration, end and presence
 MOST_OWNED: Final = 32  # a constraint on more roots is not about one operation
@@ -26,12 +27,14 @@ class Sharing:
         demands: Sequence[FlatVar] = (),
         capacity: FlatVar | None = None,
         across: Sequence[FlatVar] = (),
+        periods: Periods | None = None,
     ) -> None:
         self.tasks = tasks  # `FIELDS` variables for each. With nothing else, they share a machine.
         self.setup: Final = setup
         self.demands: Final = list(demands)
         self.capacity: Final = capacity
         self.across = list(across)  # the same tasks along a second axis
+        self.periods: Final = periods  # of a calendar, which its one task keeps out of
 
     def starts(self) -> list[FlatVar]:
         return open_roots(self.tasks[::FIELDS])
@@ -45,6 +48,11 @@ class Sharing:
 
 def open_roots(xs: list[FlatVar]) -> list[FlatVar]:
     return [x.root() for x in xs if not x.is_fixed()]
+
+
+def gives_an_end(item: Item) -> bool:
+    """Whether it computes the end of a task that pauses. Unlike other results, that is a time."""
+    return isinstance(item, Call) and getattr(item.kind, "role", "") == "end"
 
 
 def likeness_to_time(tasks: list[FlatVar], costly: set[FlatVar]) -> tuple[int, int]:
@@ -66,7 +74,8 @@ class Shop:
         self.kept: Final[set[Item]] = set()  # those that every generated schedule satisfies
         self.sharings: Final[list[Sharing]] = []
         self.across: Final[set[FlatVar]] = set()  # the roots that place rectangles sideways
-        results = {x.root() for x in [item.result() for item in self.items] if x is not None}
+        functions = [item for item in self.items if not gives_an_end(item)]
+        results = {x.root() for x in [item.result() for item in functions] if x is not None}
         self.read_resources(results)
         starts = {x: x for each in self.sharings for x in each.starts()}
         sizes = {

@@ -206,7 +206,8 @@ def flattened(minizinc, text, *options, **solver):
 def test_no_global_is_left_out():
     homes = [constraints.home_of(each.name) for each in pkgutil.iter_modules(constraints.__path__)]
     declared = {name for home in homes for name in getattr(home, "FLATZINC", ())}
-    only_written = {"routes", "setups"}  # by `Model.write`; test_writing.py has those
+    # Only `Model.write` calls these. They are tested in test_writing.py and test_calendars.py.
+    only_written = {"end_of_work", "in_open_time", "routes", "setups"}
     assert {target for target, _ in CALLS.values()} == declared - only_written
 
 

@@ -135,3 +135,20 @@ def test_what_bounds_and_equations_determine_is_no_decision():
         network.evaluator.assign(decision, value)
     network.evaluator.keep()
     assert network.objective.value == 10 + 11 + 4
+
+
+@pytest.mark.parametrize("pauses", [False, True])
+def test_the_cells_of_a_calendar(pauses):
+    model, closed = csp.Model(), {2, 3, 6}
+    calendar = csp.Calendar((time, time + 1) for time in closed)
+    task = model.task(range(9), range(4), optional=True, calendar=calendar, pauses=pauses)
+    model.add(task.end <= 8)
+    expected = set()
+    for start, work, present in itertools.product(range(9), range(4), [False, True]):
+        times = [t for t in range(start, 20) if not (pauses and t in closed)][:work]
+        fits = not work or closed.isdisjoint([start, *times])
+        if (fits or not present) and (times[-1] + 1 if work else start) <= 8:
+            expected.add((start, work, present))
+    built = built_from(model, lists=True)
+    assert solutions_of(model, built) == expected
+    check_moves_and_undos(built, random.Random(0))

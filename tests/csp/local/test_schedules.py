@@ -88,6 +88,29 @@ def calendar(model, random):
     model.minimize(sum(random.randint(1, 4) * task.end for task in tasks))
 
 
+def shifts(model, random):
+    shop = csp.Calendar((day + 5, day + 8) for day in range(0, 60, 8))
+    works = [random.randint(1, 4), range(2, 5), random.randint(1, 7), random.randint(1, 7)]
+    tasks = [model.task(HORIZON, w, calendar=shop, pauses=k > 0) for k, w in enumerate(works)]
+    drying = model.task(HORIZON, 6, calendar=csp.Calendar([(9, 14)]), pauses=True)
+    model.add(csp.no_overlap(tasks), tasks[2].before(drying), drying.before(tasks[0]))
+    model.minimize(sum(random.randint(1, 4) * task.end for task in tasks) - 5 * tasks[1].work)
+
+
+def machines_with_own_hours(model, random):
+    whole = [model.task(HORIZON, range(30)) for _ in range(4)]
+    on = [
+        [model.task(HORIZON, random.randint(1, 6), optional=True, **options) for _ in whole]
+        for options in (
+            {"calendar": csp.Calendar([(3, 5), (9, 20)]), "pauses": True},
+            {"calendar": csp.Calendar([(0, 2), (7, 8), (12, 15)])},
+        )
+    ]
+    model.add(csp.alternative(task, ways) for task, *ways in zip(whole, *on, strict=True))
+    model.add(whole[0].before(whole[1]), map(csp.no_overlap, on))
+    model.minimize(sum(task.end for task in whole))
+
+
 def selection(model, random):
     tasks = [model.task(range(9), random.randint(2, 5), optional=True) for _ in range(6)]
     model.add(csp.no_overlap(tasks))
@@ -103,7 +126,7 @@ def strip(model, random):
 
 
 SHOPS = [tardiness, earliness_too, setups, job_shop, disjunctions, big_m, alternatives, project]
-SHOPS += [calendar, selection, strip]
+SHOPS += [calendar, shifts, machines_with_own_hours, selection, strip]
 
 
 @pytest.mark.parametrize("seed", range(2 * EFFORT))
