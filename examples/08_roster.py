@@ -41,6 +41,9 @@ if __name__ == "__main__":
         if roster[nurse, day] != wanted:
             print(f"- {nurse}, {day}: {wanted} ({weight})")
 
+    others = model.best(3, differ=12)
+    print("\nThe best three that differ in 12 shifts weigh", [each.objective for each in others])
+
     model.add(shift["Ada", "Wed"] == "off", name="Ada is on a course on Wed")
     model.add(shift["Cy", "Wed"] == "off", name="Cy is on leave on Wed")
     print(f"\nWith two absences the roster is {model.solve().status.value}, because:")

@@ -166,6 +166,8 @@ def test_08_roster():
         "- Ben, Sat: off (2)",
         "- Ben, Mon: night (1)",
         "",
+        "The best three that differ in 12 shifts weigh [3, 3, 3]",
+        "",
         "With two absences the roster is unsatisfiable, because:",
         "- Wed is covered",
         "- Ada is on a course on Wed",

@@ -250,7 +250,7 @@ def rebuilding(
         problem = Snapshot(variables, [*given, *(suspects[place] for place in places)])
         try:
             return FreshSearch(problem, Monitor(clock), favourite, effort).finish(), places
-        except OutOfRange:  # a rule that keeps the others in range thus stays in the conflict
+        except RELIANCE:  # a rule on which the others rely thus stays in the conflict
             return Outcome.SOLUTION, places
 
     return probe

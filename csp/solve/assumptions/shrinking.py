@@ -13,6 +13,8 @@ from csp.expressions.values import as_integer
 from csp.search.loop import Outcome
 from csp.tuning import TUNING
 
+MOST_NAMES = 12  # of kinds of rules
+
 # Given the places of some suspects, and the effort that a `FreshSearch` may make: whether they can
 # all hold. With EXHAUSTED come the places of a smaller conflict than the last.
 Probe = Callable[[list[int], float], tuple[Outcome, list[int]]]
@@ -64,7 +66,9 @@ class Shrinking:
 
 def kinds_of(rules: Sequence[Rule], places: list[int], clock: Clock) -> list[list[int]]:
     """Sorts rules by the loop that has likely made them. A whole kind is often needless."""
-    uses = Counter(rule.name for rule in rules)
+    # A name that many rules share tells their kind. One such as "Ada rests" would split a kind.
+    names = {name for name, uses in Counter(rule.name for rule in rules).items() if uses > 1}
+    names = names if len(names) <= MOST_NAMES else set()
     kinds: dict[tuple[object, ...], list[tuple[int, int]]] = {}
     for place in places:
         clock.check()
@@ -73,7 +77,7 @@ def kinds_of(rules: Sequence[Rule], places: list[int], clock: Clock) -> list[lis
         if isinstance(constraint, Comparison) and isinstance(side := constraint.scope[1], Constant):
             symbol, limit = constraint.symbol, as_integer(side.value)
         size = len(rule.variables).bit_length()
-        kind = (name if uses[name] > 1 else None, type(constraint), symbol, size)
+        kind = (name if name in names else None, type(constraint), symbol, size)
         kinds.setdefault(kind, []).append((limit or 0, place))
     # Within a kind, splitting then separates the rules that have different limits.
     return [[place for _, place in sorted(kind)] for kind in kinds.values()]
