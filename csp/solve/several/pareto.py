@@ -54,7 +54,7 @@ class Pareto(Series):
         tuning, stages = TUNING.several, self.stages
         for level in count() if len(stages) > 1 else ():
             allowance = tuning.first_work * tuning.pass_growth**level
-            for step in range(2**level):
+            for step in (*range(1, 2**level, 2), *range(0, 2**level, 2)):  # the new caps first
                 for place, stage in enumerate(stages):
                     rules, starts = list(self.demands.values()), self.unproved
                     if step and starts:

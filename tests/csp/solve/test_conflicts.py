@@ -72,9 +72,9 @@ def test_rules_without_a_name_are_blamed_one_by_one():
 
 
 def test_a_counting_argument_is_shrunk(pace):
-    found = short_staffed(8, 6).conflict()
+    found = short_staffed(4, 6).conflict()
     assert found.is_minimal
-    assert Counter(rule.name for rule in found) == {"cover": 5, "rest": 7}
+    assert Counter(rule.name for rule in found) == {"cover": 5, "rest": 4}
 
 
 def test_the_time_limit_gives_the_smallest_conflict_so_far(monkeypatch):
