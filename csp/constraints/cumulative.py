@@ -19,6 +19,7 @@ from csp.constraints.resources import (
     tasks_from,
     tasks_of,
 )
+from csp.constraints.work_clock import describe_work_clocks
 from csp.engine.errors import ModelError
 from csp.engine.structure import Resource
 from csp.expressions.constraint import Constraint
@@ -64,9 +65,9 @@ class Cumulative(Global):
         xs, demands = flat_tasks(flat, self.tasks, condition), flat.numbers(self.demands)
         for demand in demands:
             flat.program.add_within(demand, 0, demand.most(), condition)
-        flat.program.add_call(
-            Cumulative, [*xs, *demands, flat.number(self.capacity)], (), condition
-        )
+        capacity = flat.number(self.capacity)
+        flat.program.add_call(Cumulative, [*xs, *demands, capacity], (), condition)
+        describe_work_clocks(flat, self.tasks, condition, demands, capacity)
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:

@@ -19,6 +19,7 @@ from csp.constraints.resources import (
     tasks_of,
     without_pairs,
 )
+from csp.constraints.work_clock import describe_work_clocks
 from csp.engine.structure import Resource
 from csp.expressions.constraint import Constraint
 from csp.expressions.flattener import Flattener
@@ -48,6 +49,7 @@ class NoOverlap(Global):
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         flat.program.add_call(NoOverlap, flat_tasks(flat, self.tasks, condition), (), condition)
+        describe_work_clocks(flat, self.tasks, condition)
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:

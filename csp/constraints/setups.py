@@ -22,6 +22,7 @@ from csp.constraints.resources import (
     tasks_of,
     without_pairs,
 )
+from csp.constraints.work_clock import describe_work_clocks
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.shifted import Shifted
@@ -68,6 +69,7 @@ class Setups(Global):
         if len(gaps) <= MOST_ORDERED:
             gaps = self._least_gaps(flat, [max(length.least(), 1) for length in xs[1::FIELDS]])
         flat.program.add_call(Setups, xs, (gaps, self.setup), condition)
+        describe_work_clocks(flat, self.tasks, condition)
         if gaps != self.setup:
             first = len(flat.program.variables)
             self._chain(flat, xs, condition)

@@ -19,6 +19,7 @@ from csp.constraints.calendars import EndOfWork
 from csp.testing import check_constraint
 from tests.support.effort import EFFORT
 from tests.support.flatzinc import Solver
+from tests.support.portfolios import check_claims
 from tests.support.watching import Replay
 
 LUNCH_AND_NIGHT = [(12, 13), (17, 33)]
@@ -89,8 +90,8 @@ RESOURCES = {
         lambda on: all(apart(*two, 1) for two in combinations(on, 2)),
     ),
     "cumulative": (
-        lambda tasks: csp.cumulative(tasks, [1] * 3, 2),
-        lambda on: all(sum(x.start <= now < x.end for x in on) <= 2 for now in range(30)),
+        lambda tasks: csp.cumulative(tasks, [1] * len(tasks), 2),
+        lambda on: all(sum(x.start <= now < x.end for x in on) <= 2 for now in range(-2, 30)),
     ),
 }
 
@@ -273,3 +274,29 @@ def test_a_cycle_of_pausing_tasks_is_refuted_at_once():
     a, b = (model.task(range(10**12), 5, calendar=calendar, pauses=True) for _ in "ab")
     model.add(a.before(b), b.before(a))
     assert model.solve().status is csp.Status.UNSATISFIABLE
+
+
+@pytest.mark.parametrize("seed", range(12 * EFFORT))
+def test_tasks_on_one_calendar_share_its_open_time(seed):
+    model, random = csp.Model(), Random(seed)
+    closed = random_periods(random)
+    options = {"calendar": Calendar(closed), "pauses": True}
+    jobs = [(range(random.randint(-2, 3), 11), random.randint(1, 3), k == 0) for k in range(4)]
+    tasks = [model.task(starts, work, optional=may, **options) for starts, work, may in jobs]
+    state, fits = list(RESOURCES.values())[seed % 3]
+    model.add(state(tasks))
+    ways = [runs(closed, starts, [work], True) + [None] * may for starts, work, may in jobs]
+    plans = [plan for plan in product(*ways) if fits([each for each in plan if each])]
+    assert model.count(over=tasks, learn=bool(seed % 2)) == len(plans)
+    model.minimize(sum(csp.if_then_else(task.present, task.end, 9) for task in tasks))
+    costs = [sum(each.end if each else 9 for each in plan) for plan in plans]
+    check_claims(model, min(costs, default=None))
+
+
+@pytest.mark.parametrize(("resource", "count"), [("no_overlap", 14), ("cumulative", 27)])
+def test_work_that_exceeds_the_open_time_is_refuted_without_search(resource, count):
+    model, nights = csp.Model(), Calendar((24 * day + 8, 24 * day + 24) for day in range(9))
+    tasks = [model.task(range(24 * 5), 3, calendar=nights, pauses=True) for _ in range(count)]
+    model.add(RESOURCES[resource][0](tasks), (task.end <= 24 * 5 for task in tasks))
+    result = model.solve()
+    assert (result.status, result.stats.choices) == (csp.Status.UNSATISFIABLE, 0)
