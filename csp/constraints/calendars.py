@@ -207,7 +207,7 @@ class PausingTask(Task):
     ) -> None:
         super().__init__(start, work, name, present=present)
         self.work, self.calendar = self._work, calendar
-        self.end = EndOfWork(self.start, self.work, calendar)
+        self.end = EndOfWork(self.start, self.work, calendar, repr(self))
         self.duration = Elapsed(self.end)
 
     @override
@@ -228,13 +228,19 @@ class PausingTask(Task):
 class EndOfWork(Aggregate):
     """When the work is done. It has a value for any start, also that of an absent task."""
 
-    __slots__ = ("calendar",)
+    __slots__ = ("calendar", "owner")
     _name = "end_of_work"
     role = "end"
 
-    def __init__(self, start: Expression, work: Expression, calendar: Calendar) -> None:
+    def __init__(
+        self, start: Expression, work: Expression, calendar: Calendar, owner: str = "task"
+    ) -> None:
         super().__init__((start, work))
-        self.calendar = calendar
+        self.calendar, self.owner = calendar, owner
+
+    @override
+    def _text(self) -> str:
+        return f"{self.owner}.end"
 
     @override
     def _apply(self, values: list[Any]) -> int:
@@ -266,16 +272,16 @@ class EndOfWork(Aggregate):
 class Elapsed(Aggregate):
     """A pausing task's end less its start. Unlike that sum, it is known to be at least the work."""
 
-    __slots__ = ("calendar",)
+    __slots__ = ("calendar", "owner")
     _name = "elapsed"
 
     def __init__(self, end: EndOfWork) -> None:
         super().__init__((*end.arguments, end))
-        self.calendar = end.calendar
+        self.calendar, self.owner = end.calendar, end.owner
 
     @override
     def _text(self) -> str:
-        return f"({self.arguments[2]} - {self.arguments[0]})"
+        return f"{self.owner}.duration"
 
     @override
     def _apply(self, values: list[Any]) -> Any:

@@ -215,6 +215,7 @@ def day(closed=LUNCH_AND_NIGHT, pauses=True):
 
 def test_check_and_hints_take_an_interval():
     model, pack, bake = day()
+    assert str([pack.end, pack.duration]) == "[pack.end, pack.duration]"
     assert model.check({pack: Interval(11, 6, 17), bake: Interval(9, 2, 11)}) == []
     broken = model.check({pack: Interval(12, 5, 17), bake: Interval(19, 2, 21)})
     assert [rule.name for rule in broken] == ["pack.calendar", "bake.calendar"]
