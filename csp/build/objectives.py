@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from csp.build.rules import Rule, SoftRule
 from csp.engine.clock import Clock
@@ -12,21 +12,49 @@ from csp.expressions.flattener import requirements
 from csp.expressions.scaling import as_multiple
 from csp.expressions.sums import Sum
 
+if TYPE_CHECKING:
+    from csp.build.rounding import Rounding
+    from csp.build.snapshot import Snapshot
+    from csp.solve.results import Solution
+
+NEGLIGIBLE = 1e-9  # a gap that rounding may leave in an optimal result
+FLOAT_NOISE = 1 << 44  # adding up floats may lose one part in so many
 BETWEEN_CHECKS = 500  # soft constraints that are added up between two looks at the clock
 
 
 class Scale(NamedTuple):
-    """A search minimises an integer cost. The user sees `sign * (unit * cost + offset)`."""
+    """A search minimises an integer cost. The user sees `sign * (unit * cost + offset)`.
+
+    With a `rounding`, a solution's cost may be a little less than its `true_cost`. So a bound on
+    the cost holds for the true objective too.
+    """
 
     sign: int
     unit: Any = 1
     offset: Any = 0
     kind: type = int  # of the number that the user is shown
+    rounding: "Rounding | None" = None
 
-    def exact(self, cost: int) -> Any:
+    def true_cost(self, solution: "Solution", cost: int) -> Any:
+        return cost if self.rounding is None else self.rounding.true_cost(solution)
+
+    def exact(self, cost: Any) -> Any:
         return self.sign * (self.unit * cost + self.offset)
 
-    def shown(self, cost: int | None) -> Any:
+    def is_tie(self, cost: Any, other: Any) -> bool:
+        """Whether two costs are equal, but for a negligible part that rounding may explain."""
+        if self.rounding is None:
+            return bool(cost == other)
+        return bool(self.unit * abs(cost - other) / max(1, abs(self.exact(cost))) <= NEGLIGIBLE)
+
+    def shown_bound(self, cost: int | None) -> Any:
+        """With rounding it also gives way to the noise in a sum of floats, so that it holds however
+        a user adds the objective up."""
+        if self.rounding is None or cost is None:
+            return self.shown(cost)
+        return self.shown(cost - abs(self.exact(cost)) / self.unit / FLOAT_NOISE)
+
+    def shown(self, cost: Any) -> Any:
         """The objective for a cost. For None, it is the infinite bound that always holds."""
         if cost is None:
             return -self.sign * float("inf")
@@ -41,7 +69,7 @@ class Stage(NamedTuple):
     """One level of a lexicographic objective."""
 
     total: Expression  # to minimise; it may have fractions
-    cost: Expression  # the same in whole steps
+    cost: Expression  # the same in whole steps, or if those are too fine, rounded down
     scale: Scale
 
 
@@ -54,6 +82,7 @@ class Objectives:
         """`sign` is 1 to minimise the expressions, and -1 to maximise them."""
         self.expressions, self.sign, self.soft = expressions, sign, soft
         self.breaches: list[tuple[SoftRule, Constraint]] = []  # what `stages` has put a price on
+        self.model: Snapshot | None = None  # whose variables and rules bound the objectives
         self._stages: list[Stage] | None = None
 
     def stages(self, clock: Clock | None = None) -> list[Stage]:
@@ -63,9 +92,10 @@ class Objectives:
         Adding up many soft constraints takes time, so the first call can be given a clock.
         """
         if self._stages is None:
-            totals = self._totals(clock or Clock())
+            totals = self._totals(clock := clock or Clock())
             self._stages = [
-                _stage(totals[rank], 1 if rank[0] else self.sign) for rank in sorted(totals)
+                self._stage(totals[rank], 1 if rank[0] else self.sign, clock)
+                for rank in sorted(totals)
             ]
         return self._stages
 
@@ -74,6 +104,25 @@ class Objectives:
         stages, twin = self.stages(), Objectives(self.expressions, self.sign, self.soft)
         twin._stages = stages[first:] + stages[:first]
         return twin
+
+    def as_rounded(self) -> "Objectives":
+        """The same stages, with each rounded cost taken for the true one."""
+        stages, twin = self.stages(), Objectives(self.expressions, self.sign, self.soft)
+        twin._stages = [x._replace(scale=x.scale._replace(rounding=None)) for x in stages]
+        twin.breaches = self.breaches
+        return twin
+
+    def _stage(self, total: Expression, sign: int, clock: Clock) -> Stage:
+        if not (isinstance(total, Sum) and total._is_fractional):
+            return Stage(total, total, Scale(sign))
+        from csp.build.rounding import rounding_of
+
+        assert self.model is not None
+        unit, steps, offset = as_multiple(total)
+        if (rounding := rounding_of(steps, self.model, clock)) is None:
+            return Stage(total, steps, Scale(sign, unit, offset, total.kind))
+        scale = Scale(sign, unit / rounding.factor, offset, total.kind, rounding)
+        return Stage(total, rounding.cost, scale)
 
     def _totals(self, clock: Clock) -> dict[tuple[int, int], Expression]:
         """What to minimise, by a rank that sorts the stages."""
@@ -97,10 +146,3 @@ def definedness(stages: Sequence[Stage]) -> list[Rule]:
     """What must hold for the costs to have a value, such as that a divisor is not 0."""
     needs = (need for stage in stages for need in requirements(stage.cost))
     return [Rule("the objective must be defined", each) for each in needs]
-
-
-def _stage(total: Expression, sign: int) -> Stage:
-    if not (isinstance(total, Sum) and total._is_fractional):
-        return Stage(total, total, Scale(sign))
-    unit, steps, offset = as_multiple(total)
-    return Stage(total, steps, Scale(sign, unit, offset, total.kind))

@@ -47,6 +47,8 @@ class Snapshot(Problem):
         With `over`, solutions are told apart by those expressions alone."""
         self.variables, self.rules, self.hinted = tuple(variables), tuple(rules), tuple(hinted)
         self.objectives = objectives or Objectives()
+        if objectives is not None and objectives.model is None:
+            objectives.model = Snapshot(self.variables, self.rules)
         self.keeps_all, self.over = keeps_all, over
         self.size, self.has_hints = len(self.variables), bool(self.hinted)
         self.cost: Expression | None = None
@@ -102,15 +104,17 @@ class Snapshot(Problem):
 
     @override
     def stage(self, place: int, best: Solution | None = None) -> Snapshot:
-        """It sets out from the best solution, and lets no cost up to its own get worse."""
+        """It sets out from the best solution, and lets no cost up to its own get worse.
+        A rounded cost may rise to the true one, so that no solution that is as good is lost."""
         if not (stages := self.objectives.stages()):
             return self
         rules = [*self.rules, *definedness(stages[:place] + stages[place + 1 :])]
         hinted: Iterable[tuple[Var, Hashable]] = self.hinted
         if best is not None:
             hinted = zip(self.variables, best.values, strict=True)
-            for number, (_, cost, _) in enumerate(stages[: place + 1], start=1):
-                rules.append(Rule(f"objective {number} {GETS_NO_WORSE}", cost <= best[cost]))
+            for number, (_, cost, scale) in enumerate(stages[: place + 1], start=1):
+                most = scale.true_cost(best, best[cost]) // 1
+                rules.append(Rule(f"objective {number} {GETS_NO_WORSE}", cost <= most))
         problem = Snapshot(self.variables, rules, objectives=self.objectives, hinted=hinted)
         problem.cost, problem.has_objective, problem.place = stages[place].cost, True, place
         return problem
@@ -150,6 +154,19 @@ class Snapshot(Problem):
                     f"cannot project onto {x}: it may be undefined; give it a variable"
                 )
         return built
+
+    def can_minimise(self, cost: Expression, clock: Clock) -> bool:
+        """Whether presolve brings this cost within the engine's integers."""
+        trial = Snapshot(self.variables, self.rules)
+        trial.cost = cost
+        try:
+            trial._build(Needs(), clock)
+        except ModelError:
+            return False
+        return True
+
+    def flatten_rules(self, clock: Clock) -> Flattener:
+        return self.flatten(Needs(), clock)
 
     def _build(self, needs: Needs, clock: Clock) -> Built:
         if needs.is_split and self.has_unlisted_labels():

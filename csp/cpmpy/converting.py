@@ -4,7 +4,6 @@ Both also have the relational semantics (Frisch and Stuckey, 2009): where a func
 the nearest constraint around it is false.
 """
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -22,9 +21,9 @@ import csp
 from csp.cpmpy.counterparts import CONSTRAINTS, COUNTERPARTS, GLOBALS, NoCounterpart
 from csp.expressions.flattener import requirements
 from csp.expressions.nesting import flatten
+from csp.expressions.rationals import exact
 
 PARTIAL = frozenset(["div", "mod", "element", "nd_element"])
-FLOAT_DIGITS = 15  # as many as a float keeps
 
 
 class Conversion:
@@ -53,14 +52,9 @@ class Conversion:
         return objective, definitions
 
     def float_sum(self, weights: Any, xs: Any, constant: float) -> Any:
-        """A `FloatSum`, with its weights rounded to the places that its largest total keeps."""
-        sizes = (abs(w) * max(1, abs(x.lb), abs(x.ub)) for w, x in zip(weights, xs, strict=True))
-        largest = abs(constant) + sum(sizes)
-        if not math.isfinite(largest):
-            raise ValueError("the weights and the constant of a FloatSum must be finite")
-        places = FLOAT_DIGITS - math.ceil(math.log10(largest or 1))
-        rounded = [round(float(w), places) for w in (*weights, constant)]
-        return COUNTERPARTS["wsum"](rounded, [*self.convert(xs), 1])
+        """As fractions, its weights are taken even if they were widened from `float32`."""
+        numbers = [exact(float(each)) for each in (*weights, constant)]
+        return COUNTERPARTS["wsum"](numbers, [*self.convert(xs), 1])
 
     def whole(self, given: Any, decompose: Callable[[Any, frozenset[str]], list[Any]]) -> list[Any]:
         """CPMpy decomposes the globals that turn out to have no counterpart, and only those."""

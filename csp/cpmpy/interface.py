@@ -300,7 +300,8 @@ def _keep_only_optima(model: csp.Model, time_limit: float | None, options: dict[
     result = model.solve(time_limit=time_limit, **{k: v for k, v in options.items() if k != "over"})
     if result.status is csp.Status.UNSATISFIABLE:
         model.add(False)
-    elif result.status is csp.Status.OPTIMAL:
-        model.add(model._objectives[0] == result.objective)
+    elif result.status is csp.Status.OPTIMAL and (best := result.solution) is not None:
+        [(_, cost, scale)] = model._snapshot().objectives.stages()
+        model.add(cost <= scale.true_cost(best, best[cost]) // 1)
     else:
         raise csp.LimitReached("time ran out before the optimum was proved")

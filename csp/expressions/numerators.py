@@ -16,12 +16,19 @@ Terms = list[tuple[Any, Expression]]  # only a fractional sum has weights that a
 
 
 class Numerator(Expression):
-    """A variable whose labels are fractions, times a common denominator of those."""
+    """A variable whose labels are fractions, times a common denominator of those.
+    In a rounded objective it is times any factor, and rounded down."""
 
     __slots__ = ("denominator", "var")
 
-    def __init__(self, var: Var, denominator: int) -> None:
+    def __init__(self, var: Var, denominator: Any) -> None:
         self.var, self.denominator = var, denominator
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        members = self.var.domain.members
+        assert isinstance(members, tuple)
+        return members
 
     @override
     def _text(self) -> str:
@@ -36,15 +43,14 @@ class Numerator(Expression):
     def _apply(self, values: list[Any]) -> int:
         from csp.expressions.rationals import exact
 
-        return int(exact(values[0]) * self.denominator)
+        return int(exact(values[0]) * self.denominator // 1)
 
     @override
     def _flatten(self, flat: "Flattener") -> "FlatVar":
         from csp.lowering.tables import ListedRows
 
-        members, encode = self.var.domain.members, flat.codes.encode
-        assert isinstance(members, tuple)
-        rows = [(encode(each), encode(self._apply([each]))) for each in members]
+        encode = flat.codes.encode
+        rows = [(encode(each), encode(self._apply([each]))) for each in self.labels]
         whole = flat.listed(sorted({row[1] for row in rows}))
         flat.program.add_call(ListedRows, [flat.integer(self.var), whole], (rows, True), None)
         return whole

@@ -2,14 +2,19 @@
 
 from typing import Any
 
+from csp.build.objectives import NEGLIGIBLE
 from csp.expressions.limits import check_exponent
 
 
 def gap_between(objective: Any, bound: Any) -> float | None:
     """With several objectives, it is the gap of the first one that is not proved optimal."""
     if isinstance(objective, tuple) and isinstance(bound, tuple):
-        pairs = zip(objective, bound, strict=True)
-        objective, bound = next((pair for pair in pairs if pair[0] != pair[1]), (0, 0))
+        largest = 0.0
+        for value, gap in zip(objective, map(gap_between, objective, bound), strict=True):
+            if gap is None or gap > (0 if isinstance(value, int) else NEGLIGIBLE):
+                return gap
+            largest = max(largest, gap)  # all that rounding has left of a proved one
+        return largest
     if objective is None or bound is None or abs(bound) == float("inf"):
         return None
     return float(abs(objective - bound) / max(1, abs(objective)))

@@ -1,6 +1,7 @@
 """Finding one solution of a problem, or the best. This is the one loop over a search's findings."""
 
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from csp.build.problem import Problem
@@ -33,9 +34,10 @@ def optimise(
         if monitor.has_log:
             monitor.log_broken(problem.broken_by_hints(clock))
         place = 0
+        may_sweep = not options.has_hooks and not any(scale.rounding for scale in best.scales)
         while place < monitor.stages:
             clock.obey_stop()
-            if monitor.stages - place >= TUNING.sweep.fewest_stages and not options.has_hooks:
+            if monitor.stages - place >= TUNING.sweep.fewest_stages and may_sweep:
                 place += _sweep(problem, place, best, options, monitor)
                 if place == monitor.stages:
                     break
@@ -43,6 +45,15 @@ def optimise(
             _follow(search(stage, options, monitor), stage, best, options, monitor)
             if best.solution is None:
                 break
+            if best.scales and best.scales[place].rounding and not options.has_hooks:
+                from csp.solve.refining import refine
+
+                follow = partial(
+                    _follow, problem=stage, best=best, options=options, monitor=monitor
+                )
+                problem = refine(
+                    problem, best, monitor, lambda x: search(x, options, monitor), follow
+                )
             place += 1
         monitor.tell_completion()
     except LimitReached:
@@ -86,7 +97,7 @@ def _follow(
             if cost is not None:
                 least_cost = cost if least_cost is None else min(cost, least_cost)
             is_better = solution is not None and best.take_solution(
-                solution, [] if cost is None else problem.costs(solution, cost)
+                solution, [] if cost is None else problem.costs(solution, cost), stage
             )
             _report(best, is_better, best.take_bound(stage, lower_bound), finder, monitor)
             if _is_good_enough(best, stage, lower_bound, options):
@@ -119,4 +130,4 @@ def _is_good_enough(best: Incumbent, stage: int, lower_bound: int | None, option
     if options.gap is None or not bounds:
         return False
     scale = best.scales[stage]
-    return options.gap.is_met(scale.exact(best.costs[stage]), scale.exact(max(bounds)))
+    return options.gap.is_met(scale.exact(best.true_costs[stage]), scale.exact(max(bounds)))

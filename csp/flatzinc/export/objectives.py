@@ -21,7 +21,8 @@ def solve_goal(script: Script, stages: Sequence[Stage]) -> str:
         name = _show(script, program.view(cost, scale.sign, 0), stem)
         if (scale.unit, scale.offset) != (1, 0):
             shift = f" + {scale.sign * scale.offset}" if scale.offset else ""
-            script.declarations[-1] += "  " + comment(f"stands for {scale.unit} * {name}{shift}")
+            meaning = "stands for" if scale.rounding is None else "has rounded weights, for about"
+            script.declarations[-1] += "  " + comment(f"{meaning} {scale.unit} * {name}{shift}")
     if len(stages) > 1:
         # A step in one stage outweighs all that the later ones can differ by.
         terms, weight = LinearSum(), 1

@@ -80,7 +80,11 @@ class Pareto(Series):
     @override
     def answer(self) -> list[Solution]:
         points = {each.costs: each for each in (*self.unproved, *self.proved)}
-        return [points[costs].solution for costs in sorted(points)]
+        front = [points[costs].solution for costs in sorted(points)]
+        if not any(scale.rounding for scale in self.scales):
+            return front
+        truly = {self.true_costs(each): each for each in front}  # rounding may have broken a tie
+        return [x for own, x in truly.items() if sum(covers(other, own) for other in truly) == 1]
 
 
 def covers(costs: Sequence[Any], others: Sequence[Any]) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Generator, Hashable, Iterable, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from csp.build.objectives import Objectives, definedness
+from csp.build.objectives import Objectives, Scale, definedness
 from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
 from csp.engine.atom import Atom, Relation
@@ -50,6 +50,8 @@ class Series:
             # Workers take no turns with the scouts, so those get the last part of the time.
             seconds = TUNING.several.workers_fraction * left
             self.leaders_clock = Clock(seconds, self.clock.stop)
+        self.scales = [stage.scale for stage in model.objectives.stages()]
+        model.objectives = model.objectives.as_rounded()  # every search then ranks solutions alike
         self.stages = model.objectives.stages()
         self.rules = [*model.rules, *definedness(self.stages)]
         self.proved: list[Entry] = []  # the leader's optima
@@ -96,13 +98,26 @@ class Series:
             pass
         finally:
             self.scouting.close()
-        return Solutions(self.answer(), is_proved)
+        answer = self.answer()
+        if any(scale.rounding for scale in self.scales):
+            answer.sort(key=self.true_costs)
+            is_proved = is_proved and all(map(self.is_rounded_well, answer))
+        return Solutions(answer, is_proved)
+
+    def true_costs(self, solution: Solution) -> tuple[Any, ...]:
+        pairs = zip(self.scales, self.stages, strict=True)
+        return tuple(scale.true_cost(solution, solution[stage.cost]) for scale, stage in pairs)
+
+    def is_rounded_well(self, solution: Solution) -> bool:
+        """If so, no solution that ranks after it is truly better, but for a negligible part."""
+        costs = [solution[stage.cost] for stage in self.stages]
+        return all(map(Scale.is_tie, self.scales, self.true_costs(solution), costs))
 
     def entry(self, solution: Solution, costs: list[int] | None = None) -> Entry:
         """It also gives the solution its `objective`."""
         if costs is None:
             costs = [int(solution[stage.cost]) for stage in self.stages]
-        Incumbent(self.model.scales(self.clock)).take_solution(solution, costs)
+        Incumbent(self.scales).take_solution(solution, costs)
         solution.bound, solution.seconds = None, self.clock.elapsed()
         over = self.model.over
         shown = solution.values if over is None else tuple(solution[x] for x in over)

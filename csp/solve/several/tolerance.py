@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any
 
-from csp.build.objectives import Stage
+from csp.build.objectives import Scale, Stage
 from csp.build.rules import Rule
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.limits import check_exponent
 from csp.expressions.nesting import is_nested
 from csp.expressions.rationals import exact
+from csp.solve.results import Solution
 from csp.solve.several.series import Entry
 
 
@@ -28,7 +29,7 @@ class Tolerance:
     def limits(self, optimum: Entry) -> list[int]:
         """The most that each stage may cost."""
         return [
-            min(cost + distance // (stage.scale.unit or 1), INTEGER_LIMIT)
+            min(_within(distance, stage.scale, optimum.solution, cost), INTEGER_LIMIT)
             if distance is not None
             else INTEGER_LIMIT
             for stage, cost, distance in zip(
@@ -44,6 +45,11 @@ class Tolerance:
         """Those that are within the distances of the first."""
         limits = self.limits(entries[0]) if entries else []
         return [each for each in entries if all(map(int.__le__, each.costs, limits))]
+
+
+def _within(distance: Any, scale: Scale, optimum: Solution, cost: int) -> int:
+    """From the true cost, so that rounding loses no solution that is near enough."""
+    return int((scale.true_cost(optimum, cost) + distance / (scale.unit or 1)) // 1)
 
 
 def _checked(distance: Any) -> Any:

@@ -1,0 +1,167 @@
+"""Objectives whose weights have too many digits, against Python's exact arithmetic."""
+
+import math
+from fractions import Fraction
+from itertools import pairwise, permutations, product
+from random import Random
+
+import numpy as np
+import pytest
+
+import csp
+from csp.build import rounding
+
+DOMAINS = [range(-2, 3), range(3), range(-3, 0), [math.e, -1 / 3, 1e-5 / 7]]
+
+
+def exact(number):
+    return Fraction(str(number))
+
+
+def measured(random):
+    return random.uniform(-1, 1) * 10 ** random.randint(-3, 2)
+
+
+def random_cost(random, xs, depth):
+    """An expression, and a function from the variables' exact values to its own."""
+    w, place = measured(random), random.randrange(len(xs))
+    if not depth:
+        table = [measured(random) for _ in range(3)]
+        return random.choice(
+            [
+                (w * xs[place], lambda v: exact(w) * v[place]),
+                (csp.element(table, xs[1]), lambda v: exact(table[int(v[1])])),
+                (w * (xs[0] < 1), lambda v: exact(w) * (v[0] < 1)),
+            ]
+        )
+    (a, f), (b, g) = (random_cost(random, xs, random.randrange(depth)) for _ in "ab")
+    return random.choice(
+        [
+            lambda: (a - b + w, lambda v: f(v) - g(v) + exact(w)),
+            lambda: (w * csp.maximum(a, b), lambda v: exact(w) * max(f(v), g(v))),
+            lambda: (w * csp.minimum(a, b, w), lambda v: exact(w) * min(f(v), g(v), exact(w))),
+            lambda: (w * abs(a) + b, lambda v: exact(w) * abs(f(v)) + g(v)),
+            lambda: (a * xs[0] + b, lambda v: f(v) * v[0] + g(v)),
+            lambda: (a * b, lambda v: f(v) * g(v)),
+            lambda: (w * a**2 + b, lambda v: exact(w) * f(v) ** 2 + g(v)),
+            lambda: (csp.if_then_else(xs[0] > 0, a, b), lambda v: f(v) if v[0] > 0 else g(v)),
+            lambda: (csp.element([a, b, w], xs[1]), lambda v: [f(v), g(v), exact(w)][int(v[1])]),
+        ]
+    )()
+
+
+@pytest.mark.parametrize("bits", [rounding.COST_BITS, 8])  # with few, every error shows
+@pytest.mark.parametrize("seed", range(40))
+def test_the_objective_is_true_and_the_bound_holds(seed, bits, monkeypatch):
+    monkeypatch.setattr(rounding, "COST_BITS", bits)
+    monkeypatch.setattr(rounding, "FINEST_BITS", bits + 8)
+    random, model, sign = Random(seed), csp.Model(), (-1) ** seed
+    xs = [model.var(each) for each in DOMAINS]
+    cost, value_of = random_cost(random, xs, 2)
+    (model.minimize if sign > 0 else model.maximize)(cost)
+    optimum = min(sign * value_of(list(map(exact, case))) for case in product(*DOMAINS))
+    seen, bounds = [], []
+    solve = model.solver().solve if seed % 3 else model.solve
+    result = solve(on_solution=seen.append, on_bound=bounds.append)
+    values = [value_of(list(map(exact, each.values))) for each in seen]
+    assert [each.objective for each in seen] == list(map(float, values))
+    assert all(sign * a > sign * b for a, b in pairwise(values))
+    assert result.objective == float(values[-1])
+    assert all(sign * bound <= float(optimum) for bound in [*bounds, result.bound])
+    assert (result.status is csp.Status.OPTIMAL) == (result.gap <= 1e-9)
+    assert bits == 8 or result.gap < 1e-4
+
+
+@pytest.mark.parametrize("spelling", ["element", "matrix", "routes"])
+def test_a_tour_of_raw_distances(spelling):
+    xs, ys = np.random.default_rng(1).random((2, 6)) * 100
+    distance = np.hypot(xs - xs[:, None], ys - ys[:, None])
+    distance[0, 1] = np.pi / 1000
+    model = csp.Model()
+    places = model.vars(6, range(6))
+    if spelling == "routes":
+        model.add(fleet := csp.routes(places, vehicles=1))
+        model.minimize(fleet.total(distance))
+    elif spelling == "element":
+        model.add(csp.circuit(places))
+        model.minimize(sum(map(csp.element, distance, places)))
+    else:
+        model.add(csp.all_different(places), places[0] == 0)
+        model.minimize(sum(csp.element(distance, leg) for leg in pairwise([*places, places[0]])))
+    tours = ([0, *stops, 0] for stops in permutations(range(1, 6)))
+    optimum = min(sum(distance[leg] for leg in pairwise(tour)) for tour in tours)
+    result = model.solve()
+    assert result.status is csp.Status.OPTIMAL
+    assert result.bound <= optimum == pytest.approx(result.objective, rel=1e-14)
+
+
+def test_a_weight_that_is_lost_shows_in_the_bound_and_the_status():
+    model = csp.Model()
+    a, b, small = model.bool_var(), model.bool_var(), model.var(range(1, 4))
+    model.add(a == b)
+    model.minimize(math.pi * 1e15 * (a - b) + math.e * 1e-3 * small)
+    result = model.solve()
+    assert result.status is csp.Status.SATISFIED
+    assert result.bound < math.e * 1e-3 <= result.objective
+
+
+@pytest.mark.parametrize("spelling", ["paid", "spared", "soft", "looked up", "wide"])
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_a_huge_penalty_does_not_hide_small_weights(spelling, is_kept):
+    model, huge = csp.Model(), math.pi * 1e15
+    x, y, flag = model.var(range(3)), model.var(range(10**17)), model.bool_var()
+    small = csp.element([math.e / 100, math.e / 1000, math.e / 10], x)
+    penalties = {"paid": huge * flag, "spared": huge * (1 - flag), "soft": 0, "wide": math.pi * y}
+    penalties["looked up"] = csp.element([0, 0, huge], x)
+    model.prefer([flag] * (spelling == "soft"), weight=huge)
+    model.minimize(small + penalties[spelling], x)
+    result = (model.solver() if is_kept else model).solve()
+    assert (result.status, result.objective) == (csp.Status.OPTIMAL, (math.e / 1000, 1))
+
+
+def test_a_later_objective_sees_the_ties_that_rounding_would_break():
+    weight = Fraction(1, 3**40)
+    for sign in (1, -1):
+        model = csp.Model()
+        ones, sevens, other = model.var(range(71)), model.var(range(11)), model.bool_var()
+        model.add(ones + 7 * sevens == 70)
+        cost = (1 + weight) * ones + 7 * (1 + weight) * sevens + Fraction(5, 7) * other
+        model.minimize(cost, sign * sevens)
+        result = model.solve()
+        assert (result.status, result.objective[1]) == (csp.Status.OPTIMAL, min(0, 10 * sign))
+        assert result.gap < 1e-9
+
+
+def test_soft_constraints_take_measured_weights():
+    model = csp.Model()
+    x, weights = model.var(range(4)), [-math.log(p) for p in (0.05, 0.9999, 1e-300, 0.3)]
+    model.prefer([x != value for value in range(4)], weight=weights)
+    result = model.solve(workers=2)
+    assert (result.status, result.objective) == (csp.Status.OPTIMAL, weights[1])
+
+
+def test_the_rules_keep_wide_variables_exact():
+    model = csp.Model()
+    x, y = model.vars(2, range(10**17))
+    model.add(x + y >= 7, x <= 4, y <= 2 * x)
+    model.minimize(0.12345 * x + 0.5 * y)
+    result = model.solve()
+    assert (result.status, result.objective, result.bound) == (csp.Status.OPTIMAL, 1.9938, 1.9938)
+
+
+def test_what_is_undefined_stays_excluded_when_its_weight_is_lost():
+    model = csp.Model()
+    x, y = model.vars(2, range(3))
+    model.minimize(math.pi * x + 1e-30 * (5 // y))
+    assert model.solve().solution[y] > 0
+
+
+def test_the_best_few_and_the_front_go_by_true_costs():
+    model, weight = csp.Model(), 1 + Fraction(1, 3**40)
+    ones, sevens, other = model.var(range(71)), model.var(range(11)), model.bool_var()
+    model.add(ones + 7 * sevens == 70)
+    model.minimize(cost := weight * ones + 7 * weight * sevens + Fraction(5, 7) * other)
+    assert [each.objective for each in model.best(20, within=0)] == [70 * weight] * 11
+    for sign in (1, -1):
+        model.minimize(cost, sign * sevens)
+        assert [each.objective for each in model.pareto()] == [(70 * weight, min(0, 10 * sign))]
