@@ -44,9 +44,11 @@ if TYPE_CHECKING:
     from csp.constraints.increasing import increasing
     from csp.constraints.inverse import inverse
     from csp.constraints.lex_less import lex_less, lex_less_equal
+    from csp.constraints.makespan import makespan
     from csp.constraints.no_overlap import no_overlap
     from csp.constraints.no_overlap_2d import no_overlap_2d
     from csp.constraints.regular import regular
+    from csp.constraints.reservoir import reservoir
     from csp.constraints.routes import routes
     from csp.constraints.table import ANY, table
     from csp.constraints.value_precede import value_precede
@@ -136,6 +138,7 @@ __all__ = [
     "largest_bound",
     "lex_less",
     "lex_less_equal",
+    "makespan",
     "maximum",
     "minimum",
     "no_overlap",
@@ -143,6 +146,7 @@ __all__ = [
     "predicate",
     "random_order",
     "regular",
+    "reservoir",
     "routes",
     "smallest_bound",
     "smallest_domain",

@@ -170,6 +170,8 @@ CONSTRAINTS: Counterparts = {
     "cumulative_optional": lambda *args: _cumulative(*args[:-1], present=args[-1]),
     "no_overlap": _no_overlap,
     "no_overlap_optional": lambda *args: _no_overlap(*args[:-1], present=args[-1]),
+    "reservoir": csp.reservoir,
+    "reservoir_optional": lambda *args: csp.reservoir(*args[:-1], present=args[-1]),
     "precedence": _precedence,
     "gcc": _cardinality,
     "increasing": lambda *xs: csp.increasing(xs),

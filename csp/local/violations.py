@@ -282,6 +282,31 @@ class Overload(Cell):
 
 
 @final
+class Overflow(Cell):
+    """The area of a level above its limit. The inputs are times, changes and the limit."""
+
+    def __init__(self, inputs: list[Cell]) -> None:
+        super().__init__(inputs, 0, LARGEST)
+        slots = range(len(inputs) // 2)
+        self.events: Final = vec[i64](sorted(slots, key=lambda slot: inputs[slot].value))
+
+    @override
+    def compute(self, evaluator: Evaluator) -> i64:
+        inputs, events = self.inputs, self.events
+        sort_slots(events, inputs, evaluator)
+        spare, area = inputs[len(inputs) - 1].value, 0.0
+        if spare < 0:
+            return -spare
+        now: i64 = 0
+        for slot in events:
+            if spare < 0:
+                area -= float(spare) * float(inputs[slot].value - now)
+            now = inputs[slot].value
+            spare -= inputs[len(events) + slot].value
+        return int(min(area - float(min(spare, 0)), 1e18))
+
+
+@final
 class Changeovers(Cell):
     """By how much the tasks start too early, each after the one before it and the set-up."""
 

@@ -61,6 +61,12 @@ class Operation:
         """Whether it has only one place, like a break. Such operations head every order."""
         return not len(self.starts) and all(use.across is None for use in self.uses)
 
+    def is_blocked(self) -> bool:
+        for use in self.uses:  # noqa: SIM110 (a generator would allocate)
+            if use.resource.is_blocked(use):
+                return True
+        return False
+
     def length(self) -> i64:
         """From its time to the end of its last task, in the present mode."""
         length: i64 = 0

@@ -1,4 +1,4 @@
-"""What is still free of a machine, a pool, a sheet or a calendar, while a schedule is generated."""
+"""What is still free of each kind of resource, while a schedule is generated."""
 
 from collections.abc import Sequence
 from typing import Final, final
@@ -56,6 +56,10 @@ class Resource:
     def book(self, use: Use, start: i64) -> i64:
         """Take the task's room. Returns by how much it is too large for the resource."""
         raise NotImplementedError
+
+    def is_blocked(self, use: Use) -> bool:
+        """Whether the task fits at no time until some other has been booked."""
+        return False
 
     def row_at(self, key: i64) -> i64:
         """Where the last row that begins with at most `key` stands, or else the first."""
@@ -130,18 +134,33 @@ class Machine(Resource):
         return 0
 
 
-@final
-class Pool(Resource):
-    """A `cumulative`. A row is a time, and the load from then until the next row's."""
+class Profile(Resource):
+    """A row is a time, and the load from then until the next row's."""
 
-    def __init__(self, tasks: i64, capacity: Cell) -> None:
-        super().__init__(2 * tasks + 1)
+    def __init__(self, most_rows: i64, capacity: Cell) -> None:
+        super().__init__(most_rows)
         self.capacity: Final = capacity
 
     @override
     def clear(self) -> None:
         self.count = 0
         self.insert(0, -NEVER, 0, 0, 0)
+
+    def split(self, time: i64) -> i64:
+        """Where the row for this time stands. It is made if need be."""
+        at = self.row_at(time)
+        if self.rows[at] == time:
+            return at
+        self.insert(at + STRIDE, time, self.rows[at + 1], 0, 0)
+        return at + STRIDE
+
+
+@final
+class Pool(Profile):
+    """A `cumulative`."""
+
+    def __init__(self, tasks: i64, capacity: Cell) -> None:
+        super().__init__(2 * tasks + 1, capacity)
 
     @override
     def fit(self, use: Use, start: i64) -> i64:
@@ -165,13 +184,39 @@ class Pool(Resource):
             excess = max(excess, self.rows[at + 1] - self.capacity.value)
         return excess
 
-    def split(self, time: i64) -> i64:
-        """Where the row for this time stands. It is made if need be."""
-        at = self.row_at(time)
-        if self.rows[at] == time:
-            return at
-        self.insert(at + STRIDE, time, self.rows[at + 1], 0, 0)
-        return at + STRIDE
+
+@final
+class Stock(Profile):
+    """One bound of a `reservoir`. An event's `present` cell has its change, which lasts for ever.
+    The evaluator judges the events that fit nowhere, and those whose times are fixed."""
+
+    def __init__(self, is_fixed: list[bool], limit: Cell) -> None:
+        super().__init__(len(is_fixed) + 1, limit)
+        self.is_fixed: Final = is_fixed
+
+    @override
+    def is_blocked(self, use: Use) -> bool:
+        change, last_level = use.present.value, self.rows[STRIDE * (self.count - 1) + 1]
+        return change > 0 and last_level + change > self.capacity.value
+
+    @override
+    def fit(self, use: Use, start: i64) -> i64:
+        if use.present.value < 0 or self.is_fixed[use.rank] or self.is_blocked(use):
+            return start
+        rows, room = self.rows, self.capacity.value - use.present.value
+        at = STRIDE * (self.count - 1)
+        while rows[at] > start and rows[at - STRIDE + 1] <= room:
+            at -= STRIDE
+        self.work += (STRIDE * self.count - at) >> 3
+        return max(start, rows[at])
+
+    @override
+    def book(self, use: Use, start: i64) -> i64:
+        first = self.split(start)
+        for at in range(first, STRIDE * self.count, STRIDE):
+            self.rows[at + 1] += use.present.value
+        self.work += (STRIDE * self.count - first) >> 3
+        return 0
 
 
 @final

@@ -148,12 +148,14 @@ def dispatch(scheme: Scheme, rule: Rule) -> vec[i64]:
         scheme.times[operation.index] = UNPLACED
     while eligible:
         place = len(eligible) - 1
-        if window > 1 and not eligible[place][0]:
-            indexes = [-eligible[k][2] for k in range(place, max(place - window, -1), -1)]
+        places = [] if eligible[place][0] else unblocked(scheme, eligible, max(window, 1))
+        place = places[0] if places else place
+        if window > 1 and places:
+            indexes = [-eligible[k][2] for k in places]
             times = [int(fit_best_mode(scheme, operations[index])) for index in indexes]
             now = min(times)
             scores = [rule.score(index, times[k], now) for k, index in enumerate(indexes)]
-            place -= scores.index(min(scores))
+            place = places[scores.index(min(scores))]
             scheme.evaluator.store.spend(10 * len(indexes))
         operation = operations[-eligible.pop(place)[2]]
         time = fit_best_mode(scheme, operation) if window else scheme.first_fit(operation)
@@ -167,6 +169,19 @@ def dispatch(scheme: Scheme, rule: Rule) -> vec[i64]:
             if not waits[successor]:
                 insort(eligible, entry(successor))
     return vec[i64](order)
+
+
+def unblocked(scheme: Scheme, eligible: list[tuple[bool, float, int]], most: int) -> list[int]:
+    """The last places in `eligible` of operations that need not wait for another's stock."""
+    places: list[int] = []
+    for place in range(len(eligible) - 1, -1, -1):
+        if scheme.operations[-eligible[place][2]].is_blocked():
+            scheme.evaluator.store.spend(5)
+        else:
+            places.append(place)
+            if len(places) == most:
+                break
+    return places
 
 
 def fit_best_mode(scheme: Scheme, operation: Operation) -> i64:

@@ -28,6 +28,7 @@ class Sharing:
         capacity: FlatVar | None = None,
         across: Sequence[FlatVar] = (),
         periods: Periods | None = None,
+        is_stock: bool = False,
     ) -> None:
         self.tasks = tasks  # `FIELDS` variables for each. With nothing else, they share a machine.
         self.setup: Final = setup
@@ -35,6 +36,7 @@ class Sharing:
         self.capacity: Final = capacity
         self.across = list(across)  # the same tasks along a second axis
         self.periods: Final = periods  # of a calendar, which its one task keeps out of
+        self.is_stock: Final = is_stock  # its tasks are events, whose presence is their change
 
     def starts(self) -> list[FlatVar]:
         return open_roots(self.tasks[::FIELDS])
@@ -110,7 +112,8 @@ class Shop:
             across = self.across.union(open_roots(each.across[::FIELDS]))
             if is_plain and across.isdisjoint(each.starts()):
                 self.sharings.append(each)
-                self.kept.add(call)
+                if not each.is_stock:  # an order may leave an event no time at which it fits
+                    self.kept.add(call)
                 self.across.update(across)
         for each in self.sharings:
             self.across.difference_update(each.starts())

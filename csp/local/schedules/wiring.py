@@ -18,7 +18,7 @@ from csp.local.network import Network, Test
 from csp.local.schedules.generation import Scheme
 from csp.local.schedules.lags import Lag
 from csp.local.schedules.operations import Arc, Operation, Start, excess_of
-from csp.local.schedules.resources import Machine, OpenTime, Pool, Resource, Sheet, Use
+from csp.local.schedules.resources import Machine, OpenTime, Pool, Resource, Sheet, Stock, Use
 from csp.local.schedules.shop import FIELDS, Sharing, Shop
 
 NOBODY: Final = -1  # the owner of a constant
@@ -93,6 +93,9 @@ class Wiring:
             resource = Sheet(count)
         elif sharing.periods is not None:
             resource = OpenTime(sharing.periods)
+        elif sharing.capacity is not None and sharing.is_stock:
+            is_fixed = [x.is_fixed() for x in tasks[::FIELDS]]
+            resource = Stock(is_fixed, network.cell(sharing.capacity))
         elif sharing.capacity is not None:
             resource = Pool(count, network.cell(sharing.capacity))
         else:

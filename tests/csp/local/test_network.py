@@ -108,6 +108,7 @@ GLOBALS = {
     "no_overlap": lambda xs: csp.no_overlap(tasks(xs)),
     "set-ups": lambda xs: csp.no_overlap(tasks(xs), setup=[[0, 1, 0], [0, 0, 1], [1, 0, 0]]),
     "cumulative": lambda xs: csp.cumulative(tasks(xs), [1, 2, 1], 2),
+    "reservoir": lambda xs: csp.reservoir(xs[:3], [2, xs[3] - 2, -1], 0, 2),
     "count_distinct": lambda xs: csp.count_distinct(xs) == 3,
     "element": lambda xs: csp.element(xs, xs[0]) > csp.maximum(xs[2:]) - csp.minimum(xs[:2]),
 }

@@ -202,6 +202,30 @@ CASES = {
         lambda x, y, z, d, e, p, a: csp.cumulative(tasks([x, y, z], [d, e, 2], [p]), [a, 1, 2], 2),
         by_name(xyz=range(4), de=LENGTHS, p=BIT, a=range(4)),
     ),
+    "cumulative, changing": (
+        lambda x, y, z, d, p, a, b: csp.cumulative(
+            tasks([x, y, z], [d, 1, 2], [p]), [1, 2, 1], {3: a, 0: 2, 1: b, 4: 2}
+        ),
+        by_name(xyz=TIMES, d=LENGTHS, p=BIT, ab=LENGTHS),
+    ),
+    "reservoir": (
+        lambda *xs: csp.reservoir(xs, [2, -1, -2, 3, -1][: len(xs)], 0, 3, initial=1),
+        TIMES,
+    ),
+    "reservoir, variable": (
+        lambda x, y, z, a, b, p, c: csp.reservoir(
+            [x, y, z, x + 2], [a, b, 2, -1], -1, c, present=[1, 1, p == 1, 1]
+        ),
+        by_name(xyz=range(4), ab=range(-2, 3), p=BIT, c=LENGTHS),
+    ),
+    "reservoir, large": (
+        lambda x, y, z, c: csp.reservoir([x, y, z], [2**58, -(2**58), 1], 0, c),
+        by_name(xyz=HUGE, c=LARGE),
+    ),
+    "makespan": (
+        lambda x, y, d, p, q, z: csp.makespan(tasks([x, y], [d, 1], [p, q])) == z,
+        by_name(xyz=SMALL, d=range(3), pq=BIT),
+    ),
     "cumulative, crowded": (
         lambda x, y, z, d, a, b: csp.cumulative(
             tasks([1, 4, x, y, z], [2, 1, d, 2, 3]), [2, 1, a, b, 1], 3
