@@ -202,7 +202,7 @@ class Several(Frozen):
     far_factor = 3.0  # the same for a whole front, or for many solutions that lie apart
     proving_emphasis = 0.1  # factor on the collector's heuristics, once the optimum is proved
     workers_fraction = 0.6  # of a time limit, that the leader gets if it runs on workers
-    first_work = 4e6  # of one scout's search
+    first_work = 1e7  # of one scout's search
     pass_growth = 1.7  # factor on that, in each further pass
     build_factor = 2.0  # a scout searches for at least so many times the work of building its store
     later_fraction = 0.3  # of a scout's work, that each stage after its first gets

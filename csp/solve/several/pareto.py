@@ -54,7 +54,8 @@ class Pareto(Series):
         tuning, stages = TUNING.several, self.stages
         for level in count() if len(stages) > 1 else ():
             allowance = tuning.first_work * tuning.pass_growth**level
-            for step in (*range(1, 2**level, 2), *range(0, 2**level, 2)):  # the new caps first
+            # The ends come first, since they set the caps, and then the caps that are new.
+            for step in (0, *range(1, 2**level, 2), *range(2, 2**level, 2)):
                 for place, stage in enumerate(stages):
                     rules, starts = list(self.demands.values()), self.unproved
                     if step and starts:

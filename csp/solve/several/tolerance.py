@@ -25,17 +25,16 @@ class Tolerance:
             )
         self.stages = stages
         self.distances = list(map(_checked, distances))[: len(stages)]
+        self.optimum: Entry | None = None  # the last that was asked about,
+        self.known: list[int] = []  # and its limits
 
     def limits(self, optimum: Entry) -> list[int]:
         """The most that each stage may cost."""
-        return [
-            min(_within(distance, stage.scale, optimum.solution, cost), INTEGER_LIMIT)
-            if distance is not None
-            else INTEGER_LIMIT
-            for stage, cost, distance in zip(
-                self.stages, optimum.costs, self.distances, strict=True
-            )
-        ]
+        if optimum is not self.optimum:
+            triples = zip(self.distances, self.stages, optimum.costs, strict=True)
+            self.known = [_limit(d, stage.scale, optimum.solution, c) for d, stage, c in triples]
+            self.optimum = optimum
+        return self.known
 
     def rules(self, optimum: Entry) -> list[Rule]:
         pairs = zip(self.stages, self.limits(optimum), strict=True)
@@ -47,9 +46,12 @@ class Tolerance:
         return [each for each in entries if all(map(int.__le__, each.costs, limits))]
 
 
-def _within(distance: Any, scale: Scale, optimum: Solution, cost: int) -> int:
+def _limit(distance: Any, scale: Scale, optimum: Solution, cost: int) -> int:
     """From the true cost, so that rounding loses no solution that is near enough."""
-    return int((scale.true_cost(optimum, cost) + distance / (scale.unit or 1)) // 1)
+    if distance is None:
+        return INTEGER_LIMIT
+    most = scale.true_cost(optimum, cost) + distance / (scale.unit or 1)
+    return min(int(most // 1), INTEGER_LIMIT)
 
 
 def _checked(distance: Any) -> Any:

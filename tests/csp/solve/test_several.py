@@ -1,6 +1,7 @@
 """`best` and `pareto` against brute force."""
 
 import itertools
+import math
 import pickle
 import random
 from fractions import Fraction
@@ -115,6 +116,29 @@ def test_the_front_of_a_knapsack(objectives, pace):
         assert [case.costs[each.values] for each in front] == undominated(set(case.costs.values()))
         assert front.is_proved
         case.check_objectives(front)
+
+
+def test_raw_distances_are_ranked_by_their_true_sums():
+    draw, model, stops = random.Random(1), csp.Model(), range(6)
+    after = model.vars(6, stops)
+    model.add(csp.circuit(after))
+    maps = [[(draw.random(), draw.random()) for _ in stops] for _ in range(2)]
+    tables = [[[math.dist(a, b) for b in points] for a in points] for points in maps]
+    model.minimize(*(sum(map(csp.element, table, after)) for table in tables))
+    tours = [(0, *order, 0) for order in itertools.permutations(stops[1:])]
+    lengths = sorted(
+        tuple(math.fsum(table[a][b] for a, b in itertools.pairwise(tour)) for table in tables)
+        for tour in tours
+    )
+    near = [each for each in lengths if each[0] <= lengths[0][0] + 0.3]
+    for found, expected in [
+        (model.best(9), lengths[:9]),
+        (model.best(within=0), lengths[:2]),  # a tour and its reverse
+        (model.best(within=(0.3, None)), near),
+        (model.pareto(), undominated(set(lengths))),
+    ]:
+        assert found.is_proved
+        assert [each.objective for each in found] == list(map(pytest.approx, expected))
 
 
 def test_priorities_are_objectives_of_their_own():
