@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 COST_BITS = 48  # of a rounded cost; the relaxation needs the rest to add up all of a look-up table
 FINEST_BITS = 56  # of a cost that is rounded again, when only a little search is left
 LEAST_GAIN = 4  # times finer weights, for which a stage is searched again
+NEARLY_FITS = 4 * INTEGER_LIMIT  # presolve may bring an exact cost of this size within the limit
 WIDE = 1 << 20  # the sizes of a cost's variables together, from which rounding loses many digits
 
 
@@ -100,15 +101,14 @@ def rounding_of(steps: Sum, model: Snapshot, clock: Clock) -> Rounding | None:
         sizes = Sizes(steps, lambda x: (0, 1) if x._is_boolean() else _range_in(declared, x), clock)
         if sizes.size(steps) <= INTEGER_LIMIT:
             return None
-        is_wide = sum(map(sizes.size, sizes.leaves)) > WIDE
-        if is_wide:
+        if sum(map(sizes.size, sizes.leaves)) > WIDE:
             sizes = Sizes(steps, _narrowed(sizes.leaves, model, clock), clock)
     except ModelError:  # building will say what is wrong
         return None
     size = sizes.size(steps)
     if size <= INTEGER_LIMIT or any(sizes.size(x) > INTEGER_LIMIT for x in sizes.leaves):
         return None
-    if (is_wide or size <= 4 * INTEGER_LIMIT) and model.can_minimise(steps, clock):
+    if size <= NEARLY_FITS and model.can_minimise(steps, clock):
         return None
     return Rounding(terms_of(steps), sizes, COST_BITS, clock)
 

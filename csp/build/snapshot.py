@@ -156,8 +156,9 @@ class Snapshot(Problem):
         return built
 
     def can_minimise(self, cost: Expression, clock: Clock) -> bool:
-        """Whether presolve brings this cost within the engine's integers."""
-        trial = Snapshot(self.variables, self.rules)
+        """Whether presolve brings this cost within the engine's integers, also where hints or a
+        seed make it keep every solution."""
+        trial = Snapshot(self.variables, self.rules, keeps_all=True)
         trial.cost = cost
         try:
             trial._build(Needs(), clock)

@@ -165,3 +165,11 @@ def test_the_best_few_and_the_front_go_by_true_costs():
     for sign in (1, -1):
         model.minimize(cost, sign * sevens)
         assert [each.objective for each in model.pareto()] == [(70 * weight, min(0, 10 * sign))]
+
+
+def test_a_seed_does_not_make_a_wide_objective_too_large():
+    model = csp.Model()
+    x, y = model.vars(2, range(1, 10**9))
+    model.minimize(math.pi * x + math.e * y)
+    result = model.solve(seed=1)
+    assert (result.status, result.solution.values) == (csp.Status.OPTIMAL, (1, 1))
