@@ -198,8 +198,8 @@ class Listing(Frozen):
 
 class Several(Frozen):
     delay = 2e6  # work that the scouts would have had, before they get any
-    near_factor = 0.4  # the scouts' work for each unit of the leader's, for one further solution
-    far_factor = 3.0  # the same for a whole front, or for many solutions that lie apart
+    near_factor = 0.4  # the scouts' work for each unit of the leader's, for one further solution,
+    far_factor = 3.0  # and for a front or many that lie apart; it falls as optima are proved
     proving_emphasis = 0.1  # factor on the collector's heuristics, once the optimum is proved
     workers_fraction = 0.6  # of a time limit, that the leader gets if it runs on workers
     first_work = 1e7  # of one scout's search

@@ -180,11 +180,11 @@ class Series:
         with closing(PortfolioRun(stage, self.options, monitor)) as run:
             turns = LookingAhead(run)
             while True:
-                began = int(turns.work)
+                began = turns.work
                 if (finding := turns.turn()) is not None:
                     yield finding
                 if self.has_solution:
-                    self.credit += self.scouts_factor() * (int(turns.work) - began)
+                    self.credit += self.scouts_factor() * float(turns.work - began)
                     self.pay_scouts()
 
     def pay_scouts(self) -> None:
