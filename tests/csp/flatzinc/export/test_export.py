@@ -163,6 +163,10 @@ RARE = {
         lambda a, b, c: csp.routes([0, a, b]).capacity(1, c),
         lambda a, b, c: c >= {(0, 0): 1, (2, 0): 2, (0, 1): 2}.get((a, b), 9),
     ),
+    "reservoir": (
+        lambda a, b, c: csp.reservoir([a, b], [c, -1], 0, 1),
+        lambda a, b, c: (c == 1 and a <= b) or (c == 2 and a == b),
+    ),
     "if_then_else": (
         lambda a, b, c: csp.if_then_else(b != 0, a // b, 2) == c,
         lambda a, b, c: (a // b if b else 2) == c,
