@@ -281,6 +281,7 @@ class LocalSearch(Frozen):
     largest_program = 1_500_000  # items and their terms; a larger one gets no local search
     set_up_wait = 0.5  # factor on the work of setting it up, that it waits for at first,
     delay = 2e6  # with so much work on top unless it is needed for a first solution or a sequence
+    schedule_delay = 5e7  # in place of that where tasks are ordered, which dispatching does better
     turn_work = 2_000_000
     trial = 3_000_000  # work that it is then owed,
     head_start = 8_000_000  # or this if it is needed for a first solution

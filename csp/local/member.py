@@ -47,7 +47,7 @@ class LocalSearch(Member):
         self.patience = tuning.patience + tuning.set_up_patience * work
         self.is_sequence = may_have_sequence(program)  # that is certain only once it is set up
         if not is_needed and not (self.is_sequence and rounds.objective is not None):
-            self.first_due += tuning.delay
+            self.first_due += tuning.schedule_delay if rounds.structure.orderings else tuning.delay
         self.network: Network | None = None
         self.walk: Walk | None = None
         self.is_useless = False
