@@ -64,6 +64,7 @@ COLD = [
 # The clock must be interpreted to see Ctrl-C; the others, so that their classes pickle.
 INTERPRETED = {"__init__.py", "clock.py", "config.py", "domain.py", "errors.py", "ranges.py"}
 INTERPRETED |= {"finders.py", "member.py"}  # they only call the parts of local search
+INTERPRETED |= {"reading.py"}  # NumPy does its work
 INTERPRETED |= {"breaking.py"}  # it posts only a few constraints
 INTERPRETED |= {"highs.py"}  # it only calls a library, and tests replace it
 

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from csp.constraints.cumulative import cumulative
     from csp.constraints.element import element
     from csp.constraints.extrema import maximum, minimum
+    from csp.constraints.fleet import Vehicle
     from csp.constraints.if_then_else import if_then_else
     from csp.constraints.increasing import increasing
     from csp.constraints.inverse import inverse
@@ -113,6 +114,7 @@ __all__ = [
     "Var",
     "VarArray",
     "Variable",
+    "Vehicle",
     "View",
     "WorkerLost",
     "all_different",

@@ -366,7 +366,14 @@ class Symmetry(Frozen):
 class Sequences(Frozen):
     most_permutations = 3  # more are taken for the lines of a grid, which has moves of its own
     most_tours = 20
-    most_nodes = 1500  # in a tour, whose screen takes memory for each pair
+    most_nodes = 1500  # in a hand-written tour, whose screen takes Python objects for each pair
+    most_pairwise = 64  # nodes of routes whose loads and times get a constraint for each pair
+    most_screened = 150_000_000  # numbers in the screen of other routes, at 8 bytes each
+    most_relaxed = 400  # nodes of routes that get a linear program, with its column for each arc
+    lead = 500  # work for each pair of stops on longer routes, by which local search may run ahead
+    neighbours = 30  # among many stops, an insertion first tries the places next to so many
+    thoroughness = 0.2  # fraction of those that try all places before they begin a new route
+    waiting_weight = 0.2  # of a wait that an arc forces, in how far apart its stops count as
     full_share = 4.0  # of local search, where sequences own most of the decisions
     patience = 4.0  # times its work up to its last solution, after which that share falls
     deference = 0.95  # fraction of the share that it gives up to a strong relaxation
@@ -376,6 +383,13 @@ class Sequences(Frozen):
         Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.3, cooling=10.0),
         Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=1.2, cooling=30.0),
     )
+    # Those for long routes, which a hot phase undoes for longer than the search lasts, and the work
+    # of their first phase, for each stop.
+    long_styles: tuple[Style, ...] = (
+        Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.15, cooling=10.0),
+        Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.25, cooling=15.0),
+    )
+    long_phase = 80_000
     permutation_styles: tuple[Style, ...] = (
         Style(rise=0.01, growth=0.001, decay=0.95, focus=0.4, hottest=0.22, cooling=5.0),
     )

@@ -1,4 +1,4 @@
-"""A morning's deliveries from a bakery: two vans, time windows, and one order that may wait."""
+"""A morning's deliveries from a bakery: a van, a bike, time windows, and an order that may wait."""
 
 from math import dist
 
@@ -15,11 +15,14 @@ MAP = {  # in km
     "farm": (-14, 9),
 }
 CRATES = {"school": 5, "hotel": 4, "station": 3, "cafe": 2, "market": 6, "farm": 1}
-# In minutes after six o'clock. The vans must be back when the bakery closes.
+# In minutes after six o'clock.
 OPENS = {"school": 60, "hotel": 0, "station": 0, "cafe": 30, "market": 0, "farm": 0}
 CLOSES = {"school": 90, "hotel": 45, "station": 20, "cafe": 90, "market": 30, "farm": 120}
-CLOSES[BAKERY] = 150
 COURIER = 15  # what it costs to send the farm's order another way, in km
+VEHICLES = [
+    csp.Vehicle("van", start=BAKERY, capacity=14, hours=(0, 150), fixed_cost=5),
+    csp.Vehicle("bike", start=BAKERY, capacity=9, hours=(0, 90), rate=0.5),
+]
 
 
 def km(a: str, b: str) -> float:
@@ -31,18 +34,20 @@ def minutes(a: str, b: str) -> int:
 
 
 model = csp.Model()
-after = {stop: model.var(MAP, f"after the {stop}") for stop in CRATES}
-vans = csp.routes(after, depot=BAKERY, vehicles=2, optional=["farm"])
-timing = vans.time_windows(minutes, OPENS, CLOSES, service=5)
-model.add(vans, timing, vans.capacity(CRATES, 12))
-model.minimize(vans.total(km) + COURIER * ~vans.visits("farm"))
+# After each stop comes another, or the name of the vehicle that then goes home.
+after = model.var_dict(CRATES, [*CRATES, "van", "bike"])
+fleet = csp.routes(after, vehicles=VEHICLES, optional=["farm"])
+timing = fleet.time_windows(minutes, OPENS, CLOSES, service=5)
+model.add(timing, fleet.capacity(CRATES))
+model.add(fleet.pickup_delivery([("hotel", "school")]))  # the hotel lends the school its urn
+model.minimize(fleet.cost(km) + COURIER * ~fleet.visits("farm"))
 
 if __name__ == "__main__":
     result = model.solve()
     assert result.solution is not None
     starts = result.solution[timing.starts]
-    for number, path in enumerate(result.solution[vans.paths], start=1):
+    for vehicle, path in result.solution[fleet.paths].items():
         calls = (f"{stop} {6 + starts[stop] // 60}:{starts[stop] % 60:02}" for stop in path)
-        print(f"Van {number}:", ", ".join(calls))
+        print(f"By {vehicle}:", ", ".join(calls))
     print("By courier:", ", ".join(stop for stop in CRATES if stop not in starts) or "nothing")
     print(f"The cost is {result.objective} km, which is {result.status.value}")

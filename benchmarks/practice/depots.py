@@ -24,30 +24,18 @@ def make_data(seed, size):
 def build_unchoose(d):
     import csp
 
-    # csp.routes has one depot and one cost, so this is a giant tour: each vehicle has a first and a last node.
     m = csp.Model()
-    n, k = d.n, d.k
-    place = np.r_[np.arange(n), d.home, d.home]
-    after = m.vars(n + k, [*range(n), *range(n + k, n + 2 * k)]) + [
-        n + (v + 1) % k for v in range(k)
+    vehicles = [
+        csp.Vehicle(
+            f"v{v}", start=d.home[v], capacity=d.capacity[v], fixed_cost=d.fixed[v], rate=d.rate[v]
+        )
+        for v in range(d.k)
     ]
-    vehicle = m.vars(n, range(k)) + 2 * list(range(k))
-    m.add(csp.circuit(after), csp.bin_packing(vehicle[:n], d.demand, d.capacity))
-    m.add(csp.element(vehicle, after[i]) == vehicle[i] for i in range(n + k))
-    driving = sum(
-        csp.element(np.outer(d.rate, d.distance[place[i], place]), (vehicle[i], after[i]))
-        for i in range(n + k)
-    )
-    m.minimize(driving + sum(d.fixed[v] * (after[n + v] < n) for v in range(k)))
-
-    def read(value):
-        paths = [[n + v] for v in range(k)]
-        for path in paths:
-            while value(after[path[-1]]) < n:
-                path.append(value(after[path[-1]]))
-        return [path[1:] for path in paths]
-
-    return m, read
+    stops = range(d.n)
+    fleet = csp.routes(m.var_dict(stops, [*stops, *(v.name for v in vehicles)]), vehicles=vehicles)
+    m.add(fleet.capacity(d.demand))
+    m.minimize(fleet.cost(d.distance))
+    return m, lambda value: list(value(fleet.paths).values())
 
 
 def build_cpsat(d):

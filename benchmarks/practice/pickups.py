@@ -34,15 +34,11 @@ def build_unchoose(d):
     m = csp.Model()
     stops = range(1, d.places)
     fleet = csp.routes(m.var_dict(stops, range(d.places)), depot=0, vehicles=d.vans)
-    at = {i: m.var(range(d.opens[i], d.closes[i] + 1)) for i in stops}
-    van = m.var_dict(stops, range(d.vans))
     m.add(
         fleet.capacity(d.load, CAPACITY),
-        fleet.time_windows(d.distance, at, at | {0: SHIFT}, service=SERVICE),
-        fleet.served_by(van),
+        fleet.time_windows(d.distance, d.opens, d.closes, service=SERVICE),
+        fleet.pickup_delivery((r, r + d.n) for r in range(1, d.n + 1)),
     )
-    for r in range(1, d.n + 1):
-        m.add(van[r] == van[r + d.n], at[r] + SERVICE + d.distance[r, r + d.n] <= at[r + d.n])
     m.minimize(fleet.total(d.distance) + VAN * fleet.used)
     return m, lambda value: value(fleet.paths)
 

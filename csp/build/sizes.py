@@ -5,6 +5,7 @@ from collections.abc import Callable
 from csp.constraints.element import ArrayElement
 from csp.constraints.extrema import Maximum, Minimum
 from csp.constraints.if_then_else import IfThenElse
+from csp.constraints.paths import Entry
 from csp.engine.clock import Clock
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.arithmetic import Formula
@@ -77,6 +78,8 @@ class Sizes:
             extreme = min if isinstance(x, Minimum) else max
             low, high = map(extreme, zip(*map(self.range, parts), strict=True))
             return low, high
+        if isinstance(x, Entry):
+            return x.bounds()
         if isinstance(x, Numerator):
             values = [x._apply([label]) for label in x.labels]
         elif not parts:

@@ -202,6 +202,7 @@ class Snapshot(Problem):
             kind = CreditingFlattener
         flat = kind(codes or Codes(self.variables), clock)
         flat.is_verbatim = not needs.presolve
+        flat.rules = [rule.constraint for rule in self.rules]
         flat.declare()
         for flat.program.origin, rule in enumerate(self.rules):
             flat.require(rule.constraint)

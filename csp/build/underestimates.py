@@ -14,6 +14,7 @@ from csp.build.sizes import Sizes, degree_of, parts_of, terms_of
 from csp.constraints.element import ArrayElement
 from csp.constraints.extrema import Maximum, Minimum
 from csp.constraints.if_then_else import IfThenElse
+from csp.constraints.paths import Entry
 from csp.engine.clock import Clock
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.arithmetic import Formula
@@ -67,6 +68,9 @@ def _estimate(x: Expression, factor: Fraction, sizes: Sizes) -> Estimating:
     fits = sizes.size(x) <= INTEGER_LIMIT
     if isinstance(x, Numerator):
         return whole if fits and whole.error <= 2 else _of_labels(x, factor)
+    if isinstance(x, Entry) and not (fits and whole.error <= WORTH_OPENING):
+        above, below = factor.as_integer_ratio()
+        return Estimate(x.mapped(lambda entry: entry * above // below), 1)
     if not can_be_opened or (fits and whole.error <= WORTH_OPENING):
         return whole
     if isinstance(x, Formula) and x.symbol != "abs":

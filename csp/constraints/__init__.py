@@ -9,6 +9,7 @@ from types import ModuleType
 HOMES = {
     "ANY": "table",
     "Calendar": "calendars",
+    "Vehicle": "fleet",
     "all_different_except": "all_different",
     "among": "count",
     "arg_max": "arg_extrema",

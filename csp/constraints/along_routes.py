@@ -1,28 +1,36 @@
-"""What holds along `routes`: loads, times and vehicles. Each takes a constraint per arc."""
+"""What holds along `routes`: loads, times, vehicles, and pickups before their deliveries.
+
+On few stops a load or a time is a constraint for each arc, from which the search learns most and
+the relaxation gets rows. On many it is one item, whose propagator follows the paths.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import combinations, permutations
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import combinations, compress, permutations
+from operator import sub
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Global
 from csp.constraints.keyed import Matrix
+from csp.constraints.paths import Entry, Levels, Plan, Row
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
 from csp.engine.structure import NO_GAIN, Dimension, Tour
-from csp.expressions.expression import Expression
+from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import Flattener
+from csp.expressions.values import abridged
 from csp.expressions.variables import Variable
 from csp.flat.flat_var import FlatVar
-from csp.flat.items import Call, Linear
+from csp.flat.items import Call, Linear, Within, runs_of
 from csp.lowering.encoder import Part
 from csp.lowering.terms import Terms
+from csp.tuning import TUNING
 
 if TYPE_CHECKING:
-    from csp.constraints.routes import Routes
+    from csp.constraints.plain_routes import Routes
 
 MOST_NAMES = 1000  # up to this many names of vehicles, their number bounds that of the routes
 
@@ -46,6 +54,12 @@ class Reading(Variable):
         raise self._only_for_reading()
 
     __iter__ = None  # or Python would iterate by asking for each index
+
+    def _guesses(self, value: Any) -> list[tuple[Expression, Hashable]]:
+        """For `Model.hint`."""
+        if isinstance(self.source, TimeWindows):
+            raise ModelError(f"{self} follows from the routes; give their `paths` a hint")
+        return self.source._hints(value)
 
     def _only_for_reading(self) -> ModelError:
         advice = (
@@ -102,6 +116,13 @@ class RouteDimension(Global):
     adds its gain. At a stop it is lifted to the low bound and must not pass the high one, nor back
     at the depot if it `returns`. The level is `scale` times the user's `quantity`."""
 
+    role = "dimension"  # by which local search knows its description
+    # For the vehicles of a fleet. Each has the level at each stop if that comes first, or a level
+    # that none of its stops may pass. `_firsts` are the former for the vehicle that a stop has.
+    _arrivals: Sequence[Row] = ()
+    _ceilings: Row = ()
+    _firsts: Expressions = ()
+
     def __init__(
         self,
         routes: Routes,
@@ -118,6 +139,29 @@ class RouteDimension(Global):
         self._gains, self._lows, self._highs, self._returns = gains, lows, highs, returns
         self._quantity, self._scale = quantity, scale
 
+    def _leave_by(self, arrivals: list[Row], vehicles: list[Expression]) -> None:
+        self._arrivals, columns = arrivals, zip(*arrivals, strict=True)
+        if len(set(arrivals)) > 1:
+            rows = [(*column, min(column)) for column in columns]  # the last is for no vehicle
+            self._firsts = tuple(
+                Entry([r], Constant(0), v) for r, v in zip(rows, vehicles, strict=True)
+            )
+
+    @override
+    def _text(self) -> str:
+        """A conflict shows this, so it names the stops that no route at all could serve."""
+        routes, gains, depot = self._routes, self._gains, self._routes._depot
+        if routes._vehicle_count or min(map(min, gains)) < 0:
+            return super()._text()
+        early = [x.value if isinstance(x, Constant) else -INTEGER_LIMIT for x in self._lows]
+        late = [x.value if isinstance(x, Constant) else INTEGER_LIMIT for x in self._highs]
+        outward = [early[depot] + gain for gain in gains[depot]]
+        back = [late[depot] - row[depot] if self._returns else INTEGER_LIMIT for row in gains]
+        wanted = set(routes._stops).difference(routes._optional)
+        stranded = sorted(out_of_reach(wanted, gains, early, late, outward, back))
+        names = abridged([self._places[stop] for stop in stranded], show=repr)
+        return super()._text() + (f", under which no vehicle can serve {names}" if names else "")
+
     def _levels(self, values: Sequence[Any]) -> dict[int, int] | None:
         """The least level at each stop that is visited; None if the constraint is broken."""
         depot, size, gains = self._routes._depot, len(self._gains), self._gains
@@ -127,6 +171,9 @@ class RouteDimension(Global):
             return None
         for route in found:
             tail, level = depot, lows[depot]
+            if self._arrivals and route[1:]:
+                vehicle = route[-1] - depot + len(self._arrivals)
+                level = self._arrivals[vehicle][route[0]] - gains[depot][route[0]]
             for stop in route:
                 tail, level = stop, max(level + gains[tail][stop], lows[stop])
                 levels[stop] = level
@@ -144,11 +191,18 @@ class RouteDimension(Global):
         depot, stops, gains = self._routes._depot, self._routes._stops, self._gains
         lows, highs = flat.numbers(self._lows), flat.numbers(self._highs)
         early, late = [x.least() for x in lows], [x.most() for x in highs]
-        if min(map(min, gains)) >= 0:
-            early = _earliest_levels(flat, gains, early, depot)
-            if self._returns:  # the same, with time running backwards
-                backwards = tuple(zip(*gains, strict=True))
-                late = [-t for t in _earliest_levels(flat, backwards, [-t for t in late], depot)]
+        is_pairwise = self._routes._walk.is_pairwise(flat)
+        outward = [early[depot] + gain for gain in gains[depot]]
+        back = [late[depot] - row[depot] for row in gains] if self._returns else late
+        # Tight bounds and few arcs take time for each pair of stops. They serve the relaxation, and
+        # show whether a stop that is out of reach from the depot is so by any other way too.
+        is_tightened = is_pairwise or len(gains) <= TUNING.sequences.most_relaxed
+        is_tightened |= bool(out_of_reach(set(stops), None, early, late, outward, back))
+        if is_tightened and min(map(min, gains)) >= 0:
+            early = earliest_levels(gains, early, outward, stops, flat.spend)
+            if self._returns:
+                late = latest_levels(gains, late, back, stops, flat.spend)
+        firsts = flat.numbers(self._firsts)
         levels = dict.fromkeys(stops, program.constant(0))
         for stop in stops:
             is_visited = legs.is_visited(stop)
@@ -165,9 +219,21 @@ class RouteDimension(Global):
             legs.at_most(x, 0, highs[stop], is_visited)
             if lows[depot].most() + gains[depot][stop] > early[stop]:
                 legs.at_most(lows[depot], gains[depot][stop], x, legs.is_driven(depot, stop))
+            if stop < len(firsts):
+                legs.at_most(firsts[stop], 0, x, legs.is_driven(depot, stop))
             if self._returns and late[stop] + gains[stop][depot] > highs[depot].least():
                 legs.at_most(x, gains[stop][depot], highs[depot], legs.is_driven(stop, depot))
-        for tail, head in legs.between_stops():
+        if not is_pairwise:
+            xs = [levels.get(node, program.constant(0)) for node in range(len(gains))]
+            program.add_call(Levels, legs.successors + xs, (depot, list(gains)), condition)
+            for tail in stops if is_tightened else ():
+                flat.spend(len(gains) >> 4)
+                slacks = list(map(sub, late, gains[tail]))
+                slacks[tail] = slacks[depot] = early[tail]
+                heads = list(compress(range(len(gains)), map(early[tail].__le__, slacks)))
+                if len(heads) < len(gains):
+                    program.add(Within(legs.successors[tail], runs_of(heads)), condition)
+        for tail, head in legs.between_stops() if is_pairwise else ():
             if early[tail] + gains[tail][head] > late[head]:
                 program.add(Linear([1], [legs.successors[tail]], Relation.NE, head), condition)
             elif late[tail] + gains[tail][head] > early[head]:
@@ -176,7 +242,7 @@ class RouteDimension(Global):
         if condition is None:
             possible = {stop: levels[stop] for stop in stops if early[stop] <= late[stop]}
             closing = highs[depot] if self._returns else None
-            data = depot, possible, gains, lows[depot], closing
+            data = depot, possible, gains, lows[depot], closing, self._arrivals, self._ceilings
             program.descriptions.append(Call(RouteDimension, legs.successors, data, False))
 
     @staticmethod
@@ -188,6 +254,7 @@ class RouteDimension(Global):
         gains: Matrix,
         opening: FlatVar,
         closing: FlatVar | None,
+        *of_vehicles: object,
     ) -> Iterable[Part]:
         """Give the dimension to its tour. A level that needed no variable keeps its bounds."""
         levels = {
@@ -213,21 +280,57 @@ class RouteDimension(Global):
         return ()
 
     def _fingerprint(self) -> Sequence[object]:
-        return "rising", self._routes, self._gains, self._lows, self._highs, self._returns
+        bounds = self._lows, self._highs, self._returns
+        return "rising", self._routes, self._gains, *bounds, *self._arrivals
 
 
-def _earliest_levels(flat: Flattener, gains: Matrix, lows: list[int], depot: int) -> list[int]:
-    """The least level at each node, by Dijkstra's algorithm. A detour may beat the direct leg."""
+def earliest_levels(
+    gains: Sequence[Row],
+    lows: list[int],
+    outward: Sequence[int],
+    stops: Iterable[int],
+    spend: Callable[[int], None] = lambda work: None,
+) -> list[int]:
+    """The least level at each stop, by Dijkstra's algorithm. `outward` has that of a first stop,
+    which a detour may beat."""
     earliest = list(lows)
-    pending = {j: max(low, lows[depot] + gains[depot][j]) for j, low in enumerate(lows)}
-    del pending[depot]
+    pending = {stop: max(lows[stop], outward[stop]) for stop in stops}
     while pending:
-        flat.spend(len(pending) >> 3)
+        spend(len(pending) >> 3)
         tail = min(pending, key=pending.__getitem__)
         earliest[tail] = level = pending.pop(tail)
         for head, known in pending.items():
             pending[head] = min(known, max(lows[head], level + gains[tail][head]))
     return earliest
+
+
+def latest_levels(
+    gains: Sequence[Row],
+    highs: list[int],
+    back: Sequence[int],
+    stops: Iterable[int],
+    spend: Callable[[int], None] = lambda work: None,
+) -> list[int]:
+    """The same with time running backwards. `back` has the highest level at a last stop."""
+    turned, lows, outward = list(zip(*gains, strict=True)), [-t for t in highs], [-t for t in back]
+    return [-t for t in earliest_levels(turned, lows, outward, stops, spend)]
+
+
+def out_of_reach(
+    wanted: set[int],
+    gains: Sequence[Row] | None,
+    lows: list[int],
+    highs: list[int],
+    outward: Sequence[int],
+    back: Sequence[int],
+) -> set[int]:
+    """Those of the wanted stops that fit on no route; without `gains`, on none of their own."""
+    stranded = {s for s in wanted if max(lows[s], outward[s]) > min(highs[s], back[s])}
+    if not stranded or gains is None:
+        return stranded
+    early = earliest_levels(gains, lows, outward, range(len(lows)))
+    late = latest_levels(gains, highs, back, range(len(lows)))
+    return {stop for stop in stranded if early[stop] > late[stop]}
 
 
 class TimeWindows(RouteDimension):
@@ -241,14 +344,55 @@ class TimeWindows(RouteDimension):
     def _read(self, values: Sequence[Any]) -> dict[Hashable, float] | None:
         if (levels := self._levels(values)) is None:
             return None
-        scale = self._scale
-        return {self._places[i]: t / scale if scale > 1 else t for i, t in levels.items()}
+        depot = self._routes._depot
+        scale, vehicles = self._scale, range(depot - self._routes._vehicle_count, depot)
+        starts = {self._places[i]: t for i, t in levels.items() if i not in vehicles}
+        return {stop: t / scale for stop, t in starts.items()} if scale > 1 else dict(starts)
+
+
+class PickupDelivery(Global):
+    """The two stops of a pair have the same last stop, and a *rank* rises along each route."""
+
+    def __init__(self, routes: Routes, pairs: tuple[tuple[int, int], ...]) -> None:
+        named = [(routes._places[a], routes._places[b]) for a, b in pairs]
+        super().__init__(routes.scope, "pickup_delivery", routes, named)
+        self._routes, self._pairs = routes, pairs
+
+    @override
+    def holds(self, values: Sequence[Any]) -> bool:
+        found = self._routes._routes_in(values)
+        at = {stop: (route[0], rank) for route in found or () for rank, stop in enumerate(route)}
+        for pickup, delivery in self._pairs:
+            first, second = at.get(pickup, (-1, 0)), at.get(delivery, (-1, 1))
+            if first[0] != second[0] or first[1] > second[1]:
+                return False
+        return found is not None
+
+    @override
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        legs, program, routes = Legs(flat, self._routes, condition), flat.program, self._routes
+        size, depot = len(legs.successors), routes._depot
+        ranks = [program.new_var(0, 0 if node == depot else size) for node in range(size)]
+        program.add_call(Levels, legs.successors + ranks, (depot, [(1,) * size] * size), condition)
+        for pickup, delivery in self._pairs:
+            lasts = flat.numbers([routes._last_of(pickup), routes._last_of(delivery)])
+            program.add(Linear([1, -1], lasts, Relation.EQ, 0), condition)
+            legs.at_most(ranks[pickup], 1, ranks[delivery], legs.is_visited(pickup))
+            for tail, head in (delivery, pickup), (pickup, depot):
+                program.add(Linear([1], [legs.successors[tail]], Relation.NE, head), condition)
+        if condition is None:
+            data = routes._vehicle_count, self._pairs, *ranks
+            program.descriptions.append(Call(Plan, legs.successors, data, False))
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "pickup and delivery", self._routes, self._pairs
 
 
 class ServedBy(Global):
     def __init__(self, routes: Routes, vehicles: Expressions) -> None:
         super().__init__((*routes.scope, *vehicles), "served_by", routes)
         self._routes, self._vehicles = routes, vehicles
+        self.walk_by_arcs = routes._walk  # which tells it that there is a rule for each arc
 
     @override
     def holds(self, values: Sequence[Any]) -> bool:

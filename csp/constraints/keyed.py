@@ -11,7 +11,7 @@ from csp.constraints.bases import check_ordered
 from csp.engine.errors import ModelError
 from csp.expressions.expression import Expression
 from csp.expressions.nesting import by_label, is_pandas
-from csp.expressions.values import abridged, as_integer, plain
+from csp.expressions.values import abridged, as_integer, as_list, plain
 from csp.lowering.ranges import check_range
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def as_table(given: Any, what: str) -> Mapping[Hashable, Any] | list[Any]:
     if not is_collection(given):
         raise TypeError(f"{what} must be a list or a dictionary, not {given!r}")
     table = by_label(given)
-    return table if isinstance(table, Mapping) else list(table)
+    return table if isinstance(table, Mapping) else as_list(table)
 
 
 def in_place_order(given: Any) -> Any:
@@ -75,33 +75,48 @@ def for_each(given: Any, keys: Keys, what: str) -> list[Any]:
 
 
 def for_each_pair(
-    given: Any, keys: Keys, what: str, is_needed: Callable[[int, int], bool] = lambda i, j: True
+    given: Any, keys: Keys, what: str, unread: Callable[[int], Iterable[int]] = lambda i: ()
 ) -> Matrix:
     """An entry for each pair of keys, from rows, a dictionary by pair or a function of two keys.
 
-    The diagonal and the entries that are not needed are never read, and count as 0.
+    The diagonal and the `unread` places of each row count as 0, and a function is not asked there.
     """
-    rows: list[Any] = []
     table: Any = given if callable(given) else as_table(given, what)
     is_by_pair = isinstance(table, Mapping) and not any(map(is_collection, table.values()))
-    if not callable(table) and not is_by_pair:
-        rows = [
-            [None] * len(keys) if row is None else for_each(row, keys, f"a row of {what}")
-            for row in for_each(table, keys, what)
-        ]
+    rows = [] if callable(table) or is_by_pair else for_each(table, keys, what)
+    places: dict[int, Sequence[Any] | None] = {}  # of the keys, in a row of each length
+    matrix = []
+    for i, key in enumerate(keys):
+        skipped = {i, *unread(i)}
+        if callable(table):
+            row = [0 if j in skipped else table(key, other) for j, other in enumerate(keys)]
+        elif is_by_pair:
+            row = [0 if j in skipped else _entry(table, (key, to)) for j, to in enumerate(keys)]
+        elif rows[i] is None:
+            row = [None] * len(keys)
+        else:
+            row = _row(as_table(rows[i], f"a row of {what}"), keys, places, f"a row of {what}")
+        for j in skipped:
+            row[j] = 0
+        if not {int, float}.issuperset(map(type, row)):
+            row = list(map(plain, row))
+            for other, _ in filter(lambda pair: pair[1] is None, zip(keys, row, strict=True)):
+                advice = "; labels need variables or tasks in a dictionary" * isinstance(
+                    keys, range
+                )
+                raise ModelError(f"{what} has no entry from {key!r} to {other!r}{advice}")
+        matrix.append(tuple(row))
+    return tuple(matrix)
 
-    def entry(i: int, j: int) -> Any:
-        pair = keys[i], keys[j]
-        found = rows[i][j] if rows else _entry(table, pair) if is_by_pair else table(*pair)
-        if found is None:
-            advice = "; labels need variables or tasks in a dictionary" * isinstance(keys, range)
-            raise ModelError(f"{what} has no entry from {pair[0]!r} to {pair[1]!r}{advice}")
-        return plain(found)
 
-    places = range(len(keys))
-    return tuple(
-        tuple(entry(i, j) if i != j and is_needed(i, j) else 0 for j in places) for i in places
-    )
+def _row(table: Any, keys: Keys, places: dict[int, Sequence[Any] | None], what: str) -> list[Any]:
+    """Like `for_each`, but it works out the keys' places only once for all the rows."""
+    if isinstance(table, list):
+        if len(table) not in places:
+            places[len(table)] = positions(keys, len(table))
+        if (found := places[len(table)]) is not None:
+            return list(map(table.__getitem__, found))
+    return for_each(table, keys, what)
 
 
 def amount(value: Any, what: str, *, is_signed: bool = False) -> int | Fraction:

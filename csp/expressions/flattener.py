@@ -1,9 +1,9 @@
 """Flattening: from trees of expressions to the variables and items of a flat program."""
 
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 from csp._spelling import check_method_names
 from csp.engine.clock import Clock
@@ -45,6 +45,7 @@ class Flattener:
     """Each expression is flattened once, however many constraints share it."""
 
     is_presolved = False  # noted only for hooks
+    rules: Sequence[Constraint] = ()  # all of the model's, for a form that depends on the others
 
     def __init__(self, codes: Codes, clock: Clock, program: Program | None = None) -> None:
         self.codes = codes
@@ -52,6 +53,7 @@ class Flattener:
         self.program = program or Program()
         self.decisions: list[FlatVar] = []  # one for each of the model's variables, in order
         self.known: dict[Expression, FlatVar] = {}
+        self.shared: dict[Hashable, Any] = {}  # what a group of expressions is flattened from
         self.wanted: dict[Expression, FlatVar] = {}  # the formulas whose values the search reads
         self.captions: dict[FlatVar, str] = {}  # for a replay: what an auxiliary variable means
         self.empty: list[int] = []  # the places of the variables that have no value

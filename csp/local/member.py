@@ -13,6 +13,7 @@ from csp.local.finders import find_neighbourhoods, may_have_sequence
 from csp.local.network import Network, Test
 from csp.local.sequences.tour import Tour
 from csp.local.walk import Walk
+from csp.search.portfolio.optimiser import stops_on_routes
 from csp.search.portfolio.rounds import Rounds
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
@@ -48,6 +49,13 @@ class LocalSearch(Member):
         self.is_sequence = may_have_sequence(program)  # that is certain only once it is set up
         if not is_needed and not (self.is_sequence and rounds.objective is not None):
             self.first_due += tuning.schedule_delay if rounds.structure.orderings else tuning.delay
+        # Long routes are seldom proved, and the other members' turns grow with the pairs of stops.
+        stops = stops_on_routes(rounds.structure)
+        self.has_long_routes = stops > sequences.most_pairwise
+        self.weight = stops / max(sequences.most_pairwise, 1) if self.has_long_routes else 1.0
+        if self.has_long_routes:
+            self.first_due = 0.0
+            self.credit += sequences.lead * stops**2
         self.network: Network | None = None
         self.walk: Walk | None = None
         self.is_useless = False
@@ -76,7 +84,7 @@ class LocalSearch(Member):
         # Nothing else improves a sequence as fast, but the relaxation may be about to prove it.
         hope = min(sequences.patience * self.promise(tuning.first_phase), 1.0) ** 2
         hope *= 1 - sequences.deference * self.rounds.lp_dominance()
-        return max(sequences.full_share * hope, tuning.least_share)
+        return max(self.weight * sequences.full_share * hope, tuning.least_share)
 
     @override
     def turn(self) -> News | None:
@@ -163,7 +171,8 @@ class LocalSearch(Member):
         walk.was_feasible = False
         if rounds.best and not self.has_solution:
             self.has_solution = True
-            if self.is_sequence:  # the head start was for finding one, and the proof may be easy
+            # The head start was for finding one, and the proof may be easy.
+            if self.is_sequence and not self.has_long_routes:
                 self.credit = min(self.credit, tuning.trial)
             self.phases = [0] * len(self.phases)
             self.begin(walk, 1)
@@ -185,6 +194,9 @@ class LocalSearch(Member):
         if self.is_sequence and chosen.hottest:
             is_tour = any(isinstance(each, Tour) for each in walk.neighbourhoods)
             styles = sequences.tour_styles if is_tour else sequences.permutation_styles
+            if self.has_long_routes and is_tour:
+                styles, stops = sequences.long_styles, stops_on_routes(self.rounds.structure)
+                length *= max(sequences.long_phase * stops / self.first_length(walk), 1.0)
             chosen = styles[self.phases[style] % len(styles)]
         elif self.is_sequence and self.rounds.best:
             length *= sequences.weighting_fraction

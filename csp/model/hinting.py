@@ -19,7 +19,7 @@ def paired(variables: Any, values: Any) -> Iterator[tuple[Any, Any]]:
     Collections are matched by label where both have labels. Then variables may be left out.
     """
     if isinstance(variables, Expression) or not is_nested(variables):
-        if is_nested(values) and not hasattr(variables, "members"):  # as a set variable has
+        if is_nested(values) and not _takes_many(variables):
             raise ModelError(
                 f"the hint for {variables} must be one value, not {reprlib.repr(values)}"
             )
@@ -38,6 +38,11 @@ def paired(variables: Any, values: Any) -> Iterator[tuple[Any, Any]]:
         yield from paired(*pair)
 
 
+def _takes_many(x: Any) -> bool:
+    """Whether its one value is a collection, as that of a set variable or of routes is."""
+    return hasattr(x, "members") or hasattr(x, "_guesses")
+
+
 def of_parts(x: Any, value: Any) -> Iterator[tuple[Var, Any]]:
     """A hint for a variable, a task or a set, as hints for plain variables."""
     if isinstance(x, Var):
@@ -53,6 +58,8 @@ def _guesses(x: Any, value: Any) -> list[tuple[Expression, Any]]:
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Task
 
+    if hasattr(x, "_guesses"):
+        return list(x._guesses(value))
     if isinstance(x, SetVar):
         if not isinstance(value, Iterable) or isinstance(value, str):
             raise ModelError(f"the value for {x} must be a set, not {value!r}")

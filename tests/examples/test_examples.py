@@ -204,23 +204,26 @@ def test_09_roster_from_csv():
 def test_10_deliveries():
     data = runpy.run_path(str(EXAMPLES[9]))
 
-    def length(path):
+    def cost(vehicle, path):
         now, legs = 0, list(zip(["bakery", *path], [*path, "bakery"], strict=True))
         for a, b in legs:
             now = max(now + 5 * (a != "bakery") + data["minutes"](a, b), data["OPENS"].get(b, 0))
-            if now > data["CLOSES"][b]:
+            if now > data["CLOSES"].get(b, vehicle.hours[1]):
                 return 1000
-        return sum(data["km"](*leg) for leg in legs) + 1000 * (sum(map(crates.get, path)) > 12)
+        lent = [stop for stop in path if stop in ("hotel", "school")]
+        if sum(map(crates.get, path)) > vehicle.capacity or lent not in ([], ["hotel", "school"]):
+            return 1000
+        return vehicle.fixed_cost * bool(path) + vehicle.rate * sum(data["km"](*x) for x in legs)
 
-    crates = data["CRATES"]
+    crates, (van, bike) = data["CRATES"], data["VEHICLES"]
     orders = [*permutations(crates), *permutations(crates.keys() - {"farm"})]
     best = min(
-        length(order[:cut]) + length(order[cut:]) + 15 * ("farm" not in order)
+        cost(van, order[:cut]) + cost(bike, order[cut:]) + 15 * ("farm" not in order)
         for order in orders
-        for cut in range(4)
+        for cut in range(7)
     )
-    assert output(10)[-1] == f"The cost is {best:.1f} km, which is optimal"
-    assert output(10)[0] == "Van 1: station 6:13, hotel 6:32, school 7:00"
+    assert output(10)[-1] == f"The cost is {round(best, 2)} km, which is optimal"
+    assert "station 6:13, hotel 6:32, school 7:00" in output(10)[0]
 
 
 def test_11_configurator():

@@ -3,7 +3,7 @@ the model has written its costs and the limits of its vehicles."""
 
 from typing import Final, final
 
-from librt.vecs import append, extend
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from csp.local.cells import ANY_VALUE, Cell, Shape, Sum
@@ -85,19 +85,6 @@ class Prober:
 
     # Costs
 
-    def weights_in(self, total: Cell) -> dict[Cell, int]:
-        """The factor with which each cell counts in a total, through sums of sums."""
-        weights = {total: 1}
-        for index in range(total.index, -1, -1):
-            cell = self.evaluator.cells[index]
-            if cell in weights and isinstance(cell, Sum) and cell.shape == Shape.PLAIN:
-                for slot in range(len(cell.inputs)):
-                    if cell.values[slot] == ANY_VALUE:
-                        x = cell.inputs[slot]
-                        weights[x] = weights.get(x, 0) + weights[cell] * int(cell.weights[slot])
-        self.evaluator.store.spend(5 * total.index + 20 * len(weights))
-        return weights
-
     def row(self, total: Cell, weights: dict[Cell, int], tail: int) -> Sheet:
         """What each arc from the tail adds to the total. One arc alone makes no tour, so bounds cut
         the sums on the way; what they cut off is counted too."""
@@ -131,7 +118,11 @@ class Prober:
 
     def probe_vehicles(self) -> list[Sheet]:
         """Put all the stops on each vehicle in turn, to see its costs and its limits."""
-        ring, evaluator, weights = self.ring, self.evaluator, self.weights_in(self.objective)
+        ring, evaluator, weights = (
+            self.ring,
+            self.evaluator,
+            weights_in(self.evaluator, self.objective),
+        )
         sheets: list[Sheet] = []
         samples: list[list[Sheet]] = []
         evaluator.settle()
@@ -236,7 +227,7 @@ class Prober:
             if isinstance(cell, Sum) and cell is not self.objective and not len(cell.sums):
                 legs = [x for x in cell.inputs if isinstance(x, Lookup)]
                 if 2 * len(legs) > nodes and legs[0].subject is not None:
-                    sheet = self.sheet(cell, self.weights_in(cell))
+                    sheet = self.sheet(cell, weights_in(self.evaluator, cell))
                     if any(0 < cost < MISSING for cost in sheet):
                         return [0 if cost == MISSING else cost for cost in sheet]
         self.evaluator.store.spend(5 * len(self.evaluator.cells))
@@ -262,7 +253,7 @@ class Prober:
         self.typical = sum(medians) / len(medians)
         return costs
 
-    def nearest(self) -> list[int]:
+    def nearest(self) -> vec[i64]:
         """For each node, all the stops from the nearest on. A stop's row begins with itself."""
         nodes, costs = self.nodes, self.closeness
         rows: list[int] = []
@@ -271,7 +262,21 @@ class Prober:
             gaps = [min(costs[node * nodes + x], costs[x * nodes + node]) for x in range(nodes)]
             gaps[node] = -MISSING
             rows += sorted(self.stops, key=gaps.__getitem__)
-        return rows
+        return vec[i64](rows)
+
+
+def weights_in(evaluator: Evaluator, total: Cell) -> dict[Cell, int]:
+    """The factor with which each cell counts in a total, through sums of sums."""
+    weights = {total: 1}
+    for index in range(total.index, -1, -1):
+        cell = evaluator.cells[index]
+        if cell in weights and isinstance(cell, Sum) and cell.shape == Shape.PLAIN:
+            for slot in range(len(cell.inputs)):
+                if cell.values[slot] == ANY_VALUE:
+                    x = cell.inputs[slot]
+                    weights[x] = weights.get(x, 0) + weights[cell] * int(cell.weights[slot])
+    evaluator.store.spend(5 * total.index + 20 * len(weights))
+    return weights
 
 
 def blended(cost: int, scale: int, gain: int) -> int:

@@ -22,6 +22,10 @@ def calls(program: Program, role: str) -> list[Call]:
     return [item for item in found if getattr(item.kind, "role", "") == role]
 
 
+def descriptions(program: Program, role: str) -> list[Call]:
+    return [item for item in program.descriptions if getattr(item.kind, "role", "") == role]
+
+
 def key_of(xs: list[FlatVar]) -> Key:
     """Two lists have the same key if they are the same views of the same roots."""
     return tuple(

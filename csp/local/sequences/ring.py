@@ -17,15 +17,25 @@ class Dimension:
     """A load or a time. An arc from i to j raises its *level* by at least `gains[i * nodes + j]`.
     A node without a level counts as being at 0."""
 
-    def __init__(self, lows: list[int], highs: list[int], gains: list[int], slots: int) -> None:
+    def __init__(self, lows: list[int], highs: list[int], gains: vec[i64], slots: int) -> None:
         self.lows: Final = vec[i64](lows)
         self.highs: Final = vec[i64](highs)
-        self.gains: Final = vec[i64](gains)
+        self.gains: Final = gains
+        self.least_gains: Final = least_into_each(gains, len(lows))
         self.ceilings: Final = vec[i64]([FAR] * slots)  # by start: for all the stops of its route
         # By slot: the least level on arrival, and the most that the rest of the route allows.
         self.early: Final = vec[i64]([0] * slots)
         self.late: Final = vec[i64]([0] * slots)
         self.level: i64 = 0  # scratch space for an insertion
+
+
+def least_into_each(gains: vec[i64], nodes: i64) -> vec[i64]:
+    least = vec[i64]([FAR] * nodes)
+    for tail in range(nodes):
+        for head in range(nodes):
+            if head != tail:
+                least[head] = min(least[head], gains[tail * nodes + head])
+    return least
 
 
 @final
@@ -68,7 +78,7 @@ class Ring:
         slots, is_anchor = nodes + len(anchors), set(anchors)
         self.nodes: Final[i64] = nodes
         self.slots: Final[i64] = slots
-        self.has_depot: Final = has_depot  # the one anchor of all routes, with no successor
+        self.has_depot: Final = has_depot  # the anchors have no successors of their own
         self.stops: Final = vec[i64]([node for node in range(nodes) if node not in is_anchor])
         self.node_at: Final = vec[i64](list(range(nodes)) + anchors)
         self.dimensions: Final = vec[Dimension](dimensions)

@@ -14,19 +14,23 @@ from csp.tuning import TUNING
 
 @final
 class Ruin:
-    def __init__(self, ring: Ring, nearest: list[int], store: Store, random: Random) -> None:
+    def __init__(self, ring: Ring, nearest: vec[i64], store: Store, random: Random) -> None:
         """`nearest` has a row for each node: all the stops, from the nearest on."""
         self.ring: Final = ring
-        self.nearest: Final = vec[i64](nearest)
+        self.nearest: Final = nearest
         self.store: Final = store
         self.random: Final = random
         self.partners: Final = vec[i64]([partner_of(ring, node) for node in range(ring.nodes)])
         self.longest_string: Final[i64] = TUNING.sequences.longest_string
         self.most_strings: Final[i64] = TUNING.sequences.most_strings
+        self.neighbours: Final[i64] = TUNING.sequences.neighbours
+        self.thoroughness: Final = TUNING.sequences.thoroughness
         self.eager: Final = TUNING.sequences.eager
         self.marks: Final = vec[i64]([-1] * ring.slots)  # the last move that took it out or cut it
         self.waiting: Final = vec[i64]([0] * ring.nodes)
         self.moves: i64 = 0
+        self.searches: i64 = 0  # for a place near a stop,
+        self.searched: Final = vec[i64]([0] * ring.slots)  # and by start, the last that tried it
         self.blink = 0.0  # the chance that an insertion overlooks a place
         self.shunned: i64 = -1  # the start of a route that gets no stop
         # The cheapest insertion so far: its cost, and after which slots the stops go.
@@ -120,14 +124,46 @@ class Ruin:
             side = ring.ties[stop][0].side
             if side > 0 or (not side and self.random.randrange(2)):
                 stop, partner = partner, stop
-        for start in range(ring.nodes, ring.slots):
-            if start != self.shunned and self.has_room(start, stop, partner):
+        if len(ring.stops) > 3 * self.neighbours:
+            self.search_nearby(stop, partner)
+        if self.first_tail < 0 or (
+            self.is_empty(self.first_tail) and self.random.random() < self.thoroughness
+        ):
+            for start in range(ring.nodes, ring.slots):
                 self.search_route(start, stop, partner)
         if self.first_tail >= 0:
             self.put(stop, self.first_tail)
             if partner >= 0:
                 self.put(partner, self.second_tail)
             ring.survey_route(ring.start_of[stop])
+
+    def is_empty(self, slot: i64) -> bool:
+        """Whether it is the start of a route without stops."""
+        return slot >= self.ring.nodes and self.ring.after[slot] >= self.ring.nodes
+
+    def search_nearby(self, stop: i64, partner: i64) -> None:
+        """Try the places next to the nearest stops, or for a pair their routes; and empty ones."""
+        ring = self.ring
+        self.searches += 1
+        for rank in range(1, self.neighbours + 1):
+            other = self.near(stop, rank)
+            start = ring.start_of[other]
+            ring.work += 1
+            if ring.is_out(other):
+                continue
+            if partner >= 0:
+                if self.searched[start] != self.searches:
+                    self.searched[start] = self.searches
+                    self.search_route(start, stop, partner)
+            elif self.has_room(start, stop, partner):
+                self.try_after(start, ring.before[other], stop)
+                self.try_after(start, other, stop)
+        tried: i64 = -1  # the anchor of the last empty route; others from there are the same
+        for start in range(ring.nodes, ring.slots):
+            if self.is_empty(start) and ring.node_at[start] != tried:
+                tried = ring.node_at[start]
+                self.search_route(start, stop, partner)
+        ring.work += (ring.slots - ring.nodes) >> 2
 
     def put(self, stop: i64, tail: i64) -> None:
         ring = self.ring
@@ -142,7 +178,11 @@ class Ruin:
             demand = knapsack.demands[stop] + (knapsack.demands[partner] if partner >= 0 else 0)
             if demand > knapsack.room:
                 return False
-        return not ring.barred[(start - ring.nodes) * ring.nodes + stop]
+        row = (start - ring.nodes) * ring.nodes
+        is_barred = ring.barred[row + stop] != 0 or (
+            partner >= 0 and ring.barred[row + partner] != 0
+        )
+        return start != self.shunned and not is_barred
 
     def detour(self, sheet: i64, tail: i64, stop: i64, head: i64) -> i64:
         ring, costs = self.ring, self.ring.costs
@@ -151,26 +191,37 @@ class Ruin:
 
     def search_route(self, start: i64, stop: i64, partner: i64) -> None:
         ring, tail = self.ring, start
-        sheet = ring.sheets[start]
+        if not self.has_room(start, stop, partner):
+            return
         while True:
-            head = ring.after[tail]
-            ring.work += 1
-            if partner >= 0:
+            if partner < 0:
+                self.try_after(start, tail, stop)
+            else:
+                ring.work += 1
                 if self.set_out(start, tail, stop) and ring.keeps_ties(stop, tail):
                     self.search_onward(start, tail, stop, partner)
-            else:
-                detour = self.detour(sheet, tail, stop, head)
-                if (
-                    detour < self.limit
-                    and self.set_out(start, tail, stop)
-                    and self.rejoins(stop, head)
-                    and ring.keeps_ties(stop, tail)
-                    and self.random.random() > self.blink
-                ):
-                    self.first_tail, self.limit = tail, detour
-            if head >= ring.nodes:
+            tail = ring.after[tail]
+            if tail >= ring.nodes:
                 return
-            tail = head
+
+    def try_after(self, start: i64, tail: i64, stop: i64) -> None:
+        ring = self.ring
+        head = ring.after[tail]
+        ring.work += 1
+        for each in ring.dimensions:  # this rules out most places, and reads no large matrix
+            level = max(each.early[tail] + each.least_gains[stop], each.lows[stop])
+            latest = each.late[head] - each.least_gains[ring.node_at[head]]
+            if level > min(latest, each.highs[stop]):
+                return
+        detour = self.detour(ring.sheets[start], tail, stop, head)
+        if (
+            detour < self.limit
+            and self.set_out(start, tail, stop)
+            and self.rejoins(stop, head)
+            and ring.keeps_ties(stop, tail)
+            and self.random.random() > self.blink
+        ):
+            self.first_tail, self.limit = tail, detour
 
     def search_onward(self, start: i64, first_tail: i64, stop: i64, partner: i64) -> None:
         """Try each later place for the partner. The levels are those at the stop."""

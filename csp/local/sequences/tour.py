@@ -1,6 +1,6 @@
 """The neighbourhood of a circuit or of routes. The screen proposes, and the evaluator decides."""
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.random import Random
 from librt.vecs import vec
@@ -12,7 +12,7 @@ from csp.local.cells import Cell, Decision, Form
 from csp.local.neighbourhood import Neighbourhood
 from csp.local.network import Network
 from csp.local.sequences import stretches
-from csp.local.sequences.followers import Follower, Label, Level
+from csp.local.sequences.followers import Derived, Follower, Label, Level
 from csp.local.sequences.lifting import Lifter
 from csp.local.sequences.probing import Prober
 from csp.local.sequences.ring import Ring
@@ -44,8 +44,10 @@ class Tour(Neighbourhood):
         followers: list[Follower],
         banned: set[int],
         kept: list[Item],
+        reader: Any = None,
     ) -> None:
-        """`banned` has arcs that the selectors allow, but no solution has."""
+        """`banned` has arcs that the selectors allow, but no solution has. The screen's costs come
+        from the `Reader` of `reading.py` if there is one, and else from probing."""
         owned = [x for each in successors + predecessors for x in each.variables]
         super().__init__(owned + [x for each in followers for x in each.roots.values()], kept)
         self.ring: Final = ring
@@ -55,6 +57,7 @@ class Tour(Neighbourhood):
         self.labels: Final = [each for each in followers if isinstance(each, Label)]
         self.levels: Final = [each for each in followers if isinstance(each, Level)]
         self.banned: Final = banned
+        self.reader = reader
         self.wheel: Final = Wheel(KINDS)
         self.unfinished: Final = Decision(0, 1, [])
         self.agreements: i64 = 0  # trials in a row whose cost the screen has foretold
@@ -82,6 +85,11 @@ class Tour(Neighbourhood):
         wide = TUNING.scheduling.fewest_times
         self.times = [x for x in network.decisions.values() if not x.is_owned and x.size() >= wide]
         levels = [each.decisions[node] for each in self.levels for node in each.roots]
+        for each in self.followers:
+            if isinstance(each, Derived) and each.dimension is not None:
+                levels += [each.decisions[node] for node in each.roots]
+        if self.reader is not None:
+            self.reader.attach(network)
         self.lifter = Lifter(network.evaluator, self.times + levels)
 
     # Starting
@@ -90,13 +98,15 @@ class Tour(Neighbourhood):
     def start(self, random: Random) -> bool:
         ring, ruin = self.ring, self.ruin
         if ruin is None:
-            prober = Prober(self.evaluator, self.objective, ring, self.labels, self.levels)
-            if not prober.fill(list(self.successors), list(self.predecessors), self.banned):
+            source, self.reader = self.reader, None
+            if source is None:
+                source = Prober(self.evaluator, self.objective, ring, self.labels, self.levels)
+            if not source.fill(list(self.successors), list(self.predecessors), self.banned):
                 return False
-            ruin = self.ruin = Ruin(ring, prober.nearest(), self.evaluator.store, random)
+            ruin = self.ruin = Ruin(ring, source.nearest(), self.evaluator.store, random)
             tuning = TUNING.sequences
-            self.ruin_chance = tuning.ruin_chance if prober.has_costs else tuning.blind_ruin_chance
-            self.typical = prober.typical
+            self.ruin_chance = tuning.ruin_chance if source.has_costs else tuning.blind_ruin_chance
+            self.typical = source.typical
         is_given = self.read_ring()
         if not is_given:
             ruin.recreate(0.0, -1)
@@ -117,7 +127,7 @@ class Tour(Neighbourhood):
             ring.link(stop, stop)
         has_depot = ring.has_depot
         if has_depot:
-            firsts = self.firsts_by_route(sorted(unseen.difference(heads)))
+            firsts = self.firsts_by_route(sorted(unseen.difference(heads)), heads)
         else:
             firsts = [heads[anchor] for anchor in anchors]
         for route, start in enumerate(starts):
@@ -146,12 +156,20 @@ class Tour(Neighbourhood):
                 is_same = is_same and 0 <= tail < ring.nodes and heads[tail] == node
         return is_same and ring.is_whole()
 
-    def firsts_by_route(self, firsts: list[int]) -> list[int]:
+    def firsts_by_route(self, firsts: list[int], heads: list[int]) -> list[int]:
         """The first stop of each route, or -1. If possible a stop gets its vehicle's route."""
         ring = self.ring
         found = [-1] * (ring.slots - ring.nodes)
+        ends = [ring.node_at[ring.nodes + (x + 1) % len(found)] for x in range(len(found))]
+        anchors = set(ends)
         for first in firsts[: len(found)]:
             free = [route for route in range(len(found)) if found[route] < 0]
+            end = first
+            for _ in ring.stops:
+                if end in anchors or not 0 <= end < len(heads):
+                    break
+                end = heads[end]
+            free = [x for x in free if ends[x] == end] or free
             for label in self.labels:
                 name = label.decisions[first].value
                 free = [x for x in free if label.name(ring, ring.nodes + x, first) == name] or free
@@ -170,6 +188,10 @@ class Tour(Neighbourhood):
         for start in range(ring.nodes, ring.slots):
             for follower in self.followers:
                 follower.carry(evaluator, ring, start)
+        for stop in ring.stops:
+            if ring.is_out(stop):
+                for follower in self.followers:
+                    follower.leave(evaluator, stop)
         evaluator.assign(self.unfinished, 0)
         self.lifter.lift(ring.slots)
 
@@ -291,6 +313,9 @@ class Tour(Neighbourhood):
             if ring.touched[place] >= ring.nodes:
                 for follower in self.followers:
                     follower.carry(evaluator, ring, ring.touched[place])
+            elif ring.is_out(ring.touched[place]):
+                for follower in self.followers:
+                    follower.leave(evaluator, ring.touched[place])
         if self.times and random.randrange(2):
             for x in self.times:
                 evaluator.assign(x, x.low)

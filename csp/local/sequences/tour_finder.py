@@ -2,6 +2,9 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from csp.engine.atom import Relation
 from csp.engine.store import Store
 from csp.flat.flat_var import FlatVar
@@ -22,6 +25,7 @@ from csp.local.sequences.recognition import (
     Matrix,
     are_distinct,
     calls,
+    descriptions,
     find_matrices,
     inverse_of,
     key_of,
@@ -35,7 +39,10 @@ MOST_NAMES: Final = 1000  # of vehicles
 
 
 def find_tours(program: Program, store: Store) -> list[Neighbourhood]:
-    found = calls(program, "circuit") + calls(program, "routes")
+    """Those that have no plan, from which `reading.py` would read them."""
+    planned = {key_of(each.variables) for each in descriptions(program, "plan")}
+    found = calls(program, "circuit")
+    found += [x for x in calls(program, "routes") if key_of(x.variables[:-1]) not in planned]
     graphs = [of_successors(x, program, store) for x in found[: TUNING.sequences.most_tours]]
     matrices = find_matrices(program, store)[: TUNING.sequences.most_tours]
     graphs += [of_booleans(each, program, store) for each in matrices]
@@ -123,7 +130,7 @@ class Graph:
             if highs[tail] + gain > lows[head] and family.roots.get(tail) is not family.roots.get(
                 head
             ):
-                return Dimension(lows, highs, family.matrix(gains), slots)
+                return Dimension(lows, highs, vec[i64](family.matrix(gains)), slots)
         return None
 
     def anchors(self, families: list[Family]) -> list[int]:

@@ -10,7 +10,7 @@ from librt.random import Random
 from csp._collector import collector_paused
 from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
-from csp.engine.structure import Structure
+from csp.engine.structure import Structure, Tour
 from csp.search.config import SearchConfig
 from csp.search.loop import Search
 from csp.search.portfolio.phases import set_first_phases
@@ -54,6 +54,9 @@ class Optimiser:
         if structure.annotation is not None:
             self.portfolio.members.append(TreeSearch(self.rounds, [], structure.annotation))
         self.is_complete = False  # the portfolio has all its members
+        # One descent of the tree search through many stops takes longer than inserting them all.
+        is_long = stops_on_routes(structure) > TUNING.sequences.most_pairwise
+        self.starts_locally: Final = is_long and not hints
         self.is_proved = False  # there is no better solution
         self.finder = ""  # the member that brought the last news
         self.reported: int | None = None  # the last lower bound that was news
@@ -132,7 +135,9 @@ class Optimiser:
         """Give one member a short while."""
         rounds, portfolio = self.rounds, self.portfolio
         is_due = not self.is_complete and rounds.store.work() >= TUNING.portfolio.easy_work
-        if is_due and self.finder and not self.is_midway:
+        if (self.starts_locally and not self.is_complete) or (
+            is_due and self.finder and not self.is_midway
+        ):
             self.is_complete = True
             self.is_proved = self.is_proved or not rounds.to_root()
             if not self.is_proved:
@@ -162,6 +167,11 @@ class Optimiser:
         return found if found is News.SOLUTION else news
 
 
+def stops_on_routes(structure: Structure) -> int:
+    """The nodes of the largest `routes`, or 0."""
+    return max([len(tour.successors) for tour in structure.of(Tour) if tour.depot >= 0], default=0)
+
+
 def other_members(
     rounds: Rounds, hints: list[Atom], precedences: Precedences, second_store: SecondStore | None
 ) -> list[Member]:
@@ -180,12 +190,12 @@ def other_members(
 
     relaxation = rounds.relaxation = Relaxation(rounds)
     members: list[Member] = []
-    if config.relaxes:
+    if config.relaxes and stops_on_routes(rounds.structure) <= TUNING.sequences.most_relaxed:
         members += [BranchAndCut(relaxation), Diving(relaxation)]
         if rounds.objective is not None:
             members.append(EarlyBound(relaxation))
-        if rounds.structure.local_search is not None:
-            members.append(rounds.structure.local_search(rounds, hints))
+    if config.relaxes and rounds.structure.local_search is not None:
+        members.append(rounds.structure.local_search(rounds, hints))
     if rounds.objective is not None:
         if config.probes_objective:
             members.append(LowerProbing(rounds, rounds.objective))

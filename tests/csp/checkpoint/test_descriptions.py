@@ -110,6 +110,11 @@ PINNED = {
     "csp.routes(xs).capacity([0, 1, 2], 2)": "387f842c0c34",
     "csp.routes(xs).time_windows([[0, 1, 1]] * 3, 0, 9)": "fc651e8dfb7b",
     "csp.routes(xs).served_by([x, y, z])": "4873fa887d52",
+    "csp.routes(xs).pickup_delivery([(1, 2)])": "4d1dab14751e",
+    "csp.routes({5: x + 0}, vehicles=[csp.Vehicle(1)]).vehicle_of(5) == 1": "9b7e29961296",
+    "csp.routes({5: x + 0}, vehicles=[csp.Vehicle(1)])": "647b718a7759",
+    "csp.routes([x] * 65).total([[0.5] * 65] * 65) < 9": "64f3f5f2eadc",
+    "csp.routes([x] * 65).total([[2] * 65] * 65) < 9": "48f05a041b71",
     "csp.predicate(len, [csp.routes(xs).paths])": "2a2ff8e5098c",
 }
 # Each has a hole, and is another model for 1 than for 2.

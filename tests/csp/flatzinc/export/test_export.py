@@ -15,6 +15,7 @@ from csp.constraints.bases import Global
 from csp.expressions.variables import FlatTerm
 from csp.flatzinc.export.stating import forms
 from csp.lowering import tables
+from csp.tuning import TUNING
 from tests.support.flatzinc import COMPLETE, SEPARATOR, UNSATISFIABLE, needs_minizinc
 from tests.support.learning import SEEDS
 from tests.support.random_models import RandomModel, Rising
@@ -167,6 +168,19 @@ RARE = {
         lambda a, b, c: csp.reservoir([a, b], [c, -1], 0, 1),
         lambda a, b, c: (c == 1 and a <= b) or (c == 2 and a == b),
     ),
+    "pickup and delivery": (
+        lambda a, b, c: csp.routes([0, a, b]).pickup_delivery([(1, 2)]),
+        lambda a, b, c: (a, b) == (2, 0),
+    ),
+    "fleet": (
+        lambda a, b, c: (
+            csp.routes(
+                {0: a}, vehicles=[csp.Vehicle(1, start=-1), csp.Vehicle(2, start=-1, rate=0)]
+            ).cost([[0, 1], [1, 0]])
+            == c
+        ),
+        lambda a, b, c: (a, c) in [(0, 0), (1, 2), (2, 0)],
+    ),
     "if_then_else": (
         lambda a, b, c: csp.if_then_else(b != 0, a // b, 2) == c,
         lambda a, b, c: (a // b if b else 2) == c,
@@ -191,13 +205,21 @@ def test_rarer_constraints_in_each_context(name, written, solver):
         assert sorted(solver.all(written(model))) == expected
 
 
+def test_long_routes(written, solver, monkeypatch):
+    monkeypatch.setattr(type(TUNING.sequences), "most_pairwise", 0)
+    model = csp.Model()
+    model.add(csp.routes([0, *model.vars(3, range(4))], vehicles=2).capacity([1, 2, 2], 3))
+    assert sorted(solver.all(written(model))) == [(0, 0, 1), (0, 1, 0), (2, 0, 0), (3, 0, 0)]
+
+
 def test_each_kind_of_call_has_a_form():
     names = [each.name for each in pkgutil.iter_modules(constraints.__path__)]
     modules = [tables, *map(constraints.home_of, names)]
     classes = {each for module in modules for each in vars(module).values() if type(each) is type}
     kinds = {each for each in classes if "lower" in vars(each)}
     assert len(kinds) > 10
-    only_described = {constraints.home_of("along_routes").RouteDimension}  # it states nothing
+    along, paths = constraints.home_of("along_routes"), constraints.home_of("paths")
+    only_described = {along.RouteDimension, paths.Plan}  # they state nothing
     assert kinds - only_described <= set(forms())
 
 

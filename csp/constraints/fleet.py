@@ -1,0 +1,439 @@
+"""Routes whose vehicles differ: in their depots, capacities, hours and costs.
+
+Inside, each vehicle is one more stop, with which its route ends, and which leads to a depot that
+stands for no place. So all that holds for plain routes holds here too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from itertools import chain
+from math import lcm
+from typing import Any
+
+from csp._override import override
+from csp.constraints.along_routes import TimeWindows, out_of_reach
+from csp.constraints.bases import Expressions, check_ordered
+from csp.constraints.element import element
+from csp.constraints.keyed import Matrix, amount, for_each, for_each_pair, is_collection
+from csp.constraints.paths import Entry, NodeOf, Row
+from csp.constraints.plain_routes import (
+    FINEST,
+    Routes,
+    as_bounds,
+    common_scale,
+    exact_entries,
+    scaled_bounds,
+    skippable,
+)
+from csp.engine.errors import ModelError
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression
+from csp.expressions.flattener import Flattener
+from csp.expressions.logic import all_of
+from csp.expressions.nesting import as_mapping, has_labels
+from csp.expressions.operands import as_expression
+from csp.expressions.sums import scale as times
+from csp.expressions.values import abridged, plain
+from csp.expressions.variables import Var
+from csp.flat.flat_var import FlatVar
+from csp.flat.items import Within, runs_of
+
+NOWHERE = "(no place)"  # the name of the depot that all vehicles lead to
+
+
+@dataclass(frozen=True, eq=False)
+class Vehicle:
+    """One vehicle of `csp.routes`. The last stop of its route has its `name` as the successor.
+
+    It leaves from the place `start`, and goes back to `end`, by default the same. With
+    `returns=False` it stays at its last stop. `capacity` is a number, or a dictionary of numbers by
+    kind of load. `hours` is the earliest time to leave and the latest to finish. If it is used, it
+    costs `fixed_cost`, plus `rate` times its legs, which it takes from its own matrix of `costs` if
+    it has one. It may serve only the stops in `serves`. None means no limit.
+    """
+
+    name: Hashable
+    _: KW_ONLY
+    start: Hashable = 0
+    end: Hashable = None
+    returns: bool = True
+    capacity: Any = None
+    hours: Any = None
+    fixed_cost: Any = 0
+    rate: Any = 1
+    costs: Any = None
+    serves: Any = None
+
+    def __post_init__(self) -> None:
+        given = {"name": self.name, "start": self.start, "end": self.end}
+        checked: dict[str, Any] = {field: plain(value) for field, value in given.items()}
+        for field, value in checked.items():
+            if not isinstance(value, Hashable) or isinstance(value, Expression):
+                raise TypeError(f"a vehicle's {field} is a label or a number, not {value!r}")
+        of = f"of vehicle {checked['name']!r}"
+        if self.name is None:
+            raise ModelError("a vehicle needs a name other than None, which stands for no vehicle")
+        if self.end is None:
+            checked["end"] = checked["start"]
+        elif not self.returns:
+            raise ModelError(f"the route {of} has an end, so it cannot have returns=False")
+        if has_labels(self.capacity):
+            checked["capacity"] = dict(as_mapping(self.capacity))
+        elif is_collection(self.capacity):
+            raise TypeError(f"the capacity {of} is a number, or a dictionary by kind of load")
+        sizes = checked.get("capacity", {None: self.capacity}).values()
+        for size in (each for each in sizes if each is not None):
+            amount(size, f"capacities {of}")
+        if self.hours is not None:
+            hours = checked["hours"] = tuple(self.hours) if is_collection(self.hours) else ()
+            if len(hours) != 2:
+                raise ModelError(f"the hours {of} are a first and a last time, not {self.hours!r}")
+            first, last = (amount(time, f"hours {of}", is_signed=True) for time in hours)
+            if first > last:
+                raise ModelError(f"the hours {of} end at {hours[1]}, before they start")
+        amount(self.fixed_cost, f"fixed costs {of}", is_signed=True)
+        amount(self.rate, f"rates {of}")
+        if self.serves is not None:
+            if not is_collection(self.serves):
+                raise TypeError(f"serves is a list of stops, not {self.serves!r}")
+            checked["serves"] = tuple(map(plain, self.serves))
+        for field, value in checked.items():
+            object.__setattr__(self, field, value)
+
+
+class Fleet(Routes):
+    """What `csp.routes` gives for a list of vehicles. Its matrices cover the vehicles' depots and
+    the stops, and its other data the stops alone."""
+
+    def __init__(self, given: dict[Hashable, Expression], vehicles: Any, optional: Any) -> None:
+        check_ordered(vehicles, "vehicles")
+        fleet = list(vehicles.values() if isinstance(vehicles, Mapping) else vehicles)
+        _check_names(given, fleet)
+        stops, names = list(given), [each.name for each in fleet]
+        size, depot = len(stops), len(stops) + len(names)
+        nodes = {place: node for node, place in enumerate(stops + names)}
+        onward = [NodeOf(nodes, x, is_lean=True) for x in given.values()]
+        home = (Constant(depot),) * (len(names) + 1)
+        skips = skippable(optional, [*stops, NOWHERE], size)
+        places, most = [*stops, *names, NOWHERE], Constant(len(names))
+        self._vehicle_count, self._size = len(names), size
+        super().__init__(places, (*given.values(), *home), depot, most, skips, (*onward, *home))
+        self._call = ("routes", (tuple(given.values()), f"vehicles=[{abridged(names, show=repr)}]"))
+        # A matrix that is a function need not pickle, so each is read at once.
+        self._sites = [*dict.fromkeys(chain(*((v.start, v.end) for v in fleet))), *stops]
+        own = {id(v.costs): v for v in fleet if v.costs is not None}
+        read = {k: self._by_site(v.costs, f"the costs of {v.name!r}") for k, v in own.items()}
+        self._own_costs = [read.get(id(v.costs)) for v in fleet]
+        self._vehicles = [Vehicle(**_without_costs(v)) for v in fleet]
+        self._serving: list[list[int]] = [[] for _ in stops]  # the vehicles for each stop
+        for number, vehicle in enumerate(fleet):
+            allowed = range(size) if vehicle.serves is None else map(self._node_of, vehicle.serves)
+            for stop in set(allowed):
+                self._serving[stop].append(number)
+        self._refuse((s for s in range(size) if not self._serving[s]), "may serve")
+        # The number of each stop's vehicle; that of a skipped stop is one past the last.
+        self._numbers = [self._last_of(stop) - size for stop in range(size)]
+
+    @property
+    @override
+    def used(self) -> Expression:
+        """How many vehicles serve some stop."""
+        return as_expression(sum(self._arcs_into[self._size : self._depot]))
+
+    def uses(self, vehicle: Hashable) -> Constraint:
+        """The vehicle with this name serves some stop."""
+        return self._arcs_into[self._size + self._number_of(vehicle)] >= 1
+
+    def vehicle_of(self, stop: Hashable) -> Expression:
+        """The name of the vehicle that serves a stop, or None if the stop is skipped."""
+        node, names = self._node_of(stop), [each.name for each in self._vehicles]
+        return element(names + [None] * (node in self._optional), self._numbers[node])
+
+    @override
+    def total(self, costs: Any) -> Expression:
+        """The sum of `costs[a][b]` over all the legs that are driven, whatever the vehicle."""
+        matrix = self._by_site(costs, "the matrix of costs")
+        return self._priced([(matrix, 1, 0)] * len(self._vehicles))
+
+    def cost(self, costs: Any = None) -> Expression:
+        """What the vehicles that are used cost: each its `fixed_cost`, plus its `rate` times its
+        legs. Those are looked up in `costs`, unless the vehicle has a matrix of its own."""
+        shared = None if costs is None else self._by_site(costs, "the matrix of costs")
+        prices = []
+        for vehicle, own in zip(self._vehicles, self._own_costs, strict=True):
+            if (matrix := own or shared) is None:
+                raise ModelError(f"vehicle {vehicle.name!r} has no costs; pass a matrix to cost()")
+            prices.append((matrix, plain(vehicle.rate), plain(vehicle.fixed_cost)))
+        return self._priced(prices)
+
+    def _priced(self, prices: list[tuple[Matrix, Any, Any]]) -> Expression:
+        """The cost of all routes, given each vehicle's matrix, rate and fixed cost."""
+        from csp.expressions.rationals import exact, mixture
+
+        kinds = {(id(matrix), rate): (matrix, rate) for matrix, rate, _ in prices}
+        tables: dict[tuple[int, Any], dict[Any, Any]] = {}
+        for key, (matrix, rate) in kinds.items():
+            entries, factor = exact_entries(matrix, "costs", is_signed=True), amount(rate, "rates")
+            tables[key] = {given: factor * cost for given, cost in entries.items()}
+        fixed = [amount(each[2], "fixed costs", is_signed=True) for each in prices]
+        # However fine this is, an objective can be rounded later.
+        scale = lcm(*{x.denominator for x in chain(fixed, *(t.values() for t in tables.values()))})
+        sheets = {key: _in_units(kinds[key][0], table, scale) for key, table in tables.items()}
+        by_vehicle = [sheets[id(matrix), rate] for matrix, rate, _ in prices]
+        starts, ends = self._depot_legs(by_vehicle)
+        rows = {id(sheet): self._onward(sheet, ends) for sheet in sheets.values()}
+        onward = [rows[id(sheet)] for sheet in by_vehicle]
+        terms: list[Expression] = []
+        for stop, number in enumerate(self._numbers):
+            legs = [each[stop] for each in onward]
+            firsts = [(each[stop], 0) for each in starts]  # only if no other stop leads to it
+            terms.append(Entry([*legs, legs[0]], number, self._nodes[stop]))
+            if len(set(firsts)) == 1:
+                terms.append(firsts[0][0] * (1 - self._arcs_into[stop]))
+            else:
+                terms.append(Entry([*firsts, (0, 0)], number, self._arcs_into[stop]))
+        terms += [int(scale * c) * self._arcs_into[self._size + k] for k, c in enumerate(fixed)]
+        whole = as_expression(sum(terms))
+        if scale == 1:
+            return whole
+        numbers = chain(*tables.values(), *(each[1:] for each in prices))
+        return times(whole, 1 / exact(scale), mixture(set(map(type, numbers))))
+
+    @override
+    def capacity(self, demands: Any, kind: Hashable = None) -> Constraint:
+        """Along each route, the sum of the demands so far stays between 0 and the vehicle's
+        capacity for this `kind` of load. A negative demand unloads."""
+        loads: list[Any] = [
+            amount(x, "demands", is_signed=True) for x in self._by_stop(demands, "demands")
+        ]
+        unlimited = sum(load for load in loads if load > 0)
+        sizes = [_capacity_of(each, kind) for each in self._vehicles]
+        if all(size is None for size in sizes):
+            raise ModelError("no vehicle has a capacity; give some `csp.Vehicle(..., capacity=)`")
+        limits = [unlimited if size is None else amount(size, "capacities") for size in sizes]
+        largest = [max((limits[k] for k in each), default=0) for each in self._serving]
+        self._refuse((s for s, load in enumerate(loads) if abs(load) > largest[s]), "can carry")
+        scale = common_scale([loads, limits], "demands and capacities")
+        gains = (*(int(scale * load) for load in loads), *[0] * (len(limits) + 1))
+        tops = (*(int(scale * limit) for limit in limits), int(scale * max(limits)))
+        highs: list[Expression] = [Constant(tops[0])] * self._size
+        if len(set(tops)) > 1:
+            highs = [Entry([tops], Constant(0), number) for number in self._numbers]
+        fits = self._load(gains, (*highs, *map(Constant, tops)), scale)
+        fits._ceilings = tops[:-1]
+        return self._never_negative(fits, gains, scale)
+
+    @override
+    def time_windows(
+        self, travel: Any, opens: Any = None, closes: Any = None, *, service: Any = 0
+    ) -> TimeWindows:
+        """Service at each stop starts between `opens` and `closes`, and each vehicle keeps its
+        hours. One that is early waits. The bounds may be expressions, or None for no bounds."""
+        matrix, size = self._by_site(travel, "the matrix of travel times"), self._size
+        entries = exact_entries(matrix, "travel times")
+        stays = [amount(t, "service times") for t in self._by_stop(service, "service")]
+        hours = [as_bounds(list(v.hours or [0]), "hours") for v in self._vehicles]
+        dawn = min(each[0] for each in hours)
+        firsts = as_bounds(
+            self._by_stop(dawn if opens is None else opens, "opens"), "opening times"
+        )
+        lasts = (
+            [] if closes is None else as_bounds(self._by_stop(closes, "closes"), "closing times")
+        )
+        scale = common_scale([list(entries.values()), stays, *hours, firsts, lasts], "times")
+        sheet, shifts = (
+            _in_units(matrix, entries, scale),
+            [[int(scale * t) for t in h] for h in hours],
+        )
+        starts, ends = self._depot_legs([sheet] * len(hours))
+        legs = [
+            tuple(map(int(scale * stay).__add__, row))
+            for stay, row in zip(stays, self._onward(sheet, ends), strict=True)
+        ]
+        arrivals = [tuple(map(h[0].__add__, row)) for h, row in zip(shifts, starts, strict=True)]
+        earliest, dawn = [min(each) for each in zip(*arrivals, strict=True)], int(scale * dawn)
+        bounds = scaled_bounds(firsts + lasts, scale)
+        # No vehicle needs to be later than this, so it stands in for a bound that is not given.
+        known = [x.value if isinstance(x, Constant) else 1000 * FINEST for x in bounds]
+        never = max(chain(known, *arrivals, *shifts)) + sum(map(max, legs))
+        closings = [each[1] if len(each) > 1 else never for each in shifts]
+        lows = (*bounds[:size], *[Constant(dawn)] * (len(hours) + 1))
+        highs = (*(bounds[size:] or [Constant(never)] * size), *map(Constant, [*closings, never]))
+        idle = (0,) * len(lows)
+        outward = (*(time - dawn for time in earliest), *idle[size:])
+        gains = (*legs, *[idle] * len(hours), outward)
+        timing = TimeWindows(self, "time_windows", gains, lows, highs, False, "time", scale)
+        timing._leave_by(arrivals, self._numbers)
+        self._refuse(self._unreachable(legs, arrivals, lows, highs), "can reach in time")
+        return timing
+
+    def _unreachable(
+        self, legs: list[Row], arrivals: list[Row], lows: Expressions, highs: Expressions
+    ) -> set[int]:
+        """The stops that no vehicle could visit, even with no others to serve."""
+        size, stranded = self._size, set(range(self._size)).difference(self._optional)
+        early = [x.value if isinstance(x, Constant) else -1000 * FINEST for x in lows[:size]]
+        late = [x.value if isinstance(x, Constant) else 2000 * FINEST for x in highs]
+        for is_thorough in (False, True):  # nearly always, the direct trips settle it
+            for number, outward in enumerate(arrivals):
+                wanted = {stop for stop in stranded if number in self._serving[stop]}
+                back = [late[size + number] - row[size + number] for row in legs] if wanted else []
+                windows = early, late[:size], outward, back
+                stranded -= wanted - out_of_reach(wanted, legs if is_thorough else None, *windows)
+        return stranded
+
+    @override
+    def served_by(self, vehicles: Any) -> Constraint:
+        """Each stop that is visited has the vehicle whose name is its entry in `vehicles`."""
+        pairs = zip(self._places, self._by_stop(vehicles, "vehicles"), strict=False)
+        return all_of(self, [~self.visits(s) | (self.vehicle_of(s) == name) for s, name in pairs])
+
+    # Data
+
+    def _by_stop(self, given: Any, what: str) -> list[Any]:
+        stops = self._places[: self._size]
+        if not is_collection(given):
+            return [given] * self._size
+        if not has_labels(given) and len(given := list(given)) == len(self._sites):
+            values = for_each(given, self._sites, what)[-self._size :]  # as the rows of a matrix
+        else:
+            values = for_each(given, stops, what)
+        for stop, value in zip(stops, values, strict=True):
+            if value is None:
+                raise ModelError(f"{what} has no entry for {stop!r}")
+        return values
+
+    def _by_site(self, given: Any, what: str) -> Matrix:
+        """A matrix over the depots and then the stops. No leg between depots is ever driven."""
+        depots = len(self._sites) - self._size
+
+        def unread(site: int) -> Iterable[int]:
+            if site < depots:
+                return range(depots)
+            return [depots + stop for stop in self._forbidden(site - depots) if stop < self._size]
+
+        return for_each_pair(given, self._sites, what, unread)
+
+    def _depot_legs(self, sheets: list[list[Row]]) -> tuple[list[Row], list[Row]]:
+        """By vehicle and stop, from each vehicle's own sheet: its first leg, and its last."""
+        depots, starts, ends = len(self._sites) - self._size, [], []
+        for vehicle, sheet in zip(self._vehicles, sheets, strict=True):
+            start, end = self._sites.index(vehicle.start), self._sites.index(vehicle.end)
+            starts.append(sheet[start][depots:])
+            ends.append(tuple([row[end] if vehicle.returns else 0 for row in sheet[depots:]]))
+        return starts, ends
+
+    def _onward(self, sheet: list[Row], ends: list[Row]) -> list[Row]:
+        """For each stop, the leg to each node."""
+        depots = len(self._sites) - self._size
+        pairs = zip(sheet[depots:], zip(*ends, strict=True), strict=True)
+        return [(*row[depots:], *last, 0) for row, last in pairs]
+
+    def _refuse(self, stops: Iterable[int], deed: str) -> None:
+        if names := [self._places[s] for s in sorted(set(stops).difference(self._optional))]:
+            raise ModelError(
+                f"no vehicle {deed} the {'stops' if names[1:] else 'stop'} "
+                f"{abridged(names, show=repr)}; mend the data, or allow skipping with `optional=`"
+            )
+
+    def _number_of(self, vehicle: Any) -> int:
+        names = self._places[self._size : self._depot]
+        name = vehicle.name if isinstance(vehicle, Vehicle) else plain(vehicle)
+        if isinstance(name, Expression) or name not in names:
+            raise ModelError(f"{name!r} is not one of the vehicles {abridged(names, show=repr)}")
+        return names.index(name)
+
+    # The meaning
+
+    @override
+    def _routes_in(self, values: Sequence[Any]) -> list[list[int]] | None:
+        found = super()._routes_in(values)
+        for *stops, last in found or ():
+            if not all(last - self._size in self._serving[stop] for stop in stops):
+                return None
+        return found
+
+    @override
+    def _read(self, values: Sequence[Any]) -> Any:
+        if (found := self._routes_in(values)) is None:
+            return None
+        places, found = self._places, sorted(found, key=lambda route: route[-1])
+        return {places[last]: [places[stop] for stop in stops] for *stops, last in found}
+
+    @override
+    def _ends_of(self, paths: Any) -> list[tuple[Any, Hashable]]:
+        if has_labels(paths):
+            numbered = [(self._number_of(k), path) for k, path in as_mapping(paths).items()]
+        elif len(numbered := list(enumerate(paths))) > len(self._vehicles):
+            raise ModelError(
+                f"{len(numbered)} routes are hinted for {len(self._vehicles)} vehicles"
+            )
+        return [(path, self._vehicles[number].name) for number, path in numbered]
+
+    @override
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        if self in flat.known and flat.known[self].least():
+            return
+        super()._enforce(flat, condition)
+        for stop, x in enumerate(flat.numbers(self._numbers)):
+            flat.spend(len(self._vehicles) >> 3)
+            allowed = self._serving[stop] + [len(self._vehicles)] * (stop in self._optional)
+            if len(allowed) <= len(self._vehicles):
+                flat.program.add(Within(x, runs_of(allowed)), condition)
+
+    @override
+    def _fingerprint(self) -> Sequence[object]:
+        return "fleet", tuple(map(tuple, self._serving)), *super()._fingerprint()
+
+
+def _without_costs(vehicle: Vehicle) -> dict[str, Any]:
+    return vars(vehicle) | {"costs": None, "end": vehicle.end if vehicle.returns else None}
+
+
+def _in_units(matrix: Matrix, exact: dict[Any, Any], scale: int) -> list[Row]:
+    whole = {given: int(scale * value) for given, value in exact.items()}
+    return [tuple(map(whole.__getitem__, row)) for row in matrix]
+
+
+def _capacity_of(vehicle: Vehicle, kind: Hashable) -> Any:
+    size = vehicle.capacity
+    if isinstance(size, dict) and kind not in size:
+        raise ModelError(
+            f"vehicle {vehicle.name!r} has capacities for {abridged(list(size), show=repr)}; "
+            f"pass one of those as the kind of load, not {kind!r}"
+        )
+    if not isinstance(size, dict) and size is not None and kind is not None:
+        raise ModelError(
+            f"vehicle {vehicle.name!r} has one capacity, and none for the kind of load {kind!r}; "
+            "write `capacity(demands)`, or give the vehicle a dictionary of capacities by kind"
+        )
+    return size[kind] if isinstance(size, dict) else size
+
+
+def _check_names(successors: dict[Hashable, Expression], fleet: list[Any]) -> None:
+    if not fleet or not all(isinstance(each, Vehicle) for each in fleet):
+        raise TypeError("vehicles is how many there are, or a list of `csp.Vehicle`")
+    if not successors:
+        raise ModelError("routes needs at least one stop")
+    advice = (
+        "The last stop of a route has its vehicle as its successor, and a depot has none: write "
+        "`after = model.var_dict(stops, [*stops, *(vehicle.name for vehicle in vehicles)])`"
+    )
+    variables = [x for x in successors.values() if isinstance(x, Var)]
+    domains: list[Any] = list({id(x.domain): x.domain.members for x in variables}.values())
+    taken = set(successors)
+    for vehicle in fleet:
+        if vehicle.name in taken:
+            raise ModelError(
+                f"the name of vehicle {vehicle.name!r} is that of a stop or of another"
+            )
+        taken.add(vehicle.name)
+        for depot in {vehicle.start, vehicle.end}.intersection(successors):
+            raise ModelError(
+                f"{depot!r} is both a stop and a depot of vehicle {vehicle.name!r}, which has "
+                f"start={vehicle.start!r}. {advice}"
+            )
+        if len(variables) == len(successors) and not any(vehicle.name in d for d in domains):
+            raise ModelError(f"no stop can have {vehicle.name!r} as its successor. {advice}")

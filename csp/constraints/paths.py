@@ -1,0 +1,426 @@
+"""What follows from the successors of routes, as expressions and as items of the flat program.
+
+None of them holds anything for each pair of stops, but for rows of the user's matrices.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain, compress, repeat
+from typing import TYPE_CHECKING, Any
+
+from csp._override import override
+from csp.constraints.bases import Aggregate, Expressions, Forms
+from csp.constraints.count import weight_of
+from csp.constraints.element import ArrayElement, PlaceAmong
+from csp.engine.atom import Relation
+from csp.expressions.constraint import Constraint
+from csp.expressions.expression import Constant, Expression, Undefined, inside_out
+from csp.expressions.flattener import Flattener
+from csp.expressions.operands import not_an_integer
+from csp.expressions.values import abridged, as_integer
+from csp.expressions.variables import Var, Variable, variables_in
+from csp.flat.flat_var import FlatVar
+from csp.flat.items import AnyOf, Call, Item, Linear
+from csp.flat.program import Program
+from csp.lowering.encoder import Part
+from csp.lowering.operations import post_lookup
+from csp.lowering.terms import Terms
+from csp.propagators.element import ConstantElement
+from csp.propagators.paths import ArrivalCounts, RisingLevels, SameLast, TableEntry
+from csp.tuning import TUNING
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
+
+Row = tuple[int, ...]
+
+
+def is_large(nodes: int) -> bool:
+    """Whether routes have too many nodes for a constraint on each pair. Those prove more."""
+    return nodes > TUNING.sequences.most_pairwise
+
+
+class Walk(Variable):
+    """Follows the stops' successors once, for all the expressions that have it as their operand.
+
+    Its value is two lists by node: how many successors are that node, and the last stop of its
+    route. A node from which the successors do not lead to the depot has the depot as its last.
+    """
+
+    def __init__(self, onward: Expressions, depot: int, has_vehicles: bool) -> None:
+        super().__init__(onward, "routes")
+        self.depot, self.has_vehicles = depot, has_vehicles
+
+    @override
+    def decode(self, values: Sequence[Any]) -> tuple[list[int], list[int]]:
+        depot = self.depot
+        after = [*values[:depot], -1, *values[depot:]]
+        tails: dict[int, list[int]] = {}
+        for tail, head in enumerate(after):
+            tails.setdefault(head, []).append(tail)
+        lasts = [depot] * len(after)
+        pending = [(tail, tail) for tail in tails.get(depot, ())]
+        while pending:
+            node, last = pending.pop()
+            lasts[node] = last
+            pending += [(tail, last) for tail in tails.get(node, ())]
+        return [len(tails.get(node, ())) for node in range(len(after))], lasts
+
+    def is_pairwise(self, flat: Flattener) -> bool:
+        """Whether its loads and times get a constraint for each arc. On many stops they do only if
+        the model has such rules anyway, since local search then reads them all from the arcs."""
+        if (self, "is pairwise") not in flat.shared:
+            is_small = not is_large(len(self.parts) + 1)
+            flat.shared[self, "is pairwise"] = is_small or self._has_rules_on_arcs(flat)
+        return bool(flat.shared[self, "is pairwise"])
+
+    def _has_rules_on_arcs(self, flat: Flattener) -> bool:
+        successors = {id(x) for part in self.parts for x in variables_in(part)}
+        whole_rules, stops, arcs = set(map(id, flat.rules)), len(self.parts), 0
+        for part in inside_out(() if self.has_vehicles else flat.rules):
+            flat.spend(1)
+            operands = part._operands
+            if getattr(part, "walk_by_arcs", None) is self:
+                return True
+            if isinstance(part, ArrayElement) and id(operands[-1]) in successors:
+                arcs += stops * any(not isinstance(x, Constant) for x in operands[:-1])
+            elif isinstance(part, Constraint) and id(part) not in whole_rules:
+                arcs += len(operands) <= 2 and not successors.isdisjoint(map(id, operands))
+            if arcs > stops * max(stops // 8, 4):
+                return True
+        return False
+
+    def counts(self, flat: Flattener) -> list[FlatVar]:
+        if (self, "counts") not in flat.shared:
+            xs, program = flat.numbers(self.parts), flat.program
+            counts = [program.new_var(0, len(xs)) for _ in range(len(xs) + 1)]
+            program.add_call(Arrivals, xs + counts, (), None)
+            flat.shared[self, "counts"] = counts
+        found: list[FlatVar] = flat.shared[self, "counts"]
+        return found
+
+    def lasts(self, flat: Flattener) -> list[FlatVar]:
+        if (self, "lasts") not in flat.shared:
+            xs, program, depot = flat.numbers(self.parts), flat.program, self.depot
+            xs.insert(depot, program.constant(depot))
+            ends = [node for node, x in enumerate(xs) if x.contains(depot)]
+            lasts = [flat.listed(ends) for _ in xs]
+            lasts[depot] = xs[depot]
+            program.add_call(Lasts, xs + lasts, (depot,), None)
+            flat.shared[self, "lasts"] = lasts
+        found: list[FlatVar] = flat.shared[self, "lasts"]
+        return found
+
+    def _fingerprint(self) -> Sequence[object]:
+        return "walk", self.depot, *self.parts
+
+
+class ArcsInto(Aggregate):
+    """How many successors are this node. Unlike with `count`, all uses share one variable."""
+
+    __slots__ = ("node", "walk")
+
+    def __init__(self, walk: Walk, node: int) -> None:
+        super().__init__((walk,))
+        self.walk, self.node = walk, node
+
+    @override
+    def _text(self) -> str:
+        return f"count([{abridged(self.walk.parts)}], {self.node})"
+
+    @override
+    def _apply(self, values: list[Any]) -> Any:
+        return values[0][0][self.node]
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        if not self.walk.is_pairwise(flat):
+            return self.walk.counts(flat)[self.node]
+        onward = self.walk.parts
+        flat.spend(len(onward) >> 3)
+        return weight_of(flat, self.node, flat.numbers(onward), [1] * len(onward))
+
+    @override
+    def _fingerprint(self) -> Sequence[object]:
+        return "arcs into", self.node, *self.walk.parts
+
+
+class LastOf(Aggregate):
+    """The last node of a stop's route, by which routes are told apart; the depot if it has none."""
+
+    __slots__ = ("node", "place", "walk")
+
+    def __init__(self, walk: Walk, node: int, place: Hashable) -> None:
+        super().__init__((walk,))
+        self.walk, self.node, self.place = walk, node, place
+
+    @override
+    def _text(self) -> str:
+        return f"route_of({self.place!r})"
+
+    @override
+    def _apply(self, values: list[Any]) -> Any:
+        return values[0][1][self.node]
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        return self.walk.lasts(flat)[self.node]
+
+    @override
+    def _fingerprint(self) -> Sequence[object]:
+        return "last of", self.node, self.walk
+
+
+class Entry(Aggregate):
+    """`rows[row][column]`. It is `element` with no expression for each entry, and rows that many
+    look-ups may share. The entries are integers, unless this is a `FloatEntry`."""
+
+    __slots__ = ("rows",)
+
+    def __init__(self, rows: Sequence[Row], row: Expression, column: Expression) -> None:
+        """If there is one row only, or all are the same object, `row` is not read."""
+        is_one = len(set(map(id, rows))) == 1
+        super().__init__((Constant(0) if is_one else row, column))
+        self.rows = list(rows[:1] if is_one else rows)
+
+    def distinct_rows(self) -> Iterable[Row]:
+        return dict(zip(map(id, self.rows), self.rows, strict=True)).values()
+
+    def bounds(self) -> tuple[int, int]:
+        return min(map(min, self.distinct_rows())), max(map(max, self.distinct_rows()))
+
+    def mapped(self, function: Callable[[Any], int]) -> Entry:
+        """The same look-up, among the results of a function of each entry."""
+        results = {entry: function(entry) for entry in set(chain(*self.distinct_rows()))}
+        rows = {id(row): tuple(map(results.__getitem__, row)) for row in self.distinct_rows()}
+        return Entry([rows[id(row)] for row in self.rows], *self.arguments)
+
+    @override
+    def _text(self) -> str:
+        row, column = self.arguments
+        if len(self.rows) == 1:
+            return f"element([{abridged(self.rows[0])}], {column})"
+        return f"element([[{abridged(self.rows[0])}], ...], ({row}, {column}))"
+
+    @override
+    def _requirements(self) -> Iterable[Constraint]:
+        if len(self.rows) > 1:
+            yield self.arguments[0].is_in(range(len(self.rows)))
+        yield self.arguments[1].is_in(range(len(self.rows[0])))
+
+    @override
+    def _apply(self, values: list[Any]) -> int:
+        row, column = map(int, values)
+        if not (0 <= row < len(self.rows) and 0 <= column < len(self.rows[0])):
+            raise Undefined
+        return self.rows[row][column]
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        flat.spend(len(self.rows[0]) >> 4)
+        low, high = self.bounds()
+        if low == high:
+            return flat.program.constant(low)
+        return flat.program.call(Entry, flat.numbers(self.arguments), (self.rows,), low, high)
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], rows: list[Row]) -> Iterable[Part]:
+        (row, column), result = terms.shifts(xs[:2]), terms.var(xs[2])
+        is_eager = not is_large(max(len(rows), len(rows[0])))
+        is_inside = column.min() >= 0 and column.max() < len(rows[0])
+        is_compact = result.size() <= len(rows[0]) and result is not column.var
+        if is_eager and len(rows) == 1 and is_inside and is_compact:
+            post_lookup(terms.encoder, ConstantElement(list(rows[0]), column, result, False))
+        else:
+            yield TableEntry(rows, row, column, result, is_eager)
+
+    @staticmethod
+    def evaluate(network: Network, xs: list[FlatVar], rows: list[Row]) -> Cell:
+        from csp.local.sequences.path_cells import TableCell
+
+        distinct = dict(zip(map(id, rows), rows, strict=True)).values()
+        low, high = min(map(min, distinct)), max(map(max, distinct))
+        return network.add(TableCell(rows, network.cell(xs[0]), network.cell(xs[1]), low, high))
+
+    @override
+    def _fingerprint(self) -> Sequence[object]:
+        row, column = self.arguments
+        if len(self.rows) == 1:
+            return "element", *map(Constant, self.rows[0]), column
+        return "entry", tuple(self.rows), row, column
+
+
+class FloatEntry(Entry):
+    """A look-up in one row that has floats. As with `element`, a sum scales it to integers."""
+
+    __slots__ = ("_labels",)
+
+    def __init__(self, row: tuple[Any, ...], column: Expression) -> None:
+        super().__init__([row], Constant(0), column)
+        floats = set(compress(row, map(isinstance, row, repeat(float))))
+        self._labels: frozenset[Hashable] = frozenset(
+            each for each in floats if as_integer(each) is None
+        )
+
+    def _numerator(self, denominator: int) -> Entry:
+        from csp.expressions.rationals import exact
+
+        return self.mapped(lambda entry: int(exact(entry) * denominator))
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        if self._labels:
+            raise not_an_integer(self)
+        return self.mapped(int)._flatten(flat)
+
+
+class NodeOf(PlaceAmong):
+    """The node of a successor that is a place's name. All successors share the dictionary."""
+
+    __slots__ = ("is_lean",)
+
+    def __init__(self, nodes: dict[Hashable, int], successor: Expression, is_lean: bool) -> None:
+        """If it `is_lean`, it is flattened without a literal for each place."""
+        is_checked = not successor._labels or successor._labels.issubset(nodes)
+        super().__init__([] if is_checked else list(nodes), successor)
+        self.keys, self.is_lean = nodes, is_lean
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        successor, program = self.arguments[0], flat.program
+        key = flat.integer(successor)
+        is_plain = isinstance(successor, Var) and key.lazy is None and not key.is_fixed()
+        if not (self.is_lean and is_plain) or key.size() > len(self.keys):
+            return super()._flatten(flat)
+        if (id(self.keys), "codes") not in flat.shared:
+            codes = tuple(map(flat.codes.encode, self.keys))
+            flat.shared[id(self.keys), "codes"] = (
+                codes,
+                dict(zip(codes, self.keys.values(), strict=True)),
+            )
+        codes, nodes = flat.shared[id(self.keys), "codes"]
+        flat.spend(len(codes) >> 5)
+        if None in (found := list(map(nodes.get, key.members()))):
+            return super()._flatten(flat)
+        node = flat.listed(sorted(found))
+        program.add(Call(Entry, [program.constant(0), node, key], ([codes],), True))
+        return node
+
+
+# The kinds of item. Each has all the successors, and then a variable for each node.
+
+
+class Arrivals:
+    """The counts of `Walk`. The depot's successor is left out."""
+
+    role = "arrivals"
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar]) -> Iterable[Part]:
+        stops = len(xs) // 2
+        yield ArrivalCounts(terms.shifts(xs[:stops]), terms.vars(xs[stops:]))
+
+    @staticmethod
+    def violation(network: Network, xs: list[FlatVar]) -> Cell:
+        from csp.local.sequences.path_cells import Miscounted
+
+        cells, stops = network.cells(xs), len(xs) // 2
+        return network.add(Miscounted(cells[:stops], cells[stops:]))
+
+    @staticmethod
+    def written(program: Program, xs: list[FlatVar]) -> Item:
+        stops = len(xs) // 2
+        for node, count in enumerate(xs[stops:]):
+            arcs = [program.equality(x, program.constant(node)) for x in xs[:stops]]
+            program.add(Linear([*[1] * stops, -1], [*arcs, count], Relation.EQ, 0))
+        return AnyOf([program.constant(1)])
+
+
+class Lasts:
+    """The last stops of `Walk`."""
+
+    role = "lasts"
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], depot: int) -> Iterable[Part]:
+        size = len(xs) // 2
+        yield SameLast(terms.shifts(xs[:size]), depot, terms.vars(xs[size:]), not is_large(size))
+
+    @staticmethod
+    def violation(network: Network, xs: list[FlatVar], depot: int) -> Cell:
+        from csp.local.sequences.path_cells import Mislabelled
+
+        cells, size = network.cells(xs), len(xs) // 2
+        return network.add(Mislabelled(cells[:size], depot, cells[size:]))
+
+    @staticmethod
+    def written(program: Program, xs: list[FlatVar], depot: int) -> Item:
+        """By pointer doubling: each round of look-ups leads twice as far along the route."""
+        size, home = len(xs) // 2, program.constant(depot)
+        nodes = list(map(program.constant, range(size)))
+        reached, ends = [], []
+        for node, x in zip(nodes, xs[:size], strict=True):
+            steps = [home, *nodes[:depot], node, *nodes[depot + 1 :], home]  # from -1 on
+            reached.append(program.function("element", [*steps, program.view(x, 1, 1)]))
+            ends.append(program.function("element", [home, node, program.equality(x, home)]))
+        for _ in range(size.bit_length()):
+            reached = [program.function("element", [*reached, x]) for x in reached]
+        for x, last in zip(reached, xs[size:], strict=True):
+            program.add_equal(last, program.function("element", [*ends, x]))
+        return AnyOf([program.constant(1)])
+
+
+class Levels:
+    """If one stop follows another, its level is higher by at least the gain of that arc."""
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], depot: int, gains: list[Row]) -> Iterable[Part]:
+        size = len(gains)
+        yield RisingLevels(terms.shifts(xs[:size]), depot, terms.vars(xs[size:]), gains)
+
+    @staticmethod
+    def violation(network: Network, xs: list[FlatVar], depot: int, gains: list[Row]) -> Cell:
+        from csp.local.sequences.path_cells import Shortfalls
+
+        cells, size = network.cells(xs), len(gains)
+        return network.add(Shortfalls(cells[:size], depot, cells[size:], gains))
+
+    @staticmethod
+    def written(program: Program, xs: list[FlatVar], depot: int, gains: list[Row]) -> Item:
+        size, rises = len(gains), []
+        stops = [node for node in range(size) if node != depot]
+        for tail in stops:
+            for head in filter(xs[tail].contains, stops):
+                if head != tail:
+                    levels = [xs[size + tail], xs[size + head]]
+                    rise = program.reified(Linear([1, -1], levels, Relation.LE, -gains[tail][head]))
+                    other = program.reified(Linear([1], [xs[tail]], Relation.NE, head))
+                    rises.append(program.any_of([other, rise]))
+        return AnyOf([program.all_of(rises)])
+
+
+class Plan:
+    """A description of routes, by which local search knows to read them from the items above: how
+    many nodes stand for vehicles, the pairs of a pickup and its delivery, and any nodes' ranks."""
+
+    role = "plan"
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], *data: object) -> Iterable[Part]:
+        return ()
+
+
+def _entry_written(program: Program, xs: list[FlatVar], rows: list[Row]) -> Item:
+    found = [program.function("element", [*map(program.constant, row), xs[1]]) for row in rows]
+    entry = program.function("element", [*found, xs[0]])
+    return Linear([1, -1], [entry, xs[2]], Relation.EQ, 0)
+
+
+WRITTEN: Forms = {
+    Arrivals: Arrivals.written,
+    Lasts: Lasts.written,
+    Levels: Levels.written,
+    Entry: _entry_written,
+}
