@@ -94,6 +94,10 @@ PINNED = {
     "csp.cumulative([s, t], [1, 1], {0: 2, 2: x})": "57f63f64bd00",
     "csp.reservoir([x, y], [1, -1], 0, 2, present=[b, True])": "f438389a14b0",
     "csp.makespan([s, t]) <= 3": "8687df61cec7",
+    "csp.Calendar([(1, 2)]).allows(s)": "d07490c1b6b5",
+    "m.task(range(5), 2, calendar=csp.Calendar([(1, 2)]), pauses=True).duration > 2": (
+        "f3dcf3110872"
+    ),
     "csp.no_overlap_2d([s, t], [t, s])": "a35c4b841cb1",
     "csp.predicate(len, [m.set_var('ab')])": "85d0b996b988",
     "csp.arg_max(xs) == 1": "cdf264f38f27",

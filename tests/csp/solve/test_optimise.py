@@ -190,13 +190,13 @@ def test_stopping_from_on_solution_keeps_that_solution(workers):
 @pytest.mark.parametrize("is_spread", [False, True])
 def test_another_thread_stops_a_search_that_has_no_news(is_spread):
     stop = threading.Event()
-    timer = threading.Timer(0.3, stop.set)
+    model, timer = endless(), threading.Timer(0.3, stop.set)
     with ThreadPoolExecutor(1) as pool:
         timer.start()
-        executor = pool if is_spread else None
-        result = endless().solve(stop=stop, executor=executor, time_limit=PATIENCE)
+        result = model.solve(stop=stop, executor=pool if is_spread else None, time_limit=PATIENCE)
+        assert stop.is_set()
     assert result.status in (Status.SATISFIED, Status.UNKNOWN)
-    assert 0.25 < result.stats.seconds < PATIENCE / 4
+    assert result.stats.seconds < PATIENCE / 4
 
 
 @pytest.mark.parametrize("workers", [None, 2])

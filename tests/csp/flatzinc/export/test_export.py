@@ -219,7 +219,8 @@ def test_each_kind_of_call_has_a_form():
     kinds = {each for each in classes if "lower" in vars(each)}
     assert len(kinds) > 10
     along, paths = constraints.home_of("along_routes"), constraints.home_of("paths")
-    only_described = {along.RouteDimension, paths.Plan}  # they state nothing
+    clock = constraints.home_of("work_clock")
+    only_described = {along.RouteDimension, paths.Plan, clock.OnWorkClock}  # they state nothing
     assert kinds - only_described <= set(forms())
 
 
