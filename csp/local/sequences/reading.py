@@ -7,6 +7,7 @@ next vehicle.
 
 from __future__ import annotations
 
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from csp.engine.atom import Relation
 from csp.engine.store import Store
 from csp.flat.flat_var import FlatVar
-from csp.flat.items import Call, Linear
+from csp.flat.items import Call, Function, Linear
 from csp.flat.program import Program
 from csp.local.cells import ANY_VALUE, Shape, Sum
 from csp.local.functions import Lookup
@@ -95,7 +96,9 @@ class Reader:
             self.arrivals = {x.data[0]: x.variables[-1] for x in found if 0 <= x.data[0] < nodes}
         self.lasts = self.results(calls(program, "lasts"), xs)
         made = [self.dimension(*each.data[1:]) for each in dimensions]
-        self.ring = ring = Ring(nodes, self.starts, True, [x for x in made if x], self.ties(plans))
+        self.ring = ring = Ring(
+            nodes, self.starts, True, [x for x in made if x], self.ties(program, plans)
+        )
         followers: list[Follower] = [
             Derived(self.counts, ring, Quantity.ARRIVALS, depot),
             Derived(self.lasts, ring, Quantity.LAST, depot),
@@ -181,15 +184,24 @@ class Reader:
         slots = nodes + len(self.ends)
         return Dimension(lows.tolist(), highs.tolist(), as_vec(gains), slots)
 
-    def ties(self, plans: list[Call]) -> list[list[Tie]]:
-        """The pairs, and any other stops that presolve has found to share a route."""
-        sides: dict[tuple[int, int], int] = {}
-        leaders: dict[object, int] = {}
+    def ties(self, program: Program, plans: list[Call]) -> list[list[Tie]]:
+        """The pairs, and any other stops that presolve has found to share a route: they have one
+        variable for their last stop, or for their vehicle's name, which is looked up by that."""
+        stops_of: dict[FlatVar, list[int]] = {}
         for stop in self.stops:
             if (x := self.lasts.get(stop)) is not None and not x.is_fixed():
-                leader = leaders.setdefault(key_of([x]), stop)
-                if leader != stop:
-                    sides[leader, stop] = sides[stop, leader] = 0
+                stops_of.setdefault(x.root(), []).append(stop)
+        by_name: dict[object, list[int]] = {}
+        for item in program.items if self.vehicles else ():
+            if isinstance(item, Function) and item.name == "element":
+                *entries, index, name = item.variables
+                names = key_of(entries[: self.vehicles]) if index.root() in stops_of else ()
+                if len(set(names)) == self.vehicles:
+                    key = names, key_of([name]), index.scale, index.offset
+                    by_name.setdefault(key, []).extend(stops_of[index.root()])
+        sides: dict[tuple[int, int], int] = {}
+        for group in (*stops_of.values(), *by_name.values()):
+            sides |= dict.fromkeys(permutations(set(group), 2), 0)
         for pickup, delivery in (pair for plan in plans for pair in plan.data[1]):
             sides[pickup, delivery], sides[delivery, pickup] = -1, 1
         ties: list[list[Tie]] = [[] for _ in range(self.nodes)]

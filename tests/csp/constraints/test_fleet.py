@@ -256,6 +256,14 @@ def test_rules_for_each_arc_keep_their_local_search(monkeypatch):
         assert len(tour.levels) + len(tour.labels) == 1
 
 
+def test_stops_with_one_vehicle_are_inserted_together():
+    case = Haulage(0, 5)
+    case.model.add(case.fleet, case.fleet.vehicle_of(3) == case.fleet.vehicle_of(5))
+    built = built_from(case.model)
+    [tour] = find_neighbourhoods(built.outline, built.store)
+    assert [[tie.other for tie in ties] for ties in tour.ring.ties][:5] == [[], [3], [], [1], []]
+
+
 def test_routes_as_a_hint(form):
     for plan in plans([1, 2, 3]):
         model = csp.Model()
