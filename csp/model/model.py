@@ -242,9 +242,8 @@ class Model(Declaring, Solving):
         expressions in `over`. At the time limit or Ctrl-C it returns the best so far, and the
         list's `is_proved` is false. The other options are those of `solve`.
         """
-        from csp.solve.several.diverse import Diverse
-        from csp.solve.several.ranking import Ranking
         from csp.solve.several.tolerance import Tolerance
+        from csp.solve.several.truly_best import best_few
 
         if k is None and within is None:
             raise TypeError("best() needs a number of solutions, or within=, or both")
@@ -256,9 +255,7 @@ class Model(Declaring, Solving):
         model = self._snapshot(assumed(assume))
         model.over = _shown(over)
         tolerance = Tolerance(within, model.objectives.stages())
-        if differ == 1:
-            return Ranking(model, options, monitor, most, tolerance).run()
-        return Diverse(model, options, monitor, most, tolerance, differ).run()
+        return best_few(model, options, monitor, most, tolerance, differ)
 
     def pareto(
         self,

@@ -1,7 +1,8 @@
 """The best few solutions that lie apart: each is the best that is far from all before it."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from itertools import count
+from math import inf
 from operator import ne
 
 from csp._override import override
@@ -41,6 +42,8 @@ class Diverse(Series):
             entry = self.next_optimum(self.demands, start)
             if entry is None:
                 return
+            if self.most == inf and not self.is_rounded_well(entry.solution):
+                return  # countless solutions may tie under such coarse weights
             kept = sorted(self.unproved, key=by_costs)[: TUNING.several.most_kept]
             self.unproved = [each for each in kept if self.are_apart(each, entry)]
             if len(self.proved) < self.most:
@@ -89,12 +92,15 @@ class Diverse(Series):
         later: list[Entry] = []
         self.unproved.sort(key=by_costs)
         first = self.proved[:1]
-        for entry in self.tolerance.near(first + self.unproved)[len(first) :]:
+        for entry in self.near(first + self.unproved)[len(first) :]:
             if len(self.proved) + len(later) >= self.most:
                 break
             if all(self.are_apart(entry, each) for each in self.proved[-1:] + later):
                 later.append(entry)
         return self.proved + later
+
+    def near(self, entries: Sequence[Entry]) -> list[Entry]:
+        return self.tolerance.near(entries)
 
     def are_apart(self, first: Entry, second: Entry) -> bool:
         return int(sum(map(ne, first.shown, second.shown))) >= self.differ

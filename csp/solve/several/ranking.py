@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Generator
 from contextlib import closing
+from math import inf
 from typing import Any
 
 from csp._override import override
@@ -36,6 +37,8 @@ class Ranking(Series):
     def lead(self) -> None:
         if not self.most or self.next_optimum([], None) is None:
             return
+        if self.most == inf and not self.is_rounded_well(self.proved[0].solution):
+            return  # countless solutions may tie under such coarse weights
         # The limits of later stages are known only now. A solution that is past them may have
         # displaced one that is not, so the collector starts over. Hooks then watch it.
         if len(self.stages) > 1 or self.hooks:

@@ -43,6 +43,8 @@ def by_costs(entry: Entry) -> tuple[int, ...]:
 class Series:
     """A subclass says which searches there are, and keeps what they find."""
 
+    ranks_as_rounded = True  # so that every search ranks solutions alike
+
     def __init__(self, model: Snapshot, options: Options, monitor: Monitor) -> None:
         self.model, self.options, self.hooks = model, options, monitor.hooks
         self.clock = self.leaders_clock = monitor.clock
@@ -51,12 +53,14 @@ class Series:
             seconds = TUNING.several.workers_fraction * left
             self.leaders_clock = Clock(seconds, self.clock.stop)
         self.scales = [stage.scale for stage in model.objectives.stages()]
-        model.objectives = model.objectives.as_rounded()  # every search then ranks solutions alike
+        if self.ranks_as_rounded:
+            model.objectives = model.objectives.as_rounded()
         self.stages = model.objectives.stages()
         self.rules = [*model.rules, *definedness(self.stages)]
         self.proved: list[Entry] = []  # the leader's optima
         self.incremental: IncrementalStore | None = None  # it keeps its nogoods for all of those
         self.has_solution = False
+        self.has_ended = False  # by itself, and not at a limit
         self.credit = -TUNING.several.delay  # the work that the scouts are owed
         self.scouting = self.scouts()
 
@@ -81,11 +85,10 @@ class Series:
         raise NotImplementedError
 
     def run(self) -> Solutions:
-        is_proved = False
         try:
             try:
                 self.lead()
-                is_proved = True
+                self.has_ended = True
             except LimitReached:
                 if not self.leaders_clock.has_expired():
                     raise
@@ -98,10 +101,14 @@ class Series:
             pass
         finally:
             self.scouting.close()
-        answer = self.answer()
+        return self.verdict(self.answer())
+
+    def verdict(self, answer: list[Solution]) -> Solutions:
+        is_proved = self.has_ended
         if any(scale.rounding for scale in self.scales):
             answer.sort(key=self.true_costs)
-            is_proved = is_proved and all(map(self.is_rounded_well, answer))
+            optima = [each.solution for each in self.proved]
+            is_proved = is_proved and all(map(self.is_rounded_well, answer + optima))
         return Solutions(answer, is_proved)
 
     def true_costs(self, solution: Solution) -> tuple[Any, ...]:
@@ -161,10 +168,13 @@ class Series:
         status = optimise(problem, self.options, monitor, search).status
         if status is Status.UNSATISFIABLE:
             return None
-        if status is not (Status.OPTIMAL if self.stages else Status.SATISFIED):
+        if not self.is_settled(status):
             raise LimitReached("the search was cut short")
         self.proved += found
         return found[0]
+
+    def is_settled(self, status: Status) -> bool:
+        return status is (Status.OPTIMAL if self.stages else Status.SATISFIED)
 
     def findings(self, stage: Snapshot, posted: int, monitor: Monitor) -> Findings:
         """As in a `Solver`: a short try on the incremental store, and then a fresh search."""

@@ -45,6 +45,15 @@ class Tolerance:
         limits = self.limits(entries[0]) if entries else []
         return [each for each in entries if all(map(int.__le__, each.costs, limits))]
 
+    def exceeded(self, optimum: Entry, entry: Entry) -> list[bool]:
+        """For entries with true costs: whether each stage is too far from the optimum."""
+        found = []
+        for place, distance in enumerate(self.distances):
+            scale, cost = self.stages[place].scale, entry.costs[place]
+            most = cost if distance is None else optimum.costs[place] + distance / (scale.unit or 1)
+            found.append(cost > most and not scale.is_tie(cost, most))
+        return found
+
 
 def _limit(distance: Any, scale: Scale, optimum: Solution, cost: int) -> int:
     """From the true cost, so that rounding loses no solution that is near enough."""

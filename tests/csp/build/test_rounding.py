@@ -173,3 +173,35 @@ def test_a_seed_does_not_make_a_wide_objective_too_large():
     model.minimize(math.pi * x + math.e * y)
     result = model.solve(seed=1)
     assert (result.status, result.solution.values) == (csp.Status.OPTIMAL, (1, 1))
+
+
+@pytest.mark.parametrize("options", [{"k": 5}, {"within": 1}, {"k": 2, "within": 0}])
+def test_the_best_few_are_not_blurred_by_a_huge_penalty(options):
+    weights = [-math.log(p) for p in (0.9, 0.05, 0.5, 0.7)] + [1e18]
+    model = csp.Model()
+    xs = model.vars(5, range(2))
+    model.add(sum(xs) >= 2)
+    model.minimize(sum(w * x for w, x in zip(weights, xs, strict=True)))
+    costs = {
+        values: sum(exact(w) * v for w, v in zip(weights, values, strict=True))
+        for values in product(range(2), repeat=5)
+        if sum(values) >= 2
+    }
+    most = min(costs.values()) + options.get("within", math.inf)
+    expected = [values for values in sorted(costs, key=costs.get) if costs[values] <= most]
+    found = model.best(**options)
+    assert [tuple(each[xs]) for each in found] == expected[: options.get("k")]
+    assert found.is_proved
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("options", [{"k": 1}, {"within": 0}, {"k": 1, "differ": 2}])
+def test_the_second_objective_decides_a_tie_that_rounding_splits(sign, options):
+    weight = Fraction(math.pi) / 7**9
+    model = csp.Model()
+    one, many, other = model.var(range(2)), model.var(range(1001)), model.var(range(2))
+    model.add(1000 * one + many == 1000)
+    model.minimize(1000 * weight * one + weight * many + Fraction(1, 3**30) * other, sign * one)
+    found = model.best(**options)
+    assert [each[one] for each in found] == [int(sign < 0)]
+    assert found.is_proved
