@@ -40,7 +40,7 @@ class Alternative(Global):
                     yield implies(option.present, own == whole)
             if isinstance(option.duration, Constant):
                 by_duration.setdefault(option.duration.value, []).append(option.present)
-        if task._is_required() and any(each._work is not each.duration for each in self.options):
+        if task._is_required() and any(each.work is not each.duration for each in self.options):
             # Redundant, but it lets local search compute a duration that depends on the pauses.
             yield task.duration == sum(each.present * each.duration for each in self.options)
         if sum(map(len, by_duration.values())) == len(self.options):

@@ -192,7 +192,7 @@ class StartsInOpenTime(InOpenTime):
     def _length(self, flat: Flattener) -> FlatVar:
         # Dispatching reads a task's precedences through its duration, so presolve must keep that.
         flat.number(self.task.duration).root().is_visible = True
-        return flat.program.function("min", [flat.number(self.task._work), flat.constant(1)])
+        return flat.program.function("min", [flat.number(self.task.work), flat.constant(1)])
 
     @override
     def _fingerprint(self) -> Sequence[object]:
@@ -206,7 +206,7 @@ class PausingTask(Task):
         self, start: Any, work: Any, name: str | None, present: Any, calendar: Calendar
     ) -> None:
         super().__init__(start, work, name, present=present)
-        self.work, self.calendar = self._work, calendar
+        self.calendar = calendar
         self.end = EndOfWork(self.start, self.work, calendar, repr(self))
         self.duration = Elapsed(self.end)
 

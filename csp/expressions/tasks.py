@@ -59,7 +59,7 @@ class Task(Variable):
         return implies(self.present & other.present, ordered)
 
     @property
-    def _work(self) -> Expression:
+    def work(self) -> Expression:
         """The duration that it was given, which a task that pauses may exceed."""
         return self.parts[1]
 
@@ -73,8 +73,8 @@ class Task(Variable):
     @override
     def _identity(self) -> Iterable[Expression]:
         if self._is_required():
-            return self.start, self._work
-        return self.present, self.present * self.start, self.present * self._work
+            return self.start, self.work
+        return self.present, self.present * self.start, self.present * self.work
 
     def _fingerprint(self) -> Sequence[object]:
         return "task", self.start, self.duration, self.present

@@ -75,7 +75,7 @@ def _guesses(x: Any, value: Any) -> list[tuple[Expression, Any]]:
     if as_integer(value) is not None:
         guesses = [(x.start, value)]
     elif isinstance(value, tuple) and len(value) == 3:
-        guesses = [(x.start, value[0]), (x._work, x._work_in(value[0], value[1]))]
+        guesses = [(x.start, value[0]), (x.work, x._work_in(value[0], value[1]))]
     else:
         raise ModelError(f"the value for {x} must be a start, an Interval or None, not {value!r}")
     # A part that is a formula follows from variables that have hints of their own.

@@ -101,10 +101,15 @@ def test_a_reservoir_prunes_times_and_changes_without_search():
     assert root.values == [[5, 6, 7], [5, 6, 7], [3, 4, 5, 6, 7, 8]]
 
 
-def test_dispatching_keeps_a_tight_stock(capsys):
+@pytest.mark.parametrize("pauses", [False, True])
+def test_dispatching_keeps_a_tight_stock(capsys, pauses):
     random, model = Random(1), csp.Model()
     amounts = [random.randint(1, 5) for _ in range(30)]
-    makers, users = ([model.task(range(999), random.randint(1, 9)) for _ in amounts] for _ in "ab")
+    nights = csp.Calendar([(time, time + 8) for time in range(16, 999, 24)]) if pauses else None
+    works = [random.randint(1, 9) for _ in amounts * 2]
+    tasks = [model.task(range(999), work, calendar=nights, pauses=pauses) for work in works]
+    assert model.solve().solution[[task.work for task in tasks]] == works
+    makers, users = tasks[:30], tasks[30:]
     times = [task.end for task in makers] + [task.start for task in users]
     model.add(csp.no_overlap(makers), csp.no_overlap(users))
     model.add(csp.reservoir(times, amounts + [-each for each in amounts], 0, 10))
