@@ -27,6 +27,10 @@ from tests.support.watching import Replay
 def form(request, monkeypatch):
     if request.param == "along paths":
         monkeypatch.setattr(type(TUNING.sequences), "most_pairwise", 0)
+        # The lead that local search has on long routes would take seconds if interpreted.
+        monkeypatch.setattr(type(TUNING.sequences), "full_share", 0.1)
+        for name in ("head_start", "trial", "turn_work"):
+            monkeypatch.setattr(type(TUNING.local_search), name, 50_000)
 
 
 class Haulage:
