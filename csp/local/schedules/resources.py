@@ -187,8 +187,9 @@ class Pool(Profile):
 
 @final
 class Stock(Profile):
-    """One bound of a `reservoir`. An event's `present` cell has its change, which lasts for ever.
-    The evaluator judges the events that fit nowhere, and those whose times are fixed."""
+    """One bound of a `reservoir`. An event happens in the last unit of its `length`, and its
+    `present` cell has its change, which lasts for ever. The evaluator judges the events that fit
+    nowhere, and those whose times are fixed."""
 
     def __init__(self, is_fixed: list[bool], limit: Cell) -> None:
         super().__init__(len(is_fixed) + 1, limit)
@@ -204,15 +205,15 @@ class Stock(Profile):
         if use.present.value < 0 or self.is_fixed[use.rank] or self.is_blocked(use):
             return start
         rows, room = self.rows, self.capacity.value - use.present.value
-        at = STRIDE * (self.count - 1)
-        while rows[at] > start and rows[at - STRIDE + 1] <= room:
+        at, delay = STRIDE * (self.count - 1), use.length.value - 1
+        while rows[at] > start + delay and rows[at - STRIDE + 1] <= room:
             at -= STRIDE
         self.work += (STRIDE * self.count - at) >> 3
-        return max(start, rows[at])
+        return max(start, rows[at] - delay)
 
     @override
     def book(self, use: Use, start: i64) -> i64:
-        first = self.split(start)
+        first = self.split(start + use.length.value - 1)
         for at in range(first, STRIDE * self.count, STRIDE):
             self.rows[at + 1] += use.present.value
         self.work += (STRIDE * self.count - first) >> 3

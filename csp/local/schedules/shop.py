@@ -57,6 +57,25 @@ def gives_an_end(item: Item) -> bool:
     return isinstance(item, Call) and getattr(item.kind, "role", "") == "end"
 
 
+def tie_events_to_tasks(program: Program, sharings: list[Sharing]) -> None:
+    """An event at the end of a task whose duration varies is placed with that task's start. As an
+    operation of its own, it would seldom fall on the end."""
+    by_end: dict[FlatVar, list[FlatVar]] = {}
+    for each in sharings:
+        if not each.is_stock and each.periods is None:
+            for first in range(0, len(each.tasks), FIELDS):
+                start, duration, end = each.tasks[first : first + 3]
+                if len(set(open_roots([start, duration, end]))) == 3 and end.scale == 1:
+                    by_end[end.root()] = [start, duration, end]
+    for each in sharings:
+        for first in range(0, len(each.tasks) if each.is_stock else 0, FIELDS):
+            time = each.tasks[first]
+            if time.root() in by_end and time.scale == 1:
+                start, duration, end = by_end[time.root()]
+                each.tasks[first] = program.view(start, 1, time.offset - end.offset)
+                each.tasks[first + 1] = program.view(duration, 1, 1)
+
+
 def likeness_to_time(tasks: list[FlatVar], costly: set[FlatVar]) -> tuple[int, int]:
     """On a sheet, time runs along the axis that the objective minds, or else the longer one."""
     starts = open_roots(tasks[::FIELDS])
@@ -78,7 +97,7 @@ class Shop:
         self.across: Final[set[FlatVar]] = set()  # the roots that place rectangles sideways
         functions = [item for item in self.items if not gives_an_end(item)]
         results = {x.root() for x in [item.result() for item in functions] if x is not None}
-        self.read_resources(results)
+        self.read_resources(program, results)
         starts = {x: x for each in self.sharings for x in each.starts()}
         sizes = {
             x
@@ -96,13 +115,14 @@ class Shop:
         self.kept.update([item for lag in self.lags for item in lag.items])
         store.spend(500 * (len(self.lags) + len(self.leaders)))
 
-    def read_resources(self, results: set[FlatVar]) -> None:
+    def read_resources(self, program: Program, results: set[FlatVar]) -> None:
         calls = [x for x in self.items if isinstance(x, Call) and hasattr(x.kind, "sharing")]
         found: list[tuple[Call, Sharing]] = [
             (call, call.kind.sharing(call.variables, *call.data))
             for call in calls
             if call.condition is None and call.variables
         ]
+        tie_events_to_tasks(program, [each for _, each in found])
         for call, each in sorted(found, key=lambda pair: not pair[1].across):
             costly = self.behind_objective(each) if each.across else set()
             if likeness_to_time(each.across, costly) > likeness_to_time(each.tasks, costly):
