@@ -16,7 +16,7 @@ from csp._override import override
 from csp.constraints.along_routes import TimeWindows, out_of_reach
 from csp.constraints.bases import Expressions, check_ordered
 from csp.constraints.element import element
-from csp.constraints.keyed import Matrix, amount, for_each, for_each_pair, is_collection
+from csp.constraints.keyed import Matrix, amount, as_table, for_each, for_each_pair, is_collection
 from csp.constraints.paths import Entry, NodeOf, Row
 from csp.constraints.plain_routes import (
     FINEST,
@@ -105,7 +105,7 @@ class Vehicle:
 
 class Fleet(Routes):
     """What `csp.routes` gives for a list of vehicles. Its matrices cover the vehicles' depots and
-    the stops, and its other data the stops alone."""
+    the stops. Its other data need cover only the stops."""
 
     def __init__(self, given: dict[Hashable, Expression], vehicles: Any, optional: Any) -> None:
         check_ordered(vehicles, "vehicles")
@@ -135,6 +135,9 @@ class Fleet(Routes):
         self._refuse((s for s in range(size) if not self._serving[s]), "may serve")
         # The number of each stop's vehicle; that of a skipped stop is one past the last.
         self._numbers = [self._last_of(stop) - size for stop in range(size)]
+        # The limits that mean nothing until a call gives their data, with vehicles that have them.
+        self._unheeded_kinds = {kind: v.name for v in fleet[::-1] for kind in _kinds_of(v)}
+        self._unheeded_hours = [v.name for v in fleet if v.hours is not None]
 
     @property
     @override
@@ -223,6 +226,7 @@ class Fleet(Routes):
             highs = [Entry([tops], Constant(0), number) for number in self._numbers]
         fits = self._load(gains, (*highs, *map(Constant, tops)), scale)
         fits._ceilings = tops[:-1]
+        self._unheeded_kinds.pop(kind, None)
         return self._never_negative(fits, gains, scale)
 
     @override
@@ -230,11 +234,16 @@ class Fleet(Routes):
         self, travel: Any, opens: Any = None, closes: Any = None, *, service: Any = 0
     ) -> TimeWindows:
         """Service at each stop starts between `opens` and `closes`, and each vehicle keeps its
-        hours. One that is early waits. The bounds may be expressions, or None for no bounds."""
+        hours. One that is early waits. The bounds may be expressions, or None for no bounds.
+        A depot's entries, if it has any, hold for the vehicles that leave it or end there."""
+        opens, closes, service = (
+            as_table(given, what) if is_collection(given) else given
+            for given, what in ((opens, "opens"), (closes, "closes"), (service, "service"))
+        )
         matrix, size = self._by_site(travel, "the matrix of travel times"), self._size
         entries = exact_entries(matrix, "travel times")
         stays = [amount(t, "service times") for t in self._by_stop(service, "service")]
-        hours = [as_bounds(list(v.hours or [0]), "hours") for v in self._vehicles]
+        hours, curfews = self._shifts(opens, closes, service)
         dawn = min(each[0] for each in hours)
         firsts = as_bounds(
             self._by_stop(dawn if opens is None else opens, "opens"), "opening times"
@@ -260,14 +269,48 @@ class Fleet(Routes):
         never = max(chain(known, *arrivals, *shifts)) + sum(map(max, legs))
         closings = [each[1] if len(each) > 1 else never for each in shifts]
         lows = (*bounds[:size], *[Constant(dawn)] * (len(hours) + 1))
-        highs = (*(bounds[size:] or [Constant(never)] * size), *map(Constant, [*closings, never]))
+        finishes = self._finishes(closings, curfews, scale, dawn)
+        highs = (*(bounds[size:] or [Constant(never)] * size), *finishes, Constant(never))
         idle = (0,) * len(lows)
         outward = (*(time - dawn for time in earliest), *idle[size:])
         gains = (*legs, *[idle] * len(hours), outward)
         timing = TimeWindows(self, "time_windows", gains, lows, highs, False, "time", scale)
         timing._leave_by(arrivals, self._numbers)
         self._refuse(self._unreachable(legs, arrivals, lows, highs), "can reach in time")
+        self._unheeded_hours = []
         return timing
+
+    def _shifts(self, opens: Any, closes: Any, service: Any) -> tuple[list[list[Any]], list[Any]]:
+        """By vehicle: the earliest time to drive off, and the latest to finish if there is one; and
+        the closing time of its last depot if that is an expression, or else None."""
+        openings, closings = self._by_depot(opens, "opens"), self._by_depot(closes, "closes")
+        stays, hours = self._by_depot(service, "service"), []
+        curfews = []
+        for vehicle in self._vehicles:
+            own = as_bounds(list(vehicle.hours or ()), "hours")
+            firsts, lasts = own[:1], own[1:]
+            if (opening := openings.get(vehicle.start)) is not None:
+                firsts.append(amount(opening, "opening times of depots", is_signed=True))
+            closing = closings.get(vehicle.end) if vehicle.returns else None
+            curfews.append(closing if isinstance(closing, Expression) else None)
+            if closing is not None and curfews[-1] is None:
+                lasts.append(amount(closing, "closing times", is_signed=True))
+            stay = amount(stays.get(vehicle.start, 0), "service times")
+            hours.append([max(firsts, default=0) + stay, *sorted(lasts)[:1]])
+        return hours, curfews
+
+    def _finishes(
+        self, closings: list[int], curfews: list[Any], scale: int, dawn: int
+    ) -> Iterable[Expression]:
+        """The latest time at each vehicle's own node. One that is unused is there at `dawn`."""
+        for number, (closing, curfew) in enumerate(zip(closings, curfews, strict=True)):
+            latest: Expression = Constant(closing)
+            if curfew is not None:
+                [scaled] = scaled_bounds([curfew], scale)
+                latest = element([latest, scaled], as_expression(scaled < closing))
+            if curfew is not None or closing < dawn:
+                latest = element([Constant(dawn), latest], self._arcs_into[self._size + number])
+            yield latest
 
     def _unreachable(
         self, legs: list[Row], arrivals: list[Row], lows: Expressions, highs: Expressions
@@ -296,7 +339,7 @@ class Fleet(Routes):
         stops = self._places[: self._size]
         if not is_collection(given):
             return [given] * self._size
-        if not has_labels(given) and len(given := list(given)) == len(self._sites):
+        if isinstance(given := as_table(given, what), list) and len(given) == len(self._sites):
             values = for_each(given, self._sites, what)[-self._size :]  # as the rows of a matrix
         else:
             values = for_each(given, stops, what)
@@ -304,6 +347,20 @@ class Fleet(Routes):
             if value is None:
                 raise ModelError(f"{what} has no entry for {stop!r}")
         return values
+
+    def _by_depot(self, given: Any, what: str) -> dict[Hashable, Any]:
+        """The entries that the depots have, in a table for the stops. A default is not one."""
+        depots = self._sites[: -self._size]
+        if isinstance(given, Mapping):
+            values = [given.get(depot) for depot in depots]
+        elif isinstance(given, list) and len(given) == len(self._sites):
+            values = for_each(given, self._sites, what)
+        elif isinstance(given, list) and len(given) > self._size:  # so it is read by position
+            by_position: dict[Hashable, Any] = dict(enumerate(given))
+            values = [by_position.get(depot) for depot in depots]
+        else:
+            values = []
+        return {depot: x for depot, x in zip(depots, values, strict=False) if x is not None}
 
     def _by_site(self, given: Any, what: str) -> Matrix:
         """A matrix over the depots and then the stops. No leg between depots is ever driven."""
@@ -336,6 +393,19 @@ class Fleet(Routes):
             raise ModelError(
                 f"no vehicle {deed} the {'stops' if names[1:] else 'stop'} "
                 f"{abridged(names, show=repr)}; mend the data, or allow skipping with `optional=`"
+            )
+
+    def _refuse_unheeded_limits(self) -> None:
+        for kind, name in self._unheeded_kinds.items():
+            of_kind, argument = ("", "") if kind is None else (f" for {kind!r}", f", {kind!r}")
+            raise ModelError(
+                f"vehicle {name!r} has a capacity{of_kind}, but no demands were given; "
+                f"add `fleet.capacity(demands{argument})` to the model, or leave the capacity out"
+            )
+        for name in self._unheeded_hours:
+            raise ModelError(
+                f"vehicle {name!r} has hours, but no travel times were given; "
+                "add `fleet.time_windows(travel)` to the model, or leave the hours out"
             )
 
     def _number_of(self, vehicle: Any) -> int:
@@ -376,6 +446,7 @@ class Fleet(Routes):
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         if self in flat.known and flat.known[self].least():
             return
+        self._refuse_unheeded_limits()
         super()._enforce(flat, condition)
         for stop, x in enumerate(flat.numbers(self._numbers)):
             flat.spend(len(self._vehicles) >> 3)
@@ -395,6 +466,12 @@ def _without_costs(vehicle: Vehicle) -> dict[str, Any]:
 def _in_units(matrix: Matrix, exact: dict[Any, Any], scale: int) -> list[Row]:
     whole = {given: int(scale * value) for given, value in exact.items()}
     return [tuple(map(whole.__getitem__, row)) for row in matrix]
+
+
+def _kinds_of(vehicle: Vehicle) -> list[Hashable]:
+    """The kinds of load for which it has a limit. That of a plain number is None."""
+    sizes = vehicle.capacity if isinstance(vehicle.capacity, dict) else {None: vehicle.capacity}
+    return [kind for kind, size in sizes.items() if size is not None]
 
 
 def _capacity_of(vehicle: Vehicle, kind: Hashable) -> Any:

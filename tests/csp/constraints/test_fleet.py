@@ -157,14 +157,15 @@ def test_plain_routes_with_pairs(seed, form):
 
 
 ROAD = [[0, 1, 5, 1], [1, 0, 1, 3], [4, 1, 0, 0], [1, 2, 2, 0]]
-PAIR = [csp.Vehicle(0, start=3, capacity=2), csp.Vehicle(3, start=0, capacity=3, hours=(1, 7))]
+PAIR = [csp.Vehicle(0, start=3), csp.Vehicle(3, start=0)]
+SIZED = [csp.Vehicle(0, start=3, capacity=2), csp.Vehicle(3, start=0, capacity=3)]
 BUILDS = {
     "windows": lambda a, b, c, t: csp.routes([0, a, b, c], optional=[2]).time_windows(
         ROAD, [0, 0, t, 2], [t + 4, 3, t, 5]
     ),
     "total": lambda a, b, c, t: csp.routes([0, a, b, c]).total(ROAD) <= t + 3,
     "pairs": lambda a, b, c: csp.routes([0, a, b, c], optional=True).pickup_delivery([(3, 1)]),
-    "loads": lambda a, b: csp.routes({1: a + 0, 2: b}, vehicles=PAIR).capacity([2, 1]),
+    "loads": lambda a, b: csp.routes({1: a + 0, 2: b}, vehicles=SIZED).capacity([2, 1]),
     "cost": lambda a, b, t: csp.routes({1: a + 0, 2: b}, vehicles=PAIR).cost(ROAD) <= t + 4,
 }
 
@@ -287,6 +288,45 @@ def test_a_conflict_names_a_stop_that_fits_on_no_route(form):
     model.add(fleet.time_windows(ROAD, 0, {"a": 9, "b": 1, "c": 9}))
     [rule] = model.conflict()
     assert "no vehicle can serve 'b'" in str(rule)
+
+
+@pytest.mark.parametrize(
+    "as_given", [list, iter, np.array, pd.Series, lambda x: dict(enumerate(x))]
+)
+def test_a_fleet_keeps_the_window_and_service_of_its_depot(as_given, form):
+    model = csp.Model()
+    fleet = csp.routes(model.var_dict([1, 2], [1, 2, "v"]), vehicles=[csp.Vehicle("v")])
+    opens, closes, service = map(as_given, ([2, 0, 0], [9, 50, 50], [1, 0, 0]))
+    model.add(timing := fleet.time_windows(ROAD, opens, closes, service=service))
+    assert [each[timing.starts] for each in model.solutions()] == [
+        {1: 4, 2: 5}
+    ]  # 2, 1 is back at 10
+
+
+def test_the_earliest_return_of_a_fleet(form):
+    model = csp.Model()
+    vehicles = [csp.Vehicle("v", hours=(2, 30)), csp.Vehicle("w", start=3, hours=(40, 50))]
+    fleet = csp.routes(model.var_dict([1, 2], [1, 2, "v", "w"]), vehicles=vehicles)
+    back, other = model.vars(2, range(60))
+    model.add(fleet.time_windows(ROAD, closes={0: back, 1: 20, 2: 20, 3: other}))
+    model.minimize(back + other)
+    assert model.solve().objective == 2 + 1 + 1 + 4
+
+
+@pytest.mark.parametrize(
+    ("limits", "message"),
+    [
+        ({"capacity": 3}, "'v' has a capacity, but no demands"),
+        ({"capacity": {"kg": 3, "m3": 1}}, "'v' has a capacity for 'm3', but no demands"),
+        ({"hours": (0, 3)}, "'v' has hours, but no travel times"),
+    ],
+)
+def test_a_limit_without_its_data_is_refused(limits, message):
+    model = csp.Model()
+    fleet = csp.routes(model.var_dict([1, 2], [1, 2, "v"]), vehicles=[csp.Vehicle("v", **limits)])
+    model.add(fleet.capacity(1, "kg") if "m3" in message else fleet)
+    with pytest.raises(csp.ModelError, match=message):
+        model.solve()
 
 
 def two_stops(*vehicles, domain=(1, 2, "v")):
