@@ -13,7 +13,6 @@ from csp.local.finders import find_neighbourhoods, may_have_sequence
 from csp.local.network import Network, Test
 from csp.local.sequences.tour import Tour
 from csp.local.walk import Walk
-from csp.search.portfolio.optimiser import stops_on_routes
 from csp.search.portfolio.rounds import Rounds
 from csp.search.portfolio.sharing import Member, News
 from csp.tuning import TUNING
@@ -50,12 +49,11 @@ class LocalSearch(Member):
         if not is_needed and not (self.is_sequence and rounds.objective is not None):
             self.first_due += tuning.schedule_delay if rounds.structure.orderings else tuning.delay
         # Long routes are seldom proved, and the other members' turns grow with the pairs of stops.
-        stops = stops_on_routes(rounds.structure)
-        self.has_long_routes = stops > sequences.most_pairwise
-        self.weight = stops / max(sequences.most_pairwise, 1) if self.has_long_routes else 1.0
-        if self.has_long_routes:
+        self.weight = 1.0
+        if rounds.has_long_routes:
+            self.weight = rounds.stops / max(sequences.most_pairwise, 1)
             self.first_due = 0.0
-            self.credit += sequences.lead * stops**2
+            self.credit += sequences.lead * rounds.stops**2
         self.network: Network | None = None
         self.walk: Walk | None = None
         self.is_useless = False
@@ -172,7 +170,7 @@ class LocalSearch(Member):
         if rounds.best and not self.has_solution:
             self.has_solution = True
             # The head start was for finding one, and the proof may be easy.
-            if self.is_sequence and not self.has_long_routes:
+            if self.is_sequence and not rounds.has_long_routes:
                 self.credit = min(self.credit, tuning.trial)
             self.phases = [0] * len(self.phases)
             self.begin(walk, 1)
@@ -194,8 +192,8 @@ class LocalSearch(Member):
         if self.is_sequence and chosen.hottest:
             is_tour = any(isinstance(each, Tour) for each in walk.neighbourhoods)
             styles = sequences.tour_styles if is_tour else sequences.permutation_styles
-            if self.has_long_routes and is_tour:
-                styles, stops = sequences.long_styles, stops_on_routes(self.rounds.structure)
+            if self.rounds.has_long_routes and is_tour:
+                styles, stops = sequences.long_styles, self.rounds.stops
                 length *= max(sequences.long_phase * stops / self.first_length(walk), 1.0)
             chosen = styles[self.phases[style] % len(styles)]
         elif self.is_sequence and self.rounds.best:

@@ -10,7 +10,7 @@ from librt.random import Random
 from csp._collector import collector_paused
 from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
-from csp.engine.structure import Structure, Tour
+from csp.engine.structure import Structure
 from csp.search.config import SearchConfig
 from csp.search.loop import Search
 from csp.search.portfolio.phases import set_first_phases
@@ -55,8 +55,7 @@ class Optimiser:
             self.portfolio.members.append(TreeSearch(self.rounds, [], structure.annotation))
         self.is_complete = False  # the portfolio has all its members
         # One descent of the tree search through many stops takes longer than inserting them all.
-        is_long = stops_on_routes(structure) > TUNING.sequences.most_pairwise
-        self.starts_locally: Final = is_long and not hints
+        self.starts_locally: Final = self.rounds.has_long_routes and not hints
         self.is_proved = False  # there is no better solution
         self.finder = ""  # the member that brought the last news
         self.reported: int | None = None  # the last lower bound that was news
@@ -131,13 +130,17 @@ class Optimiser:
             self.reported = lower_bound
             rounds.search.facts.append(Atom(rounds.objective, Relation.GE, lower_bound))
 
+    def needs_other_members(self) -> bool:
+        """The tree search has an easy problem to itself, and is not stopped within a round."""
+        if self.starts_locally:
+            return True
+        is_easy = self.rounds.store.work() < TUNING.portfolio.easy_work
+        return not is_easy and bool(self.finder) and not self.is_midway
+
     def turn(self) -> News | None:
         """Give one member a short while."""
         rounds, portfolio = self.rounds, self.portfolio
-        is_due = not self.is_complete and rounds.store.work() >= TUNING.portfolio.easy_work
-        if (self.starts_locally and not self.is_complete) or (
-            is_due and self.finder and not self.is_midway
-        ):
+        if not self.is_complete and self.needs_other_members():
             self.is_complete = True
             self.is_proved = self.is_proved or not rounds.to_root()
             if not self.is_proved:
@@ -167,11 +170,6 @@ class Optimiser:
         return found if found is News.SOLUTION else news
 
 
-def stops_on_routes(structure: Structure) -> int:
-    """The nodes of the largest `routes`, or 0."""
-    return max([len(tour.successors) for tour in structure.of(Tour) if tour.depot >= 0], default=0)
-
-
 def other_members(
     rounds: Rounds, hints: list[Atom], precedences: Precedences, second_store: SecondStore | None
 ) -> list[Member]:
@@ -190,7 +188,7 @@ def other_members(
 
     relaxation = rounds.relaxation = Relaxation(rounds)
     members: list[Member] = []
-    if config.relaxes and stops_on_routes(rounds.structure) <= TUNING.sequences.most_relaxed:
+    if config.relaxes and rounds.stops <= TUNING.sequences.most_relaxed:
         members += [BranchAndCut(relaxation), Diving(relaxation)]
         if rounds.objective is not None:
             members.append(EarlyBound(relaxation))

@@ -11,7 +11,7 @@ from librt.random import Random
 from csp.engine.atom import Atom, Relation
 from csp.engine.clauses import Clause
 from csp.engine.store import Store
-from csp.engine.structure import Parameters, Structure
+from csp.engine.structure import Parameters, Structure, Tour
 from csp.search.branching.adaptive import Adaptive, OrderTasks
 from csp.search.config import SearchConfig
 from csp.search.enumeration import assignment
@@ -45,6 +45,10 @@ class Rounds:
         self.structure: Final = structure
         self.objective: Final = structure.objective
         self.random: Final = random
+        routes = [tour for tour in structure.of(Tour) if tour.depot >= 0]
+        # The nodes of the largest `routes`, or 0:
+        self.stops: Final = max([len(tour.successors) for tour in routes], default=0)
+        self.has_long_routes: Final = self.stops > TUNING.sequences.most_pairwise
         search.objective = structure.objective
         usual = default_strategies(search, config, structure)
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])
