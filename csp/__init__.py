@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     from csp.constraints.cumulative import cumulative
     from csp.constraints.element import element
     from csp.constraints.extrema import maximum, minimum
-    from csp.constraints.fleet import Vehicle
     from csp.constraints.if_then_else import if_then_else
     from csp.constraints.increasing import increasing
     from csp.constraints.inverse import inverse
@@ -53,6 +52,7 @@ if TYPE_CHECKING:
     from csp.constraints.routes import routes
     from csp.constraints.table import ANY, table
     from csp.constraints.value_precede import value_precede
+    from csp.constraints.vehicle import Vehicle
     from csp.expressions.sets import SetVar
     from csp.expressions.tasks import Interval, Task
     from csp.hooks.builtin_branchers import (

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from csp.build.sizes import Sizes, degree_of, parts_of, terms_of
 from csp.constraints.element import ArrayElement
+from csp.constraints.entries import Entry
 from csp.constraints.extrema import Maximum, Minimum
 from csp.constraints.if_then_else import IfThenElse
-from csp.constraints.paths import Entry
 from csp.engine.clock import Clock
 from csp.engine.intvar import INTEGER_LIMIT
 from csp.expressions.arithmetic import Formula

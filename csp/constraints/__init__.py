@@ -9,7 +9,7 @@ from types import ModuleType
 HOMES = {
     "ANY": "table",
     "Calendar": "calendars",
-    "Vehicle": "fleet",
+    "Vehicle": "vehicle",
     "all_different_except": "all_different",
     "among": "count",
     "arg_max": "arg_extrema",

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from csp._override import override
 from csp.constraints.bases import Expressions, Global
+from csp.constraints.entries import Entry, Row
 from csp.constraints.keyed import Matrix
-from csp.constraints.paths import Entry, Levels, Plan, Row
+from csp.constraints.paths import Levels, Plan
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar

@@ -15,6 +15,7 @@ from csp.constraints.along_routes import (
 )
 from csp.constraints.bases import Expressions, Global
 from csp.constraints.element import element
+from csp.constraints.entries import Entry, FloatEntry, is_large
 from csp.constraints.keyed import (
     Keys,
     Matrix,
@@ -25,7 +26,7 @@ from csp.constraints.keyed import (
     is_collection,
     positions,
 )
-from csp.constraints.paths import ArcsInto, Entry, FloatEntry, LastOf, Plan, Walk, is_large
+from csp.constraints.paths import ArcsInto, LastOf, Plan, Walk
 from csp.engine.atom import Relation
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError

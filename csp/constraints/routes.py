@@ -4,13 +4,13 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 from csp.constraints.bases import Expressions, Forms, Predicates
+from csp.constraints.entries import NodeOf, is_large
 from csp.constraints.keyed import (
     Keys,
     amount,
     as_table,
     is_collection,
 )
-from csp.constraints.paths import NodeOf, is_large
 from csp.constraints.plain_routes import Routes, skippable
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
@@ -20,7 +20,8 @@ from csp.expressions.values import plain
 from csp.expressions.variables import Var
 
 if TYPE_CHECKING:
-    from csp.constraints.fleet import Fleet, Vehicle
+    from csp.constraints.fleet import Fleet
+    from csp.constraints.vehicle import Vehicle
 
 
 @overload
