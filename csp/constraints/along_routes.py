@@ -6,8 +6,9 @@ the relaxation gets rows. On many it is one item, whose propagator follows the p
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import combinations, compress, permutations
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, compress, filterfalse, permutations
 from operator import sub
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -16,6 +17,7 @@ from csp.constraints.bases import Expressions, Global
 from csp.constraints.entries import Entry, Row
 from csp.constraints.keyed import Matrix
 from csp.constraints.paths import Levels, Plan
+from csp.constraints.reach import Reach, Spend, earliest_levels, latest_levels
 from csp.engine.atom import Relation
 from csp.engine.errors import ModelError
 from csp.engine.intvar import INTEGER_LIMIT, IntVar
@@ -112,7 +114,17 @@ class Legs:
             self.program.add(Linear([1, -1], [x, y], Relation.LE, -gap), literal)
 
 
-class RouteDimension(Global):
+class AlongRoutes(Global):
+    """A constraint that includes its routes."""
+
+    _limit: Hashable = None  # which of the vehicles' limits it enforces: see `Routes._limits`
+
+    def __init__(self, routes: Routes, others: Expressions, name: str, *shown: object) -> None:
+        super().__init__((*routes.scope, *others), name, routes, *shown)
+        self._routes = routes
+
+
+class RouteDimension(AlongRoutes):
     """A load or a time along the routes. Its level starts at the depot's low bound, and each leg
     adds its gain. At a stop it is lifted to the low bound and must not pass the high one, nor back
     at the depot if it `returns`. The level is `scale` times the user's `quantity`."""
@@ -135,8 +147,8 @@ class RouteDimension(Global):
         quantity: str,
         scale: int,
     ) -> None:
-        super().__init__((*routes.scope, *lows, *highs), name, routes)
-        self._routes, self._places = routes, routes._places
+        super().__init__(routes, (*lows, *highs), name)
+        self._places = routes._places
         self._gains, self._lows, self._highs, self._returns = gains, lows, highs, returns
         self._quantity, self._scale = quantity, scale
 
@@ -148,19 +160,32 @@ class RouteDimension(Global):
                 Entry([r], Constant(0), v) for r, v in zip(rows, vehicles, strict=True)
             )
 
-    @override
-    def _text(self) -> str:
-        """A conflict shows this, so it names the stops that no route at all could serve."""
-        routes, gains, depot = self._routes, self._gains, self._routes._depot
-        if routes._vehicle_count or min(map(min, gains)) < 0:
-            return super()._text()
+    @cached_property
+    def _reach(self) -> Reach:
+        """By the bounds that are constants."""
+        gains, depot = self._gains, self._routes._depot
         early = [x.value if isinstance(x, Constant) else -INTEGER_LIMIT for x in self._lows]
         late = [x.value if isinstance(x, Constant) else INTEGER_LIMIT for x in self._highs]
-        outward = [early[depot] + gain for gain in gains[depot]]
-        back = [late[depot] - row[depot] if self._returns else INTEGER_LIMIT for row in gains]
-        wanted = set(routes._stops).difference(routes._optional)
-        stranded = sorted(out_of_reach(wanted, gains, early, late, outward, back))
-        names = abridged([self._places[stop] for stop in stranded], show=repr)
+        if not self._returns:
+            late[depot] = 2 * INTEGER_LIMIT
+        outwards = self._arrivals or [tuple([early[depot] + gain for gain in gains[depot]])]
+        ends = range(depot - len(self._arrivals), depot) or [depot]
+        backs = [tuple([late[end] - row[end] for row in gains]) for end in ends]
+        trips = list(zip(outwards, backs, strict=True))
+        return Reach(gains, list(self._routes._node_of_stop.values()), early, late, trips)
+
+    def _stranded(self) -> list[int]:
+        """The required stops that fit on no route."""
+        routes, reach = self._routes, self._reach
+        required = sorted(set(reach.stops).difference(routes._optional))
+        return [s for s in required if not reach.allows((s,), routes._vehicles_for((s,)))]
+
+    @override
+    def _text(self) -> str:
+        """A conflict shows this, so it names the stranded stops. A fleet has refused those."""
+        if self._routes._vehicle_count or min(map(min, self._gains)) < 0:
+            return super()._text()
+        names = abridged([self._places[stop] for stop in self._stranded()], show=repr)
         return super()._text() + (f", under which no vehicle can serve {names}" if names else "")
 
     def _levels(self, values: Sequence[Any]) -> dict[int, int] | None:
@@ -198,7 +223,7 @@ class RouteDimension(Global):
         # Tight bounds and few arcs take time for each pair of stops. They serve the relaxation, and
         # show whether a stop that is out of reach from the depot is so by any other way too.
         is_tightened = is_pairwise or len(gains) <= TUNING.sequences.most_relaxed
-        is_tightened |= bool(out_of_reach(set(stops), None, early, late, outward, back))
+        is_tightened |= any(max(early[s], outward[s]) > min(late[s], back[s]) for s in stops)
         if is_tightened and min(map(min, gains)) >= 0:
             early = earliest_levels(gains, early, outward, stops, flat.spend)
             if self._returns:
@@ -285,57 +310,15 @@ class RouteDimension(Global):
         return "rising", self._routes, self._gains, *bounds, *self._arrivals
 
 
-def earliest_levels(
-    gains: Sequence[Row],
-    lows: list[int],
-    outward: Sequence[int],
-    stops: Iterable[int],
-    spend: Callable[[int], None] = lambda work: None,
-) -> list[int]:
-    """The least level at each stop, by Dijkstra's algorithm. `outward` has that of a first stop,
-    which a detour may beat."""
-    earliest = list(lows)
-    pending = {stop: max(lows[stop], outward[stop]) for stop in stops}
-    while pending:
-        spend(len(pending) >> 3)
-        tail = min(pending, key=pending.__getitem__)
-        earliest[tail] = level = pending.pop(tail)
-        for head, known in pending.items():
-            pending[head] = min(known, max(lows[head], level + gains[tail][head]))
-    return earliest
-
-
-def latest_levels(
-    gains: Sequence[Row],
-    highs: list[int],
-    back: Sequence[int],
-    stops: Iterable[int],
-    spend: Callable[[int], None] = lambda work: None,
-) -> list[int]:
-    """The same with time running backwards. `back` has the highest level at a last stop."""
-    turned, lows, outward = list(zip(*gains, strict=True)), [-t for t in highs], [-t for t in back]
-    return [-t for t in earliest_levels(turned, lows, outward, stops, spend)]
-
-
-def out_of_reach(
-    wanted: set[int],
-    gains: Sequence[Row] | None,
-    lows: list[int],
-    highs: list[int],
-    outward: Sequence[int],
-    back: Sequence[int],
-) -> set[int]:
-    """Those of the wanted stops that fit on no route; without `gains`, on none of their own."""
-    stranded = {s for s in wanted if max(lows[s], outward[s]) > min(highs[s], back[s])}
-    if not stranded or gains is None:
-        return stranded
-    early = earliest_levels(gains, lows, outward, range(len(lows)))
-    late = latest_levels(gains, highs, back, range(len(lows)))
-    return {stop for stop in stranded if early[stop] > late[stop]}
-
-
 class TimeWindows(RouteDimension):
     """What `time_windows` gives."""
+
+    _limit = "hours"
+
+    @override
+    def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
+        super()._enforce(flat, condition)
+        refute_late_pairs(flat, self, condition)
 
     @property
     def starts(self) -> Expression:
@@ -351,13 +334,32 @@ class TimeWindows(RouteDimension):
         return {stop: t / scale for stop, t in starts.items()} if scale > 1 else dict(starts)
 
 
-class PickupDelivery(Global):
+class PickupDelivery(AlongRoutes):
     """The two stops of a pair have the same last stop, and a *rank* rises along each route."""
 
     def __init__(self, routes: Routes, pairs: tuple[tuple[int, int], ...]) -> None:
         named = [(routes._places[a], routes._places[b]) for a, b in pairs]
-        super().__init__(routes.scope, "pickup_delivery", routes, named)
-        self._routes, self._pairs = routes, pairs
+        super().__init__(routes, (), "pickup_delivery", named)
+        self._pairs = pairs
+
+    def _stranded(self, timings: list[Reach], spend: Spend = lambda work: None) -> Row:
+        """The first required pair that no vehicle may serve, or can serve in time; or else ()."""
+        optional = set(self._routes._optional)
+        for pair in filterfalse(optional.issuperset, self._pairs):
+            vehicles = self._routes._vehicles_for(pair)
+            if not (vehicles and all(each.allows(pair, vehicles, spend) for each in timings)):
+                return pair
+        return ()
+
+    @override
+    def _text(self) -> str:
+        """A conflict shows this, so it names a stranded pair."""
+        routes = self._routes
+        if not (pair := self._stranded(routes._timings)):
+            return super()._text()
+        names = " and then ".join(repr(routes._places[stop]) for stop in pair)
+        deed = f"can serve {names} in time" if routes._vehicles_for(pair) else f"may serve {names}"
+        return f"{super()._text()}, in which no vehicle {deed}"
 
     @override
     def holds(self, values: Sequence[Any]) -> bool:
@@ -384,15 +386,30 @@ class PickupDelivery(Global):
         if condition is None:
             data = routes._vehicle_count, self._pairs, *ranks
             program.descriptions.append(Call(Plan, legs.successors, data, False))
+        refute_late_pairs(flat, self, condition)
 
     def _fingerprint(self) -> Sequence[object]:
         return "pickup and delivery", self._routes, self._pairs
 
 
-class ServedBy(Global):
+def refute_late_pairs(flat: Flattener, rule: AlongRoutes, condition: FlatVar | None) -> None:
+    """Time windows and pairs cannot both hold if some pair is late on every route. Search would
+    have to try all the routes to see that. Each of the two calls this, as either may come first."""
+    earlier = flat.shared.setdefault((rule._routes, "windows and pairs"), [])
+    for other, other_condition in earlier:
+        timing, pairs = (rule, other) if isinstance(rule, TimeWindows) else (other, rule)
+        if not (isinstance(timing, TimeWindows) and isinstance(pairs, PickupDelivery)):
+            continue
+        if pairs._stranded([timing._reach], flat.spend):
+            conditions = [x for x in (condition, other_condition) if x is not None]
+            flat.program.add_clause(list(map(flat.program.negation, conditions)))
+    earlier.append((rule, condition))
+
+
+class ServedBy(AlongRoutes):
     def __init__(self, routes: Routes, vehicles: Expressions) -> None:
-        super().__init__((*routes.scope, *vehicles), "served_by", routes)
-        self._routes, self._vehicles = routes, vehicles
+        super().__init__(routes, vehicles, "served_by")
+        self._vehicles = vehicles
         self.walk_by_arcs = routes._walk  # which tells it that there is a rule for each arc
 
     @override

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import chain, compress, repeat
+from math import gcd
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -13,8 +13,7 @@ from csp.engine.atom import Relation
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression, Undefined
 from csp.expressions.flattener import Flattener
-from csp.expressions.operands import not_an_integer
-from csp.expressions.values import abridged, as_integer
+from csp.expressions.values import abridged
 from csp.expressions.variables import Var
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Call, Item, Linear
@@ -59,8 +58,7 @@ class Entry(Aggregate):
 
     def mapped(self, function: Callable[[Any], int]) -> Entry:
         """The same look-up, among the results of a function of each entry."""
-        results = {entry: function(entry) for entry in set(chain(*self.distinct_rows()))}
-        rows = {id(row): tuple(map(results.__getitem__, row)) for row in self.distinct_rows()}
+        rows = {id(row): tuple(map(function, row)) for row in self.distinct_rows()}
         return Entry([rows[id(row)] for row in self.rows], *self.arguments)
 
     @override
@@ -119,27 +117,34 @@ class Entry(Aggregate):
 
 
 class FloatEntry(Entry):
-    """A look-up in one row that has floats. As with `element`, a sum scales it to integers."""
+    """`element(row, column)` as a term of a sum, down to its fingerprint, for a row that may have
+    floats. The sum scales it to integers by the denominators of its labels. So it lists just those
+    with the most twos and fives in their denominators, and the sum need not convert the others."""
 
-    __slots__ = ("_labels",)
+    __slots__ = ("_labels", "given", "numerators")
 
-    def __init__(self, row: tuple[Any, ...], column: Expression) -> None:
-        super().__init__([row], Constant(0), column)
-        floats = set(compress(row, map(isinstance, row, repeat(float))))
+    def __init__(self, row: Row, numerators: Row, denominator: int, column: Expression) -> None:
+        if (common := gcd(denominator, *numerators)) > 1:
+            numerators = tuple([each // common for each in numerators])
+        self.given, self.numerators = row, numerators
         self._labels: frozenset[Hashable] = frozenset(
-            each for each in floats if as_integer(each) is None
+            next(entry for entry, above in zip(row, numerators, strict=True) if above % prime)
+            for prime in (2, 5)
+            if not denominator // common % prime
         )
+        super().__init__([row if self._labels else numerators], Constant(0), column)
+
+    @property
+    def _all_labels(self) -> set[float]:
+        """For the fingerprint of the sum."""
+        return {entry for entry in self.given if entry % 1}
 
     def _numerator(self, denominator: int) -> Entry:
-        from csp.expressions.rationals import exact
-
-        return self.mapped(lambda entry: int(exact(entry) * denominator))
+        return Entry([self.numerators], *self.arguments)
 
     @override
-    def _flatten(self, flat: Flattener) -> FlatVar:
-        if self._labels:
-            raise not_an_integer(self)
-        return self.mapped(int)._flatten(flat)
+    def _fingerprint(self) -> Sequence[object]:
+        return Entry([self.given], *self.arguments)._fingerprint()
 
 
 class NodeOf(PlaceAmong):

@@ -7,26 +7,28 @@ stands for no place. So all that holds for plain routes holds here too.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from itertools import chain
 from math import lcm
 from typing import Any
 
 from csp._override import override
-from csp.constraints.along_routes import TimeWindows, out_of_reach
-from csp.constraints.bases import Expressions, check_ordered
+from csp.constraints.along_routes import TimeWindows
+from csp.constraints.bases import check_ordered
 from csp.constraints.element import element
 from csp.constraints.entries import Entry, NodeOf, Row
 from csp.constraints.keyed import Matrix, amount, as_table, for_each, for_each_pair, is_collection
-from csp.constraints.plain_routes import (
+from csp.constraints.plain_routes import Routes
+from csp.constraints.route_data import (
     FINEST,
-    Routes,
+    Amounts,
     as_bounds,
     common_scale,
-    exact_entries,
     scaled_bounds,
     skippable,
+    with_stays,
 )
-from csp.constraints.vehicle import Vehicle, capacity_of, check_names, kinds_of, without_costs
+from csp.constraints.vehicle import Vehicle, capacity_of, check_names, limits_of, without_costs
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
@@ -34,6 +36,7 @@ from csp.expressions.flattener import Flattener
 from csp.expressions.logic import all_of
 from csp.expressions.nesting import as_mapping, has_labels
 from csp.expressions.operands import as_expression
+from csp.expressions.rationals import mixture
 from csp.expressions.sums import scale as times
 from csp.expressions.values import abridged, plain
 from csp.flat.flat_var import FlatVar
@@ -74,9 +77,6 @@ class Fleet(Routes):
         self._refuse((s for s in range(size) if not self._serving[s]), "may serve")
         # The number of each stop's vehicle; that of a skipped stop is one past the last.
         self._numbers = [self._last_of(stop) - size for stop in range(size)]
-        # The limits that mean nothing until a call gives their data, with vehicles that have them.
-        self._unheeded_kinds = {kind: v.name for v in fleet[::-1] for kind in kinds_of(v)}
-        self._unheeded_hours = [v.name for v in fleet if v.hours is not None]
 
     @property
     @override
@@ -112,18 +112,15 @@ class Fleet(Routes):
 
     def _priced(self, prices: list[tuple[Matrix, Any, Any]]) -> Expression:
         """The cost of all routes, given each vehicle's matrix, rate and fixed cost."""
-        from csp.expressions.rationals import exact, mixture
-
-        kinds = {(id(matrix), rate): (matrix, rate) for matrix, rate, _ in prices}
-        tables: dict[tuple[int, Any], dict[Any, Any]] = {}
-        for key, (matrix, rate) in kinds.items():
-            entries, factor = exact_entries(matrix, "costs", is_signed=True), amount(rate, "rates")
-            tables[key] = {given: factor * cost for given, cost in entries.items()}
+        matrices = {id(matrix): matrix for matrix, _, _ in prices}
+        tables = {key: Amounts(each, "costs", is_signed=True) for key, each in matrices.items()}
+        tariffs = [(tables[id(matrix)], amount(rate, "rates")) for matrix, rate, _ in prices]
         fixed = [amount(each[2], "fixed costs", is_signed=True) for each in prices]
+        units = [Fraction(rate, table.denominator) for table, rate in tariffs]
         # However fine this is, an objective can be rounded later.
-        scale = lcm(*{x.denominator for x in chain(fixed, *(t.values() for t in tables.values()))})
-        sheets = {key: _in_units(kinds[key][0], table, scale) for key, table in tables.items()}
-        by_vehicle = [sheets[id(matrix), rate] for matrix, rate, _ in prices]
+        scale = lcm(*{x.denominator for x in units + fixed})
+        sheets = {(table, rate): table.times(scale * rate) for table, rate in set(tariffs)}
+        by_vehicle = [sheets[tariff] for tariff in tariffs]
         starts, ends = self._depot_legs(by_vehicle)
         rows = {id(sheet): self._onward(sheet, ends) for sheet in sheets.values()}
         onward = [rows[id(sheet)] for sheet in by_vehicle]
@@ -140,8 +137,9 @@ class Fleet(Routes):
         whole = as_expression(sum(terms))
         if scale == 1:
             return whole
-        numbers = chain(*tables.values(), *(each[1:] for each in prices))
-        return times(whole, 1 / exact(scale), mixture(set(map(type, numbers))))
+        kinds = {type(number) for each in prices for number in each[1:]}
+        kind = mixture(kinds.union(*(table.kinds for table in tables.values())))
+        return times(whole, Fraction(1, scale), kind)
 
     @override
     def capacity(self, demands: Any, kind: Hashable = None) -> Constraint:
@@ -164,8 +162,7 @@ class Fleet(Routes):
         if len(set(tops)) > 1:
             highs = [Entry([tops], Constant(0), number) for number in self._numbers]
         fits = self._load(gains, (*highs, *map(Constant, tops)), scale)
-        fits._ceilings = tops[:-1]
-        self._unheeded_kinds.pop(kind, None)
+        fits._ceilings, fits._limit = tops[:-1], ("capacity", kind)
         return self._never_negative(fits, gains, scale)
 
     @override
@@ -180,7 +177,7 @@ class Fleet(Routes):
             for given, what in ((opens, "opens"), (closes, "closes"), (service, "service"))
         )
         matrix, size = self._by_site(travel, "the matrix of travel times"), self._size
-        entries = exact_entries(matrix, "travel times")
+        entries = Amounts(matrix, "travel times")
         stays = [amount(t, "service times") for t in self._by_stop(service, "service")]
         hours, curfews = self._shifts(opens, closes, service)
         dawn = min(each[0] for each in hours)
@@ -190,16 +187,10 @@ class Fleet(Routes):
         lasts = (
             [] if closes is None else as_bounds(self._by_stop(closes, "closes"), "closing times")
         )
-        scale = common_scale([list(entries.values()), stays, *hours, firsts, lasts], "times")
-        sheet, shifts = (
-            _in_units(matrix, entries, scale),
-            [[int(scale * t) for t in h] for h in hours],
-        )
+        scale = common_scale([entries.extremes, stays, *hours, firsts, lasts], "times")
+        sheet, shifts = entries.times(scale), [[int(scale * t) for t in h] for h in hours]
         starts, ends = self._depot_legs([sheet] * len(hours))
-        legs = [
-            tuple(map(int(scale * stay).__add__, row))
-            for stay, row in zip(stays, self._onward(sheet, ends), strict=True)
-        ]
+        legs = with_stays(self._onward(sheet, ends), stays, scale)
         arrivals = [tuple(map(h[0].__add__, row)) for h, row in zip(shifts, starts, strict=True)]
         earliest, dawn = [min(each) for each in zip(*arrivals, strict=True)], int(scale * dawn)
         bounds = scaled_bounds(firsts + lasts, scale)
@@ -215,8 +206,8 @@ class Fleet(Routes):
         gains = (*legs, *[idle] * len(hours), outward)
         timing = TimeWindows(self, "time_windows", gains, lows, highs, False, "time", scale)
         timing._leave_by(arrivals, self._numbers)
-        self._refuse(self._unreachable(legs, arrivals, lows, highs), "can reach in time")
-        self._unheeded_hours = []
+        self._refuse(timing._stranded(), "can reach in time")
+        self._timings.append(timing._reach)
         return timing
 
     def _shifts(self, opens: Any, closes: Any, service: Any) -> tuple[list[list[Any]], list[Any]]:
@@ -250,21 +241,6 @@ class Fleet(Routes):
             if curfew is not None or closing < dawn:
                 latest = element([Constant(dawn), latest], self._arcs_into[self._size + number])
             yield latest
-
-    def _unreachable(
-        self, legs: list[Row], arrivals: list[Row], lows: Expressions, highs: Expressions
-    ) -> set[int]:
-        """The stops that no vehicle could visit, even with no others to serve."""
-        size, stranded = self._size, set(range(self._size)).difference(self._optional)
-        early = [x.value if isinstance(x, Constant) else -1000 * FINEST for x in lows[:size]]
-        late = [x.value if isinstance(x, Constant) else 2000 * FINEST for x in highs]
-        for is_thorough in (False, True):  # nearly always, the direct trips settle it
-            for number, outward in enumerate(arrivals):
-                wanted = {stop for stop in stranded if number in self._serving[stop]}
-                back = [late[size + number] - row[size + number] for row in legs] if wanted else []
-                windows = early, late[:size], outward, back
-                stranded -= wanted - out_of_reach(wanted, legs if is_thorough else None, *windows)
-        return stranded
 
     @override
     def served_by(self, vehicles: Any) -> Constraint:
@@ -334,18 +310,13 @@ class Fleet(Routes):
                 f"{abridged(names, show=repr)}; mend the data, or allow skipping with `optional=`"
             )
 
-    def _refuse_unheeded_limits(self) -> None:
-        for kind, name in self._unheeded_kinds.items():
-            of_kind, argument = ("", "") if kind is None else (f" for {kind!r}", f", {kind!r}")
-            raise ModelError(
-                f"vehicle {name!r} has a capacity{of_kind}, but no demands were given; "
-                f"add `fleet.capacity(demands{argument})` to the model, or leave the capacity out"
-            )
-        for name in self._unheeded_hours:
-            raise ModelError(
-                f"vehicle {name!r} has hours, but no travel times were given; "
-                "add `fleet.time_windows(travel)` to the model, or leave the hours out"
-            )
+    @override
+    def _vehicles_for(self, stops: Row) -> Iterable[int]:
+        return set(self._serving[stops[0]]).intersection(self._serving[stops[-1]])
+
+    @override
+    def _limits(self) -> dict[Hashable, str]:
+        return dict(chain(*map(limits_of, reversed(self._vehicles))))
 
     def _number_of(self, vehicle: Any) -> int:
         names = self._places[self._size : self._depot]
@@ -385,7 +356,6 @@ class Fleet(Routes):
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         if self in flat.known and flat.known[self].least():
             return
-        self._refuse_unheeded_limits()
         super()._enforce(flat, condition)
         for stop, x in enumerate(flat.numbers(self._numbers)):
             flat.spend(len(self._vehicles) >> 3)
@@ -396,8 +366,3 @@ class Fleet(Routes):
     @override
     def _fingerprint(self) -> Sequence[object]:
         return "fleet", tuple(map(tuple, self._serving)), *super()._fingerprint()
-
-
-def _in_units(matrix: Matrix, exact: dict[Any, Any], scale: int) -> list[Row]:
-    whole = {given: int(scale * value) for given, value in exact.items()}
-    return [tuple(map(whole.__getitem__, row)) for row in matrix]

@@ -81,6 +81,8 @@ def for_each_pair(
 
     The diagonal and the `unread` places of each row count as 0, and a function is not asked there.
     """
+    if type(given).__name__ == "ndarray" and given.dtype == float:
+        given = given.tolist()  # far quicker than `plain` for each entry
     table: Any = given if callable(given) else as_table(given, what)
     is_by_pair = isinstance(table, Mapping) and not any(map(is_collection, table.values()))
     rows = [] if callable(table) or is_by_pair else for_each(table, keys, what)

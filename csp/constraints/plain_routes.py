@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
-from math import lcm
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -15,18 +14,25 @@ from csp.constraints.along_routes import (
 )
 from csp.constraints.bases import Expressions, Global
 from csp.constraints.element import element
-from csp.constraints.entries import Entry, FloatEntry, is_large
+from csp.constraints.entries import FloatEntry, Row, is_large
 from csp.constraints.keyed import (
     Keys,
     Matrix,
     amount,
-    as_table,
-    for_each,
     for_each_pair,
     is_collection,
-    positions,
 )
 from csp.constraints.paths import ArcsInto, LastOf, Plan, Walk
+from csp.constraints.reach import Reach
+from csp.constraints.route_data import (
+    Amounts,
+    as_bounds,
+    common_scale,
+    for_each_node,
+    node_of,
+    scaled_bounds,
+    with_stays,
+)
 from csp.engine.atom import Relation
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
@@ -34,9 +40,9 @@ from csp.engine.structure import Tour
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import Flattener
-from csp.expressions.nesting import as_mapping, has_labels, is_pandas, rows_of
-from csp.expressions.operands import as_expression, as_number
-from csp.expressions.values import abridged, is_data_frame, plain
+from csp.expressions.nesting import as_mapping, has_labels, rows_of
+from csp.expressions.operands import as_expression
+from csp.expressions.values import is_data_frame
 from csp.expressions.variables import Var
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Call, Linear
@@ -49,7 +55,6 @@ if TYPE_CHECKING:
     from csp.local.network import Network
 
 ZERO = Constant(0)
-FINEST = 10**12  # the largest time or load after scaling, which leaves room to add them up
 
 
 class Routes(Global):
@@ -83,6 +88,9 @@ class Routes(Global):
         self._arcs_into = [ArcsInto(self._walk, node) for node in range(len(places))]
         self._lasts: dict[int, Expression] = {}
         self._node_at = {place: node for node, place in enumerate(places)}
+        real_stops = self._stops[: len(self._stops) - self._vehicle_count]
+        self._node_of_stop = {places[node]: node for node in real_stops}
+        self._timings: list[Reach] = []  # of its time windows, only to name a pair that breaks them
 
     @property
     def paths(self) -> Expression:
@@ -103,8 +111,13 @@ class Routes(Global):
     def total(self, costs: Any) -> Expression:
         """The sum of `costs[a][b]` over all the legs that are driven, such as their distance."""
         matrix, depot = self._matrix(costs, "the matrix of costs"), self._depot
-        look_up = _leg if is_large(len(matrix)) else element
-        onward = [look_up(matrix[stop], self._nodes[stop]) for stop in self._stops]
+        onward: list[Expression]
+        if is_large(len(matrix)) and {int, float}.issuperset(map(type, chain(*matrix))):
+            amounts = Amounts(matrix, "costs", is_signed=True)
+            rows, unit = amounts.rows, amounts.denominator
+            onward = [FloatEntry(matrix[s], rows[s], unit, self._nodes[s]) for s in self._stops]
+        else:
+            onward = [element(matrix[stop], self._nodes[stop]) for stop in self._stops]
         outward = [matrix[depot][stop] * (1 - self._arcs_into[stop]) for stop in self._stops]
         return as_expression(sum(onward + outward))
 
@@ -123,9 +136,8 @@ class Routes(Global):
         limits = as_bounds(self._each(capacity, "capacity", 0, has_depot=False), "capacities")
         scale = common_scale([loads, limits], "demands and capacities")
         gains = tuple(int(scale * load) for load in loads)
-        return self._never_negative(
-            self._load(gains, scaled_bounds(limits, scale), scale), gains, scale
-        )
+        fits = self._load(gains, scaled_bounds(limits, scale), scale)
+        return self._never_negative(fits, gains, scale)
 
     def _never_negative(self, fits: Constraint, gains: tuple[int, ...], scale: int) -> Constraint:
         if min(gains) >= 0:
@@ -149,30 +161,19 @@ class Routes(Global):
         """
         matrix = self._matrix(travel, "the matrix of travel times")
         given = self._each(service, "service", 0, has_depot=is_collection(service))
-        stays, entries = (
-            [amount(t, "service times") for t in given],
-            exact_entries(matrix, "travel times"),
-        )
-        legs: dict[Any, dict[Any, Any]] = {stay: {} for stay in stays}  # by stay and travel time
-        for stay, row in zip(stays, matrix, strict=True):
-            legs[stay].update(
-                {time: stay + entries[time] for time in set(row).difference(legs[stay])}
-            )
+        stays, legs = [amount(t, "service times") for t in given], Amounts(matrix, "travel times")
         firsts, lasts = self._each(opens, "opens", 0), self._each(closes, "closes", None)
         if not (returns := lasts[self._depot] is not None):
             lasts[self._depot] = 0
         firsts, lasts = as_bounds(firsts, "opening times"), as_bounds(lasts, "closing times")
-        scale = common_scale(
-            [*(list(each.values()) for each in legs.values()), firsts, lasts], "times"
-        )
-        legs = {stay: {k: int(scale * v) for k, v in each.items()} for stay, each in legs.items()}
-        gains = tuple(
-            tuple(map(legs[s].__getitem__, row)) for s, row in zip(stays, matrix, strict=True)
-        )
+        scale = common_scale([legs.extremes, stays, firsts, lasts], "times")
+        gains = tuple(with_stays(legs.times(scale), stays, scale))
         ends, size = scaled_bounds(firsts + lasts, scale), len(firsts)
-        return TimeWindows(
+        timing = TimeWindows(
             self, "time_windows", gains, ends[:size], ends[size:], returns, "time", scale
         )
+        self._timings.append(timing._reach)
+        return timing
 
     def served_by(self, vehicles: Any) -> Constraint:
         """Two stops that are visited have equal `vehicles` exactly if they are on one route.
@@ -197,13 +198,15 @@ class Routes(Global):
         return PickupDelivery(self, tuple(found))
 
     def _node_of(self, stop: Any) -> int:
-        count, stop = len(self._stops) - self._vehicle_count, plain(stop)
-        is_key = isinstance(stop, Hashable) and not isinstance(stop, Expression | bool)
-        node = self._node_at.get(stop, self._depot) if is_key else self._depot
-        if node == self._depot or node > self._stops[count - 1]:
-            stops = [self._places[each] for each in self._stops[:count]]
-            raise ModelError(f"{stop!r} is not one of the stops {abridged(stops, show=repr)}")
-        return node
+        return node_of(stop, self._node_of_stop)
+
+    def _vehicles_for(self, stops: Row) -> Iterable[int]:
+        """The numbers of the vehicles that may serve them all. Here one stands for all."""
+        return [0]
+
+    def _limits(self) -> dict[Hashable, str]:
+        """The vehicles' limits, each with the error for a model that has no constraint for it."""
+        return {}
 
     def _last_of(self, stop: int) -> Expression:
         return self._lasts.setdefault(stop, LastOf(self._walk, stop, self._places[stop]))
@@ -214,7 +217,7 @@ class Routes(Global):
         if not is_collection(given):
             values = [given] * len(places)
         else:
-            values = _for_each_node(given, places, depot, what)
+            values = for_each_node(given, places, depot, what)
         for stop in self._stops:
             if values[stop] is None:
                 raise ModelError(f"{what} has no entry for {places[stop]!r}")
@@ -318,79 +321,3 @@ class Routes(Global):
 
     def _fingerprint(self) -> Sequence[object]:
         return "routes", self._depot, self._optional, *self.scope
-
-
-def _leg(row: tuple[Any, ...], node: Expression) -> Expression:
-    """`element(row, node)`, down to its fingerprint, but with no expression for each entry."""
-    kinds = set(map(type, row))
-    if not kinds <= {int, float}:
-        return element(row, node)
-    return Entry([row], ZERO, node) if kinds == {int} else FloatEntry(row, node)
-
-
-def skippable(optional: Any, places: Keys, depot: int) -> tuple[int, ...]:
-    """The nodes that may be skipped: from one truth value, one for each place, or some stops."""
-    if not is_collection(optional):
-        if not isinstance(plain(optional), bool):
-            raise TypeError(f"optional is True, False or a list of stops, not {optional!r}")
-        return tuple(node for node in range(len(places)) if optional and node != depot)
-    table = optional if isinstance(optional, Mapping) or is_pandas(optional) else list(optional)
-    items = list(table.values() if isinstance(table, Mapping) else table)
-    if isinstance(table, Mapping) or (items and all(type(plain(x)) is bool for x in items)):
-        flags = _for_each_node(table, places, depot, "optional")
-        if None in (flag for node, flag in enumerate(flags) if node != depot):
-            # Spare keys alone or missing keys alone are harmless. Both suggest a mismatch.
-            for key in as_mapping(table) if not isinstance(table, list) else ():
-                if key not in places:
-                    raise ModelError(f"optional has an entry for {key!r}, which is not a place")
-        return tuple(node for node, flag in enumerate(flags) if flag and node != depot)
-    return tuple(sorted({_node_of(stop, places, depot) for stop in items}))
-
-
-def _for_each_node(given: Any, places: Keys, depot: int, what: str) -> list[Any]:
-    """A value for each node, or None where there is none. A list may omit the depot's."""
-    table = as_table(given, what)
-    is_short = len(table) == len(places) - 1 and not positions(places, len(table))
-    if not (isinstance(table, list) and is_short):
-        return for_each(table, places, what)
-    values = for_each(table, [*places[:depot], *places[depot + 1 :]], what)
-    return [*values[:depot], None, *values[depot:]]
-
-
-def _node_of(stop: Any, places: Keys, depot: int) -> int:
-    if isinstance(plain(stop), Expression | bool) or stop not in places or stop == places[depot]:
-        stops = [place for place in places if place != places[depot]]
-        raise ModelError(f"{stop!r} is not one of the stops {abridged(stops, show=repr)}")
-    return places.index(stop)
-
-
-def as_bounds(values: list[Any], what: str) -> list[Any]:
-    return [x if isinstance(x, Expression) else amount(x, what, is_signed=True) for x in values]
-
-
-def exact_entries(matrix: Matrix, what: str, *, is_signed: bool = False) -> dict[Any, Any]:
-    """Each different entry, checked and made an exact number."""
-    if not {int, float}.issuperset(map(type, chain(*matrix))):
-        return {entry: amount(entry, what, is_signed=is_signed) for entry in chain(*matrix)}
-    return {entry: amount(entry, what, is_signed=is_signed) for entry in set(chain(*matrix))}
-
-
-def common_scale(rows: list[list[Any]], what: str) -> int:
-    """The least factor that makes all the constants whole."""
-    constants = [x for row in rows for x in row if not isinstance(x, Expression)]
-    scale = lcm(*{x.denominator for x in constants})
-    if scale > 1 and scale * max(map(abs, constants)) > FINEST:
-        digits = len(str(int(FINEST // max(1, *map(abs, constants))))) - 1
-        raise ModelError(
-            f"the {what} have too many digits to be scaled exactly; "
-            f"round them to at most {digits} decimals, as with `np.round(values, {min(digits, 3)})`"
-        )
-    return scale
-
-
-def scaled_bounds(bounds: list[Any], scale: int) -> Expressions:
-    """The bounds times `scale`. A variable that is both ends of a window stays one expression."""
-    xs = {x: as_number(x) for x in bounds if isinstance(x, Expression)}
-    if scale > 1:
-        xs = {x: scale * number for x, number in xs.items()}
-    return tuple(xs[x] if isinstance(x, Expression) else Constant(int(scale * x)) for x in bounds)

@@ -1,6 +1,7 @@
 """`routes`, known in the field as multiple circuit: the frame of a vehicle routing problem."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain
 from typing import TYPE_CHECKING, Any, overload
 
 from csp.constraints.bases import Expressions, Forms, Predicates
@@ -11,13 +12,15 @@ from csp.constraints.keyed import (
     as_table,
     is_collection,
 )
-from csp.constraints.plain_routes import Routes, skippable
+from csp.constraints.omissions import refuse_omissions
+from csp.constraints.plain_routes import Routes
+from csp.constraints.route_data import skippable
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.operands import as_expression, as_number
 from csp.expressions.values import plain
-from csp.expressions.variables import Var
+from csp.expressions.variables import Var, variables_in
 
 if TYPE_CHECKING:
     from csp.constraints.fleet import Fleet
@@ -47,6 +50,8 @@ def routes(
         raise TypeError(f"routes has one depot, not {depot!r}")
     entries = table.items() if isinstance(table, Mapping) else enumerate(table)
     given = {plain(place): as_expression(x) for place, x in entries}
+    for x in chain(*map(variables_in, given.values())):
+        x.review = refuse_omissions
     if is_collection(vehicles):
         from csp.constraints.fleet import Fleet
 

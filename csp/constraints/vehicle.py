@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -78,10 +78,22 @@ def without_costs(vehicle: Vehicle) -> dict[str, Any]:
     return vars(vehicle) | {"costs": None, "end": vehicle.end if vehicle.returns else None}
 
 
-def kinds_of(vehicle: Vehicle) -> list[Hashable]:
-    """The kinds of load for which it has a limit. That of a plain number is None."""
+def limits_of(vehicle: Vehicle) -> Iterator[tuple[Hashable, str]]:
+    """Its limits, each with the error for a model that has no constraint for it."""
     sizes = vehicle.capacity if isinstance(vehicle.capacity, dict) else {None: vehicle.capacity}
-    return [kind for kind, size in sizes.items() if size is not None]
+    for kind in (kind for kind, size in sizes.items() if size is not None):
+        of_kind, argument = ("", "") if kind is None else (f" for {kind!r}", f", {kind!r}")
+        complaint = (
+            f"vehicle {vehicle.name!r} has a capacity{of_kind}, but no demands are in the model; "
+            f"write `model.add(fleet.capacity(demands{argument}))`, or leave the capacity out"
+        )
+        yield ("capacity", kind), complaint
+    if vehicle.hours is not None:
+        complaint = (
+            f"vehicle {vehicle.name!r} has hours, but no travel times are in the model; "
+            "write `model.add(fleet.time_windows(travel))`, or leave the hours out"
+        )
+        yield "hours", complaint
 
 
 def capacity_of(vehicle: Vehicle, kind: Hashable) -> Any:

@@ -139,7 +139,8 @@ class FractionalSum(Sum):
     def _fingerprint(self) -> Sequence[object]:
         """Labels are added as text: a float32 counts as it prints, unlike the float it equals."""
         whole = self.written_out()
-        printed = sorted(str(label) for x in whole._operands for label in x._labels or ())
+        labels = (getattr(x, "_all_labels", x._labels) or () for x in whole._operands)
+        printed = sorted(str(label) for each in labels for label in each)
         return *Sum._fingerprint(whole), *printed
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import os
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
@@ -95,7 +95,7 @@ class Variable(Expression):
 class Var(Variable, Logical):
     """A variable with a domain of its own, as `Model.var` returns it."""
 
-    __slots__ = ("domain", "index", "key", "serial")
+    __slots__ = ("domain", "index", "key", "review", "serial")
 
     def __init__(self, domain: ValueSet, name: str | None, index: int) -> None:
         self.parts = ()
@@ -105,6 +105,8 @@ class Var(Variable, Logical):
         # Its key in a `var_dict`, as text. Unlike `name`, no stored checkpoint depends on it.
         self.key: str | None = None
         self.serial = next(_serials)
+        # Checks the constraints and objectives of a model that has this variable, all together.
+        self.review: Callable[..., None] | None = None
 
     @override
     def __repr__(self) -> str:

@@ -347,8 +347,17 @@ class Model(Declaring, Solving):
         hard = [rule.constraint for rule in self._rules]
         return hard + [rule.constraint for rule in self._soft_rules]
 
+    def _review(self, assumptions: list[Rule]) -> None:
+        """Run the checks of the whole model that its variables ask for."""
+        for review in {x.review for x in self._variables if x.review is not None}:
+            extra = [rule.constraint for rule in assumptions]
+            review(self._constraints() + extra, self._objectives)
+
     def _snapshot(self, assumptions: Iterable[Rule] = ()) -> Snapshot:
-        extra = list(assumptions)
+        self._review(extra := list(assumptions))
+        return self._unreviewed_snapshot(extra)
+
+    def _unreviewed_snapshot(self, extra: list[Rule]) -> Snapshot:
         refuse_names(self._constraints() + [rule.constraint for rule in extra], self._variables)
         objectives = Objectives(self._objectives, self._sign, self._soft_rules[:])
         rules, hinted = self._rules + extra, self._hints.items()
@@ -356,6 +365,7 @@ class Model(Declaring, Solving):
 
     def _snapshot_to_list(self, over: Any = None) -> Snapshot:
         over = _shown(over)
+        self._review([])
         refuse_names((rule.constraint for rule in self._rules), self._variables)
         soft = Objectives(soft=self._soft_rules[:])  # each solution tells which of them it breaks
         return Snapshot(self._variables, self._rules, objectives=soft, keeps_all=True, over=over)

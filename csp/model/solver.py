@@ -107,6 +107,7 @@ class Solver(Solving):
         model = self._model
         if options.asks_for_another_search():
             return optimise(model._snapshot(assumptions), options, monitor)
+        model._review(assumptions)
         posted, rules, hinted = len(self._rules), self._rules + assumptions, model._hints.items()
         problem = Snapshot(model._variables, rules, objectives=self._objectives, hinted=hinted)
         with ExitStack() as stack:
@@ -133,6 +134,7 @@ class Solver(Solving):
         clock, rules = Clock(time_limit), self._rules[:]
         is_grouped = switch(by_name, "by_name")
         assumptions = conflicts.grouped(named(assume)) if is_grouped else assumed(assume)
+        self._model._review(assumptions)
         with self._borrowed(clock) as store:
             blamed = conflicts.blame(store, rules, assumptions)
         if blamed == []:
@@ -150,6 +152,7 @@ class Solver(Solving):
         """
         self._catch_up()
         assumptions, clock = assumed(assume), Clock(time_limit)
+        self._model._review(assumptions)
 
         def find(xs: list[Expression], needs: list[Constraint]) -> list[list[Any]]:
             return self._possible(xs, assumptions + [Rule(None, each) for each in needs], clock)
@@ -184,7 +187,7 @@ class Solver(Solving):
 
     def _take_objectives(self) -> None:
         """A solution must give each objective a value, so the store has rules that say so."""
-        self._objectives = self._model._snapshot().objectives
+        self._objectives = self._model._unreviewed_snapshot([]).objectives
         needs = definedness(self._objectives.stages())
         if needs or len(self._rules) != len(self._model._rules):
             self._rules = [*self._model._rules, *needs]

@@ -119,6 +119,7 @@ PINNED = {
     "csp.routes({5: x + 0}, vehicles=[csp.Vehicle(1)])": "647b718a7759",
     "csp.routes([x] * 65).total([[0.5] * 65] * 65) < 9": "64f3f5f2eadc",
     "csp.routes([x] * 65).total([[2] * 65] * 65) < 9": "48f05a041b71",
+    "csp.routes({5: x + 0}, vehicles=[csp.Vehicle(1)]).total([[2] * 6] * 6) < 9": "8f1696c59871",
     "csp.predicate(len, [csp.routes(xs).paths])": "2a2ff8e5098c",
 }
 # Each has a hole, and is another model for 1 than for 2.
@@ -219,7 +220,7 @@ def test_every_built_in_is_described_and_pinned(monkeypatch):
     for kind in kinds:
         kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.")]
     bases = {"Expression", "Constraint", "Variable", "BuiltIn", "Global", "Aggregate", "Chain"}
-    bases |= {"Logical", "ZeroOrOne"}
+    bases |= {"AlongRoutes", "Logical", "ZeroOrOne"}
     in_no_model = {"Auxiliary", "BinLoads", "Broken", "FlatTerm", "NumberedRegular"}
     assert {kind.__name__ for kind in kinds if kind not in used} - in_no_model == bases
     assert len(set(PINNED.values())) == len(PINNED)

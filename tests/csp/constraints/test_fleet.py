@@ -183,7 +183,7 @@ def test_the_form_of_routes_is_no_part_of_their_fingerprint(monkeypatch):
         model.add(fleet.total(costs) <= 5, fleet.time_windows(costs, 0, 9))
         return fingerprint(model._snapshot_to_list())
 
-    matrices = ROAD, np.array(ROAD) / 4
+    matrices = ROAD, np.array(ROAD) / 4, np.array(ROAD) / [[1], [5], [1], [8]]
     pairwise_digests = list(map(digest, matrices))
     monkeypatch.setattr(type(TUNING.sequences), "most_pairwise", 0)
     assert list(map(digest, matrices)) == pairwise_digests
@@ -226,9 +226,14 @@ def test_kinds_of_load_fractions_and_labels():
 def test_measured_distances_as_costs(form):
     case = Haulage(2, 3)
     case.costs = np.sqrt(case.costs).tolist()
-    case.model.add(case.fleet)
+    case.model.add(case.rules)
     case.model.minimize(case.fleet.cost(case.costs))
-    assert case.model.solve().objective == pytest.approx(min(map(case.cost, case.all_plans())))
+    least = min(map(case.cost, filter(case.is_sound, case.all_plans())))
+    assert case.model.solve().objective == pytest.approx(least)
+    plain = Deliveries(3, 5)
+    plain.costs = np.sqrt(plain.costs).tolist()
+    optimum = plain.optimise()
+    assert plain.model.solve().objective == pytest.approx(optimum)
 
 
 def test_long_routes_take_few_items_and_are_filled_by_insertion():
@@ -263,7 +268,7 @@ def test_rules_for_each_arc_keep_their_local_search(monkeypatch):
 
 def test_stops_with_one_vehicle_are_inserted_together():
     case = Haulage(0, 5)
-    case.model.add(case.fleet, case.fleet.vehicle_of(3) == case.fleet.vehicle_of(5))
+    case.model.add(case.rules, case.fleet.vehicle_of(3) == case.fleet.vehicle_of(5))
     built = built_from(case.model)
     [tour] = find_neighbourhoods(built.outline, built.store)
     assert [[tie.other for tie in ties] for ties in tour.ring.ties][:5] == [[], [3], [], [1], []]
@@ -276,8 +281,8 @@ def test_routes_as_a_hint(form):
         model.hint(fleet.paths, plan)
         assert model.solve().solution[fleet.paths] == sorted(plan)
     case = Haulage(2, 3)
-    case.model.add(case.fleet)
-    for plan in list(case.all_plans())[::5]:
+    case.model.add(case.rules)
+    for plan in list(filter(case.is_sound, case.all_plans()))[::3]:
         case.model.hint({case.fleet.paths: dict(zip(case.names, plan, strict=False))})
         assert case.plan_in(case.model.solve().solution) == plan
 
@@ -325,8 +330,52 @@ def test_a_limit_without_its_data_is_refused(limits, message):
     model = csp.Model()
     fleet = csp.routes(model.var_dict([1, 2], [1, 2, "v"]), vehicles=[csp.Vehicle("v", **limits)])
     model.add(fleet.capacity(1, "kg") if "m3" in message else fleet)
-    with pytest.raises(csp.ModelError, match=message):
+    if "hours" in limits:
+        forgotten = fleet.time_windows([[0] * 3] * 3)
+    else:
+        forgotten = fleet.capacity(1, "m3" if "m3" in message else None)
+    solver = model.solver()
+    for ask in (model.solve, model.count, model.conflict, solver.solve):
+        with pytest.raises(csp.ModelError, match=message):
+            ask()
+    assert (solver.solve(assume=[forgotten]).solution is None) == ("m3" in message)
+    model.add(csp.implies(model.bool_var(), ~forgotten))
+    assert model.count() == (4 if "m3" in message else 2)
+
+
+def test_the_cost_of_routes_needs_the_routes():
+    model = csp.Model()
+    after = model.vars(4, range(4))
+    model.minimize(csp.routes(after).total(ROAD))
+    with pytest.raises(csp.ModelError, match="says that the successors form routes"):
         model.solve()
+    model.add(csp.routes(after, vehicles=1))
+    assert model.solve().objective == 3
+
+
+@pytest.mark.parametrize("cause", ["serves", "hours", "windows"])
+def test_a_conflict_names_a_pair_that_no_vehicle_can_serve(cause):
+    stops, model = range(1, 21), csp.Model()
+    limits = {
+        "serves": [{"serves": stops[:-1]}, {"serves": [s for s in stops if s != 19]}],
+        "hours": [{"hours": (0, 40)}, {"hours": (35, 90)}],
+        "windows": [{}, {}],
+    }
+    vehicles = [csp.Vehicle(name, **each) for name, each in zip("vw", limits[cause], strict=True)]
+    fleet = csp.routes(model.var_dict(stops, [*stops, *"vw"]), vehicles=vehicles)
+    windows = {"hours": {19: (0, 9), 20: (50, 60)}, "windows": {19: (50, 60), 20: (0, 9)}}
+    opens, closes = zip(*(windows.get(cause, {}).get(s, (0, 90)) for s in stops), strict=True)
+    model.add(fleet.pickup_delivery(zip(stops[::2], stops[1::2], strict=True)))
+    model.add(fleet.time_windows(lambda a, b: 1, opens, closes))
+    assert "serve 19 and then 20" in str(model.conflict()[0])
+
+
+def test_a_pair_that_only_a_detour_makes_in_time_is_served():
+    model = csp.Model()
+    fleet = csp.routes(model.vars(4, range(4)))
+    model.add(pairs := fleet.pickup_delivery([(1, 3)]), fleet.time_windows(ROAD, 0, [9, 1, 9, 2]))
+    assert [each[fleet.paths] for each in model.solutions()] == [[[1, 2, 3]]]
+    assert "no vehicle" not in str(pairs)
 
 
 def two_stops(*vehicles, domain=(1, 2, "v")):
