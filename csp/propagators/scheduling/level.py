@@ -12,6 +12,7 @@ from csp.engine.propagator import Event, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.scheduling.activities import Activity, sort_by_key, variables_of
+from csp.propagators.scheduling.profile import step_at
 from csp.propagators.scheduling.timetable import LONG_TRAIL
 
 FAR: Final[i64] = 3 << 60  # later than any event
@@ -101,7 +102,8 @@ class Level(Propagator):
         """A change must fit at all times from its latest on."""
         for event in self.events:
             if event.demand.max - event.height > self.limit.max - self.peaks[0]:
-                spare = self.limit.max - self.peaks[self.step_at(event.start.max())]
+                step = step_at(self.times, self.steps, event.start.max())
+                spare = self.limit.max - self.peaks[step]
                 if not store.set_max(event.demand, event.height + spare):
                     return False
         return True
@@ -123,17 +125,6 @@ class Level(Propagator):
             else:
                 end = middle
         return self.stack[first - 1] if first else -1
-
-    def step_at(self, time: i64) -> i64:
-        first: i64 = 0
-        end = self.steps
-        while end - first > 1:
-            middle = (first + end) >> 1
-            if self.times[middle] <= time:
-                first = middle
-            else:
-                end = middle
-        return first
 
     @override
     def explain(self, reason: Reason) -> bool:

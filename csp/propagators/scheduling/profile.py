@@ -96,20 +96,6 @@ class Profile:
         for step in range(last >> 1):
             loads[step], loads[last - 1 - step] = loads[last - 1 - step], loads[step]
 
-    def step_at(self, time: i64) -> i64:
-        """The step that holds a time, or the first step if the time lies before it."""
-        first: i64 = 0
-        end = self.steps
-        if end and self.times[end - 1] <= time:
-            return end - 1
-        while end - first > 1:
-            middle = (first + end) >> 1
-            if self.times[middle] <= time:
-                first = middle
-            else:
-                end = middle
-        return first
-
     def load_beside(self, step: i64, task: Activity) -> i64:
         is_own = task.part_start <= self.times[step] < task.part_end
         return self.loads[step] - task.part_height * i64(is_own)
@@ -127,3 +113,18 @@ class Profile:
                 task.cite_presence(reason)
                 reason.add(task.demand, Relation.GE, task.part_height)
         return True
+
+
+def step_at(times: vec[i64], steps: i64, time: i64) -> i64:
+    """The step that holds a time, or the first step if the time lies before it."""
+    first: i64 = 0
+    end = steps
+    if end and times[end - 1] <= time:
+        return end - 1
+    while end - first > 1:
+        middle = (first + end) >> 1
+        if times[middle] <= time:
+            first = middle
+        else:
+            end = middle
+    return first

@@ -12,7 +12,7 @@ from csp.engine.propagator import Event, Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
 from csp.propagators.scheduling.activities import Activity, variables_of
-from csp.propagators.scheduling.profile import Profile
+from csp.propagators.scheduling.profile import Profile, step_at
 
 LONG_TRAIL: Final[i64] = 1 << 20  # changes
 
@@ -80,7 +80,7 @@ class Timetable(Propagator):
     def first_fit(self, store: Store, task: Activity, length: i64, height: i64) -> i64:
         """The earliest start at which the task has room, if it is of this size."""
         profile, start, least_end = self.profile, task.start.min(), task.end.min()
-        step, self.room = profile.step_at(start), 0
+        step, self.room = step_at(profile.times, profile.steps, start), 0
         while step < profile.steps - 1 and start <= task.start.max():
             if profile.times[step] >= max(start + length, least_end):
                 break
@@ -94,7 +94,7 @@ class Timetable(Propagator):
     def last_fit(self, task: Activity) -> i64:
         """The latest end at which the task has room."""
         profile, end, last_start = self.profile, task.end.max(), task.start.max()
-        step = min(profile.step_at(end - 1), profile.steps - 2)
+        step = min(step_at(profile.times, profile.steps, end - 1), profile.steps - 2)
         while step >= 0 and end >= task.end.min():
             if profile.times[step + 1] <= min(end - task.duration.min, last_start):
                 break
@@ -173,7 +173,7 @@ class Timetable(Propagator):
         profile, capacity = self.profile, reason.max(self.capacity)
         profile.build_past(reason, forwards, task)
         start, least_end = task.earliest_then(reason, forwards)
-        step, is_first = profile.step_at(start), True
+        step, is_first = step_at(profile.times, profile.steps, start), True
         while start < target:
             reach = max(start + length, least_end)
             blocking: i64 = -1  # the last step in its way, or the first that is far enough
