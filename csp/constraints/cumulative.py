@@ -1,5 +1,6 @@
 """`cumulative`."""
 
+import reprlib
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from csp._override import override
 from csp.constraints.amounts import in_one_unit
 from csp.constraints.bases import Expressions, Forms, Global, Predicates, at_least_zero
+from csp.constraints.keyed import is_collection
 from csp.constraints.resources import (
     FIELDS,
     activities,
@@ -159,6 +161,11 @@ def cumulative(tasks: Any, demands: Any, capacity: Any) -> Constraint:
     """
     members = tasks_of(tasks, "cumulative")
     steps = _by_time(capacity) if has_labels(capacity) else {}
+    if not steps and is_collection(capacity):
+        raise ModelError(
+            "a capacity is one amount, or a dictionary of the amount from each time on, as in "
+            f"{{0: 3, 40: 1}}, not {reprlib.repr(capacity)}; for pairs, write `dict(pairs)`"
+        )
     given = list(steps.values()) or [capacity]
     needs, rooms = in_one_unit(aligned(demands, tasks), given, "cumulative", "demand")
     if len(members) != len(needs):

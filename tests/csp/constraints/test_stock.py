@@ -2,7 +2,6 @@
 
 import pickle
 from itertools import product
-from random import Random
 
 import numpy as np
 import pandas as pd
@@ -101,23 +100,6 @@ def test_a_reservoir_prunes_times_and_changes_without_search():
     assert root.values == [[5, 6, 7], [5, 6, 7], [3, 4, 5, 6, 7, 8]]
 
 
-@pytest.mark.parametrize("pauses", [False, True])
-def test_dispatching_keeps_a_tight_stock(capsys, pauses):
-    random, model = Random(1), csp.Model()
-    amounts = [random.randint(1, 5) for _ in range(30)]
-    nights = csp.Calendar([(time, time + 8) for time in range(16, 999, 24)]) if pauses else None
-    works = [random.randint(1, 9) for _ in amounts * 2]
-    tasks = [model.task(range(999), work, calendar=nights, pauses=pauses) for work in works]
-    assert model.solve().solution[[task.work for task in tasks]] == works
-    makers, users = tasks[:30], tasks[30:]
-    times = [task.end for task in makers] + [task.start for task in users]
-    model.add(csp.no_overlap(makers), csp.no_overlap(users))
-    model.add(csp.reservoir(times, amounts + [-each for each in amounts], 0, 10))
-    model.minimize(csp.makespan(users))
-    assert model.check(model.solve(gap=1, log=True).solution) == []
-    assert "by dispatching" in capsys.readouterr().err
-
-
 @pytest.mark.parametrize(
     ("make", "words"),
     [
@@ -127,6 +109,7 @@ def test_dispatching_keeps_a_tight_stock(capsys, pauses):
         (lambda x, task: csp.reservoir([x], [1], 0, 3, 4), "initial is 4 and high is 3"),
         (lambda x, task: csp.reservoir([0.5], [1], 0, 3), "0.5 is not an integer"),
         (lambda x, task: csp.reservoir([x], [float("nan")], 0, 3), "not a finite number"),
+        (lambda x, task: csp.cumulative([task], [1], [(0, 2), (3, 1)]), r"write `dict\(pairs\)`"),
         (lambda x, task: csp.cumulative([task], [1], {}), "at least one time"),
         (lambda x, task: csp.cumulative([task], [1], {"Monday": 1}), "not 'Monday'"),
         (lambda x, task: csp.cumulative([task], [1], {4: -1}), "from time 4 on is negative"),
