@@ -7,7 +7,7 @@ from librt.vecs import append, extend, pop, vec
 from mypy_extensions import i64
 
 from csp.engine.store import Store
-from csp.local.cells import Cell, Decision
+from csp.local.cells import Cell, Decision, Link
 
 ENTRY: Final[i64] = 4  # the numbers in one entry of the trail
 
@@ -212,6 +212,40 @@ class Evaluator:
                 last.broken_place = cell.broken_place
                 self.broken[cell.broken_place] = last
             cell.broken_place = -1
+
+
+@final
+class Muted:
+    """Until `restore`, only the cells that a goal depends on hear of changes. So a trial does not
+    pay for the constraints, however many read the goal. Each such trial must be undone."""
+
+    def __init__(self, evaluator: Evaluator, goal: Cell | None) -> None:
+        self.cells: Final = evaluator.cells
+        self.sums: Final = vec[vec[i64]]([cell.sums for cell in self.cells])  # as they were
+        self.links: Final[list[Link]] = []  # those that were taken away
+        is_needed = [cell is goal for cell in self.cells]
+        for index in range(len(self.cells) - 1, -1, -1):
+            cell = self.cells[index]
+            for source in cell.inputs:
+                is_needed[source.index] = is_needed[source.index] or is_needed[index]
+            sums, links = cell.sums, cell.links
+            cell.sums, cell.links = vec[i64](), vec[Link]()
+            for place in range(0, len(sums), 2):
+                if is_needed[sums[place]]:
+                    cell.sums = append(append(cell.sums, sums[place]), sums[place + 1])
+            for link in links:
+                if is_needed[link.reader]:
+                    cell.links = append(cell.links, link)
+                else:
+                    self.links.append(link)
+            evaluator.store.spend(20 + len(sums) + len(links))
+
+    def restore(self) -> None:
+        for cell in self.cells:
+            cell.sums = self.sums[cell.index]
+        for link in self.links:
+            link.is_attached = False
+            self.cells[link.reader].attach(link)
 
 
 def only_subject(inputs: vec[Cell]) -> Decision | None:

@@ -7,6 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from csp._override import override
+from csp.local.evaluator import Muted
 from csp.local.schedules.generation import UNPLACED, Scheme, overrun_of
 from csp.local.schedules.operations import Operation
 from csp.tuning import TUNING
@@ -24,12 +25,14 @@ class Urgency:
             scheme.set_time(operation, time)
         scheme.evaluator.keep()
         self.heads: Final = [int(time) for time in scheme.times]  # the earliest starts
+        muted = Muted(scheme.evaluator, scheme.objective)
         for operation in operations:
             ideal = self.last_within(operation, -1)
             operation.ideal = ideal if ideal > self.heads[operation.index] else operation.earliest
         self.dues: Final = [self.last_within(each, 0) for each in operations]
         self.weights: Final = [self.weight(each) for each in operations]
         self.bottleneck_weight: Final = max(self.weights) if self.is_bottleneck() else 0.0
+        muted.restore()
         self.deadlines: Final = [int(each.latest) for each in operations]
         self.lengths: Final = [int(each.length()) for each in operations]
         # The same for its whole job, which is all that follows it:
@@ -161,7 +164,8 @@ def dispatch(scheme: Scheme, rule: Rule) -> vec[i64]:
         time = fit_best_mode(scheme, operation) if window else scheme.first_fit(operation)
         scheme.place(operation, time)
         scheme.book(operation)
-        scheme.evaluator.keep()
+        if operation.is_timed or len(operation.modes) > 1:  # trying it has filled the trail
+            scheme.evaluator.keep()
         scheme.evaluator.store.spend(50)
         order.append(operation.index)
         for successor in operation.successors:
