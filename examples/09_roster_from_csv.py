@@ -28,12 +28,13 @@ def plan_stocktaking(roster: pd.DataFrame) -> tuple[str, int]:
     hours = range(24, 24 * 5)
     shop = csp.Calendar(closed=[(24 * day - 7, 24 * day + 9) for day in range(6)])  # 17:00 to 9:00
     plan = csp.Model()
-    job = plan.task(hours, range(len(hours)))
     ways = {}
     for name, week in zip(roster.index, roster.to_numpy(), strict=True):
         away = csp.Calendar(closed=[(24 * d, 24 * d + 24) for d in range(5) if not week[d]])
         ways[name] = plan.task(hours, 12, optional=True, calendar=[shop, away], pauses=True)
-    plan.add(csp.alternative(job, ways))
+    job = plan.task(hours, options=ways)
+    # The job takes 80 labels as it starts. There are 30, and 60 more come on Tuesday at 11:00.
+    plan.add(csp.reservoir([job.start, 24 + 11], [-80, 60], low=0, initial=30))
     plan.minimize(job.end)
     solution = plan.solve().solution
     assert solution is not None

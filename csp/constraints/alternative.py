@@ -1,18 +1,63 @@
 """`alternative`: a task that can be done in several ways."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 from csp._override import override
-from csp.constraints.bases import Global
+from csp.constraints.bases import Aggregate, Global
+from csp.constraints.calendars import PausingTask
 from csp.constraints.resources import tasks_of
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint
-from csp.expressions.expression import Constant
+from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import Flattener
 from csp.expressions.logic import any_of, implies
+from csp.expressions.sums import as_sum
 from csp.expressions.tasks import Task
+from csp.expressions.variables import Var
 from csp.flat.flat_var import FlatVar
+from csp.flat.items import Call
+from csp.lowering.encoder import Part
+from csp.lowering.terms import Terms
+
+if TYPE_CHECKING:
+    from csp.local.cells import Cell
+    from csp.local.network import Network
+
+
+class ChosenDuration(Aggregate):
+    """The duration of the option that is present, or 0. Its `Call` only describes a whole task's
+    duration, so that dispatching can compute that from each option's presence and duration."""
+
+    __slots__ = ()
+    _name = "chosen_duration"
+
+    def __init__(self, options: tuple[Task, ...]) -> None:
+        super().__init__(tuple(each.present * each.duration for each in options))
+
+    @override
+    def _apply(self, values: list[Any]) -> Any:
+        return sum(values)
+
+    @override
+    def _flatten(self, flat: Flattener) -> FlatVar:
+        duration = flat.number(as_sum(sum(self.arguments)))
+        duration.root().is_visible = True  # unlike the sum, it will have the options' least value
+        return duration
+
+    @staticmethod
+    def lower(terms: Terms, xs: list[FlatVar], if_absent: int) -> Iterable[Part]:
+        return ()
+
+    @staticmethod
+    def evaluate(network: "Network", xs: list[FlatVar], if_absent: int) -> "Cell":
+        from csp.local.cells import Form
+        from csp.local.functions import Product
+
+        total = Form(if_absent)
+        for present, duration in zip(network.cells(xs[::2]), network.cells(xs[1::2]), strict=True):
+            total.add_term(1, network.add(Product(present, duration))).add_term(-if_absent, present)
+        return network.sum(total)
 
 
 class Alternative(Global):
@@ -29,6 +74,18 @@ class Alternative(Global):
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         for part in self._parts():
             flat.require(part, condition)
+        duration = self.task.duration
+        is_own = any(each.duration is duration for each in self.options)
+        if condition is None and isinstance(duration, Var | ChosenDuration) and not is_own:
+            self._describe_duration(flat)
+
+    def _describe_duration(self, flat: Flattener) -> None:
+        program, whole, xs = flat.program, flat.number(self.task.duration), []
+        for option in self.options:
+            xs += [flat.literal(option.present), flat.number(option.duration)]
+        shortest = min((x.least() for x in xs[1::2]), default=0)
+        program.add_within(whole, shortest, whole.most(), flat.literal(self.task.present))
+        program.descriptions.append(Call(ChosenDuration, [*xs, whole], (whole.least(),), True))
 
     def _parts(self) -> Iterator[Constraint]:
         task = self.task
@@ -40,9 +97,6 @@ class Alternative(Global):
                     yield implies(option.present, own == whole)
             if isinstance(option.duration, Constant):
                 by_duration.setdefault(option.duration.value, []).append(option.present)
-        if task._is_required() and any(each.work is not each.duration for each in self.options):
-            # Redundant, but it lets local search compute a duration that depends on the pauses.
-            yield task.duration == sum(each.present * each.duration for each in self.options)
         if sum(map(len, by_duration.values())) == len(self.options):
             # Redundant, but it removes a duration from the task once no option has it.
             yield implies(task.present, task.duration.is_in(list(by_duration)))
@@ -58,10 +112,47 @@ def alternative(task: Task, options: Any) -> Constraint:
     `task`. If `task` is absent, so are they all."""
     if not isinstance(task, Task):
         raise TypeError(f"alternative takes one task and then its options, not {task!r}")
-    ways = tasks_of(options, "alternative")
-    if len(required := [each for each in ways if each._is_required()]) > 1:
+    ways = options_of(options)
+    _check_room_for_pauses(ways, (task,))
+    _check_room_for_pauses((task,), ways)
+    return Alternative(task, ways)
+
+
+def options_of(given: Any) -> tuple[Task, ...]:
+    options = tasks_of(given, "alternative")
+    if len(required := [each for each in options if each._is_required()]) > 1:
         raise ModelError(
             f"{required[0]} and {required[1]} are always present, so they cannot be alternatives; "
             "make them with optional=True"
         )
-    return Alternative(task, ways)
+    return options
+
+
+def _check_room_for_pauses(tasks: tuple[Task, ...], equals: tuple[Task, ...]) -> None:
+    """One of the `equals` lasts as long as one of the `tasks`. If those were given no more time
+    than the work takes, then pauses were overlooked, and the best plans might be lost unnoticed."""
+    pausing = [each for each in tasks if isinstance(each, PausingTask)]
+    if not pausing or not equals:
+        return
+    allowed = [_values(each.duration) for each in equals]
+    most_work = max(max(_values(each.work)[-1:], default=0) for each in tasks)
+    if not all(values and values[-1] <= most_work for values in allowed):
+        return
+    for task in pausing:
+        for duration in task._paused_durations(_values(task.start), _values(task.work)):
+            if not any(duration in values for values in allowed):
+                raise ModelError(
+                    f"{task} can last {duration} with its pauses, but {equals[0]} has no room for "
+                    "them; give the options their work, calendars and pauses, and make the whole "
+                    "task with `model.task(starts, options=options)`"
+                )
+
+
+def _values(x: Expression) -> Sequence[int]:
+    """Those of a constant or a variable, ascending; none if they are not listed."""
+    if isinstance(x, Constant):
+        return [x.value]
+    members = x.domain.members if isinstance(x, Var) and not x.domain.labels else None
+    if isinstance(members, tuple):
+        return sorted(map(int, cast("tuple[int, ...]", members)))
+    return members if isinstance(members, range) else []

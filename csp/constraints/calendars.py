@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import reprlib
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -79,6 +79,10 @@ class Calendar:
     def _periods(self) -> Periods:
         return Periods(self.closed)
 
+    def _is_open(self, start: int, end: int) -> bool:
+        place = bisect_right(self.closed, start, key=itemgetter(1))
+        return end <= start or place == len(self.closed) or end <= self.closed[place][0]
+
     def _fingerprint(self) -> Sequence[object]:
         return "calendar", self.closed
 
@@ -137,9 +141,7 @@ class InOpenTime(Global):
         return interval is None or self._is_open(interval.start, interval.end)
 
     def _is_open(self, start: int, end: int) -> bool:
-        closed = self.calendar.closed
-        place = bisect_right(closed, start, key=itemgetter(1))
-        return end <= start or place == len(closed) or end <= closed[place][0]
+        return self.calendar._is_open(start, end)
 
     @override
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
@@ -223,6 +225,14 @@ class PausingTask(Task):
     @override
     def _work_in(self, start: Any, duration: Any) -> Any:
         return self.calendar._periods.most_work(*_checked(start, start + duration))
+
+    def _paused_durations(self, starts: Sequence[int], works: Sequence[int]) -> Iterator[int]:
+        """With its most work, from the last of the ascending starts ahead of each closed period."""
+        for begin, _ in self.calendar.closed if starts and works else ():
+            if place := bisect_left(starts, begin):
+                start, work = starts[place - 1], works[-1]
+                if start + work > begin and self.calendar._is_open(start, start + 1):
+                    yield _end_of(self.calendar, start, work) - start
 
 
 class EndOfWork(Aggregate):

@@ -107,21 +107,37 @@ class Declaring:
     def task(
         self,
         starts: Values,
-        duration: Any,
+        duration: Any = None,
         name: str | None = None,
         *,
         optional: bool = False,
         calendar: Calendar | Iterable[Calendar] | None = None,
         pauses: bool = False,
+        options: Any = None,
     ) -> Task:
         """A task that begins at one of `starts`. `duration` is a number, an expression or a range.
 
         An optional task has a Boolean, `task.present`. While present, it keeps out of the closed
         periods of its `calendar`, or of several. If it `pauses`, it may stop for them instead:
         `duration` is then its `.work`, and its `.duration` and `.end` include the pauses.
+
+        With `options` in place of a duration, it is the `alternative` of those optional tasks, and
+        lasts as long as the one that is chosen.
         """
         from csp.expressions.tasks import Task
 
+        if (duration is None) == (options is None) or (pauses and options is not None):
+            raise TypeError(
+                "a task takes either a duration or options=, which have their own durations and "
+                "pauses"
+            )
+        if options is not None:
+            from csp.constraints.alternative import ChosenDuration, alternative, options_of
+
+            duration = ChosenDuration(ways := options_of(options))
+            task = self.task(starts, duration, name, optional=optional, calendar=calendar)
+            self._rules.append(DeclaredRule(name and f"{name}.options", alternative(task, ways)))
+            return task
         if calendar is not None or pauses:
             from csp.constraints import calendars
 
@@ -133,7 +149,7 @@ class Declaring:
         if calendar is None:
             return Task(start, duration, name, present=present)
         if pauses:
-            task: Task = calendars.PausingTask(start, duration, name, present, calendar)
+            task = calendars.PausingTask(start, duration, name, present, calendar)
             rule: Constraint = calendars.StartsInOpenTime(task, calendar)
         else:
             rule = calendar.allows(task := Task(start, duration, name, present=present))

@@ -195,10 +195,12 @@ def test_09_roster_from_csv():
     assert cents[week] == min(cents.values())
     assert output(9)[-2] == f"The wages come to {cents[week] / 100}, which is optimal."
     # Twelve hours of work from 9:00 to 17:00 end at 13:00 on someone's second day from Tuesday on.
+    # Who begins on Tuesday waits two hours for the labels.
     days = {row[0]: [day for day in range(1, 5) if row[1 + day] == "1"] for row in rows}
-    first = min(worked[1] for worked in days.values() if len(worked) > 1)
-    assert days[output(9)[-1].split()[0]][1] == first
-    assert output(9)[-1].endswith(f"{['Mon', 'Tue', 'Wed', 'Thu', 'Fri'][first]} at 13:00.")
+    ends = {name: (on[1], 15 if on[0] == 1 else 13) for name, on in days.items() if len(on) > 1}
+    day, hour = min(ends.values())
+    assert ends[output(9)[-1].split()[0]] == (day, hour)
+    assert output(9)[-1].endswith(f"{['Mon', 'Tue', 'Wed', 'Thu', 'Fri'][day]} at {hour}:00.")
 
 
 def test_10_deliveries():

@@ -10,6 +10,7 @@ from csp.flat.items import Call, Item, Linear
 from csp.flat.program import Program
 from csp.local.definitions import is_equation, roots_of
 from csp.local.schedules.lags import Lag, Lags
+from csp.propagators.all_different.value_removal import NOTHING_EXEMPT
 from csp.propagators.scheduling.calendars import Periods
 
 FIELDS: Final = 4  # of a task: start, duration, end and presence
@@ -57,6 +58,17 @@ def gives_an_end(item: Item) -> bool:
     return isinstance(item, Call) and getattr(item.kind, "role", "") == "end"
 
 
+def distinct_times(calls: list[Call], times: set[FlatVar]) -> list[tuple[Call, Sharing]]:
+    """Times that must all differ are tasks of one unit, on a machine of their own."""
+    one = FlatVar(-1, 1, 1)
+    return [
+        (call, Sharing([field for x in call.variables for field in (x, one, x, one)]))
+        for call in calls
+        if getattr(call.kind, "role", "") == "all different" and call.data[1] == NOTHING_EXEMPT
+        if (roots := open_roots(call.variables)) and times.issuperset(roots)
+    ]
+
+
 def tie_events_to_tasks(program: Program, sharings: list[Sharing]) -> None:
     """An event at the end of a task whose duration varies is placed with that task's start. As an
     operation of its own, it would seldom fall on the end."""
@@ -87,8 +99,9 @@ class Shop:
     """An operation is known by the first of its start roots, its *leader*."""
 
     def __init__(self, program: Program, store: Store) -> None:
+        items = [*[each for each in program.descriptions if each.is_function], *program.items]
         self.items: Final = [
-            item for item in program.items if not any(x.is_internal for x in roots_of(item))
+            item for item in items if not any(x.is_internal for x in roots_of(item))
         ]
         self.store: Final = store
         self.objectives: Final = program.objectives
@@ -116,12 +129,13 @@ class Shop:
         store.spend(500 * (len(self.lags) + len(self.leaders)))
 
     def read_resources(self, program: Program, results: set[FlatVar]) -> None:
-        calls = [x for x in self.items if isinstance(x, Call) and hasattr(x.kind, "sharing")]
+        calls = [x for x in self.items if isinstance(x, Call) and x.condition is None]
         found: list[tuple[Call, Sharing]] = [
             (call, call.kind.sharing(call.variables, *call.data))
             for call in calls
-            if call.condition is None and call.variables
+            if hasattr(call.kind, "sharing") and call.variables
         ]
+        found += distinct_times(calls, {x for _, each in found for x in each.starts()})
         tie_events_to_tasks(program, [each for _, each in found])
         for call, each in sorted(found, key=lambda pair: not pair[1].across):
             costly = self.behind_objective(each) if each.across else set()

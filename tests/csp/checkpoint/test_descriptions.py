@@ -110,6 +110,7 @@ PINNED = {
     "csp.if_then_else(b, x // y, z) == 1": "8e5638dda6f9",
     "csp.no_overlap([s, t], setup=[[0, 1], [2, 0]])": "019613aa0052",
     "csp.alternative(s, [t])": "9936c2687545",
+    "m.task(range(3), options=[t]).end < 3": "1a26155512b6",
     "csp.routes(xs, vehicles=2).used == 1": "56ee6d5644c5",
     "csp.routes(xs).capacity([0, 1, 2], 2)": "387f842c0c34",
     "csp.routes(xs).time_windows([[0, 1, 1]] * 3, 0, 9)": "fc651e8dfb7b",

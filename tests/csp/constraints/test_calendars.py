@@ -116,20 +116,52 @@ def test_a_task_holds_its_resource_while_it_pauses(resource, seed):
 
 
 @pytest.mark.parametrize("seed", range(6 * EFFORT))
-def test_each_alternative_has_its_own_calendar(seed):
+@pytest.mark.parametrize("has_own_duration", [False, True])
+def test_each_alternative_has_its_own_calendar(has_own_duration, seed):
     model, random, options, expected = csp.Model(), Random(seed), [], []
-    whole = model.task(range(8), range(20), optional=seed % 2)
     for place, pauses in enumerate([True, True, False]):
         closed, work = random_periods(random), random.randint(0, 4)
         options.append(
             model.task(range(8), work, optional=True, calendar=Calendar(closed), pauses=pauses)
         )
         expected += [(place, each) for each in runs(closed, range(8), [work], pauses)]
-    model.add(csp.alternative(whole, options))
+    if has_own_duration:
+        whole = model.task(range(8), range(20), optional=seed % 2)
+        model.add(csp.alternative(whole, options))
+    else:
+        whole = model.task(range(8), options=iter(options), optional=seed % 2)
     found = list(model.solutions(over=[whole, options]))
     chosen = [(k, each[whole]) for each in found for k in range(3) if each[options[k]]]
     assert sorted(chosen) == sorted(expected)
     assert len(found) == len(expected) + seed % 2
+    model.maximize(whole.present * whole.duration)
+    longest = max(each.duration for _, each in expected)
+    assert pickle.loads(pickle.dumps(model)).solve().objective == longest
+
+
+def test_an_alternative_without_room_for_pauses_is_refused():
+    model, pausing = csp.Model(), {"calendar": Calendar(LUNCH_AND_NIGHT), "pauses": True}
+    ways = [model.task(range(9, 12), work, optional=True, **pausing) for work in (2, 4)]
+    rigid = [model.task(range(9, 12), work, optional=True) for work in (2, 4)]
+    for whole, options in [
+        (model.task(range(20), [2, 4]), ways),
+        (model.task(range(20), range(5)), ways),
+        (model.task(range(20), 2), ways[:1]),
+        (model.task(range(9, 12), [2, 4], **pausing), rigid),
+    ]:
+        with pytest.raises(csp.ModelError, match=r"can last [35] with its pauses.*options=options"):
+            csp.alternative(whole, options)
+    for wrong in ({}, {"duration": 2, "options": ways}, {"options": ways, **pausing}):
+        with pytest.raises(TypeError, match="either a duration or options="):
+            model.task(range(20), **wrong)
+
+
+def test_an_alternative_whose_pauses_all_fit_is_accepted():
+    model, pausing = csp.Model(), {"calendar": Calendar(LUNCH_AND_NIGHT), "pauses": True}
+    early = model.task([7, 8], 4, optional=True, **pausing)
+    short = model.task([11], 2, optional=True, **pausing)
+    model.add(csp.alternative(whole := model.task(range(20), [2, 3, 4]), [early, short]))
+    assert model.count(over=whole) == 3
 
 
 @pytest.mark.parametrize("seed", range(3 * EFFORT))

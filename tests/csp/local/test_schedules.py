@@ -180,3 +180,65 @@ def test_many_tasks_with_setups_get_a_schedule_without_search():
     done = sorted((solution[task], place) for place, task in enumerate(tasks))
     assert all(a.end + setup[i, j] <= b.start for (a, i), (b, j) in pairwise(done))
     assert stats.failures == 0
+
+
+def dispatched(model):
+    """The solution of dispatching's first turn, which comes before any search."""
+    solution, stats = first_solution(model)
+    assert stats.failures == 0
+    assert model.check(solution) == []
+    return solution
+
+
+@pytest.mark.parametrize("pauses", [False, True])
+def test_it_keeps_a_tight_stock_that_tasks_fill_as_they_end(pauses):
+    random, model = Random(1), csp.Model()
+    amounts = [random.randint(1, 5) for _ in range(20)]
+    nights = csp.Calendar([(time, time + 8) for time in range(16, 999, 24)]) if pauses else None
+    works = [random.randint(1, 9) for _ in amounts * 2]
+    tasks = [model.task(range(999), work, calendar=nights, pauses=pauses) for work in works]
+    makers, users = tasks[:20], tasks[20:]
+    times = [task.end for task in makers] + [task.start for task in users]
+    model.add(csp.no_overlap(makers), csp.no_overlap(users))
+    model.add(csp.reservoir(times, amounts + [-each for each in amounts], 0, 10))
+    model.minimize(csp.makespan(users))
+    assert dispatched(model)[[task.work for task in tasks]] == works
+
+
+def test_it_gives_the_events_of_a_stock_different_times():
+    random, model = Random(1), csp.Model()
+    changes = [sign * amount for amount in random.choices(range(1, 6), k=50) for sign in (1, -1)]
+    random.shuffle(changes)
+    times = model.vars(100, range(1000))
+    model.add(csp.reservoir(times, changes, 0, 10), csp.all_different(times))
+    model.minimize(csp.maximum(times))
+    assert dispatched(model).objective == 99
+
+
+def test_it_computes_the_duration_of_an_optional_task_whose_options_pause():
+    model, nights = csp.Model(), csp.Calendar((day + 5, day + 8) for day in range(0, 999, 8))
+    whole = [model.task(range(999), range(1, 999), optional=True) for _ in range(16)]
+    options = {"optional": True, "calendar": nights, "pauses": True}
+    on = [[model.task(range(999), 7, **options) for _ in whole] for _ in "ab"]
+    model.add(csp.alternative(task, ways) for task, *ways in zip(whole, *on, strict=True))
+    model.add(map(csp.no_overlap, on))
+    model.minimize(csp.makespan(whole) + 999 * sum(~task.present for task in whole))
+    assert dispatched(model).objective == 11 * 8 + 1  # each machine works for 11 days and an hour
+
+
+def test_rules_that_read_the_objective_do_not_slow_the_set_up(monkeypatch):
+    prepare, works = Dispatching.prepare, []
+
+    def counted(member):
+        before, annealing = member.rounds.store.work(), prepare(member)
+        works.append(member.rounds.store.work() - before)
+        return annealing
+
+    monkeypatch.setattr(Dispatching, "prepare", counted)
+    for count in (50, 200):
+        model = csp.Model()
+        tasks = [model.task(range(9999), 1 + k % 7) for k in range(count)]
+        model.minimize(end := csp.makespan(tasks))
+        model.add(csp.cumulative(tasks, [1] * count, 3), (task.end <= end for task in tasks))
+        dispatched(model)
+    assert works[1] < 5 * works[0]

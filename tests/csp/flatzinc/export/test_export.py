@@ -221,6 +221,7 @@ def test_each_kind_of_call_has_a_form():
     along, paths = constraints.home_of("along_routes"), constraints.home_of("paths")
     clock = constraints.home_of("work_clock")
     only_described = {along.RouteDimension, paths.Plan, clock.OnWorkClock}  # they state nothing
+    only_described.add(constraints.home_of("alternative").ChosenDuration)
     assert kinds - only_described <= set(forms())
 
 
