@@ -131,7 +131,9 @@ def solve(
     def chosen(
         solution: csp.Solution, ways: dict[int, csp.Task], durations: dict[int, int]
     ) -> tuple[int, int]:
-        return next((m, durations[m]) for m, run in ways.items() if solution[run] is not None)
+        *others, last = ways  # so a step without a choice costs no look at the solution
+        machine = next((each for each in others if solution[ways[each].present]), last)
+        return machine, durations[machine]
 
     def improve(solution: csp.Solution) -> None:
         routes = [
