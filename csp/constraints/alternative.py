@@ -29,11 +29,16 @@ class ChosenDuration(Aggregate):
     """The duration of the option that is present, or 0. Its `Call` only describes a whole task's
     duration, so that dispatching can compute that from each option's presence and duration."""
 
-    __slots__ = ()
+    __slots__ = ("owner",)
     _name = "chosen_duration"
 
-    def __init__(self, options: tuple[Task, ...]) -> None:
+    def __init__(self, options: tuple[Task, ...], owner: str | None) -> None:
         super().__init__(tuple(each.present * each.duration for each in options))
+        self.owner = owner
+
+    @override
+    def _text(self) -> str:
+        return f"{self.owner}.duration" if self.owner else super()._text()
 
     @override
     def _apply(self, values: list[Any]) -> Any:

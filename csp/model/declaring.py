@@ -134,7 +134,7 @@ class Declaring:
         if options is not None:
             from csp.constraints.alternative import ChosenDuration, alternative, options_of
 
-            duration = ChosenDuration(ways := options_of(options))
+            duration = ChosenDuration(ways := options_of(options), name)
             task = self.task(starts, duration, name, optional=optional, calendar=calendar)
             self._rules.append(DeclaredRule(name and f"{name}.options", alternative(task, ways)))
             return task

@@ -133,6 +133,9 @@ CONSTRAINTS = {
         d.mixed(2), d.mixed(2), d.ends(), d.tests()
     ),
     "reservoir": lambda d: cp.Reservoir(d.terms(), d.constants(3), 0, 2),
+    "reservoir_optional": lambda d: cp.ReservoirOptional(
+        d.terms(2), d.constants(2), -1, 2, d.tests()
+    ),
     "precedence": lambda d: cp.Precedence(d.terms(), d.constants(d.random.randint(1, 3))),
     "gcc": lambda d: cp.GlobalCardinalityCount(
         d.mixed(), d.constants(2), d.mixed(2), closed=d.random.random() < 0.5
