@@ -367,7 +367,7 @@ class Sequences(Frozen):
     most_permutations = 3  # more are taken for the lines of a grid, which has moves of its own
     most_tours = 20
     most_nodes = 1500  # in a hand-written tour, whose screen takes Python objects for each pair
-    most_pairwise = 64  # nodes of routes whose loads and times get a constraint for each pair
+    most_short = 64  # nodes of routes that may well be proved; longer ones are left to local search
     most_screened = 150_000_000  # numbers in the screen of other routes, at 8 bytes each
     most_relaxed = 400  # nodes of routes that get a linear program, with its column for each arc
     lead = 500  # work for each pair of stops on longer routes, by which local search may run ahead

@@ -1,12 +1,8 @@
-"""What holds along `routes`: loads, times, vehicles, and pickups before their deliveries.
-
-On few stops a load or a time is a constraint for each arc, from which the search learns most and
-the relaxation gets rows. On many it is one item, whose propagator follows the paths.
-"""
+"""What holds along `routes`: loads, times, vehicles, and pickups before their deliveries."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import combinations, compress, filterfalse, permutations
 from operator import sub
@@ -101,12 +97,6 @@ class Legs:
         if stop in self.routes._optional:
             return self._when(self.successors[stop], Relation.NE, stop)
         return self.program.all_of(self.condition)
-
-    def between_stops(self) -> Iterator[tuple[int, int]]:
-        for tail, head in permutations(self.routes._stops, 2):
-            self.flat.spend(1)
-            if self.successors[tail].contains(head):
-                yield tail, head
 
     def at_most(self, x: FlatVar, gap: int, y: FlatVar, literal: FlatVar) -> None:
         """`x + gap <= y` if the literal is true."""
@@ -217,12 +207,11 @@ class RouteDimension(AlongRoutes):
         depot, stops, gains = self._routes._depot, self._routes._stops, self._gains
         lows, highs = flat.numbers(self._lows), flat.numbers(self._highs)
         early, late = [x.least() for x in lows], [x.most() for x in highs]
-        is_pairwise = self._routes._walk.is_pairwise(flat)
         outward = [early[depot] + gain for gain in gains[depot]]
         back = [late[depot] - row[depot] for row in gains] if self._returns else late
         # Tight bounds and few arcs take time for each pair of stops. They serve the relaxation, and
         # show whether a stop that is out of reach from the depot is so by any other way too.
-        is_tightened = is_pairwise or len(gains) <= TUNING.sequences.most_relaxed
+        is_tightened = len(gains) <= TUNING.sequences.most_relaxed
         is_tightened |= any(max(early[s], outward[s]) > min(late[s], back[s]) for s in stops)
         if is_tightened and min(map(min, gains)) >= 0:
             early = earliest_levels(gains, early, outward, stops, flat.spend)
@@ -249,22 +238,15 @@ class RouteDimension(AlongRoutes):
                 legs.at_most(firsts[stop], 0, x, legs.is_driven(depot, stop))
             if self._returns and late[stop] + gains[stop][depot] > highs[depot].least():
                 legs.at_most(x, gains[stop][depot], highs[depot], legs.is_driven(stop, depot))
-        if not is_pairwise:
-            xs = [levels.get(node, program.constant(0)) for node in range(len(gains))]
-            program.add_call(Levels, legs.successors + xs, (depot, list(gains)), condition)
-            for tail in stops if is_tightened else ():
-                flat.spend(len(gains) >> 4)
-                slacks = list(map(sub, late, gains[tail]))
-                slacks[tail] = slacks[depot] = early[tail]
-                heads = list(compress(range(len(gains)), map(early[tail].__le__, slacks)))
-                if len(heads) < len(gains):
-                    program.add(Within(legs.successors[tail], runs_of(heads)), condition)
-        for tail, head in legs.between_stops() if is_pairwise else ():
-            if early[tail] + gains[tail][head] > late[head]:
-                program.add(Linear([1], [legs.successors[tail]], Relation.NE, head), condition)
-            elif late[tail] + gains[tail][head] > early[head]:
-                is_driven = legs.is_driven(tail, head)
-                legs.at_most(levels[tail], gains[tail][head], levels[head], is_driven)
+        xs = [levels.get(node, program.constant(0)) for node in range(len(gains))]
+        program.add_call(Levels, legs.successors + xs, (depot, list(gains)), condition)
+        for tail in stops if is_tightened else ():
+            flat.spend(len(gains) >> 4)
+            slacks = list(map(sub, late, gains[tail]))
+            slacks[tail] = slacks[depot] = early[tail]
+            heads = list(compress(range(len(gains)), map(early[tail].__le__, slacks)))
+            if len(heads) < len(gains):
+                program.add(Within(legs.successors[tail], runs_of(heads)), condition)
         if condition is None:
             possible = {stop: levels[stop] for stop in stops if early[stop] <= late[stop]}
             closing = highs[depot] if self._returns else None
@@ -423,9 +405,11 @@ class ServedBy(AlongRoutes):
     def _enforce(self, flat: Flattener, condition: FlatVar | None) -> None:
         legs, program, routes = Legs(flat, self._routes, condition), flat.program, self._routes
         xs = flat.integers(self._vehicles)
-        for tail, head in legs.between_stops():
-            same = Linear([1, -1], [xs[tail], xs[head]], Relation.EQ, 0)
-            program.add(same, legs.is_driven(tail, head))
+        for tail, head in permutations(routes._stops, 2):
+            flat.spend(1)
+            if legs.successors[tail].contains(head):
+                same = Linear([1, -1], [xs[tail], xs[head]], Relation.EQ, 0)
+                program.add(same, legs.is_driven(tail, head))
         is_first = {stop: legs.is_driven(routes._depot, stop) for stop in routes._stops}
         for a, b in combinations(routes._stops, 2):
             flat.spend(1)

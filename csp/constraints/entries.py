@@ -34,8 +34,8 @@ Row = tuple[int, ...]
 
 
 def is_large(nodes: int) -> bool:
-    """Whether routes have too many nodes for a constraint on each pair. Those prove more."""
-    return nodes > TUNING.sequences.most_pairwise
+    """Whether routes have too many nodes for propagators that look at each pair of them."""
+    return nodes > TUNING.sequences.most_short
 
 
 class Entry(Aggregate):

@@ -57,15 +57,14 @@ class Walk(Variable):
             pending += [(tail, last) for tail in tails.get(node, ())]
         return [len(tails.get(node, ())) for node in range(len(after))], lasts
 
-    def is_pairwise(self, flat: Flattener) -> bool:
-        """Whether its loads and times get a constraint for each arc. On many stops they do only if
-        the model has such rules anyway, since local search then reads them all from the arcs."""
-        if (self, "is pairwise") not in flat.shared:
-            is_small = not is_large(len(self.parts) + 1)
-            flat.shared[self, "is pairwise"] = is_small or self._has_rules_on_arcs(flat)
-        return bool(flat.shared[self, "is pairwise"])
+    def has_rules_on_arcs(self, flat: Flattener) -> bool:
+        """Whether the model has rules for each pair of stops, as `served_by` makes. Local search
+        then has to read the routes from all the rules on their arcs, and not from a `Plan`."""
+        if (self, "has rules on arcs") not in flat.shared:
+            flat.shared[self, "has rules on arcs"] = self._finds_rules_on_arcs(flat)
+        return bool(flat.shared[self, "has rules on arcs"])
 
-    def _has_rules_on_arcs(self, flat: Flattener) -> bool:
+    def _finds_rules_on_arcs(self, flat: Flattener) -> bool:
         successors = {id(x) for part in self.parts for x in variables_in(part)}
         whole_rules, stops, arcs = set(map(id, flat.rules)), len(self.parts), 0
         for part in inside_out(() if self.has_vehicles else flat.rules):
@@ -125,7 +124,7 @@ class ArcsInto(Aggregate):
 
     @override
     def _flatten(self, flat: Flattener) -> FlatVar:
-        if not self.walk.is_pairwise(flat):
+        if not self.walk.has_rules_on_arcs(flat):
             return self.walk.counts(flat)[self.node]
         onward = self.walk.parts
         flat.spend(len(onward) >> 3)
@@ -227,6 +226,8 @@ class Lasts:
 
 class Levels:
     """If one stop follows another, its level is higher by at least the gain of that arc."""
+
+    role = "levels"
 
     @staticmethod
     def lower(terms: Terms, xs: list[FlatVar], depot: int, gains: list[Row]) -> Iterable[Part]:

@@ -303,7 +303,7 @@ class Routes(Global):
         program.add(Linear([1] * len(xs), counts, Relation.EQ, len(self._stops)), condition)
         program.add_call(Routes, [*xs, counts[depot]], (depot,), condition)
         if condition is None:
-            if self._vehicle_count or not self._walk.is_pairwise(flat):
+            if not self._walk.has_rules_on_arcs(flat):
                 program.descriptions.append(Call(Plan, xs, (self._vehicle_count, ()), False))
             flat.known.setdefault(self, program.constant(1))
 

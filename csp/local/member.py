@@ -51,7 +51,7 @@ class LocalSearch(Member):
         # Long routes are seldom proved, and the other members' turns grow with the pairs of stops.
         self.weight = 1.0
         if rounds.has_long_routes:
-            self.weight = rounds.stops / max(sequences.most_pairwise, 1)
+            self.weight = rounds.stops / max(sequences.most_short, 1)
             self.first_due = 0.0
             self.credit += sequences.lead * rounds.stops**2
         self.network: Network | None = None

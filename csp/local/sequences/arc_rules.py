@@ -7,6 +7,7 @@ from csp.engine.store import Store
 from csp.flat.flat_var import FlatVar
 from csp.flat.items import Item, Linear
 from csp.flat.program import Program
+from csp.local.sequences.recognition import calls, key_of
 from csp.local.sequences.ring import NO_GAIN
 
 LONGEST_RULE: Final = 6  # terms
@@ -69,6 +70,21 @@ def conditional_rules(
             if arc is not None:
                 is_equation = item.relation == Relation.EQ
                 found += rules_of(arc[0], arc[1], terms_of(item), item.total, is_equation)
+    return found
+
+
+def level_rules(program: Program, xs: list[FlatVar], store: Store) -> list[Rule]:
+    """Those for which the loads and times of `routes` stand, given its successors."""
+    found: list[Rule] = []
+    for call in calls(program, "levels"):
+        depot, gains, levels = call.data[0], call.data[1], call.variables[len(xs) :]
+        if key_of(call.variables[: len(xs)]) == key_of(xs):
+            for tail, successor in enumerate(xs):
+                store.spend(30 * len(xs))
+                for head in successor.members():
+                    if tail != head and depot not in (tail, head):
+                        terms = [(1, levels[tail]), (-1, levels[head])]
+                        found += rules_of(tail, head, terms, -gains[tail][head], False)
     return found
 
 

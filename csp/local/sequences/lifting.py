@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from csp.local.cells import ANY_VALUE, Cell, Decision, Shape, Sum
 from csp.local.evaluator import ENTRY, Evaluator
 from csp.local.functions import Element, Extremum, Guarded, Product
+from csp.local.sequences.path_cells import Shortfalls
 
 LONGEST_RULE: Final[i64] = 8  # terms; a longer sum is not taken for a precedence
 DEEPEST_RULE: Final[i64] = 5  # cells between a broken one and the decision that mends it
@@ -54,8 +55,21 @@ class Lifter:
     def mend(self, index: i64) -> None:
         if 0 <= index < len(self.is_liftable) and self.is_liftable[index]:
             cell = self.evaluator.cells[index]
-            if cell.excess:
+            if cell.excess and isinstance(cell, Shortfalls):
+                self.carry(cell)
+            elif cell.excess:
                 self.shift(cell, 0 if isinstance(cell, Element) else -cell.excess, DEEPEST_RULE)
+
+    def carry(self, cell: Shortfalls) -> None:
+        """Pass each delay on along its route."""
+        size = len(cell.heads)
+        self.evaluator.work += size
+        for first in range(size):
+            tail = first
+            for _ in range(size):  # the successors may form a cycle
+                step, tail = cell.shortfall(tail), cell.inputs[tail].value
+                if step <= 0 or not self.shift(cell.inputs[size + tail], step, DEEPEST_RULE):
+                    break
 
     def shift(self, cell: Cell, step: i64, depth: i64) -> bool:
         """Raise a follower so that the cell moves by the step. Returns whether there is one."""

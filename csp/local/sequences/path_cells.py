@@ -51,17 +51,21 @@ class Shortfalls(Cell):
 
     @override
     def compute(self, evaluator: Evaluator) -> i64:
-        inputs, size = self.inputs, len(self.heads)
-        evaluator.work += size
+        evaluator.work += len(self.heads)
         wrong: i64 = 0
-        for tail in range(size):
-            head = inputs[tail].value
-            if 0 <= head < size and head != tail and head != self.depot and tail != self.depot:
-                if head != self.heads[tail]:
-                    self.heads[tail], self.head_gains[tail] = head, self.gains[tail][head]
-                rise = inputs[size + head].value - inputs[size + tail].value
-                wrong += i64(rise < self.head_gains[tail])
+        for tail in range(len(self.heads)):
+            wrong += i64(self.shortfall(tail) > 0)
         return wrong
+
+    def shortfall(self, tail: i64) -> i64:
+        """By how much the level at this node's successor is too low."""
+        inputs, size = self.inputs, len(self.heads)
+        head = inputs[tail].value
+        if not 0 <= head < size or head == tail or head == self.depot or tail == self.depot:
+            return 0
+        if head != self.heads[tail]:
+            self.heads[tail], self.head_gains[tail] = head, self.gains[tail][head]
+        return inputs[size + tail].value + self.head_gains[tail] - inputs[size + head].value
 
 
 @final

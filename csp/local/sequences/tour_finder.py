@@ -16,6 +16,7 @@ from csp.local.sequences.arc_rules import (
     Rule,
     conditional_rules,
     find_families,
+    level_rules,
     plain_rules,
 )
 from csp.local.sequences.followers import Follower, Label, Level
@@ -262,7 +263,7 @@ def of_successors(call: Call, program: Program, store: Store) -> Graph | None:
                     graph.banned.update([i * nodes + head for i in range(nodes) if i != tail])
     look_ups, pointers = LookUps(program, store), {x.root() for x in xs + ys if not x.is_fixed()}
     graph.rules = conditional_rules(program, arcs, store) + look_ups.rules(xs, True, pointers)
-    graph.rules += look_ups.rules(ys, False, pointers) if ys else []
+    graph.rules += look_ups.rules(ys, False, pointers) if ys else level_rules(program, xs, store)
     graph.arrays = look_ups.arrays
     return graph
 

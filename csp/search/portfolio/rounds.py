@@ -48,7 +48,7 @@ class Rounds:
         routes = [tour for tour in structure.of(Tour) if tour.depot >= 0]
         # The nodes of the largest `routes`, or 0:
         self.stops: Final = max([len(tour.successors) for tour in routes], default=0)
-        self.has_long_routes: Final = self.stops > TUNING.sequences.most_pairwise
+        self.has_long_routes: Final = self.stops > TUNING.sequences.most_short
         search.objective = structure.objective
         usual = default_strategies(search, config, structure)
         self.strategy: Final = InSequence(usual if chosen is None else [chosen, *usual])

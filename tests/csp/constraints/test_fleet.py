@@ -23,10 +23,10 @@ from tests.support.portfolios import check_claims, led_by
 from tests.support.watching import Replay
 
 
-@pytest.fixture(params=["pairwise", "along paths"])
+@pytest.fixture(params=["short", "long"])
 def form(request, monkeypatch):
-    if request.param == "along paths":
-        monkeypatch.setattr(type(TUNING.sequences), "most_pairwise", 0)
+    if request.param == "long":
+        monkeypatch.setattr(type(TUNING.sequences), "most_short", 0)
         # The lead that local search has on long routes would take seconds if interpreted.
         monkeypatch.setattr(type(TUNING.sequences), "full_share", 0.1)
         for name in ("head_start", "trial", "turn_work"):
@@ -184,9 +184,9 @@ def test_the_form_of_routes_is_no_part_of_their_fingerprint(monkeypatch):
         return fingerprint(model._snapshot_to_list())
 
     matrices = ROAD, np.array(ROAD) / 4, np.array(ROAD) / [[1], [5], [1], [8]]
-    pairwise_digests = list(map(digest, matrices))
-    monkeypatch.setattr(type(TUNING.sequences), "most_pairwise", 0)
-    assert list(map(digest, matrices)) == pairwise_digests
+    short_digests = list(map(digest, matrices))
+    monkeypatch.setattr(type(TUNING.sequences), "most_short", 0)
+    assert list(map(digest, matrices)) == short_digests
 
 
 def test_hooks_workers_assumptions_and_fingerprints(form):
@@ -250,12 +250,12 @@ def test_long_routes_take_few_items_and_are_filled_by_insertion():
     assert not walk.evaluator.broken_count
 
 
-def test_rules_for_each_arc_keep_their_local_search(monkeypatch):
-    monkeypatch.setattr(type(TUNING.sequences), "most_pairwise", 0)
+def test_rules_for_each_arc_keep_their_local_search():
     for is_by_hand in (False, True):
         model = csp.Model()
         after, load = model.vars(7, range(7)), model.vars(7, range(3))
-        model.add(fleet := csp.routes(after))
+        fleet = csp.routes(after)
+        model.add(fleet.capacity(2, 9))
         if is_by_hand:
             pairs = permutations(range(1, 7), 2)
             model.add(csp.implies(after[a] == b, load[a] < load[b]) for a, b in pairs)
@@ -263,7 +263,7 @@ def test_rules_for_each_arc_keep_their_local_search(monkeypatch):
             model.add(fleet.served_by(load))
         built = built_from(model)
         [tour] = find_neighbourhoods(built.outline, built.store)
-        assert len(tour.levels) + len(tour.labels) == 1
+        assert len(tour.levels) + len(tour.labels) == 2
 
 
 def test_stops_with_one_vehicle_are_inserted_together():

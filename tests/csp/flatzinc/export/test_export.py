@@ -206,7 +206,7 @@ def test_rarer_constraints_in_each_context(name, written, solver):
 
 
 def test_long_routes(written, solver, monkeypatch):
-    monkeypatch.setattr(type(TUNING.sequences), "most_pairwise", 0)
+    monkeypatch.setattr(type(TUNING.sequences), "most_short", 0)
     model = csp.Model()
     model.add(csp.routes([0, *model.vars(3, range(4))], vehicles=2).capacity([1, 2, 2], 3))
     assert sorted(solver.all(written(model))) == [(0, 0, 1), (0, 1, 0), (2, 0, 0), (3, 0, 0)]
