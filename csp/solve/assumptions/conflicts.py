@@ -162,10 +162,9 @@ class Suspects:
         def problem() -> Snapshot:
             return Snapshot(self.variables, [*self.given, *(self.rules[k] for k in places)])
 
-        work = self.query.favourite.expected_work()
-        if self.relaxed is not None and self.relaxed.refutes(atoms, int(work)):
-            outcome = Outcome.EXHAUSTED
-        else:
+        work = int(self.query.favourite.expected_work())
+        outcome = Outcome.LIMIT if self.relaxed is None else self.relaxed.attempt(atoms, work)
+        if outcome is Outcome.LIMIT:
             outcome = self.query.settle(atoms, problem, effort)
         if outcome is Outcome.SOLUTION and (solution := self.query.fresh_solution) is not None:
             built = (
@@ -217,10 +216,10 @@ class Selectors:
             query, atoms = self.suspects.query, self.suspects.atoms
             if self.favourite.name == "relaxation":
                 relaxed = self.suspects.relaxed = RelaxedCores(query)
-                is_refuted = relaxed.refutes(atoms, int(self.favourite.expected_work()))
+                outcome = relaxed.attempt(atoms, int(self.favourite.expected_work()))
             else:
-                is_refuted = query.attempt(atoms, 2 * query.head_start()) is Outcome.EXHAUSTED
-            if is_refuted and len(core := query.core()) < len(self.core):
+                outcome = query.attempt(atoms, 2 * query.head_start())
+            if outcome is Outcome.EXHAUSTED and len(core := query.core()) < len(self.core):
                 return Outcome.EXHAUSTED, core
         return self.suspects.probe([self.held[place] for place in places], effort)
 
