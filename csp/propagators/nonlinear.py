@@ -15,7 +15,7 @@ from csp.engine.intvar import IntVar
 from csp.engine.propagator import Propagator
 from csp.engine.reason import Reason
 from csp.engine.store import Store
-from csp.propagators.product import relax_product
+from csp.propagators.product import is_factoring, relax_product
 from csp.relaxation.linear_model import LinearModel
 
 FEW_VALUES: Final[i64] = 64
@@ -233,7 +233,9 @@ class Arithmetic(Propagator):
         if low == high:
             return store.retire()
         changes = store.trail.size
-        return self.narrow_operands(store) and (store.trail.size == changes or store.run_again())
+        if not self.narrow_operands(store):
+            return False
+        return store.trail.size == changes or is_factoring(x, y, z) or store.run_again()
 
     def narrow_operands(self, store: Store) -> bool:
         x, y = self.x, self.y

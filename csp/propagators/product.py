@@ -13,6 +13,7 @@ from csp.engine.store import Store
 from csp.relaxation.linear_model import LinearModel
 
 LARGEST_PRODUCT: Final = 1 << 62
+MOST_TRIALS: Final[i64] = 1 << 16  # values of an operand that one propagation may step through
 
 
 @final
@@ -35,7 +36,7 @@ class Product(Propagator):
         changes = store.trail.size
         if not (self.divide(store, x, y) and self.divide(store, y, x)):
             return False
-        return store.trail.size == changes or store.run_again()
+        return store.trail.size == changes or is_factoring(x, y, z) or store.run_again()
 
     def divide(self, store: Store, factor: IntVar, other: IntVar) -> bool:
         z = self.z  # the tests spare most runs a division, which is slow
@@ -80,6 +81,13 @@ class Product(Propagator):
         return reason.cite(self.x, Relation.LE, first) and (
             reason.cite(self.y, Relation.LE, ceiling // first)
         )
+
+
+def is_factoring(x: IntVar, y: IntVar, z: IntVar) -> bool:
+    """Whether the result is so narrow that the bounds of two wide operands would creep, as in trial
+    division. Search gets further, so the propagator then waits for the next change."""
+    span = min(x.max - x.min, y.max - y.min)
+    return span > MOST_TRIALS and z.max - z.min < span
 
 
 def relax_product(model: LinearModel, x: IntVar, y: IntVar, z: IntVar) -> None:
