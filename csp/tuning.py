@@ -198,15 +198,17 @@ class Listing(Frozen):
 
 class Several(Frozen):
     delay = 2e6  # work that the scouts would have had, before they get any
-    near_factor = 0.4  # the scouts' work for each unit of the leader's, for one further solution,
+    near_factor = 0.2  # the scouts' work for each unit of the leader's, for one further solution,
     far_factor = 3.0  # and for a front or many that lie apart; it falls as optima are proved
+    head_start = 0.8  # fraction of a time limit that `best` spends on its first solution alone
     proving_emphasis = 0.1  # factor on the collector's heuristics, once the optimum is proved
-    workers_fraction = 0.6  # of a time limit, that the leader gets if it runs on workers
+    workers_fraction = 0.6  # of a time limit, that the leader of a front gets on workers
     first_work = 1e7  # of one scout's search
     pass_growth = 1.7  # factor on that, in each further pass
     build_factor = 2.0  # a scout searches for at least so many times the work of building its store
     later_fraction = 0.3  # of a scout's work, that each stage after its first gets
     most_kept = 200  # unproved solutions, from one optimum to the next, if they must lie apart
+    most_misses = 100  # in a row, of solutions that only rounded weights made seem good enough
     search_work = 2e5  # what a search costs besides the work that it counts,
     turn_work = 2000  # and a turn of the collector
 

@@ -47,12 +47,13 @@ class Scale(NamedTuple):
             return bool(cost == other)
         return bool(self.unit * abs(cost - other) / max(1, abs(self.exact(cost))) <= NEGLIGIBLE)
 
+    def noise(self, cost: Any) -> Any:
+        """How far off a rounded stage's cost may be, if a user adds it up in floats."""
+        return 0 if self.rounding is None else abs(self.exact(cost)) / self.unit / FLOAT_NOISE
+
     def shown_bound(self, cost: int | None) -> Any:
-        """With rounding it also gives way to the noise in a sum of floats, so that it holds however
-        a user adds the objective up."""
-        if self.rounding is None or cost is None:
-            return self.shown(cost)
-        return self.shown(cost - abs(self.exact(cost)) / self.unit / FLOAT_NOISE)
+        """It gives way to the `noise`, so that it holds however a user adds the objective up."""
+        return self.shown(None if cost is None else cost - self.noise(cost))
 
     def shown(self, cost: Any) -> Any:
         """The objective for a cost. For None, it is the infinite bound that always holds."""
@@ -103,13 +104,6 @@ class Objectives:
         """The same stages, beginning at that place."""
         stages, twin = self.stages(), Objectives(self.expressions, self.sign, self.soft)
         twin._stages = stages[first:] + stages[:first]
-        return twin
-
-    def as_rounded(self) -> "Objectives":
-        """The same stages, with each rounded cost taken for the true one."""
-        stages, twin = self.stages(), Objectives(self.expressions, self.sign, self.soft)
-        twin._stages = [x._replace(scale=x.scale._replace(rounding=None)) for x in stages]
-        twin.breaches = self.breaches
         return twin
 
     def _stage(self, total: Expression, sign: int, clock: Clock) -> Stage:

@@ -17,9 +17,10 @@ from csp.expressions.codes import Codes
 from csp.expressions.constraint import Constraint
 from csp.expressions.expression import Constant, Expression
 from csp.expressions.flattener import Flattener
+from csp.expressions.logic import any_of
 from csp.expressions.numerators import Terms
 from csp.expressions.sums import Sum
-from csp.expressions.variables import Var
+from csp.expressions.variables import Var, variables_in
 
 if TYPE_CHECKING:
     from csp.build.snapshot import Snapshot
@@ -49,6 +50,15 @@ class Rounding:
 
     def _total(self, solution: Solution) -> int:
         return int(sum(weight * _value(x, solution) for weight, x in self.terms))
+
+    def converted(self, cost: int, other: Rounding) -> Fraction:
+        """A cost in another rounding of the same terms, in the unit of this one."""
+        return self.factor * (cost / other.factor + other.base - self.base)
+
+    def differs_from(self, solution: Solution) -> Constraint:
+        """It rules out only solutions that have the very same true cost."""
+        variables = variables_in(Sum(self.terms, len(self.terms), 0))
+        return any_of(x != solution[x] for x in variables)
 
     def no_worse_than(self, best: Solution) -> list[Constraint]:
         """What each solution satisfies that is truly as good. The cost alone would not bound a

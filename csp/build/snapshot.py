@@ -64,6 +64,10 @@ class Snapshot(Problem):
     def __setstate__(self, state: tuple[list[Expression], dict[str, Any]]) -> None:
         vars(self).update(state[1])
 
+    def with_rules(self, more: Iterable[Rule]) -> Snapshot:
+        """The same variables and objectives, without the hints."""
+        return Snapshot(self.variables, [*self.rules, *more], objectives=self.objectives)
+
     @override
     def hints(self, built: Built) -> list[Atom]:
         return [Atom(built.var(x), Relation.EQ, built.codes.encode(v)) for x, v in self.hinted]
@@ -143,7 +147,7 @@ class Snapshot(Problem):
             from csp.expressions.rounding import with_advice
 
             totals = [stage.total for stage in self.objectives.stages()]
-            raise with_advice(error, [*(rule.constraint for rule in self.rules), *totals]) from None
+            raise with_advice(error, [rule.constraint for rule in self.rules], totals) from None
         built.codes.soft = self.objectives.soft
         for x in self.over or ():
             if isinstance(x, Constraint) or built.is_always_defined(x):

@@ -19,21 +19,29 @@ from csp.expressions.variables import Var
 MOST_PLACES = 6  # more would seldom change an answer, and would weaken the linear relaxation
 
 
-def with_advice(error: OutOfRange, roots: Iterable[Expression]) -> OutOfRange:
-    """The same error, unless rounding the fractions in these expressions would help."""
+def with_advice(
+    error: OutOfRange, rules: Iterable[Expression], objectives: Sequence[Expression]
+) -> OutOfRange:
+    """The same error, unless other numbers in the rules or the objectives would help."""
     sizes: dict[Expression, Any] = {}
     fractions: list[Fraction] = []
     largest = 1
-    for part in inside_out(roots):
+    for part in inside_out([*rules, *objectives]):
         sizes[part] = min(_size(part, [sizes[each] for each in part._operands]), INTEGER_LIMIT)
         if isinstance(part, Sum) and part._is_fractional and part.count:
             largest = max(largest, sizes[part])
             fractions += [part.constant, *(weight for weight, _ in part.terms)]
             fractions += [exact(label) for x in part._operands for label in x._labels or ()]
     places, denominator = _places(largest), math.lcm(*(each.denominator for each in fractions))
-    if denominator <= 10**places:
-        return error
-    return _too_fine("a sum or a product of them can pass 2**60", places)
+    if denominator > 10**places:
+        return _too_fine("a sum or a product of them can pass 2**60", places)
+    if any(sizes[each] == INTEGER_LIMIT and not each._is_fractional for each in objectives):
+        return OutOfRange(
+            f"{error}. A whole float such as 1e20 counts as an integer, and an objective is "
+            "rounded only if it has fractions. If its weights are that large, divide it by a power "
+            "of ten, or make a huge penalty an objective of its own"
+        )
+    return error
 
 
 def check_amounts(amounts: Sequence[Expression], denominator: int, name: str) -> None:

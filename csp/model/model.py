@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import reprlib
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
@@ -29,7 +28,7 @@ from csp.model.assuming import assumed
 from csp.model.declaring import Declaring
 from csp.model.hinting import of_parts, paired
 from csp.model.names import refuse_names
-from csp.model.solving import Solving
+from csp.model.solving import Solving, options_for
 from csp.model.weighing import weighted
 from csp.solve.enumerate import count_solutions, list_solutions
 from csp.solve.monitor import Monitor
@@ -177,14 +176,8 @@ class Model(Declaring, Solving):
         """
         most = None if limit is None else whole(limit, "limit", least=0)
         monitor = Monitor(Clock(time_limit), hooks=hooks, progress=progress)
-        options = Options(
-            brancher=brancher,
-            seed=seed,
-            learn=learn,
-            presolve=presolve,
-            workers=workers,
-            executor=executor,
-            has_hooks=bool(monitor.hooks),
+        options = options_for(
+            monitor, seed, workers, executor, brancher=brancher, learn=learn, presolve=presolve
         )
         return list_solutions(self._snapshot_to_list(over), options, monitor, most)
 
@@ -209,14 +202,8 @@ class Model(Declaring, Solving):
         and `solutions`. With a `checkpoint` file, running again resumes.
         """
         monitor = Monitor(Clock(time_limit), hooks=hooks, progress=progress)
-        options = Options(
-            brancher=brancher,
-            seed=seed,
-            learn=learn,
-            presolve=presolve,
-            workers=workers,
-            executor=executor,
-            has_hooks=bool(monitor.hooks),
+        options = options_for(
+            monitor, seed, workers, executor, brancher=brancher, learn=learn, presolve=presolve
         )
         return count_solutions(self._snapshot_to_list(over), options, monitor, checkpoint)
 
@@ -242,20 +229,15 @@ class Model(Declaring, Solving):
         expressions in `over`. At the time limit or Ctrl-C it returns the best so far, and the
         list's `is_proved` is false. The other options are those of `solve`.
         """
-        from csp.solve.several.tolerance import Tolerance
-        from csp.solve.several.truly_best import best_few
+        from csp.solve.several.best import best_few
+        from csp.solve.several.request import Request
 
-        if k is None and within is None:
-            raise TypeError("best() needs a number of solutions, or within=, or both")
-        most = math.inf if k is None else whole(k, "k", least=0)
-        differ = whole(differ, "differ", least=1)
         monitor = Monitor(Clock(time_limit, stop), hooks=hooks)
-        is_watched = bool(monitor.hooks)
-        options = Options(seed=seed, workers=workers, executor=executor, has_hooks=is_watched)
+        options = options_for(monitor, seed, workers, executor)
         model = self._snapshot(assumed(assume))
         model.over = _shown(over)
-        tolerance = Tolerance(within, model.objectives.stages())
-        return best_few(model, options, monitor, most, tolerance, differ)
+        request = Request(k, within, differ, model.objectives.stages())
+        return best_few(model, options, monitor, request)
 
     def pareto(
         self,
@@ -277,8 +259,7 @@ class Model(Declaring, Solving):
         from csp.solve.several.pareto import Pareto
 
         monitor = Monitor(Clock(time_limit, stop), hooks=hooks)
-        is_watched = bool(monitor.hooks)
-        options = Options(seed=seed, workers=workers, executor=executor, has_hooks=is_watched)
+        options = options_for(monitor, seed, workers, executor)
         return Pareto(self._snapshot(assumed(assume)), options, monitor).run()
 
     def write(self, path: str | os.PathLike[str]) -> None:

@@ -13,6 +13,14 @@ from csp.solve.options import Options
 from csp.solve.results import Result, Solution
 
 
+def options_for(
+    monitor: Monitor, seed: int | None, workers: int | None, executor: Any, **steering: Any
+) -> Options:
+    """The options that every search of a model takes, and those that only some do."""
+    has_hooks = bool(monitor.hooks)
+    return Options(seed=seed, workers=workers, executor=executor, has_hooks=has_hooks, **steering)
+
+
 class Solving:
     """Checks the options of `solve`. A subclass does the search, in `_optimise`."""
 
@@ -56,17 +64,17 @@ class Solving:
             on_bound=on_bound,
             log=log,
         )
-        options = Options(
+        options = options_for(
+            monitor,
+            seed,
+            workers,
+            executor,
             brancher=brancher,
-            seed=seed,
             learn=learn,
             presolve=presolve,
             restarts=restarts,
             lns=lns,
             gap=gap,
-            workers=workers,
-            executor=executor,
-            has_hooks=bool(monitor.hooks),
         )
         return self._optimise(assumed(assume), options, monitor)
 

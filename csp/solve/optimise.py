@@ -45,7 +45,7 @@ def optimise(
             _follow(search(stage, options, monitor), stage, best, options, monitor)
             if best.solution is None:
                 break
-            if best.scales and best.scales[place].rounding and not options.has_hooks:
+            if best.scales and best.scales[place].rounding:
                 from csp.solve.refining import refine
 
                 follow = partial(

@@ -1,19 +1,21 @@
-"""Searches a rounded stage again with finer weights, if its proof has left a gap.
+"""Searches a rounded stage again, if its proof has left a gap.
 
-Huge domains or penalties force a coarse unit. A good solution shows that they are not needed.
+Huge domains or penalties force a coarse unit, and a good solution shows that they are not needed.
+What finer weights cannot close is a narrow band of costs, whose few solutions are then listed.
 """
 
 from collections.abc import Callable
 from contextlib import closing
-from fractions import Fraction
 from typing import Any
 
 from csp.build.problem import Problem
-from csp.build.rounding import Rounding
 from csp.build.rules import Rule
 from csp.build.snapshot import GETS_NO_WORSE, Snapshot
-from csp.solve.findings import PROOF, Findings, Incumbent
+from csp.solve.findings import PROOF, Finding, Findings, Incumbent
 from csp.solve.monitor import Monitor
+from csp.solve.results import Solution
+
+MOST_LISTED = 12  # solutions that the finest weights cannot tell apart; each takes a search
 
 
 def refine(
@@ -25,29 +27,43 @@ def refine(
 ) -> Snapshot:
     """Returns the problem for the later stages, with rules that keep this one at its best."""
     place, name = monitor.stage, f"objective {monitor.stage + 1} {GETS_NO_WORSE}"
-    first = rounding = best.scales[place].rounding
+    scale, listed = best.scales[place], list[Solution]()
     assert isinstance(problem, Snapshot), "only a model has fractions"
-    assert first is not None
-    while rounding is not None and (solution := best.solution) is not None:
-        if not best.is_loose(place) and rounding is first:
+    assert scale.rounding is not None
+    first = rounding = scale.rounding
+    proved = best.solution  # the last search's optimum; None if that search has given up
+
+    def in_first_unit(findings: Findings) -> Findings:
+        """Its bounds hold for the solutions that are not listed, and no listed one beats `best`."""
+        nonlocal proved
+        proved = last = None
+
+        def converted(cost: int | None) -> Any:
+            return None if cost is None else first.converted(cost, rounding)
+
+        with closing(findings):
+            for each in findings:
+                if each is not PROOF:
+                    last, bound = each.solution or last, converted(each.lower_bound)
+                    bound = None if bound is None else min(bound, best.true_costs[place])
+                    yield each._replace(cost=converted(each.cost), lower_bound=bound)
+                    continue
+                if (proved := last) is None:
+                    yield Finding(lower_bound=best.true_costs[place], finder=each.finder)
+                yield PROOF
+
+    if not best.is_loose(place):
+        return problem
+    while (solution := best.solution) is not None:
+        problem = problem.with_rules(Rule(name, x) for x in rounding.no_worse_than(solution))
+        if not best.is_loose(place) or proved is None or len(listed) == MOST_LISTED:
             break
-        rules = [*problem.rules, *(Rule(name, x) for x in rounding.no_worse_than(solution))]
-        problem = Snapshot(problem.variables, rules, objectives=problem.objectives)
-        if not best.is_loose(place):
-            break
-        rounding = rounding.finer(problem, solution, monitor.clock)
-        if rounding is not None:
-            stage = problem.stage(place, solution)
-            stage.cost = rounding.cost
-            follow(_in_unit_of(first, rounding, search(stage)))
-    return problem
-
-
-def _in_unit_of(first: Rounding, finer: Rounding, findings: Findings) -> Findings:
-    def converted(cost: int | None) -> Any:
-        return None if cost is None else first.factor * (Fraction(cost) / finer.factor + finer.base)
-
-    with closing(findings):
-        for each in findings:
-            cost, bound = converted(each.cost), converted(each.lower_bound)
-            yield each if each is PROOF else each._replace(cost=cost, lower_bound=bound)
+        if (finer := rounding.finer(problem, solution, monitor.clock)) is None:
+            listed.append(proved)
+        rounding = finer or rounding
+        others = [Rule(name, first.differs_from(each)) for each in listed]
+        stage = problem.with_rules(others).stage(place, solution)
+        stage.cost = rounding.cost
+        follow(in_first_unit(search(stage)))
+    worse = [x for x in listed if not scale.is_tie(first.true_cost(x), best.true_costs[place])]
+    return problem.with_rules(Rule(name, first.differs_from(each)) for each in worse)

@@ -23,10 +23,11 @@ class Collector(PortfolioRun):
     def __init__(self, problem: Snapshot, options: Options, monitor: Monitor) -> None:
         self.stages, self.place = problem.objectives.stages(), problem.place
         self.is_projected = problem.is_projected()
+        self.is_rounded = any(stage.scale.rounding for stage in self.stages)
         super().__init__(problem, options, monitor)
         self.ceiling: int = self.search.bound
         self.best: Entry | None = None  # that the heuristics have been shown
-        self.to_beat: tuple[int, ...] | None = None  # the costs that its clauses demand less than
+        self.last: Entry | None = None  # that its clauses demand to beat
 
     @override
     def prepare(self) -> None:
@@ -53,40 +54,48 @@ class Collector(PortfolioRun):
             self.best = best
             self.set_out_from(best.solution)
         clauses: list[list[Atom]] = []
-        if last is not None and last.costs != self.to_beat and self.place < len(self.costs) - 1:
-            self.to_beat = last.costs
-            clauses += self.cheaper_than(last.costs)
+        if last is not None and last is not self.last and self.place < len(self.costs) - 1:
+            self.last = last
+            clauses += self.cheaper_than(last)
         for entry in entries:
-            if last is None or entry.costs < last.costs:
+            if last is None or self.is_rounded or entry.costs < last.costs:
                 changed = [~atom for atom in self.atoms_of(entry)]
                 # With `over`, a better solution may have the same values there.
-                ways_out = self.cheaper_than(entry.costs) if self.is_projected else [[]]
+                ways_out = self.cheaper_than(entry) if self.is_projected else [[]]
                 clauses += [changed + each for each in ways_out]
         if clauses:
             self.optimiser.add_clauses(clauses)
 
+    def rule_out(self, solution: Solution) -> None:
+        self.optimiser.add_clauses([[~atom for atom in self.assignment(solution)]])
+
     def set_out_from(self, solution: Solution) -> None:
-        pairs = zip(self.built.declared, solution.values, strict=True)
-        atoms = [Atom(x, Relation.EQ, self.built.codes.encode(value)) for x, value in pairs]
-        if self.optimiser.rounds.completes(atoms, TUNING.rounds.failures):
+        if self.optimiser.rounds.completes(self.assignment(solution), TUNING.rounds.failures):
             self.optimiser.take_in(values_in(self.store), None)
             self.search.bound = self.ceiling
+
+    def assignment(self, solution: Solution) -> list[Atom]:
+        pairs = zip(self.built.declared, solution.values, strict=True)
+        return [Atom(x, Relation.EQ, self.built.codes.encode(value)) for x, value in pairs]
 
     def atoms_of(self, entry: Entry) -> list[Atom]:
         pairs = zip(self.shown, entry.shown, strict=True)
         return [Atom(x, Relation.EQ, self.built.codes.encode(value)) for x, value in pairs]
 
-    def cheaper_than(self, costs: Sequence[int]) -> list[list[Atom]]:
+    def cheaper_than(self, entry: Entry) -> list[list[Atom]]:
         """Clauses that say so in lexicographic order: a stage may cost more only if one before it
         costs less, and some stage must cost less."""
-        pairs = list(zip(self.costs, costs, strict=True))
-        less = [Atom(x, Relation.LE, cost - 1) for x, cost in pairs]
-        no_more = [Atom(x, Relation.LE, cost) for x, cost in pairs[:-1]]
-        return [[*less[:place], atom] for place, atom in enumerate(no_more)] + [less]
+        less, no_more = list[Atom](), list[Atom]()
+        for place, (x, stage) in enumerate(zip(self.costs, self.stages, strict=True)):
+            less.append(Atom(x, Relation.LE, entry.to_beat(place, stage.scale)))
+            no_more.append(Atom(x, Relation.LE, entry.to_match(place, stage.scale)))
+        return [[*less[:place], atom] for place, atom in enumerate(no_more[:-1])] + [less]
 
     def descend(self, entry: Entry, rival: Entry) -> Iterator[Solution]:
         """After the entry has displaced its rival. The portfolio takes large steps only as the
         ceiling falls, so this takes them within one assignment of `over`, and in later stages."""
+        if entry.costs >= rival.costs:  # it is better only by what rounding hides
+            return
         place = next(i for i, cost in enumerate(entry.costs) if cost != rival.costs[i])
         is_twin = entry.shown == rival.shown
         if place == self.place and not is_twin:

@@ -1,19 +1,18 @@
 """The best few solutions that lie apart: each is the best that is far from all before it."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from itertools import count
-from math import inf
 from operator import ne
 
 from csp._override import override
 from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
+from csp.expressions.logic import any_of
 from csp.expressions.sums import as_sum
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
-from csp.solve.results import Solution
-from csp.solve.several.series import Entry, Series, by_costs
-from csp.solve.several.tolerance import Tolerance
+from csp.solve.several.request import Request
+from csp.solve.several.series import Entry, Series, by_true_costs
 from csp.tuning import TUNING
 
 
@@ -22,36 +21,32 @@ class Diverse(Series):
     worst so far bounds nothing, and each place in the list needs a search of its own."""
 
     def __init__(
-        self,
-        model: Snapshot,
-        options: Options,
-        monitor: Monitor,
-        most: float,
-        tolerance: Tolerance,
-        differ: int,
+        self, model: Snapshot, options: Options, monitor: Monitor, request: Request
     ) -> None:
         super().__init__(model, options, monitor)
-        self.most, self.tolerance, self.differ = most, tolerance, differ
+        self.request, self.most = request, request.most
         self.demands: list[Rule] = []  # that the proved solutions make of the next
         self.unproved: list[Entry] = []  # other solutions, which are far from those
 
     @override
     def lead(self) -> None:
+        request = self.request
         while len(self.proved) < self.most:
-            start = min(self.unproved or self.proved[-1:], key=by_costs, default=None)
-            entry = self.next_optimum(self.demands, start)
-            if entry is None:
+            start = min(self.unproved or self.proved[-1:], key=by_true_costs, default=None)
+            if (entry := self.next_optimum(self.demands, start)) is None:
                 return
-            if self.most == inf and not self.is_rounded_well(entry.solution):
-                return  # countless solutions may tie under such coarse weights
-            kept = sorted(self.unproved, key=by_costs)[: TUNING.several.most_kept]
-            self.unproved = [each for each in kept if self.are_apart(each, entry)]
+            if request.near([self.proved[0], entry])[1:]:
+                kept = sorted(self.unproved, key=by_true_costs)[: TUNING.several.most_kept]
+                self.unproved = [each for each in kept if self.are_apart(each, entry)]
+                newer = [*([] if self.demands else request.rules(entry)), self.far_from(entry)]
+            else:  # the rules of `within` limit only the rounded costs
+                self.proved.pop()
+                if not request.is_near(self.proved[0], entry, 0):
+                    return
+                newer = [Rule("within", any_of(x != value for x, value in entry.solution.items()))]
             if len(self.proved) < self.most:
-                newer = [] if self.demands else self.tolerance.rules(entry)
-                newer.append(self.far_from(entry))
                 self.demands += newer
                 self.teach(newer)
-                self.pay_scouts()
 
     @override
     def scouts(self) -> Generator[float, None, None]:
@@ -59,17 +54,17 @@ class Diverse(Series):
         tuning = TUNING.several
         for level in count():
             allowance = tuning.first_work * tuning.pass_growth**level
-            place, chosen = 0, self.chosen()
+            place, chosen = 0, self.answer()
             while True:
                 place = max(place, min(len(self.proved) + 1, len(chosen)))
                 if place >= self.most or place > len(chosen):
                     break
                 rules = self.demands + list(map(self.far_from, chosen[len(self.proved) : place]))
                 if chosen and not self.proved:
-                    rules += self.tolerance.rules(chosen[0])
+                    rules += self.request.rules(chosen[0])
                 start = chosen[min(place, len(chosen) - 1)] if chosen else None
                 yield self.scout(self.problem(rules, start), allowance)
-                place, chosen = place + 1, self.chosen()
+                place, chosen = place + 1, self.answer()
             if len(self.proved) + 1 >= self.most:
                 return
 
@@ -84,28 +79,22 @@ class Diverse(Series):
         self.unproved.append(entry)
 
     @override
-    def answer(self) -> list[Solution]:
-        return [each.solution for each in self.chosen()]
-
-    def chosen(self) -> list[Entry]:
+    def answer(self) -> list[Entry]:
         """The proved solutions, and then greedily the best of the others."""
         later: list[Entry] = []
-        self.unproved.sort(key=by_costs)
+        self.unproved.sort(key=by_true_costs)
         first = self.proved[:1]
-        for entry in self.near(first + self.unproved)[len(first) :]:
+        for entry in self.request.near(first + self.unproved)[len(first) :]:
             if len(self.proved) + len(later) >= self.most:
                 break
             if all(self.are_apart(entry, each) for each in self.proved[-1:] + later):
                 later.append(entry)
         return self.proved + later
 
-    def near(self, entries: Sequence[Entry]) -> list[Entry]:
-        return self.tolerance.near(entries)
-
     def are_apart(self, first: Entry, second: Entry) -> bool:
-        return int(sum(map(ne, first.shown, second.shown))) >= self.differ
+        return int(sum(map(ne, first.shown, second.shown))) >= self.request.differ
 
     def far_from(self, entry: Entry) -> Rule:
         shown = self.model.variables if self.model.over is None else self.model.over
         changes = [x != value for x, value in zip(shown, entry.shown, strict=True)]
-        return Rule("differ", sum(changes, as_sum(0)) >= self.differ)
+        return Rule("differ", sum(changes, as_sum(0)) >= self.request.differ)

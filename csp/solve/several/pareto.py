@@ -1,19 +1,21 @@
 """The Pareto front, by the epsilon-constraint method."""
 
 from collections.abc import Generator, Sequence
+from functools import reduce
 from itertools import count
-from operator import le
+from operator import add, le, sub
 from typing import Any
 
 from csp._override import override
+from csp.build.objectives import Scale
 from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
 from csp.engine.errors import ModelError
-from csp.expressions.logic import any_of
+from csp.expressions.constraint import Constraint
+from csp.expressions.logic import all_of, any_of
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
-from csp.solve.results import Solution
-from csp.solve.several.series import Entry, Series, by_costs
+from csp.solve.several.series import Entry, Series, by_true_costs
 from csp.tuning import TUNING
 
 
@@ -21,31 +23,50 @@ class Pareto(Series):
     """The leader finds the front in lexicographic order. A later point is no better in the first
     stage, so it has to beat each earlier point in some other stage."""
 
+    head_start = 0.0  # its first point matters no more than the others
+
     def __init__(self, model: Snapshot, options: Options, monitor: Monitor) -> None:
         super().__init__(model, options, monitor)
         if not self.stages:
             raise ModelError("pareto() needs objectives: call minimize(a, b) or maximize(a, b)")
         self.unproved: list[Entry] = []  # that no solution so far dominates
-        self.demands: dict[tuple[int, ...], Rule] = {}  # by the later costs that it asks to beat
+        self.demands: dict[Rule, tuple[Any, ...]] = {}  # with the later costs that it asks to beat
 
     @override
     def lead(self) -> None:
         while True:
-            start = min(self.unproved or self.proved[-1:], key=by_costs, default=None)
-            point = self.next_optimum(list(self.demands.values()), start)
-            if point is None:
+            start = min(self.unproved or self.proved[-1:], key=by_true_costs, default=None)
+            point = self.next_optimum(list(self.demands), start)
+            if point is None or len(self.stages) == 1:
                 return
-            self.unproved = [each for each in self.unproved if each.costs != point.costs]
-            if len(self.stages) == 1:
-                return
-            later = point.costs[1:]
-            pairs = zip(self.stages[1:], later, strict=True)
-            demand = Rule("undominated", any_of(stage.cost < cost for stage, cost in pairs))
+            ways = [self.beating(point, place) for place in range(1, len(self.stages))]
+            demand, later = Rule("undominated", any_of(ways)), point.true_costs[1:]
+            self.unproved = [x for x in self.unproved if not covers(later, x.true_costs[1:])]
             self.demands = {
-                costs: rule for costs, rule in self.demands.items() if not covers(later, costs)
-            } | {later: demand}
-            self.teach(lower=range(1, len(self.stages)))
-            self.pay_scouts()
+                rule: costs
+                for rule, costs in self.demands.items()
+                if costs == later or not covers(later, costs)
+            } | {demand: later}
+            self.teach([demand])
+
+    def beating(self, point: Entry, place: int) -> Constraint:
+        """It rules out the point, but no solution that is truly better in that stage. If the
+        weights are too coarse for that, it takes finer ones, as `refine` does."""
+        scale, solution = self.scales[place], point.solution
+        if (first := scale.rounding) is None:
+            return self.stages[place].cost < point.costs[place]
+        rounding, cost, limits = first, point.costs[place], list[Constraint]()
+        while not scale.is_tie(point.true_costs[place], first.converted(cost, rounding)):
+            limits += rounding.no_worse_than(solution)
+            narrower = self.model.with_rules(Rule(None, each) for each in limits)
+            finer = rounding.finer(narrower, solution, self.clock)
+            # As one of several ways to beat the point, the limits keep no number in range.
+            is_alone = len(self.stages) == 2
+            if finer is None or not (is_alone or self.model.can_minimise(finer.cost, self.clock)):
+                self.has_gap = True
+                break
+            rounding, cost = finer, int(solution[finer.cost])
+        return all_of([*limits, rounding.cost < cost])
 
     @override
     def scouts(self) -> Generator[float, None, None]:
@@ -57,7 +78,7 @@ class Pareto(Series):
             # The ends come first, since they set the caps, and then the caps that are new.
             for step in (0, *range(1, 2**level, 2), *range(2, 2**level, 2)):
                 for place, stage in enumerate(stages):
-                    rules, starts = list(self.demands.values()), self.unproved
+                    rules, starts = list(self.demands), self.unproved
                     if step and starts:
                         costs = [each.costs[place] for each in (*self.proved[-1:], *starts)]
                         cap = max(costs) - (max(costs) - min(costs)) * step // 2**level
@@ -74,18 +95,20 @@ class Pareto(Series):
 
     @override
     def keep(self, entry: Entry) -> None:
-        if not any(covers(each.costs, entry.costs) for each in self.unproved):
-            others = [each for each in self.unproved if not covers(entry.costs, each.costs)]
-            self.unproved = [*others, entry]
+        self.unproved = self.with_entry(self.unproved, entry)
 
     @override
-    def answer(self) -> list[Solution]:
-        points = {each.costs: each for each in (*self.unproved, *self.proved)}
-        front = [points[costs].solution for costs in sorted(points)]
-        if not any(scale.rounding for scale in self.scales):
+    def answer(self) -> list[Entry]:
+        front = reduce(self.with_entry, [*self.proved, *self.unproved], list[Entry]())
+        return sorted(front, key=by_true_costs)
+
+    def with_entry(self, front: list[Entry], entry: Entry) -> list[Entry]:
+        """The undominated among them all. Costs that differ only by noise count as equal."""
+        noise = list(map(Scale.noise, self.scales, entry.true_costs))
+        most, least = (list(map(each, entry.true_costs, noise)) for each in (add, sub))
+        if any(covers(each.true_costs, most) for each in front):
             return front
-        truly = {self.true_costs(each): each for each in front}  # rounding may have broken a tie
-        return [x for own, x in truly.items() if sum(covers(other, own) for other in truly) == 1]
+        return [*(each for each in front if not covers(least, each.true_costs)), entry]
 
 
 def covers(costs: Sequence[Any], others: Sequence[Any]) -> bool:

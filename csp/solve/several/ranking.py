@@ -15,41 +15,42 @@ from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.results import Solution
 from csp.solve.several.collector import Collector
-from csp.solve.several.series import Entry, Series, by_costs
-from csp.solve.several.tolerance import Tolerance
+from csp.solve.several.request import Request
+from csp.solve.several.series import Entry, Series
 from csp.tuning import TUNING
 
 
 class Ranking(Series):
     """The leader proves the optimum, just as `solve` would. A `Collector` finds the others: as the
-    scout at first, and with all the work once the optimum is proved."""
+    scout at first, and with all the work once the optimum is proved.
+
+    With rounded weights, the collector also meets *misses*: solutions that only seem good enough.
+    It rules those out one by one, and gives up if there are many."""
 
     def __init__(
-        self, model: Snapshot, options: Options, monitor: Monitor, most: float, tolerance: Tolerance
+        self, model: Snapshot, options: Options, monitor: Monitor, request: Request
     ) -> None:
         super().__init__(model, options, monitor)
-        self.most, self.tolerance = most, tolerance
+        self.request, self.most = request, request.most
         self.ranked: list[Entry] = []  # the best so far, best first
         self.by_shown: dict[tuple[Any, ...], Entry] = {}  # the same entries
         self.news: list[Entry] = []  # the solutions that the collector has yet to exclude
+        self.misses = 0  # since the last solution that was kept
 
     @override
     def lead(self) -> None:
         if not self.most or self.next_optimum([], None) is None:
             return
-        if self.most == inf and not self.is_rounded_well(self.proved[0].solution):
-            return  # countless solutions may tie under such coarse weights
-        # The limits of later stages are known only now. A solution that is past them may have
-        # displaced one that is not, so the collector starts over. Hooks then watch it.
-        if len(self.stages) > 1 or self.hooks:
-            self.ranked = self.tolerance.near(self.ranked)
-            self.by_shown = {each.shown: each for each in self.ranked}
-            self.scouting.close()
-            self.scouting = self.scouts()
-        if self.most > 1:
-            self.clock.check()  # if a limit has ended the scouts, their silence is no proof
+        # The collector starts over, now as a prover that hooks watch. The limits of later stages
+        # are known only now, and a solution that is past them may have displaced one that is not.
+        self.ranked = self.request.near(self.ranked)
+        self.by_shown = {each.shown: each for each in self.ranked}
+        self.scouting.close()
+        self.scouting = self.scouts()
         for _ in self.scouting:
             self.clock.check()
+        if self.may_split_ties and self.rank(self.ranked[0]) != self.rank(self.proved[0]):
+            self.has_gap = True  # the leader has taken two costs for equal, and `rank` has not
 
     @override
     def scouts(self) -> Generator[float, None, None]:
@@ -70,19 +71,21 @@ class Ranking(Series):
         for optimum in self.proved:
             settled = zip(self.stages[:place], optimum.costs, strict=False)
             rules += [Rule("optimal", stage.cost <= cost) for stage, cost in settled]
-            rules += self.tolerance.rules(optimum)
+            rules += self.request.rules(optimum)
         problem = self.problem(rules, None).stage(place)
         problem.keeps_all, problem.over = True, self.model.over
         return problem
 
     def collect(self, collector: Collector) -> Generator[float, None, bool]:
-        """Returns whether it has found all, and not just ended because another stage is open."""
+        """Returns whether it is done, and has not just ended because another stage is open."""
         place, self.news = self.open_stage(), self.ranked[:]
+        if self.proved:  # heuristics would now only creep, one solution at a time
+            collector.optimiser.emphasise_solutions(TUNING.several.proving_emphasis)
+        else:  # one turn of the relaxation can take seconds from the leader
+            collector.optimiser.portfolio.head_starts["relaxation"] = -inf
         yield collector.build_work
         while place == self.open_stage() and not self.is_tied():
             began = collector.work()
-            if self.proved:  # heuristics would now only creep, one solution at a time
-                collector.optimiser.emphasise_solutions(TUNING.several.proving_emphasis)
             collector.lower_ceiling(self.ceiling(place))
             if not collector.optimiser.is_midway:
                 news, self.news = self.news, []
@@ -92,21 +95,36 @@ class Ranking(Series):
                 return True
             if finding is not None and finding.solution is not None:
                 self.take(collector, finding.solution)
+            if self.misses > TUNING.several.most_misses:
+                self.has_gap = True
+                return True
             yield collector.work() - began + TUNING.several.turn_work
         return False
 
     def take(self, collector: Collector, solution: Solution) -> None:
         entry = self.entry(solution, collector.stage_costs())
         collector.monitor.tell_solution(solution)
-        twin = self.by_shown.get(entry.shown)
-        rival = twin or self.last()
-        if rival is not None and rival.costs <= entry.costs:
-            collector.optimiser.interrupt()  # it has gone on without the latest exclusions
+        rival = self.by_shown.get(entry.shown) or self.last()
+        is_near = not self.proved or self.request.near([self.proved[0], entry])[1:]
+        if not is_near or (rival is not None and self.rank(rival) <= self.rank(entry)):
+            if self.news or not collector.is_rounded:
+                collector.optimiser.interrupt()  # it has gone on without the latest exclusions
+            else:
+                self.misses += 1
+                collector.rule_out(solution)
             return
         self.keep(entry)
         for better in collector.descend(entry, rival) if rival is not None else ():
             self.keep(self.entry(better, collector.stage_costs()))
             collector.monitor.tell_solution(better)
+
+    def rank(self, entry: Entry) -> tuple[Any, ...]:
+        """Its true costs, less the noise that would keep a later stage from deciding a tie."""
+        if not self.may_split_ties:
+            return entry.true_costs
+        pairs = zip(self.scales, entry.true_costs[:-1], strict=False)
+        earlier = (float(f"{float(x):.12g}") if scale.rounding else x for scale, x in pairs)
+        return *earlier, entry.true_costs[-1]
 
     def last(self) -> Entry | None:
         """The solution to beat, once there are enough."""
@@ -115,22 +133,23 @@ class Ranking(Series):
     def is_tied(self) -> bool:
         """Whether there are enough solutions, and all are proved optimal."""
         last = self.last()
-        return last is not None and any(each.costs == last.costs for each in self.proved)
+        return last is not None and any(self.rank(each) == self.rank(last) for each in self.proved)
 
     def ceiling(self, place: int) -> int:
         """The most that a stage may cost, if those before it are at their optimum."""
         if not self.ranked or not self.stages:
             return INTEGER_LIMIT
-        most, last = self.tolerance.limits(self.ranked[0])[place], self.last()
+        most, last = self.request.limit(self.ranked[0], place), self.last()
         if last is None:
             return most
-        return min(most, last.costs[place] - (place == len(self.stages) - 1))
+        limit = last.to_beat if place == len(self.stages) - 1 else last.to_match
+        return min(most, limit(place, self.scales[place]))
 
     def open_stage(self) -> int:
-        """The first in which a solution may be worse than the optimum, or else the last."""
+        """The first in which a solution may be truly worse than the optimum, or else the last."""
         place = 0
         while self.proved and place < len(self.stages) - 1:
-            if self.ceiling(place) > self.proved[0].costs[place]:
+            if self.scales[place].rounding or self.ceiling(place) > self.proved[0].costs[place]:
                 break
             place += 1
         return place
@@ -143,9 +162,10 @@ class Ranking(Series):
     def keep(self, entry: Entry) -> None:
         twin = self.by_shown.get(entry.shown)
         rival = twin or self.last()
-        if rival is not None and rival.costs <= entry.costs:
+        if rival is not None and self.rank(rival) <= self.rank(entry):
             return
-        insort(self.ranked, entry, key=by_costs)
+        self.misses = 0
+        insort(self.ranked, entry, key=self.rank)
         if twin is not None:
             self.ranked = [each for each in self.ranked if each is not twin]
         elif rival is not None:
@@ -154,10 +174,10 @@ class Ranking(Series):
         self.news.append(entry)
 
     @override
-    def answer(self) -> list[Solution]:
+    def answer(self) -> list[Entry]:
         # Ctrl-C may have come in the middle of `keep`, so a twin or one too many may be left.
-        distinct: dict[tuple[Any, ...], Solution] = {}
-        for entry in self.tolerance.near(self.ranked):
+        distinct: dict[tuple[Any, ...], Entry] = {}
+        for entry in self.request.near(self.ranked):
             if len(distinct) < self.most:
-                distinct.setdefault(entry.shown, entry.solution)
+                distinct.setdefault(entry.shown, entry)
         return list(distinct.values())

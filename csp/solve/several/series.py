@@ -31,36 +31,48 @@ from csp.tuning import TUNING
 class Entry(NamedTuple):
     """A solution, with what it is ranked and told apart by."""
 
-    costs: tuple[int, ...]  # one for each stage of the objective
+    costs: tuple[int, ...]  # one for each stage of the objective, as a search sees it
+    true_costs: tuple[Any, ...]  # the same, or a little more in a stage whose weights are rounded
     shown: tuple[Any, ...]  # the values of `over`, or of all variables
     solution: Solution
 
+    def to_match(self, place: int, scale: Scale) -> int:
+        """The highest cost, as a search sees it, of a solution that is as good in that stage."""
+        return int((self.true_costs[place] + scale.noise(self.true_costs[place])) // 1)
 
-def by_costs(entry: Entry) -> tuple[int, ...]:
-    return entry.costs
+    def to_beat(self, place: int, scale: Scale) -> int:
+        """The same for one that is better, by more than a negligible part."""
+        cost, true_cost = self.costs[place], self.true_costs[place]
+        return cost - 1 if scale.is_tie(true_cost, cost) else int(true_cost // 1)
+
+
+def by_true_costs(entry: Entry) -> tuple[Any, ...]:
+    return entry.true_costs
 
 
 class Series:
     """A subclass says which searches there are, and keeps what they find."""
 
-    ranks_as_rounded = True  # so that every search ranks solutions alike
+    head_start = TUNING.several.head_start
 
     def __init__(self, model: Snapshot, options: Options, monitor: Monitor) -> None:
         self.model, self.options, self.hooks = model, options, monitor.hooks
         self.clock = self.leaders_clock = monitor.clock
         if options.is_parallel and (left := self.clock.left()) is not None:
             # Workers take no turns with the scouts, so those get the last part of the time.
-            seconds = TUNING.several.workers_fraction * left
+            seconds = max(self.head_start, TUNING.several.workers_fraction) * left
             self.leaders_clock = Clock(seconds, self.clock.stop)
-        self.scales = [stage.scale for stage in model.objectives.stages()]
-        if self.ranks_as_rounded:
-            model.objectives = model.objectives.as_rounded()
         self.stages = model.objectives.stages()
+        self.scales = [stage.scale for stage in self.stages]
+        # Rounding may split a tie in one stage, which the next should have decided.
+        self.may_split_ties = any(scale.rounding for scale in self.scales[:-1])
         self.rules = [*model.rules, *definedness(self.stages)]
         self.proved: list[Entry] = []  # the leader's optima
         self.incremental: IncrementalStore | None = None  # it keeps its nogoods for all of those
-        self.has_solution = False
+        self.least: int | None = None  # that the first stage can cost from now on
         self.has_ended = False  # by itself, and not at a limit
+        self.has_gap = False  # rounded weights have left a doubt
+        self.has_solution = False
         self.credit = -TUNING.several.delay  # the work that the scouts are owed
         self.scouting = self.scouts()
 
@@ -80,7 +92,7 @@ class Series:
         """Take in a solution that any of the searches has found."""
         raise NotImplementedError
 
-    def answer(self) -> list[Solution]:
+    def answer(self) -> list[Entry]:
         """From the solutions so far."""
         raise NotImplementedError
 
@@ -101,34 +113,21 @@ class Series:
             pass
         finally:
             self.scouting.close()
-        return self.verdict(self.answer())
-
-    def verdict(self, answer: list[Solution]) -> Solutions:
-        is_proved = self.has_ended
-        if any(scale.rounding for scale in self.scales):
-            answer.sort(key=self.true_costs)
-            optima = [each.solution for each in self.proved]
-            is_proved = is_proved and all(map(self.is_rounded_well, answer + optima))
-        return Solutions(answer, is_proved)
-
-    def true_costs(self, solution: Solution) -> tuple[Any, ...]:
-        pairs = zip(self.scales, self.stages, strict=True)
-        return tuple(scale.true_cost(solution, solution[stage.cost]) for scale, stage in pairs)
-
-    def is_rounded_well(self, solution: Solution) -> bool:
-        """If so, no solution that ranks after it is truly better, but for a negligible part."""
-        costs = [solution[stage.cost] for stage in self.stages]
-        return all(map(Scale.is_tie, self.scales, self.true_costs(solution), costs))
+        entries = self.answer()
+        if not self.may_split_ties:  # those that count as equal were found in any order
+            entries.sort(key=by_true_costs)
+        solutions = [each.solution for each in entries]
+        return Solutions(solutions, self.has_ended and not self.has_gap)
 
     def entry(self, solution: Solution, costs: list[int] | None = None) -> Entry:
         """It also gives the solution its `objective`."""
         if costs is None:
             costs = [int(solution[stage.cost]) for stage in self.stages]
-        Incumbent(self.scales).take_solution(solution, costs)
+        (alone := Incumbent(self.scales)).take_solution(solution, costs)
         solution.bound, solution.seconds = None, self.clock.elapsed()
         over = self.model.over
         shown = solution.values if over is None else tuple(solution[x] for x in over)
-        return Entry(tuple(costs), shown, solution)
+        return Entry(tuple(costs), tuple(alone.true_costs), shown, solution)
 
     def problem(
         self, rules: Iterable[Rule], start: Entry | None, objectives: Objectives | None = None
@@ -149,6 +148,7 @@ class Series:
         """The best solution under the rules, or None if there is none. The rules allow no more than
         at the last call, and the incremental store has been taught them."""
         problem, found = self.problem(rules, start), list[Entry]()
+        costs: list[int] = []  # that the search of the first stage has found
 
         def take(solution: Solution) -> None:
             found[:] = [self.entry(solution)]
@@ -156,11 +156,13 @@ class Series:
             self.keep(found[0])
 
         def search(stage: Snapshot, options: Options, monitor: Monitor) -> Findings:
-            least = self.proved[-1].costs[0] if self.proved and stage.has_objective else None
+            is_first = not stage.place and not found  # and not one with finer weights
             with closing(self.findings(stage, len(problem.rules), monitor)) as findings:
                 for finding in findings:
+                    if is_first and finding.cost is not None:
+                        costs.append(finding.cost)
                     yield finding
-                    if least is not None and not stage.place and finding.cost == least:
+                    if is_first and finding.cost is not None and finding.cost == self.least:
                         yield PROOF  # it ties with the last optimum
 
         self.leaders_clock.check()
@@ -168,13 +170,12 @@ class Series:
         status = optimise(problem, self.options, monitor, search).status
         if status is Status.UNSATISFIABLE:
             return None
-        if not self.is_settled(status):
-            raise LimitReached("the search was cut short")
+        if status is not (Status.OPTIMAL if self.stages else Status.SATISFIED):
+            self.leaders_clock.check()
+            self.has_gap = True
+        self.least = min(costs, default=None)
         self.proved += found
         return found[0]
-
-    def is_settled(self, status: Status) -> bool:
-        return status is (Status.OPTIMAL if self.stages else Status.SATISFIED)
 
     def findings(self, stage: Snapshot, posted: int, monitor: Monitor) -> Findings:
         """As in a `Solver`: a short try on the incremental store, and then a fresh search."""
@@ -198,30 +199,28 @@ class Series:
                     self.pay_scouts()
 
     def pay_scouts(self) -> None:
+        left, limit = self.clock.left(), self.clock.time_limit
+        if left and limit and not self.proved and left > (1 - self.head_start) * float(limit):
+            return
         while self.credit > 0 and (work := next(self.scouting, None)) is not None:
             self.credit -= work
 
-    def teach(self, rules: Sequence[Rule] = (), lower: Sequence[int] = ()) -> None:
-        """After an optimum, narrow the incremental store for the next: the rules must hold, and
-        one of the stages in `lower` must cost less. Hooks watch fresh searches only."""
-        if self.hooks or (self.incremental is None and len(self.proved) > 1):
-            return
-        variables, last = self.model.variables, self.proved[-1].costs
-        try:
-            incremental = self.incremental or IncrementalStore(
-                Snapshot(variables, self.rules, keeps_all=True), self.leaders_clock
-            )
-            incremental.add(variables, rules)
-            costs = [incremental.var(stage.cost) for stage in self.stages]
-        except OutOfRange:  # only the presolve of a fresh search keeps it in range
-            self.incremental = None
-            return
-        self.incremental = incremental
-        incremental.searcher.to_root()
-        if costs:
-            incremental.built.post(Atom(costs[0], Relation.GE, last[0]))
-        if lower:
-            incremental.built.post([Atom(costs[i], Relation.LE, last[i] - 1) for i in lower])
+    def teach(self, rules: Sequence[Rule]) -> None:
+        """After an optimum, narrow the incremental store for the next, and let the scouts catch up.
+        Hooks watch fresh searches only."""
+        variables = self.model.variables
+        if not self.hooks and (self.incremental is not None or len(self.proved) == 1):
+            try:
+                self.incremental = incremental = self.incremental or IncrementalStore(
+                    Snapshot(variables, self.rules, keeps_all=True), self.leaders_clock
+                )
+                costs = [incremental.var(stage.cost) for stage in self.stages]
+                incremental.add(variables, rules)
+                if self.least is not None:
+                    incremental.built.post(Atom(costs[0], Relation.GE, self.least))
+            except OutOfRange:  # only the presolve of a fresh search keeps it in range
+                self.incremental = None
+        self.pay_scouts()
 
     # The scouts
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import csp
+from csp import tuning
 from csp.build import rounding
 
 DOMAINS = [range(-2, 3), range(3), range(-3, 0), [math.e, -1 / 3, 1e-5 / 7]]
@@ -95,14 +96,41 @@ def test_a_tour_of_raw_distances(spelling):
     assert result.bound <= optimum == pytest.approx(result.objective, rel=1e-14)
 
 
-def test_a_weight_that_is_lost_shows_in_the_bound_and_the_status():
+@pytest.mark.parametrize(("ties", "status"), [(1, "OPTIMAL"), (100, "SATISFIED")])
+def test_a_weight_that_is_lost_leaves_a_gap_unless_few_solutions_tie(ties, status):
     model = csp.Model()
-    a, b, small = model.bool_var(), model.bool_var(), model.var(range(1, 4))
+    a, b, small = *model.vars(2, range(ties + 1)), model.var(range(1, 4))
     model.add(a == b)
     model.minimize(math.pi * 1e15 * (a - b) + math.e * 1e-3 * small)
     result = model.solve()
-    assert result.status is csp.Status.SATISFIED
+    assert result.status.name == status
     assert result.bound < math.e * 1e-3 <= result.objective
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_product_of_measured_sums_is_proved(seed):
+    """Each factor keeps only half of the digits, and the proof pins their product."""
+    random, model = Random(seed), csp.Model()
+    rows = [[random.uniform(-3 * (seed % 2), 9) for _ in range(4)] for _ in range(2)]
+    xs = model.vars(4, range(3))
+    model.add(sum(xs) >= 3)
+    model.minimize(math.prod(np.dot(row, xs) for row in rows), -xs[0])
+    cases = [values for values in product(range(3), repeat=4) if sum(values) >= 3]
+    cases.sort(key=lambda values: math.prod(np.dot(row, values) for row in rows))
+    result, found = model.solve(), model.best(3)
+    assert (result.status, result.solution.values) == (csp.Status.OPTIMAL, cases[0])
+    assert ([each.values for each in found], found.is_proved) == (cases[:3], True)
+
+
+def test_an_objective_of_huge_whole_floats_is_told_what_to_do():
+    model = csp.Model()
+    x, y = model.vars(2, range(5))
+    model.add(x + y >= 6)
+    model.minimize(cost := 3e30 * x + y)
+    with pytest.raises(csp.ModelError, match="divide it by a power of ten"):
+        model.solve()
+    model.minimize(cost / 1000)
+    assert model.solve().solution[x] == 2
 
 
 @pytest.mark.parametrize("spelling", ["paid", "spared", "soft", "looked up", "wide"])
@@ -176,7 +204,9 @@ def test_a_seed_does_not_make_a_wide_objective_too_large():
 
 
 @pytest.mark.parametrize("options", [{"k": 5}, {"within": 1}, {"k": 2, "within": 0}])
-def test_the_best_few_are_not_blurred_by_a_huge_penalty(options):
+@pytest.mark.parametrize("misses", [100, 0])  # with none, each place takes a search of its own
+def test_the_best_few_are_not_blurred_by_a_huge_penalty(options, misses, monkeypatch):
+    monkeypatch.setattr(tuning.Several, "most_misses", misses)
     weights = [-math.log(p) for p in (0.9, 0.05, 0.5, 0.7)] + [1e18]
     model = csp.Model()
     xs = model.vars(5, range(2))
@@ -205,3 +235,38 @@ def test_the_second_objective_decides_a_tie_that_rounding_splits(sign, options):
     found = model.best(**options)
     assert [each[one] for each in found] == [int(sign < 0)]
     assert found.is_proved
+
+
+@pytest.mark.parametrize("hooks", [[], [csp.Hooks()]])
+@pytest.mark.parametrize("objectives", [2, 3])
+def test_a_front_is_not_blurred_by_a_huge_penalty(objectives, hooks):
+    random, model = Random(objectives), csp.Model()
+    rows = [[-math.log(random.random()) for _ in range(6)] for _ in range(objectives)]
+    model.add(sum(xs := model.vars(7, range(2))) >= 3)
+    model.minimize(*(np.dot([*row, 1e18], xs) for row in rows))
+    cases = [values for values in product(range(2), repeat=6) if sum(values) >= 3]
+    costs = np.array(cases) @ np.transpose(rows)
+    front = {cases[k] for k, own in enumerate(costs) if (costs <= own).all(axis=1).sum() == 1}
+    found = model.pareto(hooks=hooks)
+    assert len(front) > 2
+    assert ({each.values[:6] for each in found}, found.is_proved) == (front, True)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_second_objective_decides_between_lengths_that_differ_by_noise(sign):
+    model = csp.Model()
+    steps, leaps, detour = model.var(range(7)), model.var(range(3)), model.bool_var()
+    model.add(steps + 3 * leaps == 6)
+    length = math.hypot(1, 1) * steps + math.hypot(3, 3) * leaps + math.pi / 1000 * detour
+    model.minimize(length, sign * leaps)
+    expected = [0, 1, 2][::sign]
+    assert [each[leaps] for each in model.best(3)] == expected
+    assert [each[leaps] for each in model.best(3, over=[leaps])] == expected
+    assert [each[leaps] for each in model.pareto()] == expected[:1]
+
+
+def test_a_later_objective_does_not_decide_what_only_rounding_has_tied():
+    model = csp.Model()
+    x, y, fined = model.vars(3, range(3))
+    model.minimize(math.e * x + math.pi * y + 1e18 * fined, x - y)
+    assert [each[[x, y]] for each in model.best(4)] == [[0, 0], [1, 0], [0, 1], [2, 0]]

@@ -7,6 +7,7 @@ import random
 from fractions import Fraction
 from operator import le, ne
 
+import numpy as np
 import pytest
 
 import csp
@@ -79,7 +80,7 @@ def test_the_best_of_a_knapsack(objectives, pace):
     for seed in range(12 * EFFORT):
         case = Packing(seed, objectives)
         pick = case.random.choice
-        within = pick([None, None, 0, 1.5])
+        within = pick([None, None, np.array(0), 1.5])
         k = pick([1, 3, 12] if within is None else [None, 5])
         options = {"k": k, "within": within, "differ": pick([1, 1, 2, 3])}
         size = pick([5, 5, 3])
@@ -239,6 +240,7 @@ def test_workers_give_the_same():
         ({"within": -1}, "at least 0"),
         ({"within": float("nan")}, "at least 0"),
         ({"within": "5%"}, "must be a number"),
+        ({"within": np.ones((2, 1))}, "must be a number"),
         ({"within": (1, 2, 3)}, "3 distances, but there are 2 objectives"),
     ],
 )
