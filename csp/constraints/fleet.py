@@ -13,7 +13,6 @@ from math import lcm
 from typing import Any
 
 from csp._override import override
-from csp.constraints.along_routes import TimeWindows
 from csp.constraints.bases import check_ordered
 from csp.constraints.element import element
 from csp.constraints.entries import Entry, NodeOf, Row
@@ -28,6 +27,7 @@ from csp.constraints.route_data import (
     skippable,
     with_stays,
 )
+from csp.constraints.route_dimensions import TimeWindows
 from csp.constraints.vehicle import Vehicle, capacity_of, check_names, limits_of, without_costs
 from csp.engine.errors import ModelError
 from csp.expressions.constraint import Constraint

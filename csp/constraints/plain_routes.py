@@ -5,13 +5,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.along_routes import (
-    PickupDelivery,
-    Reading,
-    RouteDimension,
-    ServedBy,
-    TimeWindows,
-)
+from csp.constraints.along_routes import PickupDelivery, Reading, ServedBy
 from csp.constraints.bases import Expressions, Global
 from csp.constraints.element import element
 from csp.constraints.entries import FloatEntry, Row, is_large
@@ -33,6 +27,7 @@ from csp.constraints.route_data import (
     scaled_bounds,
     with_stays,
 )
+from csp.constraints.route_dimensions import Loads, TimeWindows
 from csp.engine.atom import Relation
 from csp.engine.domain import Domain
 from csp.engine.errors import ModelError
@@ -144,12 +139,12 @@ class Routes(Global):
             return fits
         return fits & self._load(tuple(-gain for gain in gains), (ZERO,) * len(gains), -scale)
 
-    def _load(self, gains: tuple[int, ...], limits: Expressions, scale: int) -> RouteDimension:
+    def _load(self, gains: tuple[int, ...], limits: Expressions, scale: int) -> Loads:
         floors = [Constant(sum(gain for gain in gains if gain < 0))] * len(gains)
         floors[self._depot] = ZERO
         # A level may exceed the true load, so it is an upper bound, or for negated loads a lower.
         legs, bound = (gains,) * len(gains), "max_load" if scale > 0 else "min_load"
-        return RouteDimension(self, "capacity", legs, tuple(floors), limits, False, bound, scale)
+        return Loads(self, "capacity", legs, tuple(floors), limits, False, bound, scale)
 
     def time_windows(
         self, travel: Any, opens: Any, closes: Any, *, service: Any = 0

@@ -80,7 +80,9 @@ class Amounts:
         self.kinds = set(map(type, chain(*matrix)))
         if self.kinds <= {int, float}:
             entries = list(dict.fromkeys(chain(*matrix)))
-            for entry in chain((min(entries), max(entries)), filterfalse(isfinite, entries)):
+            # Only costs are signed, and those may be of any size, as an objective can be rounded.
+            limits = [] if is_signed else [min(entries), max(entries)]
+            for entry in chain(limits, filterfalse(isfinite, entries)):
                 amount(entry, what, is_signed=is_signed)
             # A float counts as the decimal that it prints as.
             ratios = list(map(Decimal.as_integer_ratio, map(Decimal, map(repr, entries))))

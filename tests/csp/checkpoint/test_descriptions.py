@@ -221,7 +221,7 @@ def test_every_built_in_is_described_and_pinned(monkeypatch):
     for kind in kinds:
         kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("csp.")]
     bases = {"Expression", "Constraint", "Variable", "BuiltIn", "Global", "Aggregate", "Chain"}
-    bases |= {"AlongRoutes", "Logical", "ZeroOrOne"}
+    bases |= {"AlongRoutes", "Logical", "RouteDimension", "ZeroOrOne"}
     in_no_model = {"Auxiliary", "BinLoads", "Broken", "FlatTerm", "NumberedRegular"}
     assert {kind.__name__ for kind in kinds if kind not in used} - in_no_model == bases
     assert len(set(PINNED.values())) == len(PINNED)

@@ -370,6 +370,16 @@ def test_a_conflict_names_a_pair_that_no_vehicle_can_serve(cause):
     assert "serve 19 and then 20" in str(model.conflict()[0])
 
 
+@pytest.mark.parametrize("is_fleet", [False, True])
+def test_more_demand_than_all_vehicles_carry_is_refuted_without_search(is_fleet):
+    stops, model = range(1, 41), csp.Model()
+    vehicles = [csp.Vehicle(name, capacity=19 + (name == "v")) for name in "vw"]
+    after = model.var_dict(stops, [*stops, *("vw" if is_fleet else [0])])
+    fleet = csp.routes(after, vehicles=vehicles if is_fleet else 2)
+    model.add(fleet.capacity(1) if is_fleet else fleet.capacity(1, 19))
+    assert not built_from(model).store.propagate()
+
+
 def test_a_pair_that_only_a_detour_makes_in_time_is_served():
     model = csp.Model()
     fleet = csp.routes(model.vars(4, range(4)))

@@ -218,7 +218,7 @@ def test_each_kind_of_call_has_a_form():
     classes = {each for module in modules for each in vars(module).values() if type(each) is type}
     kinds = {each for each in classes if "lower" in vars(each)}
     assert len(kinds) > 10
-    along, paths = constraints.home_of("along_routes"), constraints.home_of("paths")
+    along, paths = constraints.home_of("route_dimensions"), constraints.home_of("paths")
     clock = constraints.home_of("work_clock")
     only_described = {along.RouteDimension, paths.Plan, clock.OnWorkClock}  # they state nothing
     only_described.add(constraints.home_of("alternative").ChosenDuration)
