@@ -41,7 +41,7 @@ def conflict(model: Snapshot, by_name: bool, clock: Clock) -> Conflict:
     rules, favourite = grouped(rules) if by_name else rules, Favourite()
     if (core := first_conflict(model, rules, clock, favourite)) is None:
         return Conflict()
-    probe = Selectors(model.variables, rules, core, clock, favourite).probe
+    probe = Selectors(model.variables, [], rules, core, clock, favourite).probe
     return shrunk(rules, core, probe, clock)
 
 
@@ -97,20 +97,20 @@ def blame(
     incremental: IncrementalStore, given: Sequence[Rule], assumptions: Sequence[Rule]
 ) -> Conflict | None:
     """A minimal set of assumptions that cannot hold with the store's rules; None if all can."""
-    variables, clock = incremental.built.variables, incremental.limit
+    variables, clock, favourite = incremental.built.variables, incremental.limit, Favourite()
+    core = list(range(len(assumptions)))
+    probe = Selectors(variables, given, assumptions, core, clock, favourite).probe
     try:
         atoms = incremental.assume([each.constraint for each in assumptions])
     except OutOfRange:  # one assumption is in range only if another holds
         problem = Snapshot(variables, [*given, *assumptions])
-        outcome = FreshSearch(problem, Monitor(clock), Favourite()).finish()
-        core, probe = (
-            list(range(len(assumptions))),
-            rebuilding(variables, given, assumptions, clock),
-        )
+        outcome = FreshSearch(problem, Monitor(clock), favourite).finish()
     else:
         selectors = incremental.selectors.values()
-        probe = Suspects(incremental, variables, given, assumptions, atoms, selectors).probe
-        outcome, core = probe(list(range(len(assumptions))), inf)
+        suspects = Suspects(incremental, variables, given, assumptions, atoms, selectors, favourite)
+        outcome, core = suspects.probe(core, inf)
+        if not suspects.query.fresh_search_won:  # otherwise a store of its own serves better
+            probe = suspects.probe
     return None if outcome is Outcome.SOLUTION else shrunk(assumptions, core, probe, clock)
 
 
@@ -147,8 +147,10 @@ class Suspects:
         rules: Sequence[Rule],
         atoms: list[Atom],
         selectors: Iterable[Atom],
+        favourite: Favourite,
     ) -> None:
         self.query = Query(incremental, Monitor(incremental.limit))
+        self.query.favourite = favourite
         self.variables, self.given, self.rules, self.atoms = variables, given, rules, atoms
         self.denials = {atom: ~atom for atom in selectors}
         self.relaxed: RelaxedCores | None = None
@@ -167,41 +169,41 @@ class Suspects:
         if outcome is Outcome.LIMIT:
             outcome = self.query.settle(atoms, problem, effort)
         if outcome is Outcome.SOLUTION and (solution := self.query.fresh_solution) is not None:
-            built = (
-                self.query.incremental.built
-            )  # the next probe's solution is likely near this one
-            for x, value in solution.items():
+            built = self.query.incremental.built
+            for x, value in solution.items():  # the next probe's solution is likely near this one
                 built.var(x).phase = built.codes.encode(value)
         core = self.query.core() if outcome is Outcome.EXHAUSTED else []
         return outcome, [places[each] for each in core if each < len(places)]
 
 
 class Selectors:
-    """Probes a model's rules. Each holds only if a Boolean of its own is true: its *selector*."""
+    """Probes rules on a store that it builds. Each but the `given` ones holds only if a Boolean of
+    its own is true: its *selector*."""
 
     def __init__(
         self,
         variables: Sequence[Var],
+        given: Sequence[Rule],
         rules: Sequence[Rule],
         core: list[int],
         clock: Clock,
         favourite: Favourite,
     ) -> None:
-        self.variables, self.rules, self.clock = variables, rules, clock
-        self.favourite = favourite
+        self.variables, self.given, self.rules = variables, given, rules
+        self.clock, self.favourite = clock, favourite
         self.core = core  # every later probe is of a part of this
         self.suspects: Suspects | None = None
         self.held: dict[int, int] = {}  # for the place of a rule, its place among the suspects
-        self.fallback: Probe | None = None
+        self.has_reliance = False  # of one rule on another
 
     def probe(self, places: list[int], effort: float) -> tuple[Outcome, list[int]]:
-        if self.fallback is not None:
-            return self.fallback(places, effort)
+        if self.has_reliance:
+            return self.rebuilding(places, effort)
         try:
             outcome, core = self.ask(places, effort)
         except RELIANCE:  # a rule behind a selector is still evaluated, so really leave rules out
-            self.fallback = rebuilding(self.variables, [], self.rules, self.clock)
-            return self.fallback(places, effort)
+            self.has_reliance = True
+            return self.rebuilding(places, effort)
         if outcome is Outcome.EXHAUSTED:
             held = list(self.held)
             self.core = [held[number] for number in core]
@@ -231,25 +233,16 @@ class Selectors:
             for selector, rule in zip(selectors, rules, strict=True)
         ]
         hinted = [(selector, True) for selector in selectors]  # so that presolve spares them
-        problem = Snapshot([*variables, *selectors], guarded, hinted=hinted)
+        problem = Snapshot([*variables, *selectors], [*self.given, *guarded], hinted=hinted)
         incremental = IncrementalStore(problem, self.clock)
         atoms = [Atom(incremental.var(selector), Relation.GE, 1) for selector in selectors]
-        suspects = Suspects(incremental, variables, [], rules, atoms, atoms)
-        suspects.query.favourite = self.favourite
-        return suspects
+        return Suspects(incremental, variables, self.given, rules, atoms, atoms, self.favourite)
 
-
-def rebuilding(
-    variables: Sequence[Var], given: Sequence[Rule], suspects: Sequence[Rule], clock: Clock
-) -> Probe:
-    """A probe that makes a search of its own each time."""
-    favourite = Favourite()
-
-    def probe(places: list[int], effort: float) -> tuple[Outcome, list[int]]:
-        problem = Snapshot(variables, [*given, *(suspects[place] for place in places)])
+    def rebuilding(self, places: list[int], effort: float) -> tuple[Outcome, list[int]]:
+        """A probe that makes a search of its own each time."""
+        problem = Snapshot(self.variables, [*self.given, *(self.rules[place] for place in places)])
         try:
-            return FreshSearch(problem, Monitor(clock), favourite, effort).finish(), places
+            search = FreshSearch(problem, Monitor(self.clock), self.favourite, effort)
+            return search.finish(), places
         except RELIANCE:  # a rule on which the others rely thus stays in the conflict
             return Outcome.SOLUTION, places
-
-    return probe

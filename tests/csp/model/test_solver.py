@@ -152,7 +152,8 @@ def test_questions_that_take_search(batch, pace):
 
 @pytest.mark.parametrize("batch", BATCHES)
 def test_a_models_conflict_whoever_settles_the_probes(batch, pace, monkeypatch):
-    monkeypatch.delattr("csp.solve.assumptions.conflicts.rebuilding")  # which could hide an error
+    # Rebuilding could hide an error.
+    monkeypatch.delattr("csp.solve.assumptions.conflicts.Selectors.rebuilding")
     for seed in range(1000 * batch + 100, 1000 * batch + 106):
         case = RandomModel(seed, integers=2, rules=(5, 8))
         clash = [case.rules[int(item.name)] for item in case.model.conflict()]

@@ -31,7 +31,8 @@ def pace(request, monkeypatch):
             Favourite, "name", property(lambda _: "relaxation", lambda *_: 0), False
         )
         monkeypatch.setattr(FreshSearch, "turn", late(FreshSearch.turn))
-        monkeypatch.delattr("csp.solve.assumptions.conflicts.rebuilding")  # it could hide an error
+        # Rebuilding could hide an error.
+        monkeypatch.delattr("csp.solve.assumptions.conflicts.Selectors.rebuilding")
 
 
 def late(turn):
