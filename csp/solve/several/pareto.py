@@ -99,7 +99,9 @@ class Pareto(Series):
 
     @override
     def answer(self) -> list[Entry]:
-        front = reduce(self.with_entry, [*self.proved, *self.unproved], list[Entry]())
+        front = list({each.true_costs: each for each in (*self.unproved, *self.proved)}.values())
+        if any(scale.rounding for scale in self.scales):  # a point may have only seemed better
+            front = reduce(self.with_entry, front, list[Entry]())
         return sorted(front, key=by_true_costs)
 
     def with_entry(self, front: list[Entry], entry: Entry) -> list[Entry]:
