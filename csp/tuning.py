@@ -234,8 +234,8 @@ class BranchAndCut(Frozen):
     full_share = 4.0  # with a relaxation of full strength,
     sprint_share = 12.0  # and so much more if that is small,
     sprint = 1e8  # which has halved after so much work of its own
-    progress_worth = 8.0  # fraction of all work, for each of the gap that a step at the root closed
-    most_earned = 0.4  # fraction of all work
+    progress_worth = 8.0  # its `least_fraction`, times the part of the gap that a root step closed
+    most_earned = 1.0  # the highest that this gets
     progress_memory = 0.7  # factor on that fraction, after a step that closed less
     shortest_stint = 3_000_000  # work
     stint_fraction = 1 / 8  # of its own work so far, if that makes a longer stint

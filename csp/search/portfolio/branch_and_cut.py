@@ -1,6 +1,6 @@
 """The complete search with the linear program at every node."""
 
-from math import sqrt
+from math import inf, sqrt
 from typing import Final, final
 
 from csp._loading import COMPILED
@@ -40,6 +40,7 @@ class BranchAndCut(Member):
         self.stints = 0  # since the root was first solved
         self.path: list[Atom] = []  # on which it paused
         self.values: list[float] = []  # the root's bound after each round of cuts
+        self.reached = -inf  # by the linear program at the root, even if that is unfinished
         self.is_cutting = False
         self.target: Atom | None = None  # that the tree assumes of the objective
         self.stride = 0  # from the bound to the next target
@@ -65,11 +66,13 @@ class BranchAndCut(Member):
             full += tuning.sprint_share / (1 + (self.work / tuning.sprint) ** 2)
         return tuning.least_share + full * dominance + hope
 
-    def note_progress(self, least: int) -> None:
+    def note_progress(self, bound: LpBound) -> None:
         """While its work on the root closes the gap quickly, no other member may crowd it out.
-        `least` was the bound before the last step."""
-        rounds = self.rounds
-        closed = (rounds.lower_bound() - least) / max(rounds.search.bound + 1 - least, 1)
+        It goes by its own bound: another member's may be ahead, but diving needs this program."""
+        least = max(self.reached, self.relaxation.plain_bound)
+        best = float(self.rounds.search.bound + 1)
+        self.reached = min(max(least, bound.program.dual_bound()), best)
+        closed = (self.reached - least) / max(best - least, 1.0)
         earned = min(tuning.progress_worth * closed, tuning.most_earned)
         self.least_fraction = max(earned, tuning.progress_memory * self.least_fraction)
 
@@ -82,10 +85,9 @@ class BranchAndCut(Member):
             self.begin()
         assert relaxation.guide is not None
         if self.is_cutting:
-            least = rounds.lower_bound() if rounds.best else None
             news = self.cut(relaxation.guide.bound)
-            if least is not None:
-                self.note_progress(least)
+            if rounds.best:
+                self.note_progress(relaxation.guide.bound)
             return news
         self.least_fraction = 0.0
         if rounds.store.work() >= self.stint_end:

@@ -21,7 +21,7 @@ class Member:
         self.name = name
         self.can_prove: Final = can_prove
         self.is_midway = False  # its round goes on at the next turn, so nobody may come between
-        self.least_fraction = 0.0  # of all work, that it gets whatever the others ask for
+        self.least_fraction = 0.0  # of what all members ask for together: its share is never less
         self.credit = 0.0  # the work that it is owed. It starts with a debt if it must prepare.
         self.gains = 0.0  # lately, in units of the objective,
         self.effort = 1.0  # and the work that they took
