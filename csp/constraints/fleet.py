@@ -206,6 +206,8 @@ class Fleet(Routes):
         gains = (*legs, *[idle] * len(hours), outward)
         timing = TimeWindows(self, "time_windows", gains, lows, highs, False, "time", scale)
         timing._leave_by(arrivals, self._numbers)
+        if curfews[0] is not None and all(each is curfews[0] for each in curfews):
+            [timing._curfew] = scaled_bounds(curfews[:1], scale)
         self._refuse(timing._stranded(), "can reach in time")
         self._timings.append(timing._reach)
         return timing

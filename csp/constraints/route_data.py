@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, filterfalse
 from math import isfinite, lcm
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from csp.constraints.bases import Expressions
 from csp.constraints.entries import Row
@@ -23,10 +23,6 @@ from csp.expressions.expression import Constant, Expression
 from csp.expressions.nesting import as_mapping, is_pandas
 from csp.expressions.operands import as_number
 from csp.expressions.values import abridged, plain
-
-if TYPE_CHECKING:
-    pass
-
 
 FINEST = 10**12  # the largest time or load after scaling, which leaves room to add them up
 

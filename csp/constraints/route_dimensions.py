@@ -9,7 +9,7 @@ from operator import sub
 from typing import TYPE_CHECKING, Any
 
 from csp._override import override
-from csp.constraints.along_routes import AlongRoutes, PickupDelivery, Reading
+from csp.constraints.along_routes import AlongRoutes, Legs, PickupDelivery, Reading
 from csp.constraints.bases import Expressions
 from csp.constraints.entries import Entry, Row
 from csp.constraints.keyed import Matrix
@@ -42,6 +42,7 @@ class RouteDimension(AlongRoutes):
     _arrivals: Sequence[Row] = ()
     _ceilings: Row = ()
     _firsts: Expressions = ()
+    _curfew: Expression | None = None  # a closing time that varies, and holds for all vehicles
 
     def __init__(
         self,
@@ -58,6 +59,11 @@ class RouteDimension(AlongRoutes):
         self._places = routes._places
         self._gains, self._lows, self._highs, self._returns = gains, lows, highs, returns
         self._quantity, self._scale = quantity, scale
+        depot = routes._depot
+        self._stops = list(routes._node_of_stop.values())  # without the nodes of vehicles
+        self._ends = range(depot - routes._vehicle_count, depot) or [depot]  # of the routes
+        if returns and not isinstance(highs[depot], Constant):
+            self._curfew = highs[depot]
 
     def _leave_by(self, arrivals: list[Row], vehicles: list[Expression]) -> None:
         self._arrivals, columns = arrivals, zip(*arrivals, strict=True)
@@ -76,10 +82,9 @@ class RouteDimension(AlongRoutes):
         if not self._returns:
             late[depot] = 2 * INTEGER_LIMIT
         outwards = self._arrivals or [tuple([early[depot] + gain for gain in gains[depot]])]
-        ends = range(depot - len(self._arrivals), depot) or [depot]
-        backs = [tuple([late[end] - row[end] for row in gains]) for end in ends]
+        backs = [tuple([late[end] - row[end] for row in gains]) for end in self._ends]
         trips = list(zip(outwards, backs, strict=True))
-        return Reach(gains, list(self._routes._node_of_stop.values()), early, late, trips)
+        return Reach(gains, self._stops, early, late, trips)
 
     def _stranded(self) -> list[int]:
         """The required stops that fit on no route."""
@@ -131,7 +136,7 @@ class RouteDimension(AlongRoutes):
         is_tightened = len(gains) <= TUNING.sequences.most_relaxed
         is_tightened |= any(max(early[s], outward[s]) > min(late[s], back[s]) for s in stops)
         if is_tightened and min(map(min, gains)) >= 0:
-            early = earliest_levels(gains, early, outward, stops, flat.spend)
+            early = earliest_levels(gains, early, outward, self._stops, flat.spend)
             if self._returns:
                 late = latest_levels(gains, late, back, stops, flat.spend)
         firsts = flat.numbers(self._firsts)
@@ -155,6 +160,8 @@ class RouteDimension(AlongRoutes):
                 legs.at_most(firsts[stop], 0, x, legs.is_driven(depot, stop))
             if self._returns and late[stop] + gains[stop][depot] > highs[depot].least():
                 legs.at_most(x, gains[stop][depot], highs[depot], legs.is_driven(stop, depot))
+        if self._curfew is not None:
+            self._leave_time_to_return(legs, levels, flat.number(self._curfew))
         xs = [levels.get(node, program.constant(0)) for node in range(len(gains))]
         program.add_call(Levels, legs.successors + xs, (depot, list(gains)), condition)
         for tail in stops if is_tightened else ():
@@ -169,6 +176,14 @@ class RouteDimension(AlongRoutes):
             closing = highs[depot] if self._returns else None
             data = depot, possible, gains, lows[depot], closing, self._arrivals, self._ceilings
             program.descriptions.append(Call(RouteDimension, legs.successors, data, False))
+
+    def _leave_time_to_return(self, legs: Legs, levels: dict[int, FlatVar], end: FlatVar) -> None:
+        """Redundant, but it bounds the latest return before any route is complete."""
+        gains, stops = self._gains, self._stops
+        back = [-min(row[node] for node in self._ends) for row in gains]
+        latest = latest_levels(gains, [0] * len(gains), back, stops, legs.flat.spend)
+        for stop in stops:
+            legs.at_most(levels[stop], -latest[stop], end, legs.is_visited(stop))
 
     @staticmethod
     def lower(
@@ -243,7 +258,6 @@ class TimeWindows(RouteDimension):
     def _read(self, values: Sequence[Any]) -> dict[Hashable, float] | None:
         if (levels := self._levels(values)) is None:
             return None
-        depot = self._routes._depot
-        scale, vehicles = self._scale, range(depot - self._routes._vehicle_count, depot)
-        starts = {self._places[i]: t for i, t in levels.items() if i not in vehicles}
+        scale = self._scale
+        starts = {self._places[i]: t for i, t in levels.items() if i not in self._ends}
         return {stop: t / scale for stop, t in starts.items()} if scale > 1 else dict(starts)

@@ -347,10 +347,49 @@ def test_the_cost_of_routes_needs_the_routes():
     model = csp.Model()
     after = model.vars(4, range(4))
     model.minimize(csp.routes(after).total(ROAD))
+    model.add(csp.routes(after).used <= 1, after[1] != 3)
     with pytest.raises(csp.ModelError, match="says that the successors form routes"):
         model.solve()
     model.add(csp.routes(after, vehicles=1))
     assert model.solve().objective == 3
+
+
+@pytest.mark.parametrize("way", ["circuit", "predicate", "values"])
+def test_other_constraints_may_make_the_routes(way):
+    model = csp.Model()
+    fleet = csp.routes(after := [*model.vars(3, range(4)), model.var([0])])
+    ways = {
+        "circuit": csp.circuit(after),
+        "predicate": csp.predicate(lambda paths: len(paths or ()) == 1, fleet.paths),
+        "values": [after[1] == 2, after[2] == 3],
+    }
+    model.add(ways[way])
+    model.minimize(fleet.total(ROAD))
+    assert model.solve().objective == sum(ROAD[a][b] for a, b in pairwise([0, 1, 2, 3, 0]))
+
+
+def test_hours_may_be_kept_by_a_predicate_of_the_times():
+    model, van = csp.Model(), csp.Vehicle("van", hours=(0, 99))
+    fleet = csp.routes(model.var_dict([1, 2, 3], [1, 2, 3, "van"]), vehicles=[van])
+    starts = fleet.time_windows(ROAD, service=1).starts
+    model.add(fleet, csp.predicate(lambda at: at is not None and at[1] < at[2], starts))
+    assert model.count() == 3
+
+
+@pytest.mark.parametrize("vehicles", [2, [csp.Vehicle("a"), csp.Vehicle("b")]])
+def test_the_latest_return_is_bounded_by_the_quickest_way_back(vehicles):
+    """From stop 1, that leads through stop 2, and stop 3 is not worth a visit."""
+    travel = [[0, 5, 5, 50], [90, 0, 1, 50], [2, 9, 0, 50], [50, 50, 50, 0]]
+    model = csp.Model()
+    ends = [0] if vehicles == 2 else ["a", "b"]
+    after, back = model.var_dict([1, 2, 3], [1, 2, 3, *ends]), model.var(range(200))
+    fleet = csp.routes(after, vehicles=vehicles, optional=[3])
+    model.add(fleet.time_windows(travel, 0, [back, 99, 99, 99], service=0.5))
+    model.minimize(back)
+    assert model.solve().objective == 9
+    store = built_from(model).store
+    assert store.propagate()
+    assert [x.min for x in store.vars if x.max == 199] == [9]
 
 
 @pytest.mark.parametrize("cause", ["serves", "hours", "windows"])
