@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 COST_BITS = 48  # of a rounded cost; the relaxation needs the rest to add up all of a look-up table
 FINEST_BITS = 56  # of a cost that is rounded again, when only a little search is left
 LEAST_GAIN = 4  # times finer weights, for which a stage is searched again
-NEARLY_FITS = 4 * INTEGER_LIMIT  # presolve may bring an exact cost of this size within the limit
 WIDE = 1 << 20  # the sizes of a cost's variables together, from which rounding loses many digits
 
 
@@ -73,9 +72,11 @@ class Rounding:
         of_leaf = _narrowed(self.leaves, model, clock)
         sizes = Sizes(Sum(self.terms, len(self.terms), 0), of_leaf, clock)
         lows = _lows(self.terms, sizes)
-        slack = self._total(best) - sum(lows)
+        # So wide that a capped entry still looks worse than `best` once it is rounded. Otherwise a
+        # later stage would take it for a tie.
+        margin = 2 * (self._total(best) - sum(lows)) + max(map(abs, lows))
         terms = [
-            (weight, _capped(x, weight, low + slack))
+            (weight, _capped(x, weight, low + margin))
             for (weight, x), low in zip(self.terms, lows, strict=True)
         ]
         sizes = Sizes(Sum(terms, len(terms), -sum(lows)), of_leaf, clock)
@@ -117,8 +118,6 @@ def rounding_of(steps: Sum, model: Snapshot, clock: Clock) -> Rounding | None:
         return None
     size = sizes.size(steps)
     if size <= INTEGER_LIMIT or any(sizes.size(x) > INTEGER_LIMIT for x in sizes.leaves):
-        return None
-    if size <= NEARLY_FITS and model.can_minimise(steps, clock):
         return None
     return Rounding(terms_of(steps), sizes, COST_BITS, clock)
 

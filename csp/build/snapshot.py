@@ -160,12 +160,12 @@ class Snapshot(Problem):
         return built
 
     def can_minimise(self, cost: Expression, clock: Clock) -> bool:
-        """Whether presolve brings this cost within the engine's integers, also where hints or a
-        seed make it keep every solution."""
+        """Whether this cost fits the engine's integers under any options: hooks turn presolve
+        off."""
         trial = Snapshot(self.variables, self.rules, keeps_all=True)
         trial.cost = cost
         try:
-            trial._build(Needs(), clock)
+            trial._build(Needs(presolve=False), clock)
         except ModelError:
             return False
         return True

@@ -52,11 +52,16 @@ def refine(
                     yield Finding(lower_bound=best.true_costs[place], finder=each.finder)
                 yield PROOF
 
-    if not best.is_loose(place):
+    # Even if the proof has left no gap, a later stage must not take what is worse for a tie.
+    cost, is_last = best.true_costs[place], place == len(best.scales) - 1
+    blurs_ties = not is_last and not scale.is_tie(cost, cost + 1)
+    if not (best.is_loose(place) or blurs_ties):
         return problem
     while (solution := best.solution) is not None:
         problem = problem.with_rules(Rule(name, x) for x in rounding.no_worse_than(solution))
         if not best.is_loose(place) or proved is None or len(listed) == MOST_LISTED:
+            if blurs_ties and (finer := rounding.finer(problem, solution, monitor.clock)):
+                problem = problem.with_rules(Rule(name, x) for x in finer.no_worse_than(solution))
             break
         if (finer := rounding.finer(problem, solution, monitor.clock)) is None:
             listed.append(proved)

@@ -270,3 +270,25 @@ def test_a_later_objective_does_not_decide_what_only_rounding_has_tied():
     x, y, fined = model.vars(3, range(3))
     model.minimize(math.e * x + math.pi * y + 1e18 * fined, x - y)
     assert [each[[x, y]] for each in model.best(4)] == [[0, 0], [1, 0], [0, 1], [2, 0]]
+
+
+@pytest.mark.parametrize("least", [0, -math.pi / 7])
+@pytest.mark.parametrize("is_look_up", [True, False])
+def test_a_later_objective_cannot_spend_what_a_huge_penalty_hides(least, is_look_up):
+    model, costs = csp.Model(), [least, least + math.e / 100, 1e18]
+    pick, extra = model.var(range(3)), model.var(range(5))
+    model.add(extra <= 2 + pick)
+    spelled_out = sum(cost * (pick == place) for place, cost in enumerate(costs))
+    model.minimize(csp.element(costs, pick) if is_look_up else spelled_out, -extra)
+    result = model.solve()
+    assert (result.status, result.solution.values) == (csp.Status.OPTIMAL, (0, 2))
+
+
+def test_hooks_do_not_make_measured_weights_too_large():
+    model = csp.Model()
+    w, x = model.var(range(-1, 2)), model.var(range(3))
+    y, z = model.var([0, 2, 7]), model.var(range(2))
+    model.add(y + z >= 3 + 2 * w + 2 * x, x + 2 * y + 2 * z <= 3 + w)
+    model.minimize(x, 0.3820281729421542 * y - 0.0003176969890428929 * z)
+    found = model.best(2, hooks=csp.Hooks())
+    assert ([each.values for each in found], found.is_proved) == ([(-1, 0, 0, 1)], True)
