@@ -13,7 +13,7 @@ def best_few(model: Snapshot, options: Options, monitor: Monitor, request: Reque
     """`Ranking` finds them in one search. `Diverse` takes a whole `solve` for each, so it can keep
     them apart, and can round the weights anew where they are too coarse for `Ranking`."""
     diverse = Diverse(model, options, monitor, request)
-    if request.differ == 1:
+    if request.differ == 1 or request.most == 1:
         ranking = Ranking(model, options, monitor, request)
         answer = ranking.run()
         if answer.is_proved or not ranking.has_ended:

@@ -1,14 +1,21 @@
 """The best few solutions that lie apart: each is the best that is far from all before it."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from itertools import count
+from math import inf
 from operator import ne
+from random import Random
+from typing import Any
 
 from csp._override import override
 from csp.build.rules import Rule
 from csp.build.snapshot import Snapshot
+from csp.engine.errors import OutOfRange
 from csp.expressions.logic import any_of
 from csp.expressions.sums import as_sum
+from csp.search.loop import Outcome
+from csp.solve.assumptions.query import Query
 from csp.solve.monitor import Monitor
 from csp.solve.options import Options
 from csp.solve.several.request import Request
@@ -54,8 +61,11 @@ class Diverse(Series):
         tuning = TUNING.several
         for level in count():
             allowance = tuning.first_work * tuning.pass_growth**level
-            place, chosen = 0, self.answer()
+            place, filling = 0, self.fill(allowance)
             while True:
+                while work := next(filling, 0):
+                    yield work
+                chosen = self.answer()
                 place = max(place, min(len(self.proved) + 1, len(chosen)))
                 if place >= self.most or place > len(chosen):
                     break
@@ -64,9 +74,37 @@ class Diverse(Series):
                     rules += self.request.rules(chosen[0])
                 start = chosen[min(place, len(chosen) - 1)] if chosen else None
                 yield self.scout(self.problem(rules, start), allowance)
-                place, chosen = place + 1, self.answer()
+                place += 1
             if len(self.proved) + 1 >= self.most:
                 return
+
+    def fill(self, allowance: float) -> Generator[float, None, None]:
+        """Adds any solutions that lie apart, since time may run out before each place has had its
+        scout. They come from one store, so they are cheap. It yields the work for each, and 0 while
+        the list is full. It ends when it fails."""
+        query: Query | None = None
+        random = Random(0)
+        distances: dict[tuple[Any, ...], Rule] = {}  # the store has a selector for each
+        with suppress(OutOfRange):  # only the presolve of a fresh search keeps it in range
+            while True:
+                if not 0 < len(chosen := self.answer()) < self.most < inf:
+                    yield 0
+                    continue
+                query = query or Query(self.new_store(self.clock), Monitor(self.clock))
+                began, rules = query.store.work(), self.demands or self.request.rules(chosen[0])
+                for each in chosen[len(self.proved) :]:
+                    distances[each.shown] = distances.get(each.shown) or self.far_from(each)
+                    rules = [*rules, distances[each.shown]]
+                atoms = query.incremental.assume([rule.constraint for rule in rules])
+                values = list(chosen[0].solution.items())
+                random.shuffle(values)  # the last ones have to change, and so are others each time
+                outcome = query.attempt(atoms, int(allowance), query.towards(values))
+                if outcome is not Outcome.SOLUTION:
+                    return
+                self.keep(entry := self.entry(query.solution()))
+                if not self.request.near([chosen[0], entry])[1:]:
+                    return  # the rules of `within` limit only the rounded costs
+                yield float(query.store.work() - began) + TUNING.several.search_work
 
     @override
     def scouts_factor(self) -> float:

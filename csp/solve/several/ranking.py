@@ -30,6 +30,8 @@ class Ranking(Series):
     def __init__(
         self, model: Snapshot, options: Options, monitor: Monitor, request: Request
     ) -> None:
+        if request.most == 1:  # no scout would use the time that is kept from the leader
+            self.head_start = 1.0
         super().__init__(model, options, monitor)
         self.request, self.most = request, request.most
         self.ranked: list[Entry] = []  # the best so far, best first
@@ -105,8 +107,7 @@ class Ranking(Series):
         entry = self.entry(solution, collector.stage_costs())
         collector.monitor.tell_solution(solution)
         rival = self.by_shown.get(entry.shown) or self.last()
-        is_near = not self.proved or self.request.near([self.proved[0], entry])[1:]
-        if not is_near or (rival is not None and self.rank(rival) <= self.rank(entry)):
+        if not self.is_near(entry) or (rival is not None and self.rank(rival) <= self.rank(entry)):
             if self.news or not collector.is_rounded:
                 collector.optimiser.interrupt()  # it has gone on without the latest exclusions
             else:
@@ -115,8 +116,13 @@ class Ranking(Series):
             return
         self.keep(entry)
         for better in collector.descend(entry, rival) if rival is not None else ():
-            self.keep(self.entry(better, collector.stage_costs()))
+            if self.is_near(entry := self.entry(better, collector.stage_costs())):
+                self.keep(entry)
             collector.monitor.tell_solution(better)
+
+    def is_near(self, entry: Entry) -> bool:
+        """The collector's rules limit only the rounded costs."""
+        return not self.proved or bool(self.request.near([self.proved[0], entry])[1:])
 
     def rank(self, entry: Entry) -> tuple[Any, ...]:
         """Its true costs, less the noise that would keep a later stage from deciding a tie."""

@@ -142,6 +142,11 @@ class Series:
             model.variables, [*self.rules, *rules], objectives=objectives, hinted=hinted
         )
 
+    def new_store(self, clock: Clock) -> IncrementalStore:
+        store = IncrementalStore(Snapshot(self.model.variables, self.rules, keeps_all=True), clock)
+        store.built.codes.soft = self.model.objectives.soft
+        return store
+
     # The leader
 
     def next_optimum(self, rules: Sequence[Rule], start: Entry | None) -> Entry | None:
@@ -208,14 +213,13 @@ class Series:
     def teach(self, rules: Sequence[Rule]) -> None:
         """After an optimum, narrow the incremental store for the next, and let the scouts catch up.
         Hooks watch fresh searches only."""
-        variables = self.model.variables
         if not self.hooks and (self.incremental is not None or len(self.proved) == 1):
             try:
-                self.incremental = incremental = self.incremental or IncrementalStore(
-                    Snapshot(variables, self.rules, keeps_all=True), self.leaders_clock
+                self.incremental = incremental = self.incremental or self.new_store(
+                    self.leaders_clock
                 )
                 costs = [incremental.var(stage.cost) for stage in self.stages]
-                incremental.add(variables, rules)
+                incremental.add(self.model.variables, rules)
                 if self.least is not None:
                     incremental.built.post(Atom(costs[0], Relation.GE, self.least))
             except OutOfRange:  # only the presolve of a fresh search keeps it in range

@@ -215,6 +215,26 @@ def test_what_is_cut_short_is_sound_and_claims_no_proof(error, pace):
     assert max(lengths) > 1
 
 
+def test_a_list_that_lies_apart_is_full_before_each_place_has_had_a_scout(monkeypatch):
+    def out_of_time(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tuning.Several, "delay", 0)
+    monkeypatch.setattr("csp.solve.several.series.Series.scout", out_of_time)
+    model = csp.Model()
+    model.add(sum(xs := model.vars(20, range(2))) <= 12)
+    model.prefer(xs[0] == 0, name="first")
+    model.maximize(dot(range(2, 22), xs))
+    found = model.best(8, differ=4)
+    assert (len(found), found.is_proved) == (8, False)
+    for first, second in itertools.combinations(found, 2):
+        assert first.objective >= second.objective
+        assert sum(map(ne, first.values, second.values)) >= 4
+    for each in found:
+        assert not model.check(each)
+        assert len(each.broken) == each[xs[0]]
+
+
 def test_hooks_watch_one_search_after_another():
     case = Packing(1, 2)
     for ask in (case.model.pareto, lambda hooks: case.model.best(9, hooks=hooks)):
