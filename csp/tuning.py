@@ -262,6 +262,7 @@ class Diving(Frozen):
     failures = 12  # in one dive
     least_work = 20_000_000  # allowed for one dive,
     work_factor = 1  # and so many times all work so far, times the strength
+    failures_per_wide_domain = 10  # in the rounding by propagation that follows a failed dive
 
 
 class Style(NamedTuple):

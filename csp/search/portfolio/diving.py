@@ -3,7 +3,10 @@
 from typing import Final, final
 
 from csp._override import override
-from csp.relaxation.algebra import VALUE
+from csp.engine.atom import Relation
+from csp.relaxation.algebra import VALUE, LpColumn
+from csp.search.branching.selection import InputOrder
+from csp.search.branching.value_rules import NearOrSplit
 from csp.search.portfolio.phases import restore_phases
 from csp.search.portfolio.relaxation import Relaxation
 from csp.search.portfolio.sharing import Member, News
@@ -37,11 +40,8 @@ class Diving(Member):
         relaxation, rounds = self.relaxation, self.rounds
         self.credit = min(self.credit, 0.0)
         assert relaxation.guide is not None
-        # Wherever the dive has to do without the program, it leans to the root's solution.
         root = relaxation.guide.bound.root_point
-        for column, point in root:
-            if column.relation == VALUE or point > 0.5:
-                column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
+        lean_towards(root)  # for wherever the dive has to do without the program
         # A dive that stops half-way is worth little, so a strong program may take long.
         extra = tuning.work_factor * relaxation.strength() * float(rounds.store.work())
         allowance = tuning.least_work + int(extra)
@@ -53,9 +53,30 @@ class Diving(Member):
         relaxation.start(kept, allowance, is_diving=True)
         relaxation.guide.bound.fixes_by_costs = False
         found = rounds.finds(tuning.failures, allowance)
+        found = found or self.rounds_by_propagation(root)
         self.misses = 0 if found else self.misses + 1
         was_quick = rounds.store.work() - began < tuning.least_work // 2
         if self.is_short and was_quick and self.misses == 1:  # then the long way is tried at once
             self.credit = FIRST_IN_LINE
         restore_phases(rounds.store, rounds.structure, rounds.best)
         return News.SOLUTION if found else None
+
+    def rounds_by_propagation(self, root: list[tuple[LpColumn, float]]) -> bool:
+        """*Fix and propagate*: in the model's order, give each variable the possible value nearest
+        to the root's. Along a chain of equations on wide domains, such as a stock with losses, a
+        dive only pushes each fraction on to the next link, whereas this needs one pass."""
+        rounds, decisions = self.rounds, self.rounds.structure.decisions
+        wide = sum([x.top - x.base > TUNING.branching.few_values for x in decisions])
+        if not wide:
+            return False
+        lean_towards(root)
+        rounds.start([], InputOrder(decisions, NearOrSplit()), learns=False)
+        return rounds.finds(tuning.failures_per_wide_domain * wide)
+
+
+def lean_towards(solution: list[tuple[LpColumn, float]]) -> None:
+    """Set the phases to a solution of the linear program. A column for `x >= v` says least about
+    the value of `x`, so any other column of `x` overrules it."""
+    for column, point in sorted(solution, key=lambda each: each[0].relation != Relation.GE):
+        if column.relation == VALUE or point > 0.5:
+            column.var.phase = column.value + (round(point) if column.relation == VALUE else 0)
