@@ -27,6 +27,7 @@ from csp.presolve.polarity import half_reify
 from csp.presolve.probing import probe
 from csp.presolve.running_totals import chain_running_totals
 from csp.presolve.singletons import remove_singletons
+from csp.presolve.strides import factor_out_strides
 from csp.presolve.subsumption import subsume_clauses
 
 Pass = Callable[[Program, Meter], None]
@@ -37,7 +38,7 @@ TIDYING: Final[list[Pass]] = [merge_aliases, tighten_bounds, drop_entailed]
 STAGES: Final[list[list[Pass]]] = [
     [drop_entailed, merge_aliases, follow_differences, tighten_bounds, drop_entailed],
     [fold_guarded_indices, tighten_coefficients, classify_boolean_sums, merge_duplicates],
-    [split_distances, solve_equations],
+    [split_distances, factor_out_strides, solve_equations],
     [recognise_encodings, merge_duplicates, probe],
     [remove_singletons, half_reify, fix_dominated],
     [fix_dominated],
