@@ -258,7 +258,6 @@ class BranchAndCut(Frozen):
 
 class Diving(Frozen):
     full_share = 2.0  # with a relaxation of full strength, and no failed dive
-    least_strength = 0.05
     failures = 12  # in one dive
     least_work = 20_000_000  # allowed for one dive,
     work_factor = 1  # and so many times all work so far, times the strength

@@ -147,8 +147,11 @@ def _is_fractional(column: LpColumn) -> bool:
 
 def _ripeness(column: LpColumn) -> float:
     """A dive rounds the ripest column first. That is the Boolean nearest to 1, which harms the
-    bound least and settles most. Other integers come last, the nearest to a whole number first."""
-    return column.point if column.high == 1 else abs(column.point % 1 - 0.5) - 1
+    bound least and settles most. Other integers follow, from narrow to wide: a count of boxes
+    comes before the stock that it fills. Among those, the nearest to a whole number is ripest."""
+    if column.high == 1:
+        return column.point
+    return abs(column.point % 1 - 0.5) - float(int(column.high).bit_length())
 
 
 def _rounded(column: LpColumn, must_rise: bool) -> Atom:

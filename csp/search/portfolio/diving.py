@@ -30,10 +30,8 @@ class Diving(Member):
 
     @override
     def share(self) -> float:
-        strength = self.relaxation.strength()
-        if strength <= tuning.least_strength:
-            return 0.0
-        return tuning.full_share * strength / (1 + self.misses) ** 2
+        """Beside a poor solution any bound looks weak, so even the least strength earns a dive."""
+        return tuning.full_share * self.relaxation.strength() / (1 + self.misses) ** 2
 
     @override
     def turn(self) -> News | None:
