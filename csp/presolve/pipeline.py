@@ -11,6 +11,7 @@ from csp.presolve.aliases import merge_aliases
 from csp.presolve.boolean_sums import classify_boolean_sums
 from csp.presolve.bounds import tighten_bounds
 from csp.presolve.choice_costs import restate_choice_costs
+from csp.presolve.cliques import merge_at_most_ones
 from csp.presolve.coefficients import tighten_coefficients
 from csp.presolve.components import split_objective
 from csp.presolve.differences import follow_differences
@@ -21,6 +22,7 @@ from csp.presolve.empty_routes import close_empty_routes
 from csp.presolve.encodings import recognise_encodings
 from csp.presolve.entailment import drop_entailed
 from csp.presolve.equations import solve_equations
+from csp.presolve.exactly_ones import find_exactly_ones
 from csp.presolve.guarded_indices import fold_guarded_indices
 from csp.presolve.meter import Meter, size_of
 from csp.presolve.polarity import half_reify
@@ -42,7 +44,7 @@ STAGES: Final[list[list[Pass]]] = [
     [recognise_encodings, merge_duplicates, probe],
     [remove_singletons, half_reify, fix_dominated],
     [fix_dominated],
-    [merge_duplicates, fix_dominated, subsume_clauses],
+    [merge_duplicates, fix_dominated, subsume_clauses, merge_at_most_ones, find_exactly_ones],
 ]
 MOST_ROUNDS: Final = 4  # of tidying after one stage; each pass may give the others more to do
 # After the first stage, a huge program gets further passes only as long as they find things.

@@ -12,6 +12,7 @@ from tests.support.flat_programs import RandomProgram, solutions
 SEEDS = range(90 * EFFORT)
 PASSES = {each.__name__: each for stage in pipeline.STAGES for each in stage}
 del PASSES["fold_guarded_indices"]  # these programs never suit it; see test_guarded_indices.py
+del PASSES["merge_at_most_ones"], PASSES["find_exactly_ones"]  # see test_exactly_ones.py
 del PASSES["subsume_clauses"]  # see test_subsumption.py
 del PASSES["split_distances"]  # see test_distances.py
 del PASSES["solve_equations"]  # see test_equations.py
