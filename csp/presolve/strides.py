@@ -8,6 +8,7 @@ then follow suit. Propagation and the linear relaxation would each miss the gaps
 from math import gcd
 
 from csp.engine.atom import Relation
+from csp.flat.flat_var import FlatVar
 from csp.flat.items import Linear
 from csp.flat.program import Program
 from csp.presolve.aliases import LARGEST_SCALE, operands_of_globals
@@ -16,8 +17,7 @@ from csp.presolve.meter import Meter
 
 
 def factor_out_strides(program: Program, meter: Meter) -> None:
-    # A global constraint would need a copy of a scaled view, which loses its holes.
-    operands = operands_of_globals(program, meter)
+    operands: set[FlatVar] | None = None
     for item in program.items:
         if not isinstance(item, Linear) or item.relation != Relation.EQ or item.wants_holes:
             continue
@@ -28,8 +28,13 @@ def factor_out_strides(program: Program, meter: Meter) -> None:
             continue
         x, sign = item.variables[units[0]], item.weights[units[0]]
         stride = gcd(*[weight for weight in item.weights if abs(weight) != 1])
-        is_plain = x.lazy is None and x.is_bounded() and x not in operands
-        if is_plain and 1 < stride <= min(LARGEST_SCALE, x.high - x.low):
+        is_plain = x.lazy is None and x.is_bounded()
+        if not (is_plain and 1 < stride <= min(LARGEST_SCALE, x.high - x.low)):
+            continue
+        if operands is None:
+            operands = operands_of_globals(program, meter)
+        # A global constraint would need a copy of a scaled view, which loses its holes.
+        if x not in operands:
             remainder = sign * item.total % stride
             steps = program.new_var((x.low - remainder) // stride, (x.high - remainder) // stride)
             steps.is_internal = x.is_internal
